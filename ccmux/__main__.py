@@ -1,0 +1,5 @@
+import sys
+
+from ccmux.cli import main
+
+sys.exit(main())

@@ -1,0 +1,137 @@
+"""The shapes of transcript records. Only the fields named here are ever decoded.
+
+Fields that can be huge, or that vary in shape, stay `Raw` until the parser needs them.
+"""
+
+from typing import Any
+
+from msgspec import Raw, Struct, field
+
+_ABSENT = Raw(b"null")
+
+
+class _Shape(Struct, gc=False):
+    pass
+
+
+class Usage(_Shape):
+    type: str | None = None
+    input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+    iterations: "list[Usage] | None" = None
+
+
+class Block(_Shape):
+    type: str | None = None
+    id: str | None = None
+    name: str | None = None
+    tool_use_id: str | None = None
+    is_error: bool | None = None
+    text: Raw = _ABSENT
+    input: Raw = _ABSENT
+
+
+Content = str | list[Block | str] | None
+
+
+class Message(_Shape):
+    id: str | None = None
+    model: str | None = None
+    stop_reason: str | None = None
+    usage: Usage | None = None
+    content: Content = None
+
+
+class Todo(_Shape, rename="camel"):
+    """An item of TodoWrite, or a file under `tasks/`."""
+
+    status: str
+    content: str | None = None
+    subject: str | None = None
+    active_form: str | None = None
+
+
+class ToolInput(_Shape):
+    """Any tool may use these names for anything, so their types are checked where they are used."""
+
+    subagent_type: Any = None
+    description: Any = None
+    prompt: Any = None
+    command: Any = None
+    file_path: Any = None
+    notebook_path: Any = None
+    pattern: Any = None
+    url: Any = None
+    query: Any = None
+    skill: Any = None
+    subject: Any = None
+    todos: Raw = _ABSENT
+
+
+class PolledTask(_Shape):
+    task_id: Any = None
+    status: Any = None
+
+
+class ToolResult(_Shape, rename="camel"):
+    status: Any = None
+    is_async: Any = None
+    background: Any = None
+    agent_id: Any = None
+    resumed_agent_id: Any = None
+    background_task_id: Any = None
+    task_id: Any = None
+    run_id: Any = None
+    timeout_ms: Any = None
+    shell_id: Any = None
+    stopped_task: Any = field(default=None, name="task_id")
+    stopped_task_type: Any = field(default=None, name="task_type")
+    killed_shell: Any = field(default=None, name="shell_id")
+    task: PolledTask | str | None = None
+
+
+class Detail(_Shape, rename="camel"):
+    """The small objects that hang off a record: `attachment`, `data`, `call`, `compactMetadata`."""
+
+    type: str | None = None
+    id: str | None = None
+    agent_id: str | None = None
+    post_tokens: int | None = None
+    prompt: Raw = _ABSENT
+
+
+class Typed(_Shape):
+    type: str
+
+
+class Record(Typed, rename="camel"):
+    subtype: str | None = None
+    timestamp: str | float | None = None
+    session_id: str | None = None
+    cwd: str | None = None
+    version: str | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    is_api_error_message: bool | None = None
+    message: Message | None = None
+    requested_model: str | None = None
+    tool_use_result: Raw = _ABSENT
+    tool_use_id: str | None = None
+    parent_tool_use_id: str | None = field(default=None, name="parentToolUseID")
+    name: str | None = None
+    input: Raw = _ABSENT
+    operation: str | None = None
+    content: Raw = _ABSENT
+    query_source: str | None = None
+    pending_background_agent_count: int | None = None
+    attachment: Detail | None = None
+    data: Detail | None = None
+    call: Detail | None = None
+    compact_metadata: Detail | None = None
+    ai_title: str | None = None
+    custom_title: str | None = None
+    relocated_cwd: str | None = None
+    team_name: str | None = None
+    agent_name: str | None = None

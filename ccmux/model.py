@@ -1,0 +1,130 @@
+"""What ccmux knows about a session, and the JSON that it prints. Times are seconds since the epoch."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+SCHEMA = 1
+_TIME_KEYS = frozenset({"since", "started", "active"})
+
+
+class State(StrEnum):
+    WORKING = "working"
+    WAITING = "waiting"
+    IDLE = "idle"
+    FAILED = "failed"
+    SUSPENDED = "suspended"
+    ENDED = "ended"
+
+
+class Kind(StrEnum):
+    INTERACTIVE = "interactive"
+    BACKGROUND = "background"
+    PRINT = "print"
+    RECENT = "recent"
+
+
+class Mark(StrEnum):
+    """What a glyph says about a session, the most urgent first."""
+
+    WAITING = "waiting"
+    FAILED = "failed"
+    FINISHED = "finished"
+    WORKING = "working"
+    IDLE = "idle"
+
+
+class Context(Struct, frozen=True):
+    tokens: int
+    window: int
+    percent: int
+    estimated: bool
+
+
+class Agent(Struct, frozen=True):
+    id: str
+    type: str
+    description: str | None = None
+    parent: str | None = None
+    started: float | None = None
+    context: Context | None = None
+
+
+class Tool(Struct, frozen=True):
+    name: str
+    agent: str | None = None
+    summary: str | None = None
+    started: float | None = None
+
+
+class Tasks(Struct, frozen=True):
+    done: int
+    total: int
+    current: str | None = None
+
+
+class Job(Struct, frozen=True):
+    id: str
+    state: str
+
+
+class Session(Struct, frozen=True, kw_only=True):
+    id: str | None = None
+    label: str = ""
+    name: str | None = None
+    cwd: str | None = None
+    kind: Kind = Kind.INTERACTIVE
+    state: State = State.IDLE
+    reason: str | None = None
+    since: float | None = None
+    unseen: bool = False
+    hidden: bool = False
+    pid: int | None = None
+    pane: str | None = None
+    panes: tuple[str, ...] = ()
+    job: Job | None = None
+    agents: tuple[Agent, ...] = ()
+    tools: tuple[Tool, ...] = ()
+    background: tuple[Tool, ...] = ()
+    tasks: Tasks | None = None
+    model: str | None = None
+    context: Context | None = None
+    started: float | None = None
+    active: float | None = None
+    transcript: str | None = None
+    skipped_lines: int = 0
+    key: str = ""  # unlike `id`, stays the same across /clear
+
+    @property
+    def mark(self) -> Mark:
+        if self.state is State.IDLE and self.unseen:
+            return Mark.FINISHED
+        return _MARKS.get(self.state, Mark.IDLE)
+
+    @property
+    def urgency(self) -> tuple[int, float]:
+        """Sorts whoever most needs the user first, and among equals whoever has waited longest."""
+        return _RANKS[self.mark], self.since or 0.0
+
+
+_MARKS = {State.WAITING: Mark.WAITING, State.FAILED: Mark.FAILED, State.WORKING: Mark.WORKING}
+_RANKS = {mark: rank for rank, mark in enumerate(Mark)}
+
+
+def iso_time(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def as_json(session: Session) -> Any:
+    return _with_iso_times(msgspec.to_builtins(session))
+
+
+def _with_iso_times(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _with_iso_times(item, name) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_iso_times(item) for item in value]
+    return iso_time(value) if key in _TIME_KEYS and value is not None else value

@@ -1,0 +1,1 @@
+"""Private. Sessions in, text out. Nothing here touches a file, a clock or tmux."""

@@ -1,0 +1,1 @@
+"""Private. Thin wrappers of the operating system: files, watches and processes."""

@@ -1,0 +1,1 @@
+"""Private. Reading from tmux, publishing to it, and giving everything back."""
