@@ -1,0 +1,116 @@
+"""A session's state: the session file's word where it has one, else the transcript's and the title's."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ccmux.claude import titles
+from ccmux.claude.sidecars import SessionFile
+from ccmux.claude.tracker import Tracker, Turn
+from ccmux.model import Agent, State, Tool
+
+RESTING_STATUSES = ("idle", "shell")
+SETTLED = 1.0  # how long an end must stand when more work is likely to follow it
+_BLIP = 0.3  # the status reads idle for up to 250 ms between two turns
+_REASONS = {"permission prompt": "permission", "input needed": "question"}
+_ASKING_TOOLS = {"AskUserQuestion": "question", "ExitPlanMode": "permission"}
+_TITLE_SPINS_SINCE = (2, 1, 100)
+
+
+class Evidence(Struct, frozen=True, kw_only=True):
+    now: float
+    main: Tracker
+    agents: Sequence[Agent]
+    tools: Sequence[Tool]
+    started: float = 0.0  # of the process
+    file: SessionFile | None = None
+    status_at: float = 0.0
+    title: str = ""
+    title_at: float = 0.0
+    was: State | None = None
+    agents_seen_at: float = 0.0
+
+
+class Verdict(Struct, frozen=True):
+    state: State
+    since: float
+    reason: str | None = None
+    until: float | None = None  # when it lapses, even if nothing more happens
+
+
+def release(version: str | None) -> tuple[int, ...]:
+    parts = (version or "").partition("-")[0].split(".")
+    return tuple(int(part) for part in parts if part.isdecimal() and len(part) < 9)
+
+
+def judge(seen: Evidence) -> Verdict:
+    status = seen.file.status if seen.file else None
+    waiting_for = seen.file.waiting_for if seen.file else None
+    if status == "busy":
+        return Verdict(State.WORKING, seen.status_at)
+    if status == "waiting" and waiting_for != "dialog open":
+        return Verdict(State.WAITING, seen.status_at, _REASONS.get(waiting_for or "", waiting_for))
+    if status == "waiting":
+        # A menu that the user opened needs nobody, but it hides whether work goes on behind it.
+        goes_on = seen.agents or (seen.was is not State.IDLE and _in_turn(seen))
+        return Verdict(State.WORKING, seen.status_at) if goes_on else _at_rest(seen, seen.status_at)
+    if status in RESTING_STATUSES:
+        return _after_blip(seen)
+    return _without_status(seen)
+
+
+def _is_current(seen: Evidence) -> bool:
+    """Whether the transcript's last turn is this process's, rather than history that it resumed."""
+    return max(seen.main.prompted_at, seen.main.responded_at, seen.main.turn_since) >= seen.started
+
+
+def _in_turn(seen: Evidence) -> bool:
+    return _is_current(seen) and seen.main.turn is Turn.OPEN
+
+
+def _at_rest(seen: Evidence, since: float) -> Verdict:
+    if _is_current(seen) and seen.main.turn is Turn.FAILED:
+        return Verdict(State.FAILED, since)
+    interrupted = _is_current(seen) and seen.main.turn in (Turn.INTERRUPTED, Turn.OPEN)
+    return Verdict(State.IDLE, since, "interrupted" if interrupted else None)
+
+
+def _after_blip(seen: Evidence) -> Verdict:
+    ends = seen.main.work.ends
+    work_just_ended = max(seen.agents_seen_at, next(reversed(ends.values()), 0)) > seen.status_at - SETTLED
+    more_is_likely = bool(seen.agents) or work_just_ended or _in_turn(seen)
+    until = seen.status_at + (SETTLED if more_is_likely else _BLIP)
+    was_busy = seen.was in (State.WORKING, State.WAITING) or (seen.was is None and _is_current(seen))
+    if was_busy and seen.now < until:
+        return Verdict(State.WORKING, seen.main.turn_since or seen.status_at, until=until)
+    return _at_rest(seen, seen.status_at)
+
+
+def _without_status(seen: Evidence) -> Verdict:
+    main = seen.main
+    since = max(main.turn_since, seen.started)
+    if titles.is_spinning(seen.title):
+        return Verdict(State.WORKING, since)
+    turn_is_live = _is_current(seen) and main.turn in (Turn.OPEN, Turn.PROBABLY_OVER)
+    tools = [tool for tool in seen.tools if tool.agent is None and turn_is_live]
+    if asking := next((tool for tool in tools if tool.name in _ASKING_TOOLS), None):
+        return Verdict(State.WAITING, asking.started or since, _ASKING_TOOLS[asking.name])
+    if titles.is_resting(seen.title) and release(main.version) >= _TITLE_SPINS_SINCE and _in_turn(seen):
+        return _stopped_in_mid_turn(seen, since)
+    if seen.agents or tools or _in_turn(seen):
+        return Verdict(State.WORKING, since)
+    until = main.last_at + SETTLED
+    if seen.was is State.WORKING and main.last_at <= seen.now < until:
+        return Verdict(State.WORKING, since, until=until)
+    return _at_rest(seen, max(main.last_at, since) if main.turn is Turn.PROBABLY_OVER else since)
+
+
+def _stopped_in_mid_turn(seen: Evidence, since: float) -> Verdict:
+    """The spinner has stopped with the turn unfinished: a dialog is open, or Esc was pressed."""
+    until = max(seen.title_at, seen.main.last_at) + SETTLED  # records trail the title
+    if until - SETTLED <= seen.now < until:
+        return Verdict(State.WORKING, since, until=until)
+    blocks = any(not launch.background for launch in seen.main.work.running.values())
+    if any(tool.agent is None or blocks for tool in seen.tools):
+        return Verdict(State.WAITING, seen.main.last_at, "permission")
+    return Verdict(State.WORKING, since) if seen.agents else _at_rest(seen, seen.main.last_at)

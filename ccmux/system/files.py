@@ -1,0 +1,64 @@
+"""Reading files that may vanish, or be something else than they seem, and writing private ones."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_LARGEST_SMALL_FILE = 8 << 20
+
+
+@contextmanager
+def open_regular(path: str) -> Iterator[tuple[int, os.stat_result]]:
+    """A descriptor and its status. A FIFO in a file's place raises, and does not block."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
+    try:
+        status = os.fstat(descriptor)
+        if stat.S_ISDIR(status.st_mode):
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "Not a regular file", path)
+        yield descriptor, status
+    finally:
+        os.close(descriptor)
+
+
+def read_small(path: str) -> bytes | None:
+    try:
+        with open_regular(path) as (descriptor, status):
+            return os.read(descriptor, min(status.st_size + 4096, _LARGEST_SMALL_FILE))
+    except (OSError, ValueError):
+        return None
+
+
+def modified(path: str) -> float | None:
+    try:
+        return os.stat(path).st_mtime
+    except (OSError, ValueError):
+        return None
+
+
+def names_in(directory: str) -> list[str]:
+    try:
+        return os.listdir(directory)
+    except (OSError, ValueError):
+        return []
+
+
+def state_dir() -> Path:
+    """Where the logs and the list of hidden sessions live. It may not exist yet."""
+    chosen = os.environ.get("XDG_STATE_HOME", "")
+    return (Path(chosen) if os.path.isabs(chosen) else Path.home() / ".local/state") / "ccmux"
+
+
+def make_private(directory: Path) -> None:
+    directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if directory.stat().st_uid != os.geteuid():
+        raise PermissionError(errno.EACCES, "It belongs to another user", str(directory))
+
+
+def open_private(path: str, flags: int) -> int:
+    """An `opener` for files that only their owner may read."""
+    return os.open(path, flags | os.O_NOFOLLOW, 0o600)

@@ -1,0 +1,149 @@
+"""The process table, through psutil, with Linux's shortcuts where they are cheaper."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+import psutil
+from msgspec import Struct
+
+from ccmux.system.loop import Loop
+from ccmux.system.platform import has_linux_shortcuts
+
+_DEAD = (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
+_ERRORS = (psutil.Error, OSError, ValueError, OverflowError)
+
+
+class Process(Struct, frozen=True):
+    pid: int
+    name: str
+    argv: tuple[str, ...]
+    started: float
+    stamp: str | None  # Linux's start time in ticks, which Claude Code records as `procStart`
+    stopped: bool
+
+    def __repr__(self) -> str:
+        return f"Process({self.pid}, {self.name!r})"  # argv can hold secrets
+
+    @property
+    def identity(self) -> str:
+        """Differs between two processes that have had the same pid."""
+        return f"{self.pid}:{self.stamp or round(self.started)}"
+
+
+class ProcessTable:
+    def __init__(self) -> None:
+        self._has_proc = has_linux_shortcuts()
+        self._lists_children = self._has_proc and os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+        self._children: dict[int, list[int]] | None = None
+
+    @property
+    def namespace(self) -> str | None:
+        """Pids mean something only within this, as the end of a session file's `pidDomain` names it."""
+        with suppress(OSError):
+            return os.readlink("/proc/self/ns/pid") if self._has_proc else None
+        return None
+
+    def forget(self) -> None:
+        """Drop the shared scan that `children` makes where /proc does not list them."""
+        self._children = None
+
+    def read(self, pid: int) -> Process | None:
+        """A live process, or None."""
+        try:
+            process = psutil.Process(pid)
+            with process.oneshot():
+                if (status := process.status()) in _DEAD:
+                    return None
+                argv: list[str] = []
+                with suppress(psutil.AccessDenied):
+                    argv = process.cmdline()
+                stamp = _stat_fields(pid)[19].decode() if self._has_proc else None
+                stopped = status == psutil.STATUS_STOPPED
+                return Process(pid, process.name(), tuple(argv), process.create_time(), stamp, stopped)
+        except _ERRORS:
+            return None
+
+    def is_unchanged(self, process: Process) -> bool:
+        """Whether it still lives, and is as stopped or as running as it was."""
+        if not self._has_proc:
+            now = self.read(process.pid)
+            return now is not None and (now.identity, now.stopped) == (process.identity, process.stopped)
+        try:
+            fields = _stat_fields(process.pid)
+        except OSError:
+            return False
+        lives = fields[0] not in b"ZX" and fields[19].decode() == process.stamp
+        return lives and (fields[0] == b"T") == process.stopped
+
+    def children(self, pid: int) -> list[int]:
+        if self._lists_children:
+            return _listed_children(pid)
+        if self._children is None:
+            self._children = defaultdict(list)
+            for process in psutil.process_iter(["ppid"]):
+                self._children[process.info["ppid"]].append(process.pid)
+        return self._children.get(pid, [])
+
+    def cwd(self, pid: int) -> str | None:
+        with suppress(*_ERRORS):
+            return psutil.Process(pid).cwd() or None
+        return None
+
+    def variables(self, pid: int, names: Iterable[str]) -> dict[str, str]:
+        with suppress(*_ERRORS):
+            environment = psutil.Process(pid).environ()
+            return {name: environment[name] for name in names if environment.get(name)}
+        return {}
+
+
+def _stat_fields(pid: int) -> list[bytes]:
+    """The fields after the name, which may itself hold spaces and brackets."""
+    descriptor = os.open(f"/proc/{pid}/stat", os.O_RDONLY)
+    try:
+        return os.read(descriptor, 2048).rpartition(b") ")[2].split(maxsplit=20)
+    finally:
+        os.close(descriptor)
+
+
+def _listed_children(pid: int) -> list[int]:
+    children: list[int] = []
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with suppress(OSError), open(f"/proc/{pid}/task/{thread}/children", "rb", buffering=0) as file:
+                children += map(int, file.read().split())
+    return children
+
+
+class ExitWatch:
+    """Calls back when a process exits. Without pidfds it covers none, and the caller must poll."""
+
+    def __init__(self, loop: Loop, callback: Callable[[], object]) -> None:
+        self._loop = loop
+        self._callback = callback
+        self._descriptors: dict[int, int] = {}
+
+    def covers(self, pid: int) -> bool:
+        return pid in self._descriptors
+
+    def follow(self, pids: set[int]) -> None:
+        for pid in self._descriptors.keys() - pids:
+            self._drop(pid)
+        if has_linux_shortcuts() and hasattr(os, "pidfd_open"):
+            for pid in pids - self._descriptors.keys():
+                with suppress(OSError):
+                    self._add(pid, os.pidfd_open(pid))
+
+    def _add(self, pid: int, descriptor: int) -> None:
+        def exited() -> None:
+            self._drop(pid)
+            self._callback()
+
+        self._descriptors[pid] = descriptor
+        self._loop.add_reader(descriptor, exited)
+
+    def _drop(self, pid: int) -> None:
+        descriptor = self._descriptors.pop(pid)
+        self._loop.remove_reader(descriptor)
+        os.close(descriptor)

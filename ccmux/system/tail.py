@@ -1,0 +1,74 @@
+"""Reading the whole lines of a growing file, in bounded memory.
+
+An unfinished line stays on disk, and is never searched twice. The file is not held open.
+"""
+
+import os
+
+from ccmux.system.files import open_regular
+
+LONGEST_LINE = 64 << 20
+SLICE = 1 << 20
+_FINGERPRINT = 64
+
+
+class Rewritten(Exception):
+    """The bytes already read are no longer the file's."""
+
+
+class Tail:
+    """From an `offset` within a line, reading begins at the next line."""
+
+    def __init__(self, path: str, offset: int = 0) -> None:
+        self.path = path
+        self.size = 0
+        self.overlong = 0  # lines skipped for their length
+        self.position = self._line_start = max(offset - 1, 0)
+        self._in_foreign_line = offset > 0
+        self._inode: tuple[int, int] | None = None
+        self._fingerprint = b""
+
+    @property
+    def is_behind(self) -> bool:
+        return self.position < self.size
+
+    def read(self) -> bytes:
+        """The lines that end in the next slice. Raises OSError or Rewritten."""
+        with open_regular(self.path) as (descriptor, status):
+            self._check(descriptor, status)
+            chunk = os.pread(descriptor, min(SLICE, self.size - self.position), self.position)
+            if not chunk:
+                self.size = self.position
+                return b""
+            start, self.position = self.position, self.position + len(chunk)
+            self._fingerprint = (self._fingerprint + chunk[-_FINGERPRINT:])[-_FINGERPRINT:]
+            if (first := chunk.find(b"\n")) < 0:
+                return b""
+            end = chunk.rfind(b"\n") + 1
+            begun, self._line_start = self._line_start, start + end
+            if self._in_foreign_line or start + first - begun > LONGEST_LINE:
+                self.overlong += not self._in_foreign_line
+                self._in_foreign_line = False
+                return chunk[first + 1 : end]
+            return chunk[:end] if begun == start else os.pread(descriptor, start + end - begun, begun)
+
+    def unfinished_line(self) -> bytes:
+        """The last line, for a reader who knows that no newline is coming."""
+        length = self.position - self._line_start
+        if self._in_foreign_line or length > LONGEST_LINE:
+            self.overlong += not self._in_foreign_line
+            return b""
+        with open_regular(self.path) as (descriptor, _):
+            return os.pread(descriptor, length, self._line_start)
+
+    def _check(self, descriptor: int, status: os.stat_result) -> None:
+        inode, self.size = (status.st_dev, status.st_ino), status.st_size
+        # A file can be truncated and grow again between two looks, and inode numbers are reused.
+        known = self._fingerprint
+        if (
+            self._inode not in (None, inode)
+            or self.size < self.position
+            or os.pread(descriptor, len(known), self.position - len(known)) != known
+        ):
+            raise Rewritten(self.path)
+        self._inode = inode
