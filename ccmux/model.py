@@ -114,6 +114,17 @@ _MARKS = {State.WAITING: Mark.WAITING, State.FAILED: Mark.FAILED, State.WORKING:
 _RANKS = {mark: rank for rank, mark in enumerate(Mark)}
 
 
+class Pane(Struct, frozen=True, kw_only=True):
+    """What the engine needs to know of a tmux pane."""
+
+    id: str
+    pid: int
+    command: str = ""
+    title: str = ""  # the program's own, even while ccmux shows another
+    is_current: bool = False  # where keys go in its tmux session
+    unseen: bool = False
+
+
 def iso_time(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%dT%H:%M:%SZ}"
 

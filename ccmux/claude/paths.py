@@ -1,7 +1,8 @@
 """Where Claude Code keeps things below its config directory."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from os.path import basename, dirname, join, normpath
 
 HOME_VARIABLES = ("CLAUDE_CONFIG_DIR", "HOME", "CLAUDE_CODE_PROJECT_DIR_NAME")
@@ -16,13 +17,29 @@ def config_dir(variables: Mapping[str, str], cwd: str) -> str | None:
     return join(home, ".claude") if (home := variables.get("HOME")) else None
 
 
-def is_folder_of(folder: str, cwd: str) -> bool:
-    """Whether a folder under `projects/` can be that of `cwd`. The name is lossy: never decode it."""
-    # Claude Code replaces UTF-16 units, so an emoji gives two dashes.
-    name = re.sub(r"[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", cwd)
-    if len(name) > _LONGEST_FOLDER:
-        return folder.startswith(name[:_LONGEST_FOLDER] + "-")  # a hash follows
-    return folder == name
+@lru_cache(maxsize=1024)
+def folder_of(cwd: str) -> str:
+    """The folder under `projects/` for a directory. The name is lossy, so never decode it."""
+    units = memoryview(cwd.encode("utf-16-le", "replace")).cast("H")
+    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    return name if len(name) <= _LONGEST_FOLDER else f"{name[:_LONGEST_FOLDER]}-{_hash(units)}"
+
+
+def _hash(units: Iterable[int]) -> str:
+    """The magnitude of a signed 32-bit polynomial hash, in base 36."""
+    number = 0
+    for unit in units:
+        number = (number * 31 + unit) % 2**32
+    number, digits = min(number, 2**32 - number), ""
+    while number:
+        number, digit = divmod(number, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return digits
+
+
+def is_safe_id(text: str) -> bool:
+    """Whether an id from a file or an argument can be part of a path."""
+    return re.fullmatch(r"[\w-]{1,200}", text) is not None
 
 
 def is_transcript(name: str) -> bool:

@@ -12,10 +12,6 @@ def is_helper_folder(folder: str) -> bool:
     return any(name in folder for name in _HELPER_FOLDERS)
 
 
-def is_fresh(active: float, now: float, timeout: int) -> bool:
-    return timeout == 0 or now - active <= timeout
-
-
 def is_superseded(modified: float, others: Iterable[Opening]) -> bool:
     """Whether another session of the project began after this one's last update."""
     return any(other.created > modified - _PARTING_WRITE * other.after_clear for other in others)

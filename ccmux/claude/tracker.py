@@ -41,7 +41,7 @@ class Tracker:
         self.prompted_at = 0.0
         self.responded_at = 0.0
         self.responses = 0
-        self.cleared = False  # the last act was /clear
+        self.left = False  # the last act was /clear or /exit
         self.session_id: str | None = None
         self.cwd: str | None = None
         self.version: str | None = None
@@ -98,7 +98,7 @@ class Tracker:
                 self.work.end_foreground(event.at)
                 self._enter(Turn.FAILED if isinstance(event, ev.RequestFailed) else Turn.INTERRUPTED, event.at)
             case ev.CommandRun():
-                self.cleared = event.name == "clear"
+                self.left = self.left or event.name in ("clear", "exit")
             case ev.CommandFinished() if self.turn is Turn.OPEN and self.prompted_at > self.responded_at:
                 self._enter(Turn.OVER, event.at)
             case _:
@@ -123,7 +123,7 @@ class Tracker:
 
     def _prompt(self, prompt: ev.Prompted) -> None:
         self.prompted_at = prompt.at
-        self.cleared = self.cleared and not prompt.by_user
+        self.left = self.left and not prompt.by_user
         if not 0 < self.responded_at - prompt.at < _OUT_OF_ORDER:
             self._enter(Turn.OPEN, prompt.at)
 
@@ -134,7 +134,7 @@ class Tracker:
                 self.work.end_foreground(response.at, spare_early=True)
         self._message_id = response.message_id
         self.responded_at = response.at
-        self.cleared = False
+        self.left = False
         if response.tokens is not None:
             self.tokens, self.model = response.tokens, response.model
             self.requested_model = response.requested_model

@@ -9,6 +9,7 @@ from ccmux.system.watch import Watch
 
 INTERVAL = 0.25
 _SLOW_ROUND = 20.0  # seconds in which every watch that is not urgent gets one look
+_STATS_PER_ROUND = 200  # a larger directory is looked at less often
 
 Signature = tuple[int, int, int, int]
 Picture = dict[str, Signature]
@@ -19,6 +20,7 @@ class Poller:
         self._alarm = Alarm(loop, self._poll)
         self._pictures: dict[Watch, Picture] = {}
         self._slow: deque[Watch] = deque()
+        self._round = 0
 
     def add(self, watch: Watch) -> None:
         watch.backend = self
@@ -35,7 +37,12 @@ class Poller:
     def _poll(self) -> None:
         if self._pictures:
             self._alarm.set(INTERVAL)
-        due = [watch for watch in self._pictures if watch.is_urgent]
+        self._round += 1
+        due = [
+            watch
+            for watch, picture in self._pictures.items()
+            if watch.is_urgent and self._round % (1 + len(picture) // _STATS_PER_ROUND) == 0
+        ]
         for _ in range(min(len(self._slow), 1 + int(len(self._slow) * INTERVAL / _SLOW_ROUND))):
             self._slow.rotate()
             due.append(self._slow[0])

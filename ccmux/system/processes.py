@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cached_property
 
 import psutil
 from msgspec import Struct
@@ -38,7 +39,7 @@ class ProcessTable:
         self._lists_children = self._has_proc and os.path.exists(f"/proc/self/task/{os.getpid()}/children")
         self._children: dict[int, list[int]] | None = None
 
-    @property
+    @cached_property
     def namespace(self) -> str | None:
         """Pids mean something only within this, as the end of a session file's `pidDomain` names it."""
         with suppress(OSError):

@@ -4,12 +4,14 @@ An unfinished line stays on disk, and is never searched twice. The file is not h
 """
 
 import os
+from collections.abc import Iterable
 
 from ccmux.system.files import open_regular
 
 LONGEST_LINE = 64 << 20
 SLICE = 1 << 20
 _FINGERPRINT = 64
+_OVERHANG = 64 << 10
 
 
 class Rewritten(Exception):
@@ -32,11 +34,11 @@ class Tail:
     def is_behind(self) -> bool:
         return self.position < self.size
 
-    def read(self) -> bytes:
+    def read(self, limit: int = SLICE) -> bytes:
         """The lines that end in the next slice. Raises OSError or Rewritten."""
         with open_regular(self.path) as (descriptor, status):
             self._check(descriptor, status)
-            chunk = os.pread(descriptor, min(SLICE, self.size - self.position), self.position)
+            chunk = os.pread(descriptor, min(limit, self.size - self.position), self.position)
             if not chunk:
                 self.size = self.position
                 return b""
@@ -72,3 +74,22 @@ class Tail:
         ):
             raise Rewritten(self.path)
         self._inode = inode
+
+
+def lines_before(path: str, offset: int, markers: Iterable[bytes]) -> tuple[bytes, int]:
+    """The lines that hold a marker and begin in the slice before `offset`, and that slice's start.
+
+    A line that runs far past the end of the slice is left out.
+    """
+    start = max(offset - SLICE, 0)
+    with open_regular(path) as (descriptor, _):
+        # One byte earlier, to tell whether a line begins right at `start`.
+        chunk = os.pread(descriptor, offset - start + _OVERHANG, start - 1) if start else None
+        chunk = chunk or b"\n" + os.pread(descriptor, offset + _OVERHANG, 0)
+    found: dict[int, bytes] = {}
+    for marker in markers:
+        end = 0
+        while (hit := chunk.find(marker, end)) >= 0 and (end := chunk.find(b"\n", hit) + 1):
+            if 0 < (begin := chunk.rfind(b"\n", 0, hit) + 1) <= offset - start:
+                found[begin] = chunk[begin:end]
+    return b"".join(found[begin] for begin in sorted(found)), start

@@ -1,0 +1,191 @@
+"""One session's monitor: a Listing and its files in, a frozen Session out."""
+
+from collections.abc import Callable, Mapping
+from os.path import join
+
+from msgspec.structs import replace
+
+from ccmux.claude import paths, titles, windows
+from ccmux.claude.calls import brief
+from ccmux.claude.state import RESTING_STATUSES, SETTLED, Evidence, Verdict, judge
+from ccmux.claude.tracker import Tracker
+from ccmux.model import Agent, Context, Job, Kind, Session, State, Tool
+from ccmux.monitor.conversation import Conversation
+from ccmux.monitor.listing import Listing
+from ccmux.monitor.tasks import TaskList
+from ccmux.system.files import modified
+from ccmux.system.watch import Watcher
+
+_ABANDONED = 1800.0  # with no process to ask, a turn that has been silent this long is over
+_BUSY = (State.WORKING, State.WAITING)
+
+
+class SessionMonitor:
+    def __init__(self, listing: Listing, watcher: Watcher, on_change: Callable[[], object]) -> None:
+        self.listing = listing
+        self.session = Session(key=listing.key)
+        self.conversation: Conversation | None = None
+        self.recheck_at: float | None = None
+        self._watcher = watcher
+        self._on_change = on_change
+        self._task_list: TaskList | None = None
+        self._was: State | None = None
+        self._floor = listing.floor
+        self._agents_seen_at = 0.0
+        self._status_at = (0.0, 0.0)  # as the file says, and as believed
+        self._open()
+
+    @property
+    def is_behind(self) -> bool:
+        return self.conversation is not None and self.conversation.is_behind
+
+    @property
+    def was_closed(self) -> bool:
+        """Whether, with no process to ask, its last act shows that the user has left it."""
+        is_recent = self.listing.kind is Kind.RECENT
+        return is_recent and self.conversation is not None and self.conversation.main.tracker.left
+
+    @property
+    def wants_past(self) -> bool:
+        conversation = self.conversation
+        return conversation is not None and conversation.wants_past(self._floor, name=not self.listing.name)
+
+    def read_past(self) -> bool:
+        assert self.conversation
+        return self.conversation.read_past(self._floor, name=not self.listing.name)
+
+    def follow(self, listing: Listing) -> None:
+        before, self.listing = self.listing, listing
+        self._floor = max(self._floor, listing.floor)
+        if (listing.transcript, listing.session_id) != (before.transcript, before.session_id):
+            self.close()
+            self._open()
+
+    def close(self) -> None:
+        for part in (self.conversation, self._task_list):
+            if part:
+                part.close()
+        self.conversation = self._task_list = None
+
+    def update(self, now: float, window_overrides: Mapping[str, int]) -> None:
+        listing, conversation = self.listing, self.conversation
+        status_at = self._believed_status_time(now)
+        if listing.file and listing.file.status == "idle" and 0 < status_at <= now - SETTLED:
+            self._floor = max(self._floor, status_at - SETTLED)  # idle means that nothing at all runs
+        if conversation:
+            conversation.update(self._floor)
+        main = conversation.main.tracker if conversation else Tracker()
+        agents, tools = (conversation.agents, conversation.tools) if conversation else ([], [])
+        active = self._last_activity(main, agents)
+        verdict = self._judge(now, main, agents, tools, status_at, active)
+        self.recheck_at = verdict.until
+        if verdict.state not in _BUSY or listing.is_unmanned:
+            agents, tools = [], []
+        if agents:
+            self._agents_seen_at = now
+        tasks = (self._task_list and self._task_list.read()) or main.todos
+        self.session = Session(
+            key=listing.key,
+            id=listing.session_id,
+            name=brief(listing.name, main.custom_name, main.generated_name, titles.topic(listing.title)),
+            cwd=listing.cwd or (conversation.cwd if conversation else None),
+            kind=listing.kind,
+            state=verdict.state,
+            reason=verdict.reason,
+            since=self._since(verdict, now),
+            pid=listing.pid,
+            pane=listing.panes[0] if listing.panes else None,
+            panes=listing.panes,
+            job=Job(listing.job.id, listing.job.state) if listing.job else None,
+            agents=tuple(self._with_context(agent, window_overrides) for agent in agents),
+            tools=tuple(tools),
+            background=self._background(main),
+            tasks=tasks if tasks and tasks.total else None,
+            model=main.model,
+            context=_context(main, listing.variables, window_overrides),
+            started=listing.started or None,
+            active=active or None,
+            transcript=listing.transcript if conversation and conversation.main.exists else None,
+            skipped_lines=conversation.main.skipped_lines if conversation else 0,
+        )
+        self._was = verdict.state
+
+    def _open(self) -> None:
+        listing = self.listing
+        if listing.transcript:
+            self.conversation = Conversation(listing.transcript, self._watcher, self._on_change)
+        if listing.home and listing.session_id and paths.is_safe_id(listing.session_id):
+            directory = join(listing.home, "tasks", listing.session_id)
+            self._task_list = TaskList(directory, self._watcher, self._on_change)
+
+    def _believed_status_time(self, now: float) -> float:
+        """A status cannot have begun after it was first seen, whatever the clock has done since."""
+        claimed = self.listing.file.status_at if self.listing.file else 0.0
+        if claimed != self._status_at[0] or self._status_at[1] > now:
+            self._status_at = claimed, min(claimed, now)
+        return self._status_at[1]
+
+    def _judge(
+        self, now: float, main: Tracker, agents: list[Agent], tools: list[Tool], status_at: float, active: float
+    ) -> Verdict:
+        listing = self.listing
+        if listing.stopped:
+            return Verdict(State.SUSPENDED, 0.0)
+        if listing.job and listing.is_unmanned:
+            return Verdict(listing.job.state_without_session, listing.job.updated)
+        verdict = judge(
+            Evidence(
+                now=now,
+                main=main,
+                agents=agents,
+                tools=tools,
+                started=listing.floor,
+                file=listing.file,
+                status_at=status_at,
+                title=listing.title,
+                title_at=listing.title_at,
+                was=self._was,
+                agents_seen_at=self._agents_seen_at,
+            )
+        )
+        if listing.kind is Kind.RECENT and listing.home and verdict.state in _BUSY and not verdict.until:
+            lapses = active + _ABANDONED
+            return replace(verdict, until=lapses) if now < lapses else Verdict(State.IDLE, active)
+        return verdict
+
+    def _since(self, verdict: Verdict, now: float) -> float | None:
+        before = self.session.since
+        if self._was is None or (self._was is verdict.state and before is None):
+            return verdict.since or None
+        if self._was is verdict.state and verdict.reason == self.session.reason:
+            return before
+        return verdict.since if (before or 0) < verdict.since <= now else now
+
+    def _last_activity(self, main: Tracker, agents: list[Agent]) -> float:
+        listing = self.listing
+        if listing.kind is Kind.RECENT and listing.home and listing.transcript:
+            return modified(listing.transcript) or main.last_at
+        files = self.conversation.folders.files if self.conversation else {}
+        times = [files[agent.id].alive_at for agent in agents if agent.id in files]
+        status_at = listing.file.status_at if listing.file else 0.0
+        return max([main.last_at, status_at, *times]) or (listing.job.updated if listing.job else listing.started)
+
+    def _background(self, main: Tracker) -> tuple[Tool, ...]:
+        status = self.listing.file.status if self.listing.file else None
+        if self.listing.is_unmanned or status == "idle":
+            return ()
+        commands = main.work.commands.values()
+        known = tuple(command for command in commands if not 0 < (command.started or 0) < self._floor)
+        # The status also counts commands that an agent began, or that are from before a /clear.
+        return known or ((Tool("Bash"),) if status in RESTING_STATUSES else ())
+
+    def _with_context(self, agent: Agent, window_overrides: Mapping[str, int]) -> Agent:
+        tracker = self.conversation.tracker_of(agent.id) if self.conversation else None
+        context = _context(tracker, self.listing.variables, window_overrides) if tracker else None
+        return replace(agent, context=context)
+
+
+def _context(tracker: Tracker, variables: Mapping[str, str], overrides: Mapping[str, int]) -> Context | None:
+    if tracker.tokens is None:
+        return None
+    return windows.measure(tracker.tokens, tracker.model, tracker.requested_model, variables, overrides)
