@@ -105,6 +105,11 @@ class Session(Struct, frozen=True, kw_only=True):
         return _MARKS.get(self.state, Mark.IDLE)
 
     @property
+    def belongs_here(self) -> bool:
+        """Whether it is in one of this server's panes, or is a job, which belongs to no server."""
+        return bool(self.panes) or self.kind is Kind.BACKGROUND
+
+    @property
     def urgency(self) -> tuple[int, float]:
         """Sorts whoever most needs the user first, and among equals whoever has waited longest."""
         return _RANKS[self.mark], self.since or 0.0

@@ -80,7 +80,12 @@ class Family:
         work, launch = self._main.work, self._launches.get(files.id)
         if launch and launch.call_id in work.running:
             return None
-        for key in (files.id, launch and launch.call_id, files.meta and files.meta.tool_use_id, files.workflow):
+        for key in (
+            files.id,
+            launch and launch.call_id,
+            files.meta and files.meta.tool_use_id,
+            files.workflow,
+        ):
             if key in work.ends:
                 return work.ends[key]
         return launch.started if launch else None
@@ -93,7 +98,9 @@ class Family:
         if launch and ended_at is None:
             # A parent is `finished` from the end of its own turn until its child's result wakes it.
             awaits_child = any(other.parent == files.id for other in self._files.values())
-            return not files.says_ended or awaits_child or (launch.resumed and launch.started > files.alive_at)
+            return (
+                not files.says_ended or awaits_child or (launch.resumed and launch.started > files.alive_at)
+            )
         if files.says_ended or files.meta is None or files.alive_at < self._horizon:
             return False
         return ended_at is None or files.is_teammate or files.alive_at > ended_at + _FLUSH

@@ -59,7 +59,7 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
         return Invocation()
     is_hosted = basename(argv[0]) in _RUNTIMES or is_script(argv)
     # A worker renames itself, so that argv[0] is "claude bg-spare".
-    words = [*basename(argv[0]).split()[1:], *argv[(is_hosted and _script_index(argv) or 0) + 1 :]]
+    words = [*basename(argv[0]).split()[1:], *argv[((is_hosted and _script_index(argv)) or 0) + 1 :]]
     flags: dict[str, str] = {}
     positional: list[str] = []
     awaited = None

@@ -103,7 +103,9 @@ def _job(job_id: str, stored: JobFile | None, daemon: Daemon, file: SessionFile 
         file=file,
         hosted=hosted,
         # After /clear, `sessionId` here and in the roster is still the first one.
-        session_id=brief(file and file.session_id, stored.resume_session_id, stored.session_id, worker.session_id),
+        session_id=brief(
+            file and file.session_id, stored.resume_session_id, stored.session_id, worker.session_id
+        ),
         name=brief(live_name, stored.name, seed.name, stored.intent, seed.intent),
         cwd=(file and file.cwd) or stored.cwd or worker.cwd,
         created=seconds(stored.created_at or worker.started_at),

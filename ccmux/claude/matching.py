@@ -51,7 +51,8 @@ def _could_write(claimant: Claimant, held: Candidate | None, candidate: Candidat
     if last_write > candidate.modified:
         return False
     if claimant.status_at is not None and not (
-        opening.after_clear and opening.created - _MOMENT <= claimant.status_at <= candidate.modified + _MOMENT
+        opening.after_clear
+        and opening.created - _MOMENT <= claimant.status_at <= candidate.modified + _MOMENT
     ):
         return False  # its status changes whenever it acts, and did not change with this file
     if opening.created < claimant.started:

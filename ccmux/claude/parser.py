@@ -27,6 +27,7 @@ class TranscriptParser:
 
     def __init__(self, *, sidechain: bool = False) -> None:
         self.records = 0
+        self.foreign = 0  # of an unknown type, and with no session id
         self.skipped = 0  # lines that are no record, or a known record in an unknown shape
         self.misshapen = 0  # the latter alone: a sign that the format has moved
         self._sidechain = sidechain
@@ -57,6 +58,8 @@ class TranscriptParser:
     def _read(self, record: Record, events: list[ev.Event]) -> None:
         if record.type in _READERS or record.type in _UNREAD or record.session_id:
             self.records += 1
+        else:
+            self.foreign += 1
         if record.is_sidechain and not self._sidechain:
             return
         if reader := _READERS.get(record.type):

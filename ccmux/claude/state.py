@@ -71,7 +71,7 @@ def _in_turn(seen: Evidence) -> bool:
 def _at_rest(seen: Evidence, since: float) -> Verdict:
     if _is_current(seen) and seen.main.turn is Turn.FAILED:
         return Verdict(State.FAILED, since)
-    interrupted = _is_current(seen) and seen.main.turn in (Turn.INTERRUPTED, Turn.OPEN)
+    interrupted = _is_current(seen) and seen.main.turn is Turn.INTERRUPTED
     return Verdict(State.IDLE, since, "interrupted" if interrupted else None)
 
 

@@ -96,7 +96,9 @@ class Tracker:
                     self._enter(Turn.OVER, event.at)
             case ev.Interrupted() | ev.RequestFailed():
                 self.work.end_foreground(event.at)
-                self._enter(Turn.FAILED if isinstance(event, ev.RequestFailed) else Turn.INTERRUPTED, event.at)
+                self._enter(
+                    Turn.FAILED if isinstance(event, ev.RequestFailed) else Turn.INTERRUPTED, event.at
+                )
             case ev.CommandRun():
                 self.left = self.left or event.name in ("clear", "exit")
             case ev.CommandFinished() if self.turn is Turn.OPEN and self.prompted_at > self.responded_at:

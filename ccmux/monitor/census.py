@@ -49,7 +49,9 @@ class Census:
         self.processes = {pid: one for pid, one in self.processes.items() if self._table.is_unchanged(one)}
         self._claudes = {pid: one for pid, one in self._claudes.items() if pid in self.processes}
         self._writers = _writers(homes)
-        self._named = {file.pid for home in homes for file in home.session_files.values.values() if self.owner(file)}
+        self._named = {
+            file.pid for home in homes for file in home.session_files.values.values() if self.owner(file)
+        }
         found = {pane.id: self._settled(pane) or self._search(pane.pid) for pane in panes.values()}
         self.in_panes = {pane_id: claude for pane_id, claude in found.items() if claude}
         self._panes = dict(panes)
@@ -64,9 +66,13 @@ class Census:
 
     def owner(self, file: SessionFile) -> Claude | None:
         """The live process that wrote a session file. The file outlives kill -9, and pids are reused."""
-        if self.is_foreign(file) or not (process := self._verified(file.pid, file.proc_start, file.started_at)):
+        if self.is_foreign(file) or not (
+            process := self._verified(file.pid, file.proc_start, file.started_at)
+        ):
             return None
-        is_proven = bool(process.stamp and file.proc_start) or seconds(file.started_at) - process.started < _STARTUP
+        is_proven = (
+            bool(process.stamp and file.proc_start) or seconds(file.started_at) - process.started < _STARTUP
+        )
         if (is_proven and (file.proc_start or file.started_at)) or is_claude(process.name, process.argv):
             return self._claudes.get(file.pid) or self._describe(process)
         return None
@@ -116,7 +122,9 @@ class Census:
         claude, before = self.in_panes.get(pane.id), self._panes.get(pane.id)
         if claude is None or before is None or (before.pid, before.command) != (pane.pid, pane.command):
             return None
-        is_plain = claude.process.pid in self._named and not claude.process.stopped and not claude.invocation.prints
+        is_plain = (
+            claude.process.pid in self._named and not claude.process.stopped and not claude.invocation.prints
+        )
         return claude if is_plain and self._claudes.get(claude.process.pid) is claude else None
 
     def _search(self, root: int) -> Claude | None:

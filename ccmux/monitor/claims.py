@@ -69,11 +69,15 @@ class Claims:
 
     def _read_startup_marks(self, running: Mapping[str, tuple[Listing, Claude]]) -> None:
         self._marks = {key: mark for key, mark in self._marks.items() if key in running}
-        starts = {key: one.started for key, (one, _) in running.items() if not one.file and key not in self._marks}
+        starts = {
+            key: one.started for key, (one, _) in running.items() if not one.file and key not in self._marks
+        }
         if starts:
             marks = self._home.startup_marks(min(starts.values()))
             taken = {*self._marks.values(), *(listing.session_id for listing, _ in running.values())}
-            self._marks |= matching.match_startup_marks(starts, {k: v for k, v in marks.items() if k not in taken})
+            self._marks |= matching.match_startup_marks(
+                starts, {k: v for k, v in marks.items() if k not in taken}
+            )
 
     def _name(self, listing: Listing, claude: Claude) -> Listing:
         if listing.session_id:
@@ -115,7 +119,9 @@ class Claims:
         oldest_write = min(claimant.modified for claimant in claimants)
         may_resume = any(claimant.status_at is None for claimant in claimants)
         candidates = [
-            matching.Candidate(path, at, self._last_record(path, at) if may_resume else at, index.opening(path))
+            matching.Candidate(
+                path, at, self._last_record(path, at) if may_resume else at, index.opening(path)
+            )
             for path, at in free
             if at >= oldest_write
         ]

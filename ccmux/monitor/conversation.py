@@ -11,7 +11,7 @@ from ccmux.claude.state import release
 from ccmux.claude.tracker import Tracker
 from ccmux.model import Agent, Tool
 from ccmux.monitor.subagents import SubagentFolders, find_earlier_transcript
-from ccmux.monitor.transcript import TranscriptReader, peek_opening
+from ccmux.monitor.transcript import LONGEST_OPENING, TranscriptReader, peek_opening
 from ccmux.system.watch import Watch, Watcher
 
 _SUBAGENTS_FOLDER_SINCE = (2, 1, 100)
@@ -89,7 +89,7 @@ class Conversation:
         before = self.main.tracker
         self._read(self.main)
         tracker = self.main.tracker
-        if tracker is not before or (not self.opening.complete and tracker.first_at == self.opening.created):
+        if tracker is not before or (not self.opening.complete and self.main.size < LONGEST_OPENING):
             self.opening = peek_opening(self.main.path)
         if tracker.work.running and release(tracker.version) < _SUBAGENTS_FOLDER_SINCE:
             self.folders.include_project_folder()

@@ -85,7 +85,9 @@ class Discovery:
             if not claude.process.stopped
         }
         for job in merged:
-            worker = self._of_process(*live[job.file.pid]) if job.file else Listing(key="", kind=Kind.BACKGROUND)
+            worker = (
+                self._of_process(*live[job.file.pid]) if job.file else Listing(key="", kind=Kind.BACKGROUND)
+            )
             yield replace(
                 worker,
                 key=f"job:{job.id}",

@@ -163,7 +163,9 @@ class Engine:
         self._must_list, self._must_assemble = False, True
         listings: dict[str, Listing] = {}
         for discovery in list(self.homes.values()):
-            for listing in discovery.sessions(self._panes, self._title_times, now, self._settings.idle_timeout):
+            for listing in discovery.sessions(
+                self._panes, self._title_times, now, self._settings.idle_timeout
+            ):
                 if self._history or not (listing.job and listing.job.is_history):
                     listings.setdefault(listing.key, listing)
             if self._loop and discovery.expires_at:
@@ -220,11 +222,18 @@ class Engine:
         self._must_assemble = False
         shown = [monitor for monitor in self.monitors.values() if not monitor.was_closed]
         projects = tuple(
-            _project_parts(one.session.cwd, one.listing.transcript and paths.project_folder(one.listing.transcript))
+            _project_parts(
+                one.session.cwd, one.listing.transcript and paths.project_folder(one.listing.transcript)
+            )
             for one in shown
         )
         sessions = [
-            replace(one.session, label=label, unseen=self._is_unseen(one.session), hidden=self._is_hidden(one.session))
+            replace(
+                one.session,
+                label=label,
+                unseen=self._is_unseen(one.session),
+                hidden=self._is_hidden(one.session),
+            )
             for one, label in zip(shown, _labels(projects), strict=True)
         ]
         if sessions != self._sessions:
@@ -246,7 +255,9 @@ class Engine:
 
     def _check_processes(self) -> None:
         """Look at those that could have been stopped or resumed, and those whose exit would go unseen."""
-        pids = {pid for pid, one in self.census.processes.items() if one.stopped or not self._exits.covers(pid)}
+        pids = {
+            pid for pid, one in self.census.processes.items() if one.stopped or not self._exits.covers(pid)
+        }
         pids |= {one.pid for one in self._sessions if one.pid and one.state is not State.IDLE}
         pids |= {one.process.pid for key, one in self.census.in_panes.items() if self._panes[key].is_current}
         if self.census.has_changed(pids):

@@ -32,7 +32,12 @@ class JsonFolder(Generic[T]):
     """The files of one directory whose names match. Others, such as key files, are never opened."""
 
     def __init__(
-        self, directory: str, pattern: str, decoder: Decoder[T], watcher: Watcher, on_change: Callable[[], object]
+        self,
+        directory: str,
+        pattern: str,
+        decoder: Decoder[T],
+        watcher: Watcher,
+        on_change: Callable[[], object],
     ) -> None:
         self.values: dict[str, T] = {}
         self.unreadable: set[str] = set()
@@ -53,7 +58,9 @@ class JsonFolder(Generic[T]):
         self._changed(self.directory)
 
     def _changed(self, path: str) -> None:
-        names = {*names_in(path), *self.values, *self.unreadable} if path == self.directory else {basename(path)}
+        names = (
+            {*names_in(path), *self.values, *self.unreadable} if path == self.directory else {basename(path)}
+        )
         for name in filter(self._pattern.fullmatch, names):
             before = self.values.get(name)
             self._load(name)
@@ -78,7 +85,9 @@ class Home:
         self._listener = listener
         self._job_folders: dict[str, JsonFolder[sidecars.JobFile]] = {}
         rescan = listener.processes_changed
-        self.session_files = self._folder("sessions", r"\d+\.json", sidecars.SESSION_FILE, listener.files_changed)
+        self.session_files = self._folder(
+            "sessions", r"\d+\.json", sidecars.SESSION_FILE, listener.files_changed
+        )
         self.roster = self._folder("daemon", r"roster\.json", ROSTER, rescan)
         self.attachments = self._folder("daemon/attach-journal", r".*\.json", sidecars.PROCESS_RECORD, rescan)
         self.index = TranscriptIndex(join(path, "projects"), watcher, listener.transcript_changed)

@@ -47,7 +47,9 @@ class TranscriptIndex:
     def find(self, session_id: str) -> str | None:
         """A transcript moves with its session, and some versions leave a stub behind: the newest wins."""
         if session_id not in self._found:
-            self._found[session_id] = [name for name, one in self._folders.items() if session_id in one.sessions]
+            self._found[session_id] = [
+                name for name, one in self._folders.items() if session_id in one.sessions
+            ]
         holders = self._found[session_id]
         newest = max(holders, key=lambda name: self._folders[name].sessions[session_id], default=None)
         return self.path(newest, session_id) if newest else None

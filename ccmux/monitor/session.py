@@ -55,6 +55,8 @@ class SessionMonitor:
         return self.conversation.read_past(self._floor, name=not self.listing.name)
 
     def follow(self, listing: Listing) -> None:
+        if listing.file:
+            self._raise_floor(listing.file.status_at)
         before, self.listing = self.listing, listing
         self._floor = max(self._floor, listing.floor)
         if (listing.transcript, listing.session_id) != (before.transcript, before.session_id):
@@ -70,8 +72,7 @@ class SessionMonitor:
     def update(self, now: float, window_overrides: Mapping[str, int]) -> None:
         listing, conversation = self.listing, self.conversation
         status_at = self._believed_status_time(now)
-        if listing.file and listing.file.status == "idle" and 0 < status_at <= now - SETTLED:
-            self._floor = max(self._floor, status_at - SETTLED)  # idle means that nothing at all runs
+        self._raise_floor(now)
         if conversation:
             conversation.update(self._floor)
         main = conversation.main.tracker if conversation else Tracker()
@@ -118,6 +119,12 @@ class SessionMonitor:
             directory = join(listing.home, "tasks", listing.session_id)
             self._task_list = TaskList(directory, self._watcher, self._on_change)
 
+    def _raise_floor(self, now: float) -> None:
+        """A status that has stayed idle proves that all earlier work is over, noticed or not."""
+        status_at = self._status_at[1]
+        if self.listing.file and self.listing.file.status == "idle" and 0 < status_at <= now - SETTLED:
+            self._floor = max(self._floor, status_at - SETTLED)
+
     def _believed_status_time(self, now: float) -> float:
         """A status cannot have begun after it was first seen, whatever the clock has done since."""
         claimed = self.listing.file.status_at if self.listing.file else 0.0
@@ -126,7 +133,13 @@ class SessionMonitor:
         return self._status_at[1]
 
     def _judge(
-        self, now: float, main: Tracker, agents: list[Agent], tools: list[Tool], status_at: float, active: float
+        self,
+        now: float,
+        main: Tracker,
+        agents: list[Agent],
+        tools: list[Tool],
+        status_at: float,
+        active: float,
     ) -> Verdict:
         listing = self.listing
         if listing.stopped:
@@ -168,7 +181,9 @@ class SessionMonitor:
         files = self.conversation.folders.files if self.conversation else {}
         times = [files[agent.id].alive_at for agent in agents if agent.id in files]
         status_at = listing.file.status_at if listing.file else 0.0
-        return max([main.last_at, status_at, *times]) or (listing.job.updated if listing.job else listing.started)
+        return max([main.last_at, status_at, *times]) or (
+            listing.job.updated if listing.job else listing.started
+        )
 
     def _background(self, main: Tracker) -> tuple[Tool, ...]:
         status = self.listing.file.status if self.listing.file else None

@@ -93,7 +93,9 @@ class SubagentFolders:
         started, digest = known.started, known.digest
         if written and digest is None:
             opening = peek_opening(transcript, sidechain=True)
-            if folder == dirname(self._transcript) and opening.session_id != paths.session_id(self._transcript):
+            if folder == dirname(self._transcript) and opening.session_id != paths.session_id(
+                self._transcript
+            ):
                 return
             started, digest = opening.created, opening.digest or (0 if opening.complete else None)
         workflow = basename(folder) if dirname(folder) == self._workflows else None

@@ -15,7 +15,7 @@ from ccmux.system.tail import Rewritten, Tail, lines_before
 
 FIRST_READ = 256 << 10
 _GROWTH = 8
-_LONGEST_OPENING = 4 << 20
+LONGEST_OPENING = 4 << 20
 _TODO_MARKER = b'"todos"'
 _NAME_MARKER = b'-title"'
 
@@ -38,6 +38,7 @@ class TranscriptReader:
         self.path = path
         self.error: OSError | None = None
         self._sidechain = sidechain
+        self._is_frozen = False
         self._forget()
 
     @property
@@ -53,6 +54,10 @@ class TranscriptReader:
         return self._live.parser.skipped + self._live.tail.overlong
 
     @property
+    def size(self) -> int:
+        return self._live.tail.size
+
+    @property
     def is_behind(self) -> bool:
         return self.error is None and self._live.tail.is_behind
 
@@ -60,8 +65,14 @@ class TranscriptReader:
         """The time before which an agent's end may not have been read yet."""
         return self.tracker.first_at if self._lacks_history(floor) else 0.0
 
+    def freeze(self) -> None:
+        """For a caller who has fed the tracker the whole file."""
+        self.exists = self._is_frozen = True
+
     def read(self) -> None:
         """Take in the next slice of what has been appended."""
+        if self._is_frozen:
+            return
         try:
             try:
                 self._read()
@@ -122,7 +133,10 @@ class TranscriptReader:
         return True
 
     def _missing_markers(self, name: bool) -> list[bytes]:
-        wanted = {_TODO_MARKER: self.tracker.todos is None, _NAME_MARKER: name and not self.tracker.custom_name}
+        wanted = {
+            _TODO_MARKER: self.tracker.todos is None,
+            _NAME_MARKER: name and not self.tracker.custom_name,
+        }
         return [marker for marker, is_wanted in wanted.items() if is_wanted and not self._sidechain]
 
     def _search(self, markers: list[bytes]) -> bool:
@@ -135,7 +149,7 @@ def peek_opening(path: str, *, sidechain: bool = False) -> Opening:
     tail, parser = Tail(path), TranscriptParser(sidechain=sidechain)
     events, opening = [], Opening()
     with suppress(OSError, Rewritten):
-        while not opening.complete and tail.position < _LONGEST_OPENING:
+        while not opening.complete and tail.position < LONGEST_OPENING:
             events += parser.parse(tail.read(32 << 10))
             opening = read_opening(events)
             if not tail.is_behind:

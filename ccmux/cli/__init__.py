@@ -1,0 +1,30 @@
+"""Private. The `ccmux` command. Each subcommand is a module with a `run`, imported only when it is used."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ccmux.cli.arguments import make_parser
+from ccmux.cli.output import complain
+from ccmux.errors import CcmuxError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    arguments = make_parser().parse_args(argv)
+    try:
+        status: int | None = import_module(f"ccmux.cli.{arguments.module}").run(arguments)
+        sys.stdout.flush()
+    except CcmuxError as error:
+        complain(str(error))
+        return 1
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would complain
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    return status or 0

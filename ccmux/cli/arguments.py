@@ -1,0 +1,89 @@
+"""The command line."""
+
+import argparse
+import math
+
+from ccmux import __version__
+
+_STATES = ("working", "waiting", "idle", "failed", "suspended", "ended")
+_SESSION = "a label, a pane id, or the start of a session or job id"
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ccmux",
+        description="See what every Claude Code session is doing, on its tmux pane.",
+        epilog="Begin with `ccmux start` inside tmux, or try `ccmux demo`.",
+    )
+    parser.add_argument("--version", action="version", version=f"ccmux {__version__}")
+    server = parser.add_mutually_exclusive_group()
+    _takes_file(
+        server.add_argument("-S", dest="socket_path", metavar="PATH", help="the tmux server's socket")
+    )
+    server.add_argument("-L", dest="socket_name", metavar="NAME", help="the tmux server's name")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def add(name: str, summary: str, module: str | None = None) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        command.set_defaults(module=module or name)
+        return command
+
+    add("start", "start the monitor, or have it apply changed options")
+    add("stop", "stop the monitor, and give back all that it changed")
+    run = add("run", "run the monitor in the foreground")
+    run.add_argument("--detached", action="store_true", help=argparse.SUPPRESS)
+    run.add_argument("--rescue", help=argparse.SUPPRESS)
+    run.add_argument("--crashes", nargs="*", type=float, default=[], help=argparse.SUPPRESS)
+
+    status = add("status", "list every session")
+    status.add_argument("--json", action="store_true", help="print JSON")
+    status.add_argument("--all", action="store_true", help="include finished background jobs")
+    add("top", "open the dashboard")
+    timeline = add("timeline", "chart who ran when in a session")
+    _takes_file(timeline.add_argument("session", metavar="SESSION|FILE", help=f"{_SESSION}; or a transcript"))
+    _takes_file(timeline.add_argument("--trace", metavar="FILE", help="write a trace that Perfetto opens"))
+    inspect = add("inspect", "show the state at the end of one transcript")
+    inspect.add_argument("--json", action="store_true", help="print JSON")
+    _takes_file(inspect.add_argument("file", metavar="FILE", help="a transcript"))
+
+    watch = add("watch", "print a line of JSON for each change")
+    watch.add_argument("--all", action="store_true", help="include finished background jobs")
+    wait = add("wait", "block until a session reaches a state")
+    wait.add_argument("session", metavar="SESSION", help=_SESSION)
+    states = f"{', '.join(_STATES)}; or several, with commas (default: idle)"
+    wait.add_argument("--until", metavar="STATE", type=_states, default=("idle",), help=states)
+    wait.add_argument("--timeout", metavar="SECONDS", type=_seconds, help="fail after this long")
+    hide = add("hide", "take a session out of the status line until its next activity")
+    hide.add_argument("session", metavar="SESSION", help=_SESSION)
+    unhide = add("unhide", "put a hidden session back", "hide")
+    unhide.add_argument("session", metavar="SESSION", nargs="?", help=f"{_SESSION} (default: all)")
+
+    for name, summary in (
+        ("next", "jump to the pane that most needs you"),
+        ("back", "return from that jump"),
+    ):
+        add(name, summary, "jump").add_argument("--client", help="the tmux client to move")
+    add("doctor", "find what is wrong, and say how to mend it")
+    add("demo", "watch ccmux at work, with no account, in a tmux server of its own")
+    add("completion", "print a completion script").add_argument("shell", choices=("bash", "zsh", "fish"))
+    return parser
+
+
+def _takes_file(argument: argparse.Action) -> None:
+    vars(argument)["takes_file"] = True  # for the completion scripts
+
+
+def _states(text: str) -> tuple[str, ...]:
+    states = tuple(text.split(","))
+    if not set(states) <= set(_STATES):
+        raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(_STATES)}")
+    return states
+
+
+def _seconds(text: str) -> float:
+    try:
+        if math.isfinite(seconds := float(text)) and seconds >= 0:
+            return seconds
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds")

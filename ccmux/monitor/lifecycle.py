@@ -1,0 +1,108 @@
+"""Starting, stopping and replacing the monitor of a server."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from ccmux.errors import CcmuxError
+from ccmux.tmux import hooks, owner, snapshot
+from ccmux.tmux.giveback import give_back
+from ccmux.tmux.server import Server, set_variable
+
+READY = "ready"
+_PATIENCE = 10.0
+
+
+def command_line(server: Server) -> list[str]:
+    """How to run this same ccmux, for this server, from any directory."""
+    return [sys.executable, "-P", "-m", "ccmux", "-S", server.socket]
+
+
+def start(server: Server) -> None:
+    """Returns once a monitor of this build runs with the present options."""
+    for _ in range(3):
+        holder = owner.holder(server)
+        if holder is None or holder.process() is None:
+            if _spawn(server):
+                return
+        elif holder.build == owner.STOPPING:
+            _wait_for_exit(holder)
+        elif holder.build != owner.build():
+            stop(server)
+        elif _reload(server, holder):
+            return
+        else:
+            stop(server)  # it does not answer
+    raise CcmuxError("other ccmux commands keep starting and stopping the monitor; try again")
+
+
+def stop(server: Server) -> None:
+    """Returns once the monitor has ended and everything is given back."""
+    stopper = owner.myself(owner.STOPPING)
+    while True:
+        holder = owner.holder(server)
+        if holder and holder.build == owner.STOPPING and not _wait_for_exit(holder):
+            raise CcmuxError(f"another `ccmux stop` (pid {holder.pid}) has not finished")
+        if holder:
+            _signal(holder, 0)
+        # Holding the lock keeps the monitor's watchdog from bringing it back.
+        if owner.take(server, holder, stopper):
+            break
+    if holder:
+        _signal(holder, signal.SIGTERM)
+        _signal(holder, signal.SIGCONT)
+        if not _wait_for_exit(holder):
+            _signal(holder, signal.SIGKILL)
+    give_back(server)
+
+
+def _signal(holder: owner.Owner, number: int) -> None:
+    try:
+        with suppress(ProcessLookupError):
+            if holder.process():
+                os.kill(holder.pid, number)
+    except PermissionError:
+        raise CcmuxError(f"the monitor of this server (pid {holder.pid}) belongs to another user") from None
+
+
+def _wait(is_done: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + _PATIENCE
+    while not is_done():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.01)
+    return True
+
+
+def _wait_for_exit(holder: owner.Owner) -> bool:
+    return _wait(lambda: holder.process() is None)
+
+
+def _reload(server: Server, holder: owner.Owner) -> bool:
+    server.run(set_variable(snapshot.RELOAD, f"{os.getpid()}-{time.monotonic_ns()}"), *hooks.WAKE)
+    is_answered = _wait(lambda: not server.expand(f"#{{{snapshot.RELOAD}}}") or holder.process() is None)
+    return is_answered and holder.process() is not None
+
+
+def _spawn(server: Server) -> bool:
+    """False if another monitor was quicker."""
+    monitor = subprocess.Popen(
+        [*command_line(server), "run", "--detached"],
+        cwd="/",
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )
+    assert monitor.stdout
+    with monitor.stdout:
+        said = monitor.stdout.read().decode(errors="replace").strip().rpartition("\n")[2]
+    if said == READY:
+        return True
+    if monitor.wait() == 0:
+        return False
+    raise CcmuxError(said.removeprefix("ccmux: ") or f"the monitor ended with status {monitor.returncode}")

@@ -1,0 +1,34 @@
+"""One session, a fact to a line."""
+
+from ccmux.config import Settings
+from ccmux.model import Session, iso_time
+from ccmux.render.text import clean, count
+from ccmux.render.theme import Theme, tool_name
+from ccmux.render.title import title
+
+
+def details(session: Session) -> str:
+    theme, context, tasks = Theme(Settings()), session.context, session.tasks
+    types = {agent.id: f" (in {agent.type})" for agent in session.agents}
+    since = f" since {iso_time(session.since)}" if session.since else ""
+    facts = [
+        ("title", title(session, 0, theme)),
+        ("session", session.id),
+        ("name", session.name),
+        ("directory", session.cwd),
+        ("state", session.state + (f" ({session.reason})" if session.reason else "") + since),
+        *(("agent", f"{agent.type}: {agent.description or agent.id}") for agent in session.agents),
+        *(
+            ("tool", f"{tool_name(tool.name)}{types.get(tool.agent or '', '')} {tool.summary or ''}")
+            for tool in session.tools
+        ),
+        *(("background", f"{command.name} {command.summary or ''}") for command in session.background),
+        ("tasks", tasks and f"{tasks.done} of {tasks.total} done"),
+        ("model", session.model),
+        (
+            "context",
+            context and f"{theme.context(context).text}, {context.tokens:,} of {context.window:,} tokens",
+        ),
+        ("skipped", count(session.skipped_lines, "unreadable line") if session.skipped_lines else None),
+    ]
+    return "\n".join(f"{name:<11}{clean(value)}" for name, value in facts if value)

@@ -1,0 +1,76 @@
+"""The label on a pane's border: as much as fits, dropping the least important parts first."""
+
+from enum import IntEnum, auto
+
+from ccmux.model import Session, State
+from ccmux.render.text import Span, duration, width_of
+from ccmux.render.theme import NAME_CELLS, Theme, tool_name
+
+LONG_CALL = 60  # a tool's age is shown from then on, in whole minutes
+_SHORT_NAME = 16
+
+
+class _Squeeze(IntEnum):
+    """Each step gives up one more thing."""
+
+    NOTHING = auto()
+    LONG_NAME = auto()
+    TASKS = auto()
+    CONTEXT = auto()
+    AGES = auto()
+    TOOLS = auto()
+    AGENT_NAMES = auto()
+    AGENTS = auto()
+
+
+def label(session: Session, width: int, now: float, theme: Theme) -> list[Span]:
+    for squeeze in _Squeeze:
+        name_cells = NAME_CELLS if squeeze < _Squeeze.LONG_NAME else _SHORT_NAME
+        if width_of(spans := _spans(session, squeeze, name_cells, now, theme)) <= width:
+            return spans
+    room = width - width_of(_spans(session, _Squeeze.AGENTS, 0, now, theme)) - 1
+    spans = _spans(session, _Squeeze.AGENTS, room if room > 3 else 0, now, theme)
+    return spans if width_of(spans) <= width else spans[:1]
+
+
+def next_change(session: Session, now: float) -> float | None:
+    """When the age of a tool will next read differently."""
+    starts = [tool.started for tool in session.tools if tool.started]
+    return min((now + LONG_CALL - (now - start) % LONG_CALL for start in starts), default=None)
+
+
+def _spans(session: Session, squeeze: _Squeeze, name_cells: int, now: float, theme: Theme) -> list[Span]:
+    glyphs, dot = theme.glyphs, theme.glyphs["dot"]
+    spans = [theme.mark(session.mark)]
+    if name_cells:
+        spans.append(Span(" " + theme.fit(session.name or session.label, name_cells)))
+    if session.state is State.WAITING and session.reason:
+        spans += [Span(f" {dot} "), Span(theme.fit(session.reason), theme.colour(session.mark))]
+    if session.agents and squeeze < _Squeeze.AGENT_NAMES:
+        names = theme.tally(agent.type for agent in session.agents)
+        spans.append(
+            Span(f" {glyphs['agents']} " + ", ".join(theme.counted(*item) for item in names.items()))
+        )
+    elif session.agents and squeeze < _Squeeze.AGENTS:
+        spans.append(Span(f" {glyphs['agents']}{len(session.agents)}"))
+    if session.tools and squeeze < _Squeeze.TOOLS:
+        spans.append(
+            Span(f" {glyphs['tools']} {_tools(session, now if squeeze < _Squeeze.AGES else 0, theme)}")
+        )
+    elif session.background and squeeze < _Squeeze.TOOLS:
+        spans.append(Span(f" {dot} {theme.background(session)}"))
+    if session.tasks and squeeze < _Squeeze.TASKS:
+        spans.append(Span(f"  {session.tasks.done}/{session.tasks.total}"))
+    if session.context and squeeze < _Squeeze.CONTEXT:
+        spans += [Span("  "), theme.context(session.context)]
+    return spans
+
+
+def _tools(session: Session, now: float, theme: Theme) -> str:
+    ages: dict[str, float] = {}
+    for tool in session.tools:
+        name = theme.fit(tool_name(tool.name))
+        ages[name] = max(ages.get(name, 0), now - (tool.started or now))
+    return ", ".join(
+        f"{name} {duration(age)}" if age >= LONG_CALL else name for name, age in sorted(ages.items())
+    )

@@ -1,0 +1,51 @@
+"""The parts of the status line: a window's badge, the counts, and the sessions."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ccmux.config import Settings
+from ccmux.model import Mark, Session, State
+from ccmux.render.text import Span
+from ccmux.render.theme import Theme
+
+_LABEL_CELLS = 24
+_COUNTED = (Mark.WAITING, Mark.FAILED, Mark.FINISHED, Mark.WORKING)
+
+
+def badge(sessions: Sequence[Session], theme: Theme) -> list[Span]:
+    return [theme.mark(min(sessions, key=lambda session: session.urgency).mark)]
+
+
+def counts(sessions: Sequence[Session], theme: Theme) -> list[Span]:
+    ours = [session for session in sessions if session.belongs_here]
+    marks = Counter(session.mark for session in ours)
+    parts = [theme.mark(mark, str(marks[mark])) for mark in _COUNTED if marks[mark]]
+    if agents := sum(len(session.agents) for session in ours):
+        parts.append(Span(f"{theme.glyphs['agents']}{agents}"))
+    return [span for part in parts for span in (Span(" "), part)][1:]
+
+
+def leaves_at(session: Session, settings: Settings) -> float | None:
+    """When an idle session drops out of the segment. One that works or needs you stays."""
+    stays = session.state in (State.WORKING, State.WAITING) or (
+        session.state is State.FAILED and session.unseen
+    )
+    return None if stays or not settings.idle_timeout else (session.active or 0) + settings.idle_timeout
+
+
+def in_segment(sessions: Sequence[Session], now: float, settings: Settings) -> list[Session]:
+    current = [
+        session
+        for session in sessions
+        if not session.hidden and session.state is not State.ENDED
+        if (leaving := leaves_at(session, settings)) is None or now < leaving
+    ]
+    return sorted(current, key=lambda session: -(session.active or 0))[: settings.max_sessions]
+
+
+def segment_entry(session: Session, theme: Theme) -> list[Span]:
+    name = theme.fit(session.label, _LABEL_CELLS)
+    if session.context is None:
+        return [Span(name)]
+    percent = theme.context(session.context)
+    return [Span(f"{name} {percent.text}", percent.colour)]

@@ -1,0 +1,77 @@
+"""Making outside text harmless, and fitting text into terminal cells."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+# Control, format, surrogate and unassigned characters. tmux drops a whole title that holds one.
+_UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
+_VARIATION_SELECTORS = "\ufe0e\ufe0f"  # tmux and terminals disagree on the width that they give
+
+
+class Span(NamedTuple):
+    text: str
+    colour: str | None = None  # in tmux's words
+
+
+def clean(text: str) -> str:
+    """The one way in for outside text: one line, with nothing that a terminal would obey."""
+    if not (text.isascii() and text.isprintable()):
+        kept = (c for c in text if c.isspace() or unicodedata.category(c) not in _UNPRINTABLE)
+        text = "".join(c for c in kept if c not in _VARIATION_SELECTORS)
+    return " ".join(text.split())
+
+
+def inert(text: str) -> str:
+    """Clean text, as tmux may have it. No escaping suits every place it is drawn, so use look-alikes."""
+    return re.sub(r"#(?![0-9])", "♯", text).replace("\\", "∖")
+
+
+def cells(text: str) -> int:
+    return len(text) if text.isascii() else sum(map(_cells_of, text))
+
+
+def _cells_of(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+def fit(text: str, width: int, ellipsis: str = "…") -> str:
+    """Outside text, cleaned, and cut to `width` cells."""
+    if cells(text := clean(text)) <= width:
+        return text
+    room, kept = width - cells(ellipsis), ""
+    for character in text:
+        if (room := room - _cells_of(character)) < 0:
+            break
+        kept += character
+    return kept.rstrip() + ellipsis if width >= cells(ellipsis) else ""
+
+
+def width_of(spans: Iterable[Span]) -> int:
+    return sum(cells(span.text) for span in spans)
+
+
+def markup(spans: Iterable[Span]) -> str:
+    """Spans in tmux's style markup, leaving the colours around them as they were."""
+    return "".join(
+        f"#[push-default]#[fg={colour}]{inert(text)}#[default]#[pop-default]" if colour else inert(text)
+        for text, colour in spans
+        if text
+    )
+
+
+def duration(seconds: float) -> str:
+    """Such as 8s, 3m, 2h05m or 4d."""
+    minutes, hours = int(seconds // 60), int(seconds // 3600)
+    if minutes < 1:
+        return f"{max(int(seconds), 0)}s"
+    if hours < 1:
+        return f"{minutes}m"
+    return f"{hours}h{minutes % 60:02}m" if hours < 24 else f"{hours // 24}d"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,62 @@
+"""The glyphs and colours in force, and the words for a session's parts."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from ccmux.config import Settings
+from ccmux.model import Context, Mark, Session
+from ccmux.render.text import Span, fit
+
+GLYPHS = {
+    "unicode": {"working": "●", "waiting": "◆", "finished": "✓", "failed": "✗", "idle": "○"}
+    | {"agents": "🤖", "tools": "🔧", "dot": "·", "times": "×", "ellipsis": "…"},
+    "ascii": {"working": "*", "waiting": "!", "finished": "+", "failed": "x", "idle": "o"}
+    | {"agents": "@", "tools": ">", "dot": "-", "times": "x", "ellipsis": "..."},
+}
+NAME_CELLS = 40
+
+
+class Theme:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.glyphs = {
+            name: getattr(settings, f"glyph_{name}", None) or glyph
+            for name, glyph in GLYPHS[settings.theme].items()
+        }
+
+    def colour(self, mark: Mark) -> str:
+        return str(getattr(self.settings, f"color_{mark}"))
+
+    def mark(self, mark: Mark, suffix: str = "") -> Span:
+        return Span(self.glyphs[mark] + suffix, self.colour(mark))
+
+    def fit(self, text: str, width: int = NAME_CELLS) -> str:
+        return fit(text, width, self.glyphs["ellipsis"])
+
+    def tally(self, names: Iterable[str]) -> dict[str, int]:
+        """How often each name occurs, in the order of the names as they are shown."""
+        return dict(sorted(Counter(self.fit(name) or "?" for name in names).items()))
+
+    def counted(self, name: str, number: int) -> str:
+        return f"{name}{self.glyphs['times']}{number}" if number > 1 else name
+
+    def context(self, context: Context) -> Span:
+        settings, colour = self.settings, None
+        if context.percent >= settings.context_critical:
+            colour = settings.color_critical
+        elif context.percent >= settings.context_warning:
+            colour = settings.color_warning
+        return Span(f"{'~' if context.estimated else ''}{context.percent}%", colour)
+
+    def background(self, session: Session) -> str:
+        names = self.tally(command.name for command in session.background)
+        return "background: " + ", ".join(self.counted(*item) for item in names.items()) if names else ""
+
+
+def tool_name(name: str) -> str:
+    """`mcp__github__get_issue` reads `github:get_issue`."""
+    return name.removeprefix("mcp__").replace("__", ":", 1) if name.startswith("mcp__") else name
+
+
+def state_word(session: Session) -> str:
+    return "finished" if session.mark is Mark.FINISHED else session.state

@@ -1,0 +1,59 @@
+"""A pane's title. It has no colours, clocks or percentages, so it changes only when the facts do."""
+
+import re
+from collections.abc import Iterable
+
+from ccmux.config import Settings
+from ccmux.model import Mark, Session, State
+from ccmux.render.text import clean, inert
+from ccmux.render.theme import GLYPHS, Theme, tool_name
+
+_MOST_NAMES = 16
+_FIELD = re.compile(r"\{(\w+)\}")
+
+
+def title(session: Session, pane_index: int, theme: Theme) -> str:
+    agents = _names(theme, "agents", (agent.type for agent in session.agents))
+    tools = _names(theme, "tools", (tool_name(tool.name) for tool in session.tools))
+    if session.state is State.WAITING:
+        note = theme.fit(session.reason or "")
+    else:
+        note = "" if agents or tools else theme.background(session) or theme.fit(session.name or "")
+    fields = {
+        "glyph": theme.glyphs[session.mark],
+        "index": str(pane_index),
+        "label": theme.fit(session.label),
+        "name": theme.fit(session.name or session.label),
+        "agents": agents,
+        "tools": tools,
+        "note": f" {theme.glyphs['dot']} {note}" if note else "",
+    }
+    return inert(clean(_FIELD.sub(lambda match: fields[match[1]], theme.settings.title_template)))
+
+
+def _names(theme: Theme, glyph: str, names: Iterable[str]) -> str:
+    shown = list(theme.tally(names))
+    if len(shown) > _MOST_NAMES:
+        shown[_MOST_NAMES:] = [theme.glyphs["ellipsis"]]
+    return f" {theme.glyphs[glyph]} {', '.join(shown)}" if shown else ""
+
+
+def without_new_symbols(text: str, theme: Theme) -> str:
+    """For tmux 3.3a, which refuses a title with a character that its C library does not know yet."""
+    ours = "".join(theme.glyphs.values())
+    return "".join(c if c <= "\uffff" or c in ours else "?" for c in text)
+
+
+def title_pattern(theme: Theme) -> re.Pattern[str]:
+    """Matches ccmux's own titles, such as tmux-resurrect restores long after their time."""
+    glyphs = {table[mark] for table in (*GLYPHS.values(), theme.glyphs) for mark in Mark}
+    fields = {"glyph": f"(?:{'|'.join(map(re.escape, sorted(glyphs)))})", "index": r"\d+"}
+    patterns = []
+    for template in {Settings().title_template, clean(theme.settings.title_template)}:
+        pieces = _FIELD.split(template)
+        # A template such as "{name}" would match every title there is.
+        if template.startswith("{glyph}") or len("".join(pieces[::2]).strip()) >= 3:
+            pieces[::2] = [re.escape(inert(piece)) for piece in pieces[::2]]
+            pieces[1::2] = [fields.get(name, ".*") for name in pieces[1::2]]
+            patterns.append(re.sub(r"(\.\*)+", ".*", "".join(pieces)))
+    return re.compile("|".join(patterns))

@@ -1,0 +1,35 @@
+"""The monitor's log: one per server, private to its owner, and capped in size."""
+
+import logging
+import zlib
+from io import TextIOWrapper
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from ccmux.system.files import make_private, open_private, state_dir
+
+LARGEST = 256 << 10
+
+
+def log_path(socket: str) -> Path:
+    checksum = zlib.crc32(socket.encode(errors="surrogateescape"))
+    return state_dir() / f"{Path(socket).name[:40]}-{checksum:08x}.log"
+
+
+class _PrivateFile(RotatingFileHandler):
+    def _open(self) -> TextIOWrapper:
+        make_private(Path(self.baseFilename).parent)
+        return open(self.baseFilename, "a", encoding="utf-8", errors="backslashreplace", opener=open_private)
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A full disk is no reason to stop, and there is nowhere to say so."""
+
+
+def start_logging(socket: str, *, also_stderr: bool) -> None:
+    handlers: list[logging.Handler] = [
+        _PrivateFile(log_path(socket), maxBytes=LARGEST, backupCount=1, delay=True)
+    ]
+    if also_stderr:
+        handlers.append(logging.StreamHandler())
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", handlers=handlers)
+    logging.getLogger("ccmux").setLevel(logging.INFO)

@@ -1,0 +1,37 @@
+"""Undoing everything. All that it needs is in tmux, so it works with no monitor left alive."""
+
+import re
+
+from ccmux.tmux import formats, hooks, keys, panes, snapshot
+from ccmux.tmux.server import Server, set_variable
+
+_OURS = re.compile(rf"(CCMUX_\w+|{formats.STATUS}|{formats.SESSIONS})=")
+_DRAWN = re.compile(r"CCMUX_[LB]\d+")
+
+
+def _variables(server: Server) -> list[str]:
+    return [match[1] for line in server.run(("show-environment", "-gh")) if (match := _OURS.match(line))]
+
+
+def drawn_variables(server: Server) -> list[str]:
+    """The labels and badges that are set now."""
+    return list(filter(_DRAWN.fullmatch, _variables(server)))
+
+
+def give_back(server: Server) -> None:
+    server.run(*hooks.remove())
+    views = snapshot.take(server).views
+    commands = [*formats.remove(server), *keys.remove(server)]
+    for pane, view in views.items():
+        if view.is_adopted:
+            commands += panes.release_pane(pane)
+    for window in {view.window for view in views.values() if view.has_badge}:
+        commands += panes.release_window(window)
+    # The owner goes last: until then, no other ccmux starts on this server.
+    names = sorted(_variables(server), key=lambda name: name == snapshot.OWNER)
+    server.run(
+        *commands,
+        ("wait-for", "-S", hooks.CHANNEL),
+        *(set_variable(name, None) for name in names),
+        check=False,
+    )

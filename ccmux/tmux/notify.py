@@ -1,0 +1,132 @@
+"""Telling the user, by the means that they have chosen, that a session wants them."""
+
+import logging
+import os
+import subprocess
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ccmux.config import Settings
+from ccmux.model import Session
+from ccmux.monitor.attention import Occasion
+from ccmux.render.text import clean, inert
+from ccmux.render.theme import Theme
+from ccmux.system.loop import Alarm, Loop
+from ccmux.tmux.server import Command, Server, attempt, set_variable
+from ccmux.tmux.snapshot import Client
+
+_MESSAGE = "CCMUX_MESSAGE"
+_PHRASES = {"waiting": "needs you", "failed": "failed", "finished": "finished"}
+_MOST_COMMANDS = 16
+_log = logging.getLogger(__name__)
+
+
+def message(text: str, clients: Sequence[str], version: tuple[int, int], seconds: int = 4) -> list[Command]:
+    """A variable carries the text, since `display-message` would expand it."""
+    options = ("-d", str(seconds * 1000), *(("-C",) if version >= (3, 6) else ()))
+    # 3.2a's -c takes no client, so there the message goes to the one last used.
+    targets = [("-c", name) for name in clients] if version >= (3, 3) else [()] * bool(clients)
+    shown = [attempt(("display-message", *options, *target, f"#{{{_MESSAGE}}}")) for target in targets]
+    return [set_variable(_MESSAGE, inert(clean(text))), *shown, set_variable(_MESSAGE, None)] if shown else []
+
+
+class Notifier:
+    def __init__(self, server: Server, loop: Loop) -> None:
+        self._server = server
+        self._reaper = Alarm(loop, self._run_commands)
+        self._running: list[subprocess.Popen[bytes]] = []
+        self._queued: deque[tuple[str, dict[str, str]]] = deque(maxlen=1000)
+
+    def notify(self, occasions: Sequence[Occasion], clients: Sequence[Client], theme: Theme) -> list[Command]:
+        """Ring, post and run what the settings ask for; return the commands for a tmux message."""
+        settings = theme.settings
+        wanted = [occasion for occasion in occasions if occasion.event in settings.notify_on]
+        for event, session in wanted:
+            text = _sentence(event, session, theme)
+            for client in clients:
+                _write_to_terminal(client, _signals(text, client, settings))
+            if settings.notify_command:
+                self._queued.append((settings.notify_command, _facts(event, session, text)))
+                self._reaper.set(0)
+        version = self._server.version
+        # Without -C, a message freezes the client's panes for as long as it shows.
+        if not wanted or not (
+            version >= (3, 6) if settings.notify_message is None else settings.notify_message
+        ):
+            return []
+        text = "   ".join(
+            f"{theme.glyphs[event]} {_sentence(event, one, theme)}" for event, one in wanted[:5]
+        )
+        return message(text, [client.name for client in clients], version)
+
+    def _run_commands(self) -> None:
+        for process in [process for process in self._running if process.poll() is not None]:
+            self._running.remove(process)
+            if process.returncode:
+                _log.warning("@ccmux-notify-command ended with status %s", process.returncode)
+        while self._queued and len(self._running) < _MOST_COMMANDS:
+            command, facts = self._queued.popleft()
+            silent = subprocess.DEVNULL
+            environment = os.environ | facts | {"TMUX": f"{self._server.socket},0,0"}
+            try:
+                process = subprocess.Popen(
+                    command,
+                    shell=True,
+                    env=environment,
+                    stdin=silent,
+                    stdout=silent,
+                    stderr=silent,
+                    start_new_session=True,
+                )
+                self._running.append(process)
+            except OSError as error:
+                _log.warning("cannot run @ccmux-notify-command: %s", error)
+        if self._running:
+            self._reaper.set(1)
+
+
+def _sentence(event: str, session: Session, theme: Theme) -> str:
+    reason = f": {theme.fit(session.reason)}" if event == "waiting" and session.reason else ""
+    name = f" ({theme.fit(session.name)})" if session.name else ""
+    return f"{theme.fit(session.label)}{name} {_PHRASES[event]}{reason}"
+
+
+def _facts(event: str, session: Session, text: str) -> dict[str, str]:
+    facts = {
+        "EVENT": event,
+        "MESSAGE": text,
+        "STATE": session.state,
+        "REASON": session.reason,
+        "LABEL": session.label,
+        "NAME": session.name,
+        "SESSION_ID": session.id,
+        "PANE": session.pane,
+        "JOB": session.job and session.job.id,
+    }
+    exact = {"CCMUX_CWD": (session.cwd or "").replace("\0", "")}
+    return {f"CCMUX_{name}": clean(value or "") for name, value in facts.items()} | exact
+
+
+def _signals(text: str, client: Client, settings: Settings) -> str:
+    signals = "\a" if settings.notify_bell else ""
+    if settings.notify_desktop:
+        text = text.replace(";", ",")
+        if "kitty" in client.terminal:
+            signals += f"\x1b]99;;ccmux: {text}\x1b\\"
+        elif client.terminal.startswith(("foot", "rxvt", "vte")):
+            signals += f"\x1b]777;notify;ccmux;{text}\x1b\\"
+        else:
+            signals += f"\x1b]9;ccmux: {text}\x1b\\"
+    return signals
+
+
+def _write_to_terminal(client: Client, signals: str) -> None:
+    """Straight to the client's terminal, which is what carries it over ssh."""
+    if signals:
+        with suppress(OSError):
+            descriptor = os.open(client.tty, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
+            try:
+                os.write(descriptor, signals.encode())
+            finally:
+                os.close(descriptor)

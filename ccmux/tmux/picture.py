@@ -1,0 +1,98 @@
+"""What tmux should show for a list of sessions. Nothing here talks to tmux."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ccmux.model import Session, State
+from ccmux.render import label, segments
+from ccmux.render.text import markup, width_of
+from ccmux.render.theme import Theme
+from ccmux.render.title import title
+from ccmux.tmux import formats, keys, panes
+from ccmux.tmux.snapshot import PaneView, Snapshot
+
+_BORDER_CELLS = 8  # the corners, the pane's index and the gaps around the label
+_GAP = "  "
+
+
+class Picture(Struct):
+    titles: dict[str, str] = {}  # by pane
+    variables: dict[str, str] = {}
+    unseen: set[str] = set()
+    windows: set[str] = set()
+    expires_at: float | None = None  # when time alone will change it
+
+
+class _Drawn(Struct):
+    session: Session
+    view: PaneView
+    title: str
+    label: str
+    expires_at: float | None
+
+
+class Painter:
+    """Remembers each pane's text, so that a change in one of 200 costs the drawing of one."""
+
+    def __init__(self, theme: Theme, *, clicks: bool) -> None:
+        self._theme = theme
+        self._clicks = clicks
+        self._drawn: dict[str, _Drawn] = {}
+
+    def paint(self, sessions: Sequence[Session], seen: Snapshot, now: float) -> Picture:
+        theme, settings, picture = self._theme, self._theme.settings, Picture()
+        self._drawn = {
+            pane: self._draw(session, seen.views[pane], now)
+            for session in sessions
+            for pane in session.panes
+            if session.state not in (State.SUSPENDED, State.ENDED) and pane in seen.views
+        }
+        in_windows = defaultdict(list)
+        for pane, drawn in self._drawn.items():
+            in_windows[drawn.view.window].append(drawn.session)
+            picture.variables[panes.label_variable(pane)] = drawn.label
+            if settings.title and drawn.title:
+                picture.titles[pane] = drawn.title
+            if drawn.session.unseen:
+                picture.unseen.add(pane)
+        picture.windows = set(in_windows)
+        if settings.badge:
+            for window, members in in_windows.items():
+                picture.variables[panes.badge_variable(window)] = markup(segments.badge(members, theme))
+        listed = segments.in_segment(sessions, now, settings) if settings.sessions else []
+        picture.variables |= self._status_line(sessions, listed, seen)
+        changes = [drawn.expires_at for drawn in self._drawn.values()]
+        changes += [segments.leaves_at(session, settings) for session in listed]
+        picture.expires_at = min(filter(None, changes), default=None)
+        return picture
+
+    def _draw(self, session: Session, view: PaneView, now: float) -> _Drawn:
+        known = self._drawn.get(view.pane.id)
+        if known and (known.session, known.view) == (session, view) and now < (known.expires_at or now + 1):
+            return known
+        spans = label.label(session, view.width - _BORDER_CELLS, now, self._theme)
+        text = title(session, view.index, self._theme)
+        return _Drawn(session, view, text, markup(spans), label.next_change(session, now))
+
+    def _status_line(
+        self, sessions: Sequence[Session], listed: list[Session], seen: Snapshot
+    ) -> dict[str, str]:
+        counts = segments.counts(sessions, self._theme) if self._theme.settings.status else []
+        spare = (client.width - seen.list_widths.get(client.session, 0) for client in seen.clients)
+        room = min(spare, default=10_000) - formats.USUAL_RIGHT_CELLS - width_of(counts) - len(_GAP)
+        entries, fitted = [], [markup(counts)] if counts else []
+        for session in listed:
+            spans = segments.segment_entry(session, self._theme)
+            entry = markup(spans)
+            if self._clicks and session.pane:
+                entry = f"#[range=user|{keys.RANGE}{session.pane[1:]}]{entry}#[norange]"
+            entries.append(entry)
+            if (room := room - width_of(spans) - len(_GAP)) >= 0:
+                fitted.append(entry)
+        return {
+            formats.STATUS: markup(counts),
+            formats.SESSIONS: _GAP.join(entries),
+            formats.FITTED: _GAP.join(fitted),
+        }

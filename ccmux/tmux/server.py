@@ -1,0 +1,171 @@
+"""Running tmux commands, many to a process."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+
+from ccmux.errors import CcmuxError
+
+Command = Sequence[str]
+OLDEST = (3, 2)
+# One tmux process takes about 16,350 bytes, and 3.7c refuses 1,200 arguments.
+_MOST_BYTES = 14_000
+_MOST_ARGUMENTS = 800
+_SEPARATOR = "ccmux-end-of-value"
+_UNREACHABLE = (
+    "no server running",
+    "error connecting to",
+    "server exited",
+    "lost server",
+    "access not allowed",
+)
+
+
+class NoServer(CcmuxError):
+    pass
+
+
+def quote(word: str) -> str:
+    """One word of a command that tmux will parse."""
+    return "'" + word.replace("'", "'\\''") + "'"
+
+
+def script(*commands: Command) -> str:
+    """Commands as one argument, for `if-shell`, a hook or a key."""
+    return " ; ".join(" ".join(map(quote, command)) for command in commands)
+
+
+def when(condition: str, *commands: Command, target: str | None = None) -> Command:
+    """Run `commands` if a format is true. Their failure, on a vanished pane say, spares the batch."""
+    return ("if-shell", "-F", *(("-t", target) if target else ()), condition, script(*commands))
+
+
+def attempt(*commands: Command) -> Command:
+    return when("1", *commands)
+
+
+def set_variable(name: str, value: str | None) -> Command:
+    """Hidden variables reach no new pane, and unlike options they repaint no client."""
+    return ("set-environment", "-ghu", name) if value is None else ("set-environment", "-gh", name, value)
+
+
+def parse_version(text: str) -> tuple[int, int]:
+    """A build from git that calls itself "master" counts as new."""
+    match = re.search(r"(\d+)\.(\d+)", text)
+    return (int(match[1]), int(match[2])) if match and "openbsd" not in text else (99, 0)
+
+
+class Server:
+    def __init__(self, socket_path: str | None = None, socket_name: str | None = None) -> None:
+        self.program = shutil.which("tmux")
+        if socket_path is None and socket_name is None:
+            socket_path = os.environ.get("TMUX", "").rsplit(",", 2)[0] or None
+        if socket_path is None:
+            directory = os.path.realpath(os.environ.get("TMUX_TMPDIR") or "/tmp")
+            socket_path = f"{directory}/tmux-{os.getuid()}/{socket_name or 'default'}"
+        self.socket = os.path.abspath(socket_path)
+        self._version: tuple[int, int] | None = None
+
+    @property
+    def version(self) -> tuple[int, int]:
+        if self._version is None:
+            self._version = parse_version(self.expand("#{version}"))
+        return self._version
+
+    def check(self) -> None:
+        """Raise unless there is a server that ccmux can work with."""
+        try:
+            version = self.version
+        except NoServer:
+            raise
+        except CcmuxError:  # too old to answer; its program may still say how old
+            version = self.program_version()
+            if version >= OLDEST:
+                raise
+        if version < OLDEST:
+            raise CcmuxError(_too_old(version))
+
+    def program_version(self) -> tuple[int, int]:
+        return parse_version(" ".join(self._call(["-V"])[0]))
+
+    def argv(self, *commands: Command) -> list[str]:
+        """The command line of a tmux process that the caller runs itself."""
+        return [self._program(), "-S", self.socket, "-u", *_joined(commands)]
+
+    def run(self, *commands: Command, check: bool = True) -> list[str]:
+        """The lines that the commands print. With `check` false, only a lost server raises."""
+        lines: list[str] = []
+        for batch in _batches(commands):
+            # Without -u, a client in the C locale prints "_" for every tab and glyph.
+            output, errors, status = self._call(["-u", *_joined(batch)])
+            if status and any(sign in line for line in errors for sign in _UNREACHABLE):
+                raise self._no_server(errors[0])
+            if status and check:
+                raise CcmuxError(f"tmux {batch[0][0]} failed: {errors[0] if errors else f'status {status}'}")
+            lines += output
+        return lines
+
+    def expand(self, template: str, target: str | None = None) -> str:
+        return "\n".join(self.run(("display-message", "-p", *(("-t", target) if target else ()), template)))
+
+    def options(self, names: Iterable[str]) -> dict[str, str]:
+        """The exact values of global options; empty for those that are not set."""
+        names = list(names)
+        end = ("display-message", "-p", _SEPARATOR + " #{version}")
+        text = "\n".join(
+            self.run(*(part for name in names for part in (("show-options", "-gqv", name), end)))
+        )
+        *pieces, _ = re.split(rf"\n?{_SEPARATOR} (.*)\n?", text)
+        values = pieces[::2]
+        if pieces and parse_version(pieces[1]) == (3, 4):  # it alone prints $NAME as \$NAME
+            values = [re.sub(r"\\(?=\$[A-Za-z_{])", "", value) for value in values]
+        return dict(zip(names, values, strict=True))
+
+    def _program(self) -> str:
+        if self.program is None:
+            raise NoServer("tmux is not installed; install it with `apt install tmux` or `brew install tmux`")
+        return self.program
+
+    def _call(self, arguments: list[str]) -> tuple[list[str], list[str], int]:
+        from libtmux.common import tmux_cmd  # a tenth of a second, which commands without tmux never pay
+        from libtmux.exc import TmuxCommandNotFound
+
+        try:
+            result = tmux_cmd("-S", self.socket, *arguments, tmux_bin=self._program())
+        except (TmuxCommandNotFound, OSError) as error:
+            raise CcmuxError(f"cannot run {self.program}: {str(error) or 'it has gone'}") from error
+        return result.stdout, result.stderr, result.returncode
+
+    def _no_server(self, complaint: str) -> CcmuxError:
+        if "ermission denied" in complaint or "not allowed" in complaint:
+            return NoServer(f"the tmux server at {self.socket} belongs to another user")
+        if (version := self.program_version()) < OLDEST:
+            return NoServer(_too_old(version))
+        return NoServer(f"no tmux server is running at {self.socket}; start tmux first")
+
+
+def _too_old(version: tuple[int, int]) -> str:
+    return f"tmux {version[0]}.{version[1]} is too old; ccmux needs 3.2a or later"
+
+
+def _joined(commands: Iterable[Command]) -> list[str]:
+    words: list[str] = []
+    for command in commands:
+        # On tmux's command line, a ";" at the end of any word ends the command.
+        words += [*(word[:-1] + "\\;" if word.endswith(";") else word for word in command), ";"]
+    return words[:-1]
+
+
+def _batches(commands: Iterable[Command]) -> Iterator[list[Command]]:
+    batch: list[Command] = []
+    size = count = 0
+    for command in commands:
+        length = sum(len(word.encode(errors="replace")) + 2 for word in command) + 2
+        if batch and (size + length > _MOST_BYTES or count + len(command) > _MOST_ARGUMENTS):
+            yield batch
+            batch, size, count = [], 0, 0
+        batch.append(command)
+        size, count = size + length, count + len(command) + 1
+    if batch:
+        yield batch
