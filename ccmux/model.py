@@ -1,5 +1,7 @@
 """What ccmux knows about a session, and the JSON that it prints. Times are seconds since the epoch."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
@@ -128,6 +130,23 @@ class Pane(Struct, frozen=True, kw_only=True):
     title: str = ""  # the program's own, even while ccmux shows another
     is_current: bool = False  # where keys go in its tmux session
     unseen: bool = False
+
+
+def family_order(agents: Sequence[Agent]) -> list[tuple[Agent, int]]:
+    """Each agent with its depth, children right after their parents."""
+    ids = {agent.id for agent in agents}
+    children = defaultdict(list)
+    for agent in reversed(agents):
+        children[agent.parent if agent.parent in ids else None].append(agent)
+    ordered: dict[str, tuple[Agent, int]] = {}
+    # All of them lie under the roots, so that agents who name each other as parents still appear.
+    stack = [(agent, 0) for agent in (*reversed(agents), *children[None])]
+    while stack:
+        agent, depth = stack.pop()
+        if agent.id not in ordered:
+            ordered[agent.id] = agent, depth
+            stack += [(child, depth + 1) for child in children[agent.id]]
+    return list(ordered.values())
 
 
 def iso_time(moment: float) -> str:

@@ -48,7 +48,7 @@ class Family:
         self._floor = floor
         self._horizon = max(horizon, main.work.horizon and main.work.horizon + _FLUSH)
         self._files = files
-        self._launches = _join(main, files)
+        self._launches = join_launches(main.work.finished | main.work.running, files) if files else {}
 
     def worth_reading(self) -> set[str]:
         """The agents whose own transcripts `running` needs."""
@@ -58,7 +58,7 @@ class Family:
         ids = self._with_parents(
             files.id for files in self._files.values() if self._may_run(files) and self._runs(files, trackers)
         )
-        agents = [self._describe(self._files[agent_id]) for agent_id in ids]
+        agents = [describe(self._files[agent_id], self._launches.get(agent_id)) for agent_id in ids]
         joined = {launch.call_id for launch in self._launches.values()}
         for launch in self._main.work.running.values():
             if launch.call_id not in joined and not 0 < launch.started < self._floor:
@@ -70,7 +70,7 @@ class Family:
         found: set[str] = set()
         for agent_id in agent_ids:
             current: str | None = agent_id
-            while current in self._files and current not in found:
+            while current and current in self._files and current not in found:
                 found.add(current)
                 current = self._files[current].parent
         return found
@@ -132,22 +132,19 @@ class Family:
             return self._ended_at(elder)  # a blocking child dies with its parent
         return None
 
-    def _describe(self, files: AgentFiles) -> Agent:
-        meta, launch = files.meta, self._launches.get(files.id)
-        if meta:
-            agent_type, description = meta.custom_agent_type or meta.agent_type, meta.description
-        else:
-            assert launch
-            agent_type, description = launch.type, launch.description
-        started = (launch and launch.started) or files.started
-        return Agent(files.id, agent_type, description, files.parent, started or None)
+
+def describe(files: AgentFiles, launch: Launch | None) -> Agent:
+    if meta := files.meta:
+        agent_type, description = meta.custom_agent_type or meta.agent_type, meta.description
+    else:
+        assert launch
+        agent_type, description = launch.type, launch.description
+    started = (launch and launch.started) or files.started
+    return Agent(files.id, agent_type, description, files.parent, started or None)
 
 
-def _join(main: Tracker, files: Mapping[str, AgentFiles]) -> dict[str, Launch]:
+def join_launches(launches: Mapping[str, Launch], files: Mapping[str, AgentFiles]) -> dict[str, Launch]:
     """The call that launched each agent, by agent id."""
-    if not files:
-        return {}
-    launches = main.work.finished | main.work.running
     joined = {one.agent_id: one for one in launches.values() if one.agent_id and one.agent_id in files}
     unlinked = []
     for agent in files.values():

@@ -60,7 +60,7 @@ def read_call(at: float, call_id: str, name: str, raw: Raw, *, early: bool = Fal
 
 
 def read_result(at: float, call_id: str, failed: bool, raw: Raw | None) -> Iterator[ev.Event]:
-    result = (raw is not None and decode(_RESULT, raw)) or _NO_RESULT
+    result = (None if raw is None else decode(_RESULT, raw)) or _NO_RESULT
     agent_id, task_id = brief(result.agent_id), brief(result.task_id)
     # Since 2.1.200 an agent's result only says "launched"; its end comes as a task notification.
     launched = result.status == "async_launched" or result.is_async is True

@@ -5,7 +5,7 @@ import math
 
 from ccmux import __version__
 
-_STATES = ("working", "waiting", "idle", "failed", "suspended", "ended")
+STATES = ("working", "waiting", "idle", "failed", "suspended", "ended")
 _SESSION = "a label, a pane id, or the start of a session or job id"
 
 
@@ -17,9 +17,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"ccmux {__version__}")
     server = parser.add_mutually_exclusive_group()
-    _takes_file(
-        server.add_argument("-S", dest="socket_path", metavar="PATH", help="the tmux server's socket")
-    )
+    server.add_argument("-S", dest="socket_path", metavar="PATH", help="the tmux server's socket")
     server.add_argument("-L", dest="socket_name", metavar="NAME", help="the tmux server's name")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
@@ -40,17 +38,17 @@ def make_parser() -> argparse.ArgumentParser:
     status.add_argument("--all", action="store_true", help="include finished background jobs")
     add("top", "open the dashboard")
     timeline = add("timeline", "chart who ran when in a session")
-    _takes_file(timeline.add_argument("session", metavar="SESSION|FILE", help=f"{_SESSION}; or a transcript"))
-    _takes_file(timeline.add_argument("--trace", metavar="FILE", help="write a trace that Perfetto opens"))
+    timeline.add_argument("session", metavar="SESSION|FILE", help=f"{_SESSION}; or a transcript")
+    timeline.add_argument("--trace", metavar="FILE", help="write a trace that Perfetto opens")
     inspect = add("inspect", "show the state at the end of one transcript")
     inspect.add_argument("--json", action="store_true", help="print JSON")
-    _takes_file(inspect.add_argument("file", metavar="FILE", help="a transcript"))
+    inspect.add_argument("file", metavar="FILE", help="a transcript")
 
     watch = add("watch", "print a line of JSON for each change")
     watch.add_argument("--all", action="store_true", help="include finished background jobs")
     wait = add("wait", "block until a session reaches a state")
     wait.add_argument("session", metavar="SESSION", help=_SESSION)
-    states = f"{', '.join(_STATES)}; or several, with commas (default: idle)"
+    states = f"{', '.join(STATES)}; or several, with commas (default: idle)"
     wait.add_argument("--until", metavar="STATE", type=_states, default=("idle",), help=states)
     wait.add_argument("--timeout", metavar="SECONDS", type=_seconds, help="fail after this long")
     hide = add("hide", "take a session out of the status line until its next activity")
@@ -69,14 +67,10 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _takes_file(argument: argparse.Action) -> None:
-    vars(argument)["takes_file"] = True  # for the completion scripts
-
-
 def _states(text: str) -> tuple[str, ...]:
     states = tuple(text.split(","))
-    if not set(states) <= set(_STATES):
-        raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(_STATES)}")
+    if not set(states) <= set(STATES):
+        raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(STATES)}")
     return states
 
 

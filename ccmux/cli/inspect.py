@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ccmux.cli.output import print_json
 from ccmux.model import as_json
-from ccmux.monitor.finished import inspect
+from ccmux.monitor.inspection import inspect
 from ccmux.render.details import details
 
 

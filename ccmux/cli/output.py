@@ -1,9 +1,12 @@
 """Writing for people and for scripts."""
 
 import json
+import os
+import shutil
 import sys
+from collections.abc import Iterable, Sequence
 
-from ccmux.render.text import clean
+from ccmux.render.text import Span, clean
 
 
 def complain(text: str) -> None:
@@ -14,3 +17,24 @@ def print_json(value: object, *, compact: bool = False) -> None:
     """All in ASCII, so that no locale can spoil it and no terminal can obey it."""
     text = json.dumps(value, indent=None if compact else 2, separators=(",", ":") if compact else None)
     print(text.replace("\x7f", "\\u007f"), flush=True)
+
+
+def terminal_width() -> int | None:
+    """None for a pipe or a file, where nothing should be cut."""
+    if sys.stdout.isatty() or os.environ.get("COLUMNS", "").isdecimal():
+        return shutil.get_terminal_size().columns
+    return None
+
+
+def print_lines(lines: Iterable[Sequence[Span]]) -> None:
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+        for line in lines:
+            print("".join(span.text for span in line).rstrip())
+        return
+    from rich.console import Console  # slow to import, and only colour needs it
+
+    from ccmux.render.styled import styled
+
+    console = Console(soft_wrap=True)
+    for line in lines:
+        console.print(styled(line))

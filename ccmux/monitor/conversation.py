@@ -10,11 +10,10 @@ from ccmux.claude.opening import Opening
 from ccmux.claude.state import release
 from ccmux.claude.tracker import Tracker
 from ccmux.model import Agent, Tool
-from ccmux.monitor.subagents import SubagentFolders, find_earlier_transcript
+from ccmux.monitor.subagents import OWN_FOLDER_SINCE, SubagentFolders, find_earlier_transcript
 from ccmux.monitor.transcript import LONGEST_OPENING, TranscriptReader, peek_opening
 from ccmux.system.watch import Watch, Watcher
 
-_SUBAGENTS_FOLDER_SINCE = (2, 1, 100)
 _ONLY_THE_TURN = math.inf  # as a floor: an agent's older work is known from other files
 
 
@@ -91,7 +90,7 @@ class Conversation:
         tracker = self.main.tracker
         if tracker is not before or (not self.opening.complete and self.main.size < LONGEST_OPENING):
             self.opening = peek_opening(self.main.path)
-        if tracker.work.running and release(tracker.version) < _SUBAGENTS_FOLDER_SINCE:
+        if tracker.work.running and release(tracker.version) < OWN_FOLDER_SINCE:
             self.folders.include_project_folder()
 
     def _watch(self, reader: TranscriptReader) -> None:
@@ -109,10 +108,10 @@ class Conversation:
             if watch := self._watches.pop(reader, None):
                 watch.close()
         for agent_id in agent_ids:
-            if (reader := self._readers.get(agent_id)) is None:
-                reader = TranscriptReader(self.folders.transcripts[agent_id], sidechain=True)
-                self._readers[agent_id] = reader
-                self._stale.add(reader)
+            if agent_id not in self._readers:
+                self._readers[agent_id] = TranscriptReader(self.folders.transcripts[agent_id], sidechain=True)
+                self._stale.add(self._readers[agent_id])
+            reader = self._readers[agent_id]
             # In a background worker the file is a link, whose writes the folder's watch cannot see.
             if reader not in self._watches and not reader.exists and os.path.islink(reader.path):
                 self._watch(reader)

@@ -27,7 +27,7 @@ from ccmux.system.watch import Watcher
 
 PROCESS_CHECK = 2.0  # Ctrl-Z and `fg` raise no event
 _log = logging.getLogger(__name__)
-_labels = lru_cache(maxsize=1)(labels.labels)
+_labels = lru_cache(maxsize=2)(labels.labels)
 _project_parts = lru_cache(maxsize=1024)(labels.project_parts)
 
 
@@ -166,7 +166,7 @@ class Engine:
             for listing in discovery.sessions(
                 self._panes, self._title_times, now, self._settings.idle_timeout
             ):
-                if self._history or not (listing.job and listing.job.is_history):
+                if self._history or not listing.is_history:
                     listings.setdefault(listing.key, listing)
             if self._loop and discovery.expires_at:
                 self._expiry.set(discovery.expires_at - now + 0.05)
@@ -227,6 +227,9 @@ class Engine:
             )
             for one in shown
         )
+        # Finished jobs come last, and must not change what the others are called.
+        current = len(shown) - sum(one.listing.is_history for one in shown)
+        names = _labels(projects[:current]) + _labels(projects)[current:]
         sessions = [
             replace(
                 one.session,
@@ -234,7 +237,7 @@ class Engine:
                 unseen=self._is_unseen(one.session),
                 hidden=self._is_hidden(one.session),
             )
-            for one, label in zip(shown, _labels(projects), strict=True)
+            for one, label in zip(shown, names, strict=True)
         ]
         if sessions != self._sessions:
             self._sessions = sessions

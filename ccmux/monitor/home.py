@@ -107,9 +107,14 @@ class Home:
         return os.path.isdir(self.attachments.directory)
 
     def close(self) -> None:
-        folders = (self.session_files, self.roster, self.attachments, *self._job_folders.values())
-        for part in (*folders, self.index, *self._watches):
-            part.close()
+        self.session_files.close()
+        self.roster.close()
+        self.attachments.close()
+        self.index.close()
+        for folder in self._job_folders.values():
+            folder.close()
+        for watch in self._watches:
+            watch.close()
 
     def supervisor(self) -> sidecars.ProcessRecord | None:
         return decode(sidecars.PROCESS_RECORD, read_small(join(self.path, "daemon.lock")) or b"")

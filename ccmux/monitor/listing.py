@@ -35,7 +35,11 @@ class Listing(Struct, frozen=True, kw_only=True):
         return self.job is not None and self.pid is None
 
     @property
+    def is_history(self) -> bool:
+        return self.job is not None and self.job.is_history
+
+    @property
     def seniority(self) -> tuple[int, float, int, str]:
         """The order of numbering. Sessions without a process come last, so they never renumber one with."""
-        group = 2 if self.job and self.job.is_history else int(self.kind is Kind.RECENT)
+        group = 2 if self.is_history else int(self.kind is Kind.RECENT)
         return group, self.started, self.pid or 0, self.key

@@ -14,6 +14,7 @@ from ccmux.system.files import modified, names_in, read_small
 from ccmux.system.tail import Rewritten, Tail
 from ccmux.system.watch import Watch, Watcher
 
+OWN_FOLDER_SINCE = (2, 1, 100)  # earlier versions may have no `subagents/`
 _JOURNAL = "journal.jsonl"
 
 
@@ -61,8 +62,8 @@ class SubagentFolders:
                 self._follow(path)
             elif basename(path) == _JOURNAL:
                 touched |= dict.fromkeys(self._read_journal(path), dirname(path))
-            elif agent_id := paths.agent_id(basename(path)):
-                touched[agent_id] = dirname(path)
+            elif owner := paths.agent_id(basename(path)):
+                touched[owner] = dirname(path)
         for agent_id, folder in touched.items():
             self._load(agent_id, folder)
         return set(touched)

@@ -47,10 +47,7 @@ def _spans(session: Session, squeeze: _Squeeze, name_cells: int, now: float, the
     if session.state is State.WAITING and session.reason:
         spans += [Span(f" {dot} "), Span(theme.fit(session.reason), theme.colour(session.mark))]
     if session.agents and squeeze < _Squeeze.AGENT_NAMES:
-        names = theme.tally(agent.type for agent in session.agents)
-        spans.append(
-            Span(f" {glyphs['agents']} " + ", ".join(theme.counted(*item) for item in names.items()))
-        )
+        spans.append(Span(f" {glyphs['agents']} {theme.listed(agent.type for agent in session.agents)}"))
     elif session.agents and squeeze < _Squeeze.AGENTS:
         spans.append(Span(f" {glyphs['agents']}{len(session.agents)}"))
     if session.tools and squeeze < _Squeeze.TOOLS:

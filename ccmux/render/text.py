@@ -40,7 +40,11 @@ def _cells_of(character: str) -> int:
 
 def fit(text: str, width: int, ellipsis: str = "…") -> str:
     """Outside text, cleaned, and cut to `width` cells."""
-    if cells(text := clean(text)) <= width:
+    return cut(clean(text), width, ellipsis)
+
+
+def cut(text: str, width: int, ellipsis: str = "…") -> str:
+    if cells(text) <= width:
         return text
     room, kept = width - cells(ellipsis), ""
     for character in text:

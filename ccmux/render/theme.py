@@ -37,8 +37,10 @@ class Theme:
         """How often each name occurs, in the order of the names as they are shown."""
         return dict(sorted(Counter(self.fit(name) or "?" for name in names).items()))
 
-    def counted(self, name: str, number: int) -> str:
-        return f"{name}{self.glyphs['times']}{number}" if number > 1 else name
+    def listed(self, names: Iterable[str]) -> str:
+        """Such as "evaluator, reviewer×2"."""
+        times = self.glyphs["times"]
+        return ", ".join(f"{name}{times}{n}" if n > 1 else name for name, n in self.tally(names).items())
 
     def context(self, context: Context) -> Span:
         settings, colour = self.settings, None
@@ -49,8 +51,8 @@ class Theme:
         return Span(f"{'~' if context.estimated else ''}{context.percent}%", colour)
 
     def background(self, session: Session) -> str:
-        names = self.tally(command.name for command in session.background)
-        return "background: " + ", ".join(self.counted(*item) for item in names.items()) if names else ""
+        names = self.listed(command.name for command in session.background)
+        return f"background: {names}" if names else ""
 
 
 def tool_name(name: str) -> str:

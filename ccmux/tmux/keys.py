@@ -7,6 +7,7 @@ from ccmux.config import Settings
 from ccmux.tmux.server import Command, Server, attempt, script, set_variable
 
 BACK = "@ccmux_back"
+VISITED = "@ccmux_visited"
 RANGE = "ccmux"  # followed by a pane's number, it marks a session in the status line
 _COMMAND = "CCMUX_COMMAND"
 _CLICK = "MouseDown1Status"
@@ -29,19 +30,26 @@ class Plan(NamedTuple):
     clicks: bool  # whether a click on a session will jump to it
 
 
-def plan(server: Server, settings: Settings, ccmux: str) -> Plan:
+def actions(ccmux: str) -> dict[str, Command]:
     """`ccmux` is the shell command that runs ccmux for this server."""
+    return {
+        "next": ("run-shell", "-b", f"#{{{_COMMAND}}} next --client #{{q:client_name}}"),
+        "back": ("run-shell", "-b", f"#{{{_COMMAND}}} back --client #{{q:client_name}}"),
+        "top": ("display-popup", "-E", "-w", "94%", "-h", "90%", f"env CCMUX_POPUP=1 {ccmux} top"),
+    }
+
+
+def plan(server: Server, settings: Settings, ccmux: str) -> Plan:
     prefix, click = _bindings(server)
     commands = [*_unbind(prefix), set_variable(_COMMAND, ccmux)]
     users = {_canonical(key) for key, action in prefix.items() if not _is_ours(action)}
-    jump = f"#{{{_COMMAND}}} {{}} --client #{{q:client_name}}".replace
-    popup = ("display-popup", "-E", "-w", "92%", "-h", "88%", f"env CCMUX_POPUP=1 {ccmux} top")
     taken = []
-    for key, note, action in (
-        (settings.key_next, "Jump to the session that needs you", ("run-shell", "-b", jump("{}", "next"))),
-        (settings.key_back, "Return from a ccmux jump", ("run-shell", "-b", jump("{}", "back"))),
-        (settings.key_top, "Open the ccmux dashboard", popup),
+    for key, note, name in (
+        (settings.key_next, "Jump to the session that needs you", "next"),
+        (settings.key_back, "Return from a ccmux jump", "back"),
+        (settings.key_top, "Open the ccmux dashboard", "top"),
     ):
+        action = actions(ccmux)[name]
         if key and _canonical(key) in users:
             taken.append(key)
         elif key:
@@ -55,7 +63,7 @@ def plan(server: Server, settings: Settings, ccmux: str) -> Plan:
 
 def remove(server: Server) -> list[Command]:
     prefix, click = _bindings(server)
-    commands = [*_unbind(prefix), ("set-option", "-gu", BACK)]
+    commands = [*_unbind(prefix), ("set-option", "-gu", BACK), ("set-option", "-gu", VISITED)]
     if (usual := _usual_click(click)) and click != usual:
         commands.append(("bind-key", "-T", "root", _CLICK, usual))
     return commands

@@ -86,6 +86,10 @@ class Server:
         if version < OLDEST:
             raise CcmuxError(_too_old(version))
 
+    def check_program(self) -> None:
+        if (version := self.program_version()) < OLDEST:
+            raise CcmuxError(_too_old(version))
+
     def program_version(self) -> tuple[int, int]:
         return parse_version(" ".join(self._call(["-V"])[0]))
 

@@ -1,0 +1,77 @@
+"""`ccmux completion`: scripts made from the command line's own definition."""
+
+import shlex
+from argparse import Action, ArgumentParser, Namespace, _SubParsersAction
+
+from ccmux.cli.arguments import STATES, make_parser
+
+# The first column of the table, less its heading
+_LABELS = "ccmux status 2>/dev/null | sed -n '/^SESSION/,$p' | sed '1d; s/  .*//; s/ (hidden)//; /zombie/d'"
+
+
+def run(arguments: Namespace) -> None:
+    parser = make_parser()
+    [group] = [action for action in parser._actions if isinstance(action, _SubParsersAction)]
+    commands: dict[str, ArgumentParser] = group.choices
+    print({"bash": _bash, "zsh": _zsh, "fish": _fish}[arguments.shell](parser, commands))
+
+
+def _words(parser: ArgumentParser) -> str:
+    shown = [action for action in parser._actions if action.help != "==SUPPRESS=="]
+    flags = [flag for action in shown for flag in action.option_strings]
+    return " ".join([*flags, *(choice for action in shown for choice in action.choices or ())])
+
+
+def _takes(parser: ArgumentParser, metavar: str) -> bool:
+    def is_operand(action: Action) -> bool:
+        return not action.option_strings and metavar in str(action.metavar)
+
+    return any(map(is_operand, parser._actions))
+
+
+def _bash(parser: ArgumentParser, commands: dict[str, ArgumentParser]) -> str:
+    cases = "\n".join(
+        f'    {name}) words="{_words(command)}{" $(_ccmux_labels)" * _takes(command, "SESSION")}" ;;'
+        for name, command in commands.items()
+    )
+    return f"""\
+_ccmux_labels() {{ {_LABELS}; }}
+_ccmux() {{
+  local word command= words current=${{COMP_WORDS[COMP_CWORD]}} index
+  for ((index = 1; index < COMP_CWORD; index++)); do
+    word=${{COMP_WORDS[index]}}
+    case $word in -S|-L) index=$((index + 1)) ;; -*) ;; *) command=$word; break ;; esac
+  done
+  case $command in
+{cases}
+    *) words="{_words(parser)}" ;;
+  esac
+  case ${{COMP_WORDS[COMP_CWORD-1]}} in
+    --until) words="{" ".join(STATES)}" ;;
+    -S|-L|--trace|--timeout|--client) words= ;;
+  esac
+  COMPREPLY=()
+  # Not `compgen -W`, which would expand a label such as $(date).
+  while IFS= read -r word; do
+    [[ -n $word && $word == "$current"* ]] && COMPREPLY+=("$(printf %q "$word")")
+  done <<< "$(printf %s "$words" | tr ' ' '\\n')"
+  return 0
+}}
+complete -o default -F _ccmux ccmux"""
+
+
+def _zsh(parser: ArgumentParser, commands: dict[str, ArgumentParser]) -> str:
+    return "autoload -Uz +X bashcompinit && bashcompinit\n" + _bash(parser, commands)
+
+
+def _fish(parser: ArgumentParser, commands: dict[str, ArgumentParser]) -> str:
+    lines = [
+        f"function __ccmux_labels; sh -c {shlex.quote(_LABELS)}; end",
+        f"complete -c ccmux -f -n __fish_use_subcommand -a '{_words(parser)}'",
+        f"complete -c ccmux -n '__fish_seen_subcommand_from wait' -l until -x -a '{' '.join(STATES)}'",
+    ]
+    for name, command in commands.items():
+        words = _words(command) + " (__ccmux_labels)" * _takes(command, "SESSION")
+        files = "" if _takes(command, "FILE") else "-f "
+        lines.append(f"complete -c ccmux {files}-n '__fish_seen_subcommand_from {name}' -a '{words}'")
+    return "\n".join(lines)

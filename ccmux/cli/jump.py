@@ -1,0 +1,34 @@
+"""`ccmux next` and `ccmux back`"""
+
+from argparse import Namespace
+
+from ccmux.cli.selection import open_feed
+from ccmux.model import State
+from ccmux.render.text import clean
+from ccmux.tmux.jump import Navigator
+from ccmux.tmux.notify import message
+from ccmux.tmux.server import Server
+
+
+def run(arguments: Namespace) -> None:
+    server = Server(arguments.socket_path, arguments.socket_name)
+    server.check()
+    navigator = Navigator(server, arguments.client)
+    if arguments.command == "back":
+        excuse = None if navigator.back() else "There is no jump to return from"
+    else:
+        excuse = _next(arguments, navigator)
+    if excuse and arguments.client:  # a key was pressed; anything printed would cover the pane
+        server.run(*message(excuse, [arguments.client], server.version, seconds=2))
+    elif excuse:
+        print(clean(excuse))
+
+
+def _next(arguments: Namespace, navigator: Navigator) -> str | None:
+    sessions = open_feed(arguments, quiet=True).look()
+    if navigator.next(sessions):
+        return None
+    waiting = [session for session in sessions if session.state is State.WAITING]
+    if job := next((session.job for session in waiting if session.job and not session.pane), None):
+        return f"A background job needs you: claude attach {job.id}"
+    return "No other pane needs you" if waiting else "Nothing needs you"

@@ -1,0 +1,51 @@
+"""Finding the session that the user means."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from ccmux.cli.output import complain
+from ccmux.errors import CcmuxError
+from ccmux.model import Session
+from ccmux.monitor.feed import Feed
+from ccmux.tmux.server import Server
+
+
+def open_feed(
+    arguments: Namespace, *, follow: bool = False, history: bool = False, quiet: bool = False
+) -> Feed:
+    server = Server(arguments.socket_path, arguments.socket_name)
+    warn = (lambda _: None) if quiet else complain
+    feed = Feed(server, warn, follow=follow, history=history)
+    for problem in feed.problems:
+        warn(problem)
+    return feed
+
+
+def matching(sessions: Sequence[Session], name: str) -> list[Session]:
+    """A label or a pane id outranks the start of an id."""
+    exact = [session for session in sessions if name == session.label or name in session.panes]
+    return exact or [
+        session
+        for session in sessions
+        if name and ((session.id or "").startswith(name) or (session.job and session.job.id.startswith(name)))
+    ]
+
+
+def select(sessions: Sequence[Session], name: str) -> Session:
+    found = matching(sessions, name)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise CcmuxError(f"{name!r} matches several sessions: {_candidates(found)}")
+    others = f"the sessions are: {_candidates(sessions)}" if sessions else "there are no sessions"
+    raise CcmuxError(f"no session matches {name!r}; {others}")
+
+
+def _candidates(sessions: Sequence[Session]) -> str:
+    def describe(session: Session) -> str:
+        handles = " ".join(
+            filter(None, (session.pane, session.job.id if session.job else (session.id or "")[:8]))
+        )
+        return f"{session.label} ({handles})" if handles else session.label
+
+    return ", ".join(map(describe, sessions))

@@ -1,0 +1,40 @@
+"""`ccmux watch`"""
+
+import select
+import sys
+import time
+from argparse import Namespace
+from typing import Any
+
+from ccmux.cli.output import print_json
+from ccmux.cli.selection import open_feed
+from ccmux.model import SCHEMA, State, as_json, iso_time
+
+
+def run(arguments: Namespace) -> None:
+    feed = open_feed(arguments, follow=True, history=arguments.all)
+    printed: dict[str, Any] = {}
+    sessions, before = feed.look(), None
+    while not _reader_has_gone():
+        if sessions is not before:
+            current = {session.key: as_json(session) for session in sessions}
+            for key in [key for key in printed if key not in current]:
+                over = {"state": State.ENDED, "reason": None, "since": iso_time(time.time()), "unseen": False}
+                _print("removed", printed.pop(key) | over | {"agents": [], "tools": [], "background": []})
+            for key, session in current.items():
+                # Every record moves `active`; that alone is not worth a line.
+                if key not in printed or printed[key] | {"active": None} != session | {"active": None}:
+                    _print("changed" if key in printed else "added", session)
+                    printed[key] = session
+        before, sessions = sessions, feed.wait(timeout=1)
+
+
+def _print(event: str, session: dict[str, Any]) -> None:
+    print_json({"schema": SCHEMA, "event": event, **session}, compact=True)
+
+
+def _reader_has_gone() -> bool:
+    """Lets `ccmux watch | head -1` end without waiting for a next change to write."""
+    poller = select.poll()
+    poller.register(sys.stdout, select.POLLERR | select.POLLHUP)
+    return any(flags & (select.POLLERR | select.POLLHUP) for _, flags in poller.poll(0))

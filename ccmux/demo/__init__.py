@@ -1,0 +1,1 @@
+"""Private. `ccmux demo`: made-up sessions for the real monitor to follow."""

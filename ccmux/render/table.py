@@ -1,0 +1,68 @@
+"""The table of `ccmux status`."""
+
+from collections.abc import Sequence
+
+from ccmux.model import Kind, Session
+from ccmux.render.columns import Column, Line, clip, layout
+from ccmux.render.text import Span, clean, count, duration
+from ccmux.render.theme import Theme, state_word, tool_name
+
+_COLUMNS = (
+    Column("SESSION", least=14),
+    Column("STATE"),
+    Column("FOR", drop=2, right=True),
+    Column("WHERE", drop=3),
+    Column("CONTEXT", drop=1, right=True),
+    Column("TASKS", drop=5, right=True),
+    Column("MODEL", drop=7),
+    Column("NAME", least=12, drop=6),
+    Column("DOING", least=20, drop=4),
+)
+NO_SESSIONS = "No Claude Code sessions. Start one with `claude`, or see ccmux at work with `ccmux demo`."
+
+
+def table(
+    sessions: Sequence[Session], zombies: int, width: int | None, now: float, theme: Theme
+) -> list[Line]:
+    dim, ellipsis = theme.settings.color_idle, theme.glyphs["ellipsis"]
+    rows = [_row(session, now, theme) for session in sorted(sessions, key=lambda session: session.urgency)]
+    lines = layout(_COLUMNS, rows, width, dim, ellipsis) if rows else [[Span(NO_SESSIONS)]]
+    if zombies:
+        footer = [Span(f"{count(zombies, 'zombie')} in the roster: no process and no job", dim)]
+        lines.append(clip(footer, width, ellipsis) if width else footer)
+    return lines
+
+
+def _row(session: Session, now: float, theme: Theme) -> list[Line]:
+    return [
+        [Span(clean(session.label)), Span(" (hidden)" * session.hidden, theme.settings.color_idle)],
+        [theme.mark(session.mark, " " + state_word(session))],
+        [Span(duration(now - session.since) if session.since else "")],
+        [Span(place(session))],
+        [theme.context(session.context)] if session.context else [],
+        [Span(f"{session.tasks.done}/{session.tasks.total}")] if session.tasks else [],
+        [Span(model_name(session))],
+        [Span(theme.fit(session.name or ""))],
+        [Span(_doing(session, theme))],
+    ]
+
+
+def place(session: Session) -> str:
+    if session.job:
+        return " ".join((*session.panes, "job", clean(session.job.id)))
+    return session.pane or (session.kind if session.kind is not Kind.INTERACTIVE else f"pid {session.pid}")
+
+
+def model_name(session: Session) -> str:
+    return clean(session.model or "").removeprefix("claude-")
+
+
+def _doing(session: Session, theme: Theme) -> str:
+    parts = [theme.fit(session.reason or "")]
+    for glyph, names in (
+        ("agents", [agent.type for agent in session.agents]),
+        ("tools", [tool_name(tool.name) for tool in session.tools]),
+    ):
+        if names:
+            parts.append(f"{theme.glyphs[glyph]} {theme.listed(names)}")
+    return " ".join(filter(None, (*parts, theme.background(session))))

@@ -1,0 +1,60 @@
+"""A timeline in the Trace Event format, which Perfetto and chrome://tracing open."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from ccmux.render.text import clean
+from ccmux.render.theme import tool_name
+from ccmux.timeline import Call, Lane, Stretch, Timeline
+
+Event = dict[str, Any]
+_PROCESS = 1
+
+
+def trace(timeline: Timeline) -> dict[str, Any]:
+    origin = min((lane.stretches[0].start for lane in timeline.lanes if lane.stretches), default=0.0)
+    origin = min([origin or float("inf"), *(at for at, _ in (*timeline.marks, *timeline.context))])
+
+    def micros(moment: float) -> int:
+        return round((moment - origin) * 1e6)
+
+    def timed(stretch: Stretch, thread: int, name: str, category: str, **details: object) -> Event:
+        start, end = micros(stretch.start), micros(stretch.end)
+        return _event("X", name, thread, ts=start, dur=end - start, cat=category, args=details)
+
+    events = [_event("M", "process_name", 0, args={"name": "Claude Code"})]
+    threads = count(1)
+    for lane in timeline.lanes:
+        description = clean(lane.agent.description or "") if lane.agent else ""
+        for row, calls in enumerate(_rows(lane)):
+            thread = next(threads)
+            events.append(_event("M", "thread_name", thread, args={"name": clean(lane.name)}))
+            events.append(_event("M", "thread_sort_index", thread, args={"sort_index": thread}))
+            if row == 0:
+                events += (
+                    timed(one, thread, lane.name, "agent", description=description) for one in lane.stretches
+                )
+            for call in calls:
+                details = {"summary": clean(call.summary or ""), "failed": call.failed}
+                events.append(timed(call, thread, tool_name(call.name), "tool", **details))
+    events += (_event("i", kind, 1, ts=micros(at), s="t") for at, kind in timeline.marks)
+    events += (
+        _event("C", "context", 1, ts=micros(at), args={"tokens": tokens}) for at, tokens in timeline.context
+    )
+    return {"traceEvents": events, "displayTimeUnit": "ms"}
+
+
+def _event(phase: str, name: str, thread: int, **fields: object) -> Event:
+    return {"ph": phase, "name": clean(name), "pid": _PROCESS, "tid": thread, "ts": 0, **fields}
+
+
+def _rows(lane: Lane) -> Iterator[list[Call]]:
+    """Slices of one thread must nest, so calls that overlap go on threads of their own."""
+    rows: list[list[Call]] = [[]]
+    for call in lane.calls:
+        row = next((row for row in rows if not row or row[-1].end <= call.start), None)
+        if row is None:
+            rows.append(row := [])
+        row.append(call)
+    yield from rows
