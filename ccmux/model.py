@@ -107,6 +107,11 @@ class Session(Struct, frozen=True, kw_only=True):
         return _MARKS.get(self.state, Mark.IDLE)
 
     @property
+    def is_at_work(self) -> bool:
+        """Whether a live process is in the middle of something."""
+        return self.pid is not None and self.state in (State.WORKING, State.WAITING)
+
+    @property
     def belongs_here(self) -> bool:
         """Whether it is in one of this server's panes, or is a job, which belongs to no server."""
         return bool(self.panes) or self.kind is Kind.BACKGROUND

@@ -10,6 +10,8 @@ from ccmux.claude.tracker import Tracker, Turn
 from ccmux.model import Agent, State, Tool
 
 RESTING_STATUSES = ("idle", "shell")
+KNOWN_STATUSES = ("busy", "waiting", *RESTING_STATUSES)
+NEWEST_KNOWN = (2, 1, 358)
 SETTLED = 1.0  # how long an end must stand when more work is likely to follow it
 _BLIP = 0.3  # the status reads idle for up to 250 ms between two turns
 _REASONS = {"permission prompt": "permission", "input needed": "question"}

@@ -1,6 +1,5 @@
 """`ccmux hide` and `ccmux unhide`"""
 
-import time
 from argparse import Namespace
 
 from ccmux.cli.output import complain
@@ -9,11 +8,8 @@ from ccmux.system.hidden import HiddenList
 
 
 def run(arguments: Namespace) -> None:
-    session = None if arguments.session is None else select(open_feed(arguments).look(), arguments.session)
-    with HiddenList(complain).edit() as hidden:
-        if session is None:
-            hidden.clear()
-        elif arguments.command == "hide":
-            hidden[session.id or session.key] = max(time.time(), session.active or 0)
-        else:
-            hidden.pop(session.id or session.key, None)
+    if arguments.session is None:
+        HiddenList(complain).clear()
+    else:
+        session = select(open_feed(arguments).look(), arguments.session)
+        HiddenList(complain).set(session, hidden=arguments.command == "hide")

@@ -9,7 +9,6 @@ from argparse import Namespace
 from ccmux.cli.output import print_lines, terminal_width
 from ccmux.config import Settings
 from ccmux.errors import CcmuxError
-from ccmux.model import State
 from ccmux.monitor.past import PastReader
 from ccmux.render.chart import Chart
 from ccmux.render.theme import Theme
@@ -52,8 +51,7 @@ def _find(arguments: Namespace) -> tuple[str, float | None, Settings]:
     session = select(sessions, name)
     if session.transcript is None:
         raise CcmuxError(f"{session.label} has no transcript yet; it gets one with its first prompt")
-    is_at_work = session.pid and session.state in (State.WORKING, State.WAITING)
-    return session.transcript, time.time() if is_at_work else None, feed.settings
+    return session.transcript, time.time() if session.is_at_work else None, feed.settings
 
 
 def _read(reader: PastReader, now: float | None) -> Timeline:

@@ -20,7 +20,7 @@ from ccmux.monitor.discovery import Discovery
 from ccmux.monitor.home import Home
 from ccmux.monitor.listing import Listing
 from ccmux.monitor.session import SessionMonitor
-from ccmux.system.hidden import HiddenList
+from ccmux.system.hidden import HiddenList, is_hidden
 from ccmux.system.loop import Alarm, Loop
 from ccmux.system.processes import ExitWatch, ProcessTable
 from ccmux.system.watch import Watcher
@@ -235,7 +235,7 @@ class Engine:
                 one.session,
                 label=label,
                 unseen=self._is_unseen(one.session),
-                hidden=self._is_hidden(one.session),
+                hidden=is_hidden(one.session, self._hidden),
             )
             for one, label in zip(shown, names, strict=True)
         ]
@@ -245,10 +245,6 @@ class Engine:
     def _is_unseen(self, session: Session) -> bool:
         at_rest = session.state in (State.IDLE, State.FAILED)
         return at_rest and any(self._panes[pane_id].unseen for pane_id in session.panes)
-
-    def _is_hidden(self, session: Session) -> bool:
-        hidden_at = self._hidden.get(session.id or session.key)
-        return hidden_at is not None and (session.active or 0) <= hidden_at
 
     def _reload_hidden(self, _: str) -> None:
         self._hidden, self._must_assemble = self._hidden_list.load(), True

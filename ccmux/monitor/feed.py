@@ -31,7 +31,7 @@ class Feed:
         self.problems: list[str] = []
         self.seen: snapshot.Snapshot | None = None
         self._warn = warn
-        self._is_stuck = False
+        self.is_stuck = False
         self._ask_tmux()
         self._loop = Loop() if follow else None
         self.engine = Engine(self.settings, self._loop, history=history, warn=warn)
@@ -78,7 +78,7 @@ class Feed:
 
     def _ask_tmux(self) -> None:
         had_server, self.seen = self.seen is not None, None
-        if self._is_stuck or not os.path.exists(self.server.socket):
+        if self.is_stuck or not os.path.exists(self.server.socket):
             return
         try:
             with _deadline(), suppress(CcmuxError):
@@ -86,7 +86,7 @@ class Feed:
                 if not had_server:
                     self.settings, self.problems = snapshot.read_settings(self.server)
         except _Stuck:
-            self._is_stuck = True
+            self.is_stuck = True
             self._warn(f"the tmux server at {self.server.socket} does not answer, so panes are left out")
 
 

@@ -103,6 +103,11 @@ class Home:
         return {job_id: job for job_id, one in self._job_folders.items() for job in one.values.values()}
 
     @property
+    def unreadable(self) -> int:
+        states = sum(len(folder.unreadable) for folder in self._job_folders.values())
+        return len(self.session_files.unreadable) + len(self.roster.unreadable) + states
+
+    @property
     def has_attach_journal(self) -> bool:
         return os.path.isdir(self.attachments.directory)
 

@@ -3,13 +3,15 @@
 import fcntl
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
 from ccmux.errors import CcmuxError
+from ccmux.model import Session
 from ccmux.system.files import make_private, open_regular, state_dir
 
 VERSION = 1
@@ -22,6 +24,15 @@ class _Versioned(msgspec.Struct):
 
 class _Stored(_Versioned):
     hidden: dict[str, float]  # session id: when it was hidden
+
+
+def _entry(session: Session) -> str:
+    return session.id or session.key
+
+
+def is_hidden(session: Session, entries: Mapping[str, float]) -> bool:
+    """A session stays hidden until its next activity."""
+    return _entry(session) in entries and (session.active or 0) <= entries[_entry(session)]
 
 
 class HiddenList:
@@ -39,8 +50,18 @@ class HiddenList:
             self._warn(f"cannot read {self.path}: {error.strerror}")
         return {}
 
+    def set(self, session: Session, *, hidden: bool) -> None:
+        with self._edit() as entries:
+            entries.pop(_entry(session), None)
+            if hidden:
+                entries[_entry(session)] = max(time.time(), session.active or 0)
+
+    def clear(self) -> None:
+        with self._edit() as entries:
+            entries.clear()
+
     @contextmanager
-    def edit(self) -> Iterator[dict[str, float]]:
+    def _edit(self) -> Iterator[dict[str, float]]:
         try:
             make_private(self.path.parent)
             lock = os.open(self.path.parent, os.O_RDONLY)

@@ -59,7 +59,7 @@ class Navigator:
         remember = [("set-option", "-g", BACK, self.pane)] if pane != self.pane else []
         self._server.run(*moves, *remember, *also)
 
-    def attach(self, job_id: str, config_dir: str | None, cwd: str | None) -> None:
+    def attach(self, job_id: str, config_dir: str | None, cwd: str | None) -> str:
         """Open a background job in a new window. It is typed at a shell, whose PATH has `claude`."""
         where = ("-t", f"{self._session}:") if self._session else ()
         start = ("-c", cwd.replace("#", "##")) if cwd and os.path.isdir(cwd) else ()
@@ -67,6 +67,7 @@ class Navigator:
         [pane] = self._server.run(("new-window", "-P", "-F", "#{pane_id}", *where, *start, *variable))
         typed = ("send-keys", "-t", pane, "-l", shlex.join(["claude", "attach", job_id]))
         self.go(pane, typed, ("send-keys", "-t", pane, "Enter"))
+        return pane
 
 
 def _visit(session: Session) -> str:

@@ -1,0 +1,37 @@
+"""`ccmux doctor`"""
+
+import os
+from argparse import Namespace
+
+from ccmux.cli.output import print_lines
+from ccmux.cli.selection import open_feed
+from ccmux.doctor import sessions, setup
+from ccmux.doctor.finding import Level
+from ccmux.render.text import Span, clean, count
+
+_COLOURS = {Level.OK: "colour35", Level.NOTE: "colour172", Level.PROBLEM: "colour197"}
+
+
+def run(arguments: Namespace) -> int:
+    feed = open_feed(arguments, quiet=True)
+    feed.look()
+    sections = {"Set-up": list(setup.examine(feed)), "Panes": list(sessions.panes(feed))}
+    sections["Claude Code's files"] = list(sessions.files(feed))
+    lines: list[list[Span]] = []
+    for heading, findings in sections.items():
+        lines += [[Span(heading)]] if findings else []
+        for level, text, remedy in findings:
+            lines.append([Span(f"  {level:<8}", _COLOURS[level]), Span(_shareable(text))])
+            lines += [[Span(f"{'':10}-> {_shareable(remedy)}")]] if remedy else []
+    problems = sum(one.level is Level.PROBLEM for findings in sections.values() for one in findings)
+    print_lines(
+        [*lines, [], [Span(f"{count(problems, 'problem')} found." if problems else "No problems found.")]]
+    )
+    return int(problems > 0)
+
+
+def _shareable(text: str) -> str:
+    """The home directory's name is usually the user's."""
+    for home in {os.path.expanduser("~"), os.path.realpath(os.path.expanduser("~"))} - {"/"}:
+        text = text.replace(home + "/", "~/")
+    return clean(text)

@@ -1,0 +1,38 @@
+"""`ccmux top`"""
+
+import os
+import sys
+from argparse import Namespace
+
+from ccmux.cli.selection import open_feed
+from ccmux.dashboard.app import Dashboard
+from ccmux.errors import CcmuxError
+from ccmux.model import Session
+from ccmux.monitor.feed import Feed
+from ccmux.tmux.jump import Navigator
+
+
+def run(arguments: Namespace) -> int | None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise CcmuxError("the dashboard needs a terminal; for a list, use `ccmux status`")
+    feed = open_feed(arguments, follow=True, quiet=True)
+    feed.wait(0)
+    dashboard = Dashboard(feed)
+    if session := dashboard.run():
+        _jump(feed, session)
+    return dashboard.return_code
+
+
+def _jump(feed: Feed, session: Session) -> None:
+    navigator = Navigator(feed.server)
+    if pane := session.pane:
+        navigator.go(pane)
+    else:
+        assert session.job
+        monitor = feed.engine.monitors.get(session.key)
+        home = monitor and monitor.listing.home
+        is_usual = home == os.path.realpath(os.path.expanduser("~/.claude"))
+        pane = navigator.attach(session.job.id, None if is_usual else home, session.cwd)
+    if navigator.client is None and not os.environ.get("TMUX"):
+        argv = feed.server.argv(("attach-session", "-t", pane))
+        os.execv(argv[0], argv)

@@ -1,0 +1,1 @@
+"""Private. `ccmux top`, the Textual dashboard. The monitor never imports it."""

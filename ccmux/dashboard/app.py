@@ -1,0 +1,195 @@
+"""The dashboard's screen and keys. It returns the session that the user chose, and `ccmux top` jumps."""
+
+import threading
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.message import Message
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from ccmux.dashboard.detail import DetailView
+from ccmux.dashboard.fleet import FleetView
+from ccmux.errors import CcmuxError
+from ccmux.model import Session
+from ccmux.monitor.feed import Feed
+from ccmux.render import fleet
+from ccmux.render.table import NO_SESSIONS
+from ccmux.render.text import clean
+from ccmux.render.theme import Theme
+from ccmux.system.hidden import HiddenList
+
+_FRAME = 0.1  # changes are gathered for this long, so that a busy fleet leaves time for keys
+_HINTS = "enter jump   / filter   t timeline   h hide   ? help   q quit"
+_HELP = """\
+up, down, j, k   move (page up, page down, g and G go further)
+enter            jump to the pane, or open a background job in a new window
+/                filter; enter keeps the filter, escape drops it
+t, tab           switch between the pane's preview and the timeline
+space            fold or unfold the tree of subagents
+h                hide from the status line until its next activity, or unhide
+?                this help
+q, escape        quit
+
+A click selects, a double click jumps, and the wheel scrolls."""
+
+
+class HelpScreen(ModalScreen[None]):
+    def compose(self) -> ComposeResult:
+        yield Static(_HELP, markup=False)
+
+    def on_key(self, event: Message) -> None:
+        event.stop()
+        self.dismiss()
+
+    def on_click(self) -> None:
+        self.dismiss()
+
+
+class Dashboard(App[Session]):
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (140, "-wide")]  # noqa: RUF012 (Textual declares it so)
+    CSS = """
+    * { scrollbar-size: 0 1; scrollbar-color: ansi_bright_black; scrollbar-background: ansi_default; }
+    Screen { background: ansi_default; color: ansi_default; }
+    FleetView { height: 3fr; overflow-x: hidden; }
+    DetailView { height: 2fr; border-top: solid ansi_bright_black; border-title-color: ansi_default; }
+    DetailView Static { text-wrap: nowrap; text-overflow: clip; }
+    .-wide #views { layout: horizontal; }
+    .-wide FleetView { width: 1fr; min-width: 84; height: 100%; }
+    .-wide DetailView { width: 1fr; height: 100%; border: solid ansi_bright_black; }
+    #empty { height: 1fr; padding: 1 2; }
+    #hints { height: 1; color: #808080; }
+    Input, Input:focus { height: 1; border: none; padding: 0; background: ansi_default; display: none; }
+    HelpScreen { align: center middle; }
+    HelpScreen Static { width: auto; max-width: 100%; border: solid ansi_bright_black; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "move(1)"),
+        Binding("up,k", "move(-1)"),
+        Binding("pagedown", "move(10)"),
+        Binding("pageup", "move(-10)"),
+        Binding("end,G", "move(1000000)"),
+        Binding("home,g", "move(-1000000)"),
+        Binding("enter", "choose"),
+        Binding("slash", "filter"),
+        Binding("t", "switch_detail"),
+        Binding("tab", "switch_detail", priority=True),
+        Binding("space", "fold"),
+        Binding("h", "hide"),
+        Binding("question_mark", "help"),
+        Binding("escape", "cancel"),
+        Binding("q", "quit"),
+        Binding("ctrl+c", "quit", priority=True),
+    ]
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__()
+        self.theme = "ansi-dark"  # the terminal's own colours, so that it reads on light ones too
+        theme = Theme(feed.settings)
+        self.fleet = FleetView(theme)
+        self.detail = DetailView(feed.server, theme)
+        self.hints = Static(_HINTS, id="hints", markup=False)
+        self.empty = Static(id="empty", markup=False)
+        self._views = Container(self.fleet, self.detail, id="views")
+        self._filter = Input(placeholder="filter", select_on_focus=False)
+        self._feed = feed
+        self._is_over = threading.Event()
+        self._follower = threading.Thread(target=self._follow, daemon=True)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._views, self.empty, self._filter, self.hints)
+
+    def on_mount(self) -> None:
+        self._filter.cursor_blink = False
+        self._show()
+        self._follower.start()
+
+    def on_unmount(self) -> None:
+        self._is_over.set()
+        self._feed.interrupt()
+        self._follower.join(timeout=1)
+
+    def on_dashboard_changed(self) -> None:
+        self._show()
+
+    def on_input_changed(self) -> None:
+        self._show()
+
+    def on_input_submitted(self) -> None:
+        self.set_focus(None)
+        self._filter.display = bool(self._filter.value)
+
+    def on_fleet_view_moved(self) -> None:
+        self.detail.follow(self.fleet.selected)
+        self.hints.update(_HINTS, layout=False)
+
+    def on_fleet_view_chosen(self) -> None:
+        self.action_choose()
+
+    def action_move(self, steps: int) -> None:
+        self.fleet.move(steps)
+
+    def action_fold(self) -> None:
+        self.fleet.fold()
+
+    def action_help(self) -> None:
+        self.push_screen(HelpScreen())
+
+    def action_filter(self) -> None:
+        self._filter.display = True
+        self.set_focus(self._filter)
+
+    def action_cancel(self) -> None:
+        if self._filter.display:
+            self._filter.value = ""
+            self.on_input_submitted()
+        else:
+            self.exit()
+
+    def action_switch_detail(self) -> None:
+        self.detail.prefers_timeline = not self.detail.prefers_timeline
+        self.detail.follow(self.fleet.selected)
+
+    def action_choose(self) -> None:
+        if (session := self.fleet.selected) is None:
+            return
+        if session.pane or (session.job and self._feed.seen):
+            self.exit(session)
+        elif session.job:
+            self._say(f"No tmux server is running. Open it with: claude attach {session.job.id}")
+        else:
+            self._say(f"{session.label} is not in a pane of this tmux server")
+
+    def action_hide(self) -> None:
+        if session := self.fleet.selected:
+            try:
+                HiddenList(self._say).set(session, hidden=not session.hidden)
+            except CcmuxError as error:
+                self._say(str(error))
+
+    def _say(self, text: str) -> None:
+        self.hints.update(Text(clean(text), style="default bold"), layout=False)
+
+    def _show(self) -> None:
+        query = self._filter.value
+        sessions = fleet.ordered(self._feed.sessions, query)
+        self.fleet.show(sessions)
+        self.detail.follow(self.fleet.selected)
+        self._views.display, self.empty.display = bool(sessions), not sessions
+        if not sessions:
+            self.empty.update("Nothing matches. Escape drops the filter." if query else NO_SESSIONS)
+
+    def _follow(self) -> None:
+        while not self._is_over.is_set():
+            before = self._feed.sessions
+            if self._feed.wait() is not before:
+                self.post_message(self.Changed())
+                self._is_over.wait(_FRAME)

@@ -1,0 +1,28 @@
+"""What a check reports."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Level(StrEnum):
+    OK = "ok"
+    NOTE = "note"
+    PROBLEM = "problem"
+
+
+class Finding(NamedTuple):
+    level: Level
+    text: str
+    remedy: str | None = None
+
+
+def ok(text: str) -> Finding:
+    return Finding(Level.OK, text)
+
+
+def note(text: str, remedy: str) -> Finding:
+    return Finding(Level.NOTE, text, remedy)
+
+
+def problem(text: str, remedy: str) -> Finding:
+    return Finding(Level.PROBLEM, text, remedy)

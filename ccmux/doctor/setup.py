@@ -1,0 +1,155 @@
+"""Checks of the installation, the monitor and tmux."""
+
+import platform
+import re
+from collections.abc import Iterator
+
+from ccmux import __version__
+from ccmux.doctor.finding import Finding, note, ok, problem
+from ccmux.errors import CcmuxError
+from ccmux.monitor.feed import Feed
+from ccmux.system.files import read_small
+from ccmux.system.log import log_path
+from ccmux.system.platform import has_linux_shortcuts
+from ccmux.tmux import hooks, keys, owner
+from ccmux.tmux.server import Server
+from ccmux.tmux.snapshot import Snapshot
+
+_SURFACES = {
+    "titles": (
+        "pane_title|#T",
+        ("pane-border-format", "status-left", "status-right", "window-status-format"),
+    ),
+    "labels": ("ccmux_label|ccmux_added_border", ("pane-border-format",)),
+    "badges": (r"ccmux_\w*badge", ("window-status-format", "window-status-current-format")),
+    "counts": (r"ccmux_\w*status", ("status-left", "status-right", "status-format")),
+    "sessions": ("ccmux_sessions|ccmux_added_status", ("status-left", "status-right", "status-format")),
+}
+
+
+def examine(feed: Feed) -> Iterator[Finding]:
+    yield ok(
+        f"ccmux {__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}"
+    )
+    yield from _watching()
+    try:
+        if feed.is_stuck:
+            raise CcmuxError("the tmux server does not answer")
+        feed.server.check()
+    except CcmuxError as error:
+        yield problem(
+            str(error), "run `ccmux doctor` inside a working tmux, 3.2a or later, or name one with -S or -L"
+        )
+        return
+    assert feed.seen
+    server = feed.server
+    yield ok(f"tmux {server.expand('#{version}')}")
+    yield from (
+        problem(text, "correct it (docs/options.md), then run `ccmux start`") for text in feed.problems
+    )
+    yield from _locale(feed)
+    holder = owner.holder(server)
+    if holder is None or holder.process() is None:
+        yield problem(
+            "the monitor is not running", f"run `ccmux start`; its log is {log_path(server.socket)}"
+        )
+        return
+    if holder.build == owner.build():
+        yield ok(f"the monitor runs as pid {holder.pid}; its log is {log_path(server.socket)}")
+    else:
+        yield problem(
+            f"the monitor is build {holder.build}, not {owner.build()}", "run `ccmux start` to replace it"
+        )
+    yield from _hooks(server, feed.seen)
+    yield from _surfaces(feed)
+    for key in keys.plan(server, feed.settings, "").taken:
+        yield note(
+            f"prefix {key} is bound already, so ccmux left it", "choose another with its @ccmux-key-* option"
+        )
+
+
+def _watching() -> Iterator[Finding]:
+    if not has_linux_shortcuts():
+        yield ok("files are watched by polling")
+        return
+    from inotify_simple import INotify, flags
+
+    limits = {
+        name: int(read_small(f"/proc/sys/fs/inotify/max_user_{name}") or 0)
+        for name in ("watches", "instances")
+    }
+    exhausted = "instances"
+    try:
+        with INotify() as probe:
+            exhausted = "watches"
+            probe.add_watch("/", flags.DELETE_SELF)
+    except OSError:
+        remedy = f"run `sudo sysctl fs.inotify.max_user_{exhausted}={max(limits[exhausted], 1024) * 4}`"
+        yield problem(f"inotify has no {exhausted} left, so ccmux polls, which is slower", remedy)
+    else:
+        yield ok(
+            f"inotify works; its limits are {limits['watches']} watches and {limits['instances']} instances"
+        )
+
+
+def _locale(feed: Feed) -> Iterator[Finding]:
+    answers = feed.server.run(("list-clients", "-F", "#{client_utf8}"), check=False)
+    if "0" in answers and feed.settings.theme != "ascii":
+        remedy = "set LANG to a UTF-8 locale, attach with `tmux -u`, or `set -g @ccmux-theme ascii`"
+        yield problem("a client's locale is not UTF-8, so it draws _ for every glyph", remedy)
+    else:
+        yield ok("no client's locale is in the way of the glyphs")
+
+
+def _hooks(server: Server, seen: Snapshot) -> Iterator[Finding]:
+    covered = [pane for pane, view in seen.views.items() if view.is_adopted and _is_covered(server, pane)]
+    if covered:
+        remedy = "move that hook to `set-hook -ga`, and remove it there with `set-hook -wu` or `-pu`"
+        yield problem(
+            f"a window's or pane's own pane-title-changed hook hides ccmux's in {' '.join(covered)}", remedy
+        )
+    elif not seen.hooks_are_whole:
+        yield problem(
+            "some hooks were erased", "run `ccmux start`; in your config, prefer `set-hook -ga` to `-g`"
+        )
+    else:
+        yield ok(f"all {len(hooks.HOOKS)} hooks are in place")
+
+
+def _is_covered(server: Server, pane: str) -> bool:
+    shown = (("show-hooks", scope, "-t", pane) for scope in ("-w", "-p"))
+    return any(line.startswith("pane-title-changed") for line in server.run(*shown, check=False))
+
+
+def _surfaces(feed: Feed) -> Iterator[Finding]:
+    server, settings = feed.server, feed.settings
+    assert feed.seen
+    values = server.options(
+        {"status", "pane-border-status", *(n for _, names in _SURFACES.values() for n in names)}
+    )
+    borders = server.run(("list-windows", "-a", "-F", "#{pane-border-status}"), check=False)
+    has_border = settings.border or any(position != "off" for position in borders)
+    switches = (settings.title, True, settings.badge, settings.status, settings.sessions)
+    visible = [
+        surface
+        for (surface, (pattern, names)), is_on in zip(_SURFACES.items(), switches, strict=True)
+        for text in [
+            " ".join(values[n] for n in names if (has_border if "border" in n else values["status"] != "off"))
+        ]
+        if is_on and re.search(pattern, _with_references(server, text))
+    ]
+    remedy = "put #{E:@ccmux_label}, #{ccmux_badge}, #{ccmux_status} or #{ccmux_sessions} in your formats"
+    if not visible:
+        yield problem("nothing of ccmux's is visible", f"{remedy} (docs/themes.md)")
+    elif missing := [surface for surface in _SURFACES if surface not in (*visible, "titles")]:
+        yield note(
+            f"visible: {', '.join(visible)}; not shown: {', '.join(missing)}", f"to add them, {remedy}"
+        )
+    else:
+        yield ok(f"visible: {', '.join(visible)}")
+
+
+def _with_references(server: Server, text: str) -> str:
+    """Themes build their formats from options of their own."""
+    names = set(re.findall(r"@(?!ccmux)[\w-]+", text))
+    return " ".join([text, *server.options(names).values()])
