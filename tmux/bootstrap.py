@@ -78,7 +78,7 @@ def main() -> None:
             os.close(lock)
     except OSError as error:
         sys.exit(f"ccmux: cannot set up {environment}: {error.strerror}; check its permissions and the disk")
-    python = environment / "bin/python"
+    python = str(environment / "bin/python")
     os.execv(python, [python, "-P", "-m", "ccmux", *sys.argv[1:]])
 
 

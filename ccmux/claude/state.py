@@ -29,6 +29,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
     status_at: float = 0.0
     title: str = ""
     title_at: float = 0.0
+    gets_keys: bool = True
     was: State | None = None
     agents_seen_at: float = 0.0
 
@@ -115,4 +116,10 @@ def _stopped_in_mid_turn(seen: Evidence, since: float) -> Verdict:
     blocks = any(not launch.background for launch in seen.main.work.running.values())
     if any(tool.agent is None or blocks for tool in seen.tools):
         return Verdict(State.WAITING, seen.main.last_at, "permission")
-    return Verdict(State.WORKING, since) if seen.agents else _at_rest(seen, seen.main.last_at)
+    if seen.agents:
+        return Verdict(State.WORKING, since)
+    # A permission prompt whose call is held back leaves the same files as Esc before any output.
+    # Only this tells them apart: nobody can have pressed Esc in a pane that gets no keys.
+    if seen.was is State.WAITING or (seen.was is State.WORKING and not seen.gets_keys):
+        return Verdict(State.WAITING, seen.main.last_at, "permission")
+    return Verdict(State.IDLE, seen.main.last_at, "interrupted")

@@ -30,7 +30,7 @@ def _jump(feed: Feed, session: Session) -> None:
     else:
         assert session.job
         monitor = feed.engine.monitors.get(session.key)
-        home = monitor and monitor.listing.home
+        home = monitor.listing.home if monitor else None
         is_usual = home == os.path.realpath(os.path.expanduser("~/.claude"))
         pane = navigator.attach(session.job.id, None if is_usual else home, session.cwd)
     if navigator.client is None and not os.environ.get("TMUX"):

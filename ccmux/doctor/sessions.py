@@ -52,9 +52,7 @@ def _matched(process: str, monitor: SessionMonitor) -> Finding:
             f"{process}; no session file in {listing.home}, and no transcript that is surely its own", remedy
         )
     if session.state is State.IDLE:
-        return ok(
-            f"{process}, idle; session {listing.session_id} by {listing.evidence}, no transcript before a prompt"
-        )
+        return ok(f"{process}, idle; session {listing.session_id} by {listing.evidence}; no transcript yet")
     return note(
         f"{process}, {session.state}; there is no {found}",
         "unset CLAUDE_CODE_SKIP_PROMPT_HISTORY, if it is set",
@@ -75,7 +73,7 @@ def files(feed: Feed) -> Iterator[Finding]:
 
 def _drift(monitor: SessionMonitor) -> Iterator[Finding]:
     file, which = monitor.listing.file, f"session {(monitor.listing.session_id or '?')[:8]}"
-    version = release(file and file.version)
+    version = release(file.version if file else None)
     if file and file.status not in (None, *KNOWN_STATUSES):
         yield problem(f"{which} has a status that ccmux does not know: the format may have moved", _REPORT)
     if monitor.conversation:

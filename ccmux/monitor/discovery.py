@@ -45,7 +45,13 @@ class Discovery:
             listing = self._of_process(claude, file)
             if shown_in:
                 pane = shown_in[0]
-                listing = replace(listing, panes=(pane.id,), title=pane.title, title_at=title_times[pane.id])
+                listing = replace(
+                    listing,
+                    panes=(pane.id,),
+                    title=pane.title,
+                    title_at=title_times[pane.id],
+                    gets_keys=pane.is_current,
+                )
             running[listing.key] = listing, claude
         background = list(self._jobs(live, viewers))
         dead = [file for file in files if file.pid not in live and not census.is_foreign(file)]

@@ -28,6 +28,7 @@ class Listing(Struct, frozen=True, kw_only=True):
     panes: tuple[str, ...] = ()
     title: str = ""
     title_at: float = 0.0
+    gets_keys: bool = True  # its pane is the current one of a tmux session
 
     @property
     def is_unmanned(self) -> bool:

@@ -157,6 +157,7 @@ class SessionMonitor:
                 status_at=status_at,
                 title=listing.title,
                 title_at=listing.title_at,
+                gets_keys=listing.gets_keys,
                 was=self._was,
                 agents_seen_at=self._agents_seen_at,
             )

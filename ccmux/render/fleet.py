@@ -43,7 +43,13 @@ def ordered(sessions: Sequence[Session], query: str) -> list[Session]:
 
 
 def _searchable(session: Session) -> str:
-    names = (session.label, session.name, state_word(session), session.model, session.job and session.job.id)
+    names = (
+        session.label,
+        session.name,
+        state_word(session),
+        session.model,
+        session.job.id if session.job else None,
+    )
     return " ".join(
         filter(None, (*names, *session.panes, *(agent.type for agent in session.agents)))
     ).casefold()
