@@ -21,10 +21,11 @@ _TODOS = Decoder(list[Todo])
 _NO_RESULT = ToolResult()
 _LONGEST_TEXT = 200
 _UNFINISHED = frozenset({"running", "pending", "in_progress", "started"})
-_NOTICE = re.compile(r"<task[-_]notification>(.*?)(?:</task[-_]notification>|\Z)", re.DOTALL)
-# What follows these tags is the agent's own prose, which may quote any marker.
-_PROSE = re.compile(r"<(summary|result|event)>.*(?:</\1>|\Z)", re.DOTALL)
-_FIELD = re.compile(r"<(task[-_]id|tool[-_]use[-_]id|status)>([^<]{1,200})</")
+_PROSE_TAGS = ("summary", "result", "event")  # they hold the agent's own words, which may quote any marker
+_TAG = re.compile(
+    r"<(?P<closes>/?)(?P<name>task[-_](?:notification|id)|tool[-_]use[-_]id|status|summary|result|event)>"
+    r"(?P<value>[^<]{0,200})"
+)
 
 
 def digest(text: str) -> int:
@@ -99,10 +100,26 @@ def is_notice(text: str) -> bool:
 
 
 def read_notices(at: float, text: str, carrier: ev.Carrier) -> Iterator[ev.Event]:
-    for notice in _NOTICE.finditer(text):
-        found = _FIELD.findall(_PROSE.sub("", notice[1]))
-        fields = [(name.replace("_", "-"), value.strip()) for name, value in found]
+    for fields in _notices(text):
         first = dict(reversed(fields))
         if _is_final(status := first.get("status")):
             task_ids = tuple(value for name, value in fields if name == "task-id")
             yield ev.TasksEnded(at, task_ids, first.get("tool-use-id"), carrier, status == "failed")
+
+
+def _notices(text: str) -> list[list[tuple[str, str]]]:
+    """The fields of each notice in a text. It looks like XML, but nothing in it is escaped."""
+    notices: list[list[tuple[str, str]]] = []
+    prose, depth = None, 0
+    for tag in _TAG.finditer(text):
+        name = tag["name"].replace("_", "-")
+        if name == prose or (not depth and name in _PROSE_TAGS and not tag["closes"]):
+            depth += -1 if tag["closes"] else 1
+            prose = name if depth else None
+        elif depth or tag["closes"]:
+            continue
+        elif name == "task-notification":
+            notices.append([])
+        elif notices:
+            notices[-1].append((name, tag["value"].strip()))
+    return notices

@@ -114,17 +114,18 @@ def _job(job_id: str, stored: JobFile | None, daemon: Daemon, file: SessionFile 
 
 
 def shown_job(
-    jobs: Sequence[BackgroundJob], invocation: Invocation, title: str, attached: bool | None
+    jobs: Sequence[BackgroundJob], invocation: Invocation, title: str, attached: bool
 ) -> BackgroundJob | None:
     """The job on a viewer's screen, or None if that is ambiguous. No file links the two.
 
-    `attached` is the attach journal's word on the viewer, or None where there is no journal.
+    `attached` is whether the attach journal names the viewer. With no title to go by, that and a
+    single watched job are proof enough.
     """
     live = [job for job in jobs if job.file]
     if target := invocation.target:
         by_id = [job for job in jobs if job.id.startswith(target) or job.session_id == target]
         return _only(by_id or [job for job in live if target.lower() in (job.name or "").lower()])
-    if titles.is_agents_list(title) or attached is False:
+    if titles.is_agents_list(title):
         return None
     name = titles.without_glyph(title)
     named = [job for job in live if job.file and name in (job.name, job.file.name)]

@@ -108,9 +108,7 @@ class Discovery:
                 panes=tuple(pane_id for pane_id, one in shown.items() if one is job),
             )
 
-    def _is_attached(self, viewer: Claude) -> bool | None:
-        if not self.home.has_attach_journal:
-            return None
+    def _is_attached(self, viewer: Claude) -> bool:
         records = self.home.attachments.values.values()
         return any(record.pid == viewer.process.pid and self._census.lives(record) for record in records)
 

@@ -107,10 +107,6 @@ class Home:
         states = sum(len(folder.unreadable) for folder in self._job_folders.values())
         return len(self.session_files.unreadable) + len(self.roster.unreadable) + states
 
-    @property
-    def has_attach_journal(self) -> bool:
-        return os.path.isdir(self.attachments.directory)
-
     def close(self) -> None:
         self.session_files.close()
         self.roster.close()

@@ -23,7 +23,7 @@ _COLUMNS = (
 _BAR_CELLS = 5
 _AGE_CELLS = 5
 _DESCRIPTION_CELLS = 32
-_DRAWING = {"unicode": ("█", "░", "└ "), "ascii": ("#", ".", "` ")}
+_DRAWING = {"unicode": ("■", "□", "└ "), "ascii": ("#", ".", "` ")}
 
 
 class Row(NamedTuple):
@@ -135,7 +135,7 @@ class RowPainter:
     def _tool(self, tool: Tool, now: float | None) -> Line:
         age = _age(tool.started, now) if now else ""
         name = Span(f"{self._theme.glyphs['tools']} {self._theme.fit(tool_name(tool.name))}")
-        return [name, Span(f"  {age}" if age else "", self._dim), Span(" " + _short(tool), self._dim)]
+        return [name, Span(f"  {age} " if age else "", self._dim), Span(" " + _short(tool), self._dim)]
 
 
 def _age(start: float | None, now: float) -> str:

@@ -34,11 +34,11 @@ class Tail:
     def is_behind(self) -> bool:
         return self.position < self.size
 
-    def read(self, limit: int = SLICE) -> bytes:
+    def read(self, limit: int | None = None) -> bytes:
         """The lines that end in the next slice. Raises OSError or Rewritten."""
         with open_regular(self.path) as (descriptor, status):
             self._check(descriptor, status)
-            chunk = os.pread(descriptor, min(limit, self.size - self.position), self.position)
+            chunk = os.pread(descriptor, min(limit or SLICE, self.size - self.position), self.position)
             if not chunk:
                 self.size = self.position
                 return b""

@@ -189,16 +189,16 @@ class World(ExitStack):
     def claude(self, project="webapp", *, pane=None, status="idle", **how):
         """Start a stand-in from a pane's shell, by default in a new window."""
         pane = pane or self.new_pane()
-        command, finish = self._stand_in(project, **how)
+        command, finish = self.stand_in(project, **how)
         self.type(pane, command)
         return finish(pane, status)
 
     def claude_outside(self, project="webapp", *, status="idle", **how):
-        command, finish = self._stand_in(project, **how)
+        command, finish = self.stand_in(project, **how)
         self.spawn("sh", "-c", f"exec {command}", start_new_session=True)
         return finish(None, status)
 
-    def _stand_in(self, project, *, name="claude", arguments=(), env=None, wrapper="", config=None):
+    def stand_in(self, project, *, name="claude", arguments=(), env=None, wrapper="", config=None):
         self._stand_ins += 1
         cwd, program = self.home / project, self.root / "programs" / name
         script, pid_file = self.root / f"{self._stand_ins}.sh", self.root / f"{self._stand_ins}.pid"

@@ -1,0 +1,70 @@
+import pytest
+
+from ccmux.claude.activity import open_calls
+from ccmux.claude.sidecars import SessionFile
+from ccmux.claude.state import Evidence, judge
+from ccmux.model import Agent, State
+from tests.support.records import EPOCH, response, text, track, use, user
+
+PROMPT = user("Go", version="2.1.100", cwd="/a")
+ANSWERED = (PROMPT, response("m1", text(), stop="end_turn"))
+CALLING = (PROMPT, response("m1", use("c1")))
+
+
+def state(records, status=None, waiting_for=None, *, after=60, **seen):
+    main = track(*records)
+    file = SessionFile(1, "s", status=status, waiting_for=waiting_for) if status else None
+    facts = {"agents": [], "tools": open_calls(main, None, 0), "status_at": EPOCH + 10} | seen
+    verdict = judge(Evidence(now=EPOCH + 10 + after, main=main, file=file, **facts))
+    return f"{verdict.state} {verdict.reason or ''}".strip()
+
+
+@pytest.mark.parametrize(
+    ("status", "waiting_for", "expected"),
+    [
+        ("busy", None, "working"),
+        ("waiting", "permission prompt", "waiting permission"),
+        ("waiting", "input needed", "waiting question"),
+        ("waiting", "sandbox request", "waiting sandbox request"),
+        ("waiting", "dialog open", "idle"),
+        ("shell", None, "idle"),
+        ("something new", None, "idle"),
+    ],
+)
+def test_the_session_files_word(status, waiting_for, expected):
+    assert state(ANSWERED, status, waiting_for) == expected
+
+
+def test_agents_work_on_behind_a_menu():
+    assert state(ANSWERED, "waiting", "dialog open", agents=[Agent("a", "x")]) == "working"
+
+
+@pytest.mark.parametrize("was", [State.WORKING, None])
+def test_the_idle_blip_is_ridden_out_even_at_a_first_look(was):
+    assert state(ANSWERED, "idle", after=0.25, was=was) == "working"
+    assert state(ANSWERED, "idle", after=0.35, was=was) == "idle"
+    assert state(ANSWERED, "idle", after=0.7, was=was, agents_seen_at=EPOCH + 10) == "working"
+
+
+def test_a_process_that_has_just_started_is_not_in_a_blip():
+    assert state(CALLING, "idle", after=0, started=EPOCH + 9) == "idle"
+
+
+def test_10_what_an_earlier_process_left_does_not_count():
+    failed = (PROMPT, response("m1", text(), isApiErrorMessage=True))
+    assert state(failed, "idle") == "failed"
+    assert state(failed, "idle", started=EPOCH + 9) == "idle"
+    assert state(CALLING, started=EPOCH + 9) == "idle"
+
+
+def test_with_no_status_the_transcript_and_the_title_decide():
+    assert state(CALLING) == "working"
+    assert state((PROMPT, response("m1", text(), stop=None))) == "idle"
+    assert state((PROMPT, response("m1", use("c1", "AskUserQuestion")))) == "waiting question"
+    assert state(ANSWERED, title="⠂ topic") == "working"
+    assert state(CALLING, title="✳ topic") == "waiting permission"
+
+
+def test_a_spinner_that_stops_with_nothing_written_is_esc_only_where_keys_go():
+    assert state([PROMPT], title="✳ topic", was=State.WORKING) == "idle interrupted"
+    assert state([PROMPT], title="✳ topic", was=State.WORKING, gets_keys=False) == "waiting permission"

@@ -1,0 +1,26 @@
+"""Every recording of the real Claude Code, replayed into a real tmux under the real monitor."""
+
+import pytest
+
+from replay import Replay
+from tests.support.records import FIXTURES
+from tests.support.truth import agrees
+from tests.support.world import until
+
+RECORDINGS = sorted(f"{path.parent.name}/{path.name}" for path in FIXTURES.glob("recordings/*/*"))
+# In these recordings, Claude Code had not yet written the running call anywhere.
+UNWRITTEN = {("2.1.100/background_agent", 4), ("2.1.100/background_agent", 5), ("2.1.200/permission_main", 2)}
+
+
+@pytest.mark.parametrize("recording", RECORDINGS)
+def test_every_mark(started, recording):
+    version, command = recording.partition("/")[0], [str(started.bin / "tmux"), "-u", "-S", started.socket]
+    with Replay(FIXTURES / "recordings" / recording, started.config, command) as replay:
+        for number, truth in enumerate(replay.play(speed=8), 1):
+            if (recording, number) in UNWRITTEN:
+                truth |= {"tools": [], "pending": truth["tools"]}
+            until(
+                lambda t=truth, n=number: (started.title(t["pane"]), n, t),
+                lambda s: agrees(s[0], s[2], version),
+            )
+    assert number >= 1

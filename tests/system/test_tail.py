@@ -1,0 +1,61 @@
+import os
+import tracemalloc
+
+import pytest
+
+from ccmux.system.tail import Rewritten, Tail
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "file"
+
+
+def append(path, data):
+    with path.open("ab") as file:
+        file.write(data)
+
+
+def test_29_a_half_written_line_is_held(path):
+    tail = Tail(str(path))
+    append(path, b"one\ntw")
+    assert (tail.read(), tail.read()) == (b"one\n", b"")
+    append(path, b"o\n")
+    assert tail.read() == b"two\n"
+
+
+@pytest.mark.parametrize(("offset", "lines"), [(3, b"two\n"), (4, b"two\n"), (5, b"")])
+def test_reading_from_an_offset_begins_at_a_line(path, offset, lines):
+    append(path, b"one\ntwo\n")
+    assert Tail(str(path), offset).read() == lines
+
+
+@pytest.mark.parametrize("new", [b"", b"uno\n", b"uno\ndos\n"])
+def test_a_rewrite_is_noticed_whatever_its_size(path, new):
+    append(path, b"one\n")
+    tail = Tail(str(path))
+    tail.read()
+    path.write_bytes(new)
+    with pytest.raises(Rewritten):
+        tail.read()
+
+
+def test_a_fifo_raises_and_does_not_block(path):
+    os.mkfifo(path)
+    with pytest.raises(OSError, match="Not a regular file"):
+        Tail(str(path)).read()
+
+
+def test_28_a_300_mb_line_is_skipped_without_being_held(path):
+    append(path, b"one\n")
+    os.truncate(path, 300 << 20)
+    append(path, b"\ntwo\n")
+    tail = Tail(str(path))
+    tracemalloc.start()
+    lines = tail.read()
+    while tail.is_behind:
+        lines += tail.read()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (lines, tail.overlong) == (b"one\ntwo\n", 1)
+    assert peak < 4 << 20
