@@ -158,7 +158,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "config-dirs": _directories,
 }
 OPTIONS = tuple(PREFIX + name for name in _PARSERS)
-_LAUNCHER_OPTIONS = ("python",)  # read by tmux/launch.sh, before any Python runs
+_LAUNCHER_OPTIONS = ("python",)  # read by tmux/ccmux, before any Python runs
 
 
 def parse(options: Mapping[str, str]) -> tuple[Settings, list[str]]:

@@ -66,6 +66,7 @@ SPLICED = st.builds(
 
 
 @given(st.lists(RECORDS | SPLICED | st.binary(), max_size=12), st.integers(20, 120))
+@example([], 20)
 def test_any_lines_can_be_tracked_and_drawn(lines, width):
     history = History()
     history.apply(TranscriptParser().parse(b"\n".join(lines)))

@@ -164,9 +164,9 @@ class Census:
             return known
         variables = self._table.variables(process.pid, (*paths.HOME_VARIABLES, *windows.VARIABLES))
         invocation, cwd = read_arguments(process.argv), self._table.cwd(process.pid)
+        home = paths.config_dir(variables or os.environ, cwd or "/")
         if invocation.model:
             variables["ANTHROPIC_MODEL"] = invocation.model
-        home = paths.config_dir(variables or os.environ, cwd or "/")
         claude = Claude(process, invocation, cwd, home and os.path.realpath(home), variables)
         self._claudes[process.pid] = claude
         return claude

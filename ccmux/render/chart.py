@@ -63,7 +63,7 @@ class Chart:
 
     def lines(self) -> list[Line]:
         if not self._axis.pieces:
-            return [[Span("Nothing has happened in this session yet.")]]
+            return [clip([Span("Nothing has happened in this session yet.")], self._width)]
         lines = [self._heading(), [], self._ticks(), self._marks(), *map(self._lane, self._timeline.lanes)]
         lines += [self._legend(), *self._sums(), *self._context()]
         if skipped := self._timeline.skipped_lines:

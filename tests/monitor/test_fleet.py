@@ -57,9 +57,7 @@ def test_ids_states_and_pids_are_claude_codes(world, case, history):
         (FIXTURES / "fleet" / case / ("agents-all.json" if history else "agents.json")).read_text()
     )
     sessions, _ = look(world, case, history=history)
-    ours = {
-        (one.job and one.job.id, one.job and one.job.state, one.pid) for one in sessions if one.id
-    }
+    ours = {(one.job and one.job.id, one.job and one.job.state, one.pid) for one in sessions if one.id}
     assert ours == {(row.get("id"), row.get("state"), row.get("pid")) for row in answer}
 
 
