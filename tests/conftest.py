@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.terminal import Terminal
 from tests.support.world import World
 
 _ALWAYS = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
@@ -39,3 +40,9 @@ def tmux(world):
 def started(tmux):
     tmux.ccmux("start")
     return tmux
+
+
+@pytest.fixture
+def client(started):
+    """An attached terminal, looking at pane %0."""
+    return Terminal(started)

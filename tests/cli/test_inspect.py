@@ -1,0 +1,70 @@
+import json
+import os
+
+import pytest
+
+from ccmux.monitor.inspection import inspect
+from tests.support import records as r
+from tests.support.records import FIXTURES
+
+TRANSCRIPT = r.encode(r.user("Go"), r.response("m", r.agent("a", "réviewer"), r.use("b", "Read")))
+KEYS = "id label name cwd kind state since unseen pid pane job agents tools model context"
+
+
+@pytest.mark.parametrize("case", sorted(path.name for path in FIXTURES.glob("reported/*")))
+def test_the_reported_faults(tmp_path, case):
+    expected = json.loads((FIXTURES / "reported" / case / "expected.json").read_text())
+    lines = (FIXTURES / "reported" / case / expected["main"]).read_bytes().split(b"\n")
+    assert expected["checkpoints"]
+    for point in expected["checkpoints"]:
+        (path := tmp_path / "cut.jsonl").write_bytes(b"\n".join(lines[: point["line"]]))
+        session = inspect(str(path))
+        assert sorted(agent.type for agent in session.agents) == sorted(point["agents"])
+        assert sorted(tool.name for tool in session.tools) == sorted(point["tools"])
+        assert (session.context and session.context.tokens) == point["context_tokens"]
+        assert session.model == point["model"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xef\xbb\xbf" + TRANSCRIPT,
+        TRANSCRIPT.replace(b"\n", b"\r\n"),
+        b"\n \n" + TRANSCRIPT.replace(b"\n", b"\n\r\n"),
+        TRANSCRIPT.rstrip(),
+        TRANSCRIPT.decode().encode("utf-16"),
+    ],
+    ids=["BOM", "CRLF", "blank lines", "no last newline", "UTF-16"],
+)
+def test_an_unusual_form_changes_nothing(tmp_path, content):
+    (path := tmp_path / "t.jsonl").write_bytes(TRANSCRIPT)
+    usual = inspect(str(path))
+    path.write_bytes(content)
+    assert inspect(str(path)) == usual
+
+
+def test_text_and_json_with_a_bad_line(world):
+    (world.home / "t.jsonl").write_bytes(b"junk\n" + TRANSCRIPT)
+    text = world.ccmux("inspect", "t.jsonl").stdout
+    assert "● claude [0] 🤖 réviewer 🔧 Read" in text and "1 unreadable line" in text
+    session = json.loads(world.ccmux("inspect", "--json", "t.jsonl", env={"LC_ALL": "C"}).stdout)
+    assert set(KEYS.split()) <= set(session)
+    assert (session["agents"][0]["type"], session["skipped_lines"]) == ("réviewer", 1)
+
+
+@pytest.mark.parametrize("command", ["inspect", "timeline"])
+@pytest.mark.parametrize(
+    ("make", "complaint"),
+    [
+        (lambda path: None, "No such file"),
+        (os.mkdir, "Is a directory"),
+        (os.mkfifo, "Not a regular file"),
+        (lambda path: path.write_bytes(b"\x89PNG\r\n\x1a\n\0\0"), "not a Claude Code transcript"),
+        (lambda path: path.write_text('{"type": "click", "x": 1}\n'), "not a Claude Code transcript"),
+    ],
+)
+def test_a_file_that_cannot_be_used_gets_one_line(world, command, make, complaint):
+    make(world.home / "t.jsonl")
+    result = world.ccmux(command, "t.jsonl", check=False)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert complaint in result.stderr and "t.jsonl" in result.stderr
