@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+import lab
 from tests.support.terminal import Terminal
 from tests.support.world import World
 
@@ -10,6 +11,7 @@ _ALWAYS = {"deadline": None, "database": None, "suppress_health_check": list(Hea
 settings.register_profile("quick", derandomize=True, max_examples=60, **_ALWAYS)
 settings.register_profile("long", max_examples=5000, **_ALWAYS)
 settings.load_profile("quick")
+os.environ["CCMUX_LAB_CACHE"] = str(lab.cache())  # before any test moves HOME
 
 
 def pytest_collection_modifyitems(items):

@@ -17,6 +17,7 @@ from ccmux.system.files import modified
 from ccmux.system.watch import Watcher
 
 _ABANDONED = 1800.0  # with no process to ask, a turn that has been silent this long is over
+_LOOK_BACK = 60.0
 _BUSY = (State.WORKING, State.WAITING)
 
 
@@ -58,7 +59,8 @@ class SessionMonitor:
         if listing.file:
             self._raise_floor(listing.file.status_at)
         before, self.listing = self.listing, listing
-        self._floor = max(self._floor, listing.floor)
+        if listing.floor != before.floor:
+            self._floor = max(self._floor, listing.floor)
         if (listing.transcript, listing.session_id) != (before.transcript, before.session_id):
             self.close()
             self._open()
@@ -73,6 +75,8 @@ class SessionMonitor:
         listing, conversation = self.listing, self.conversation
         status_at = self._believed_status_time(now)
         self._raise_floor(now)
+        if self._floor > now + SETTLED:  # the clock has been set back, and new work would look old
+            self._floor = now - _LOOK_BACK
         if conversation:
             conversation.update(self._floor)
         main = conversation.main.tracker if conversation else Tracker()
@@ -152,7 +156,7 @@ class SessionMonitor:
                 main=main,
                 agents=agents,
                 tools=tools,
-                started=listing.floor,
+                started=min(listing.floor, self._floor),
                 file=listing.file,
                 status_at=status_at,
                 title=listing.title,

@@ -2,6 +2,8 @@
 
 import pytest
 
+from ccmux.tmux import panes
+from ccmux.tmux.server import Server
 from tests.support.terminal import Terminal
 from tests.support.world import until
 
@@ -138,3 +140,12 @@ def test_claude_codes_directory_is_never_written(tmux):
     for command in ("start", "status", "hide webapp", "timeline webapp", "stop"):
         tmux.ccmux(*command.split())
     assert {path: path.stat().st_ctime_ns for path in tmux.config.rglob("*")} == before
+
+
+def test_a_pane_that_has_vanished_spares_the_rest_of_a_batch(tmux):
+    doomed = [panes.adopt_pane("%9"), panes.write_title("%9", "a", "a"), *panes.release_pane("%9")]
+    doomed += [panes.mark_unseen("%9", True), panes.adopt_window("@9"), panes.show_border("@9")]
+    doomed += panes.release_window("@9")
+    Server(tmux.socket).run(*doomed, panes.write_title("%0", "survivor", "survivor"), check=False)
+    assert tmux.title("%0") == "survivor"
+    assert "ccmux" not in tmux.tmux("show", "-wt", "%0")

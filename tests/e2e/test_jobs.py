@@ -1,0 +1,55 @@
+"""Real background jobs, against Claude Code's own list."""
+
+import json
+import os
+import re
+import signal
+
+import pytest
+
+from lab import Lab
+from tests.support.world import CCMUX, until
+
+pytestmark = pytest.mark.e2e
+
+
+def test_jobs_agree_as_they_work_block_finish_stop_and_are_killed():
+    with Lab() as lab:
+        project = lab.project()
+
+        def start(script):
+            said = lab.run("claude", "--bg", f"Go [[ {script} ]]", cwd=project)
+            return re.search(r"claude attach (\w+)", said)[1]
+
+        def ccmux(*arguments):
+            return lab.run(CCMUX, "-S", str(lab.socket), *arguments)
+
+        def both():
+            ours = json.loads(ccmux("status", "--json", "--all"))["sessions"]
+            theirs = json.loads(lab.run("claude", "agents", "--json", "--all"))
+            return (
+                {one["job"]["id"]: (one["job"]["state"], one["pid"]) for one in ours if one["job"]},
+                {row["id"]: (row["state"], row.get("pid")) for row in theirs},
+            )
+
+        def agree_on(states):
+            def is_right(lists):
+                return lists[0] == lists[1] and {job: row[0] for job, row in lists[0].items()} == states
+
+            return until(both, is_right, patience=60)[0]
+
+        finishing, stopped, killed = (start(f"hold {name}") for name in "abc")
+        blocked = start('bash "touch file"')
+        lab.wait_hold(*"abc")
+        states = {finishing: "working", stopped: "working", killed: "working", blocked: "blocked"}
+        agree_on(states)
+
+        lab.release("a")
+        ccmux("wait", finishing, "--timeout", "60")
+        lab.run("claude", "stop", stopped)
+        rows = agree_on(states := states | {finishing: "done", stopped: "stopped"})
+
+        # With its supervisor gone too, nothing respawns it.
+        os.kill(json.loads((lab.config / "daemon.lock").read_text())["pid"], signal.SIGKILL)
+        os.kill(rows[killed][1], signal.SIGKILL)
+        assert agree_on(states | {killed: "failed"})[killed] == ("failed", None)

@@ -1,0 +1,29 @@
+"""The lab's scenarios on the real Claude Code."""
+
+import pytest
+
+from lab import PINNED_VERSION, Lab
+from scenarios import SCENARIOS
+from tests.support.truth import agrees
+from tests.support.world import CCMUX, until
+
+pytestmark = pytest.mark.e2e
+
+# The recordings cover the rest; these are the ones in which real processes and timing matter most.
+CURRENT = (
+    *("parallel_agents", "nested_agents", "permission_subagent", "interrupt", "clear_with_agents"),
+    *("kill_and_continue", "suspend", "two_panes", "claude_inside_claude", "attach", "worktree"),
+)
+CASES = [(PINNED_VERSION, name) for name in CURRENT]
+CASES += [("2.1.100", "clear_and_resume"), ("2.0.77", "parallel_agents")]
+
+
+@pytest.mark.parametrize(("version", "name"), CASES)
+def test_every_mark(version, name):
+    scenario, marks = SCENARIOS[name], 0
+    with Lab(version, **scenario.options) as lab:
+        lab.run(CCMUX, "-S", str(lab.socket), "start")
+        for truth in scenario.play(lab):
+            until(lambda t=truth: (t.pane.title, vars(t)), lambda seen: agrees(*seen, version))
+            marks += 1
+    assert marks

@@ -1,0 +1,88 @@
+"""Installing as users do. These need a package index."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+from tests.support.terminal import Terminal
+from tests.support.world import ROOT, World, until
+
+pytestmark = pytest.mark.e2e
+
+SLOW = 240
+_INDEX_VARIABLES = ("PIP_", "UV_", "SSL_", "REQUESTS_", "HTTP", "http", "NO_PROXY", "no_proxy")
+
+
+@pytest.fixture
+def checkout(world):
+    """A copy under an awkward name, and a world that can reach the index that this machine uses."""
+    world.env |= {name: value for name, value in os.environ.items() if name.startswith(_INDEX_VARIABLES)}
+    (world.bin / "python3").symlink_to(os.path.realpath(sys.executable))
+    (path := world.home / "my plugins/it's ccmux").mkdir(parents=True)
+    for name in ("ccmux", "tmux"):
+        shutil.copytree(ROOT / name, path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("ccmux.tmux", "pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, path)
+    return path
+
+
+def load(world, checkout):
+    """As TPM does. It waits for the entry's output to end."""
+    assert world.run(checkout / "ccmux.tmux", env={"TMUX": f"{world.socket},0,0"}).stdout == ""
+
+
+def test_a_wheel_works_without_the_checkout_demo_and_all(world, checkout):
+    world.run("python3", "-m", "venv", "env")
+    world.run("env/bin/pip", "wheel", "--no-deps", checkout, timeout=SLOW)
+    shutil.rmtree(checkout)
+    world.run("env/bin/pip", "install", *world.home.glob("*.whl"), timeout=SLOW)
+    demo = Terminal(world, str(world.home / "env/bin/ccmux"), "demo")
+    demo.shows("🤖 evaluator")
+    demo.press("a")
+    demo.shows("SESSION")
+
+
+def test_the_plugin_sets_itself_up_for_two_servers_and_again_after_an_update(world, checkout):
+    world.env |= {"VIRTUAL_ENV": "/nowhere", "PYTHONPATH": "/nowhere"}
+    with World() as other:
+        other.env |= world.env
+        for one in (world, other):
+            load(one.start_tmux(), checkout)
+        assert world.monitor_pid is None
+        for one in (world, other):
+            until(lambda one=one: one.monitor_pid, patience=SLOW)
+    claude, client = world.claude(), Terminal(world)
+    claude.ask()
+    client.shows("◆1")
+    client.prefix("A")
+    client.shows("◆ webapp")
+
+    [before], monitor = checkout.glob(".env-*/"), world.monitor_pid
+    for name in ("pyproject.toml", "ccmux/errors.py"):
+        with (checkout / name).open("a") as file:
+            file.write("# an update\n")
+    load(world, checkout)
+    until(lambda: world.monitor_pid not in (None, monitor), patience=SLOW)
+    assert not before.exists()
+    claude.work()
+    claude.shows("● claude [0]")
+
+
+def test_a_failure_is_shown_with_its_remedy_and_the_next_load_starts_afresh(world, checkout):
+    world.start_tmux()
+    world.env["PIP_NO_INDEX"] = "1"
+    load(world, checkout)
+    client = Terminal(world)
+    until(lambda: client.text, lambda screen: "could not install; check the network" in screen, patience=SLOW)
+    assert list(checkout.glob(".env-*/bin/python"))
+    del world.env["PIP_NO_INDEX"]
+    load(world, checkout)
+    until(lambda: world.monitor_pid, patience=SLOW)
+
+
+def test_a_python_that_will_not_do_is_named(world, checkout):
+    client = Terminal(world.start_tmux("set -g @ccmux-python /bin/false\n"))
+    load(world, checkout)
+    client.shows("@ccmux-python (/bin/false) is not Python 3.11")
