@@ -35,7 +35,7 @@ chaos: tmux $(VENV)/.installed-dev
 fuzz: $(VENV)/.installed-dev
 	$(PYTEST) -n 2 --hypothesis-profile long tests/test_fuzz.py tests/test_properties.py
 
-bench: tmux $(VENV)/.installed-dev
+bench: tmux $(VENV)/.installed-dev .venv-peers/.installed
 	$(BIN)/python -m bench $(ARGS)
 
 screenshots: tmux $(VENV)/.installed-dev
@@ -59,3 +59,8 @@ $(VENV)/.installed: pyproject.toml $(VENV)/.created
 $(VENV)/.installed-dev: pyproject.toml $(VENV)/.created
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@ $(VENV)/.installed
+
+.venv-peers/.installed:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --disable-pip-version-check agents-tree==1.2.0 agent-ps==0.7.2
+	@touch $@

@@ -38,7 +38,7 @@ def test_jobs_agree_as_they_work_block_finish_stop_and_are_killed():
 
             return until(both, is_right, patience=60)[0]
 
-        finishing, stopped, killed = (start(f"hold {name}") for name in "abc")
+        finishing, stopped, killed = (start(f'hold {name} & say "result: ok"') for name in "abc")
         blocked = start('bash "touch file"')
         lab.wait_hold(*"abc")
         states = {finishing: "working", stopped: "working", killed: "working", blocked: "blocked"}

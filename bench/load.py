@@ -1,0 +1,92 @@
+"""How soon a change is on the screen, alone and under load."""
+
+import re
+import subprocess
+import time
+from statistics import median
+
+from bench.material import TITLES_ON_BORDERS, fleet
+from bench.meter import Row, Usage, arrival, drain, percentile
+from tests.support.terminal import Terminal
+from tests.support.world import World, until
+
+SAMPLES = 300
+RATE = 5  # records a second in each pane
+SECONDS = 20
+IN_VIEW = 10
+
+
+def latency():
+    with World() as ours, World() as bare:
+        claude, _ = (fleet(one.start_tmux(TITLES_ON_BORDERS), 20, status="busy")[0] for one in (ours, bare))
+        ours.ccmux("start")
+        clients = Terminal(ours), Terminal(bare)
+        appended, selected = [], []
+        for number in range(SAMPLES):
+            drain(0.1, *clients)
+            began = time.perf_counter()
+            claude.call(name := f"T{number}x")
+            appended.append(arrival(clients[0], name) - began)
+            drain(0.1, *clients)
+            began = time.perf_counter()
+            with subprocess.Popen(
+                [bare.bin / "tmux", "-S", bare.socket, "select-pane", "-T", name], env=bare.env
+            ):
+                selected.append(arrival(clients[1], name) - began)
+
+    def spread(times):
+        return f"median {median(times) * 1000:.1f} ms, p99 {percentile(times, 99) * 1000:.1f} ms"
+
+    ratio = median(appended) / median(selected)
+    yield Row(
+        "From append to the title on a client, 20 panes",
+        f"{spread(appended)} ({ratio:.2f}×)",
+        f"bare `select-pane -T`: {spread(selected)}",
+        "median within 1.5×",
+        ratio <= 1.5,
+    )
+
+
+def _under_load(count):
+    """Every record changes its pane's title. One that is overtaken counts as shown when its successor is."""
+    with World() as world:
+        claudes = fleet(world.start_tmux(TITLES_ON_BORDERS), count, status="busy", in_view=IN_VIEW)
+        world.ccmux("start")
+        client = Terminal(world)
+        drain(2, client)
+        pending, delays, tail = [[] for _ in range(IN_VIEW)], [], b""
+
+        def watch(until_moment):
+            nonlocal tail
+            while data := client.read(max(until_moment - time.perf_counter(), 0)):
+                now, text = time.perf_counter(), tail + data
+                for pane, turn in re.findall(rb"P(\d+)T(\d+)x", text):
+                    while pending[int(pane)] and pending[int(pane)][0][0] <= int(turn):
+                        delays.append(now - pending[int(pane)].pop(0)[1])
+                tail = text[-16:]
+
+        usage, began = Usage(world, world.monitor_pid), time.perf_counter()
+        for step in range(SECONDS * RATE * count):
+            watch(began + step / (RATE * count))
+            turn, pane = divmod(step, count)
+            if pane < IN_VIEW:
+                pending[pane].append((turn, time.perf_counter()))
+            claudes[pane].call(f"P{pane}T{turn}x")
+        usage.stop()
+        until(lambda: watch(0) or pending, lambda _: not any(pending))
+        drain(1, client)
+        titles = world.tmux("list-panes", "-aF", "#{pane_title}").splitlines()
+        right = sum(title.endswith(f"🔧 P{pane}T{turn}x") for pane, title in enumerate(titles))
+    return right, percentile(delays, 99), usage
+
+
+def two_hundred_panes():
+    (_, few_p99, few), (right, p99, many) = _under_load(20), _under_load(200)
+    yield Row(
+        "200 panes, 5 records a second each",
+        f"{right} titles right; p99 {p99 * 1000:.0f} ms; {many.share:.0%} of a core,"
+        f" of which tmux {many.server_share:.0%}",
+        f"20 panes: p99 {few_p99 * 1000:.0f} ms; {few.share:.0%} of a core",
+        "all right; under 250 ms; under 50%; at most 10× the cost of 20",
+        right == 200 and p99 < 0.25 and many.share < 0.5 and many.share <= 10 * few.share,
+    )
