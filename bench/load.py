@@ -47,8 +47,32 @@ def latency():
     )
 
 
-def _under_load(count):
-    """Every record changes its pane's title. One that is overtaken counts as shown when its successor is."""
+def _only_calls(claude):
+    """Every record changes the title. Each step is sent the tool's name, and says whether it used it."""
+    name = yield
+    while True:
+        claude.call(name)
+        name = yield True
+
+
+def _whole_rounds(claude):
+    """What one tool call takes: a request, thinking, words, the call and its result."""
+    name = yield
+    while True:
+        call = claude.call(name)
+        yield True
+        claude.answer(call)
+        yield False
+        claude.record("api-request", querySource="repl_main_thread")
+        yield False
+        claude.respond({"type": "thinking", "thinking": "Hmm"}, stop=None)
+        yield False
+        claude.respond({"type": "text", "text": "Next"}, stop=None)
+        name = yield False
+
+
+def _under_load(count, script):
+    """A title that is overtaken counts as shown when its successor is."""
     with World() as world:
         claudes = fleet(world.start_tmux(TITLES_ON_BORDERS), count, status="busy", in_view=IN_VIEW)
         world.ccmux("start")
@@ -65,28 +89,35 @@ def _under_load(count):
                         delays.append(now - pending[int(pane)].pop(0)[1])
                 tail = text[-16:]
 
+        writers = [script(claude) for claude in claudes]
+        for pane, writer in enumerate(writers):
+            for name in [None, *["Early"] * (pane % RATE)]:  # so that they are out of step
+                writer.send(name)
         usage, began = Usage(world, world.monitor_pid), time.perf_counter()
         for step in range(SECONDS * RATE * count):
             watch(began + step / (RATE * count))
             turn, pane = divmod(step, count)
-            if pane < IN_VIEW:
-                pending[pane].append((turn, time.perf_counter()))
-            claudes[pane].call(f"P{pane}T{turn}x")
+            written = time.perf_counter()
+            if writers[pane].send(f"P{pane}T{turn}x") and pane < IN_VIEW:
+                pending[pane].append((turn, written))
         usage.stop()
+        turn += 1
+        for pane, claude in enumerate(claudes):
+            claude.call(f"P{pane}T{turn}x")
         until(lambda: watch(0) or pending, lambda _: not any(pending))
         drain(1, client)
-        titles = world.tmux("list-panes", "-aF", "#{pane_title}").splitlines()
-        right = sum(title.endswith(f"🔧 P{pane}T{turn}x") for pane, title in enumerate(titles))
+        right = sum(claude.title.endswith(f"🔧 P{pane}T{turn}x") for pane, claude in enumerate(claudes))
     return right, percentile(delays, 99), usage
 
 
 def two_hundred_panes():
-    (_, few_p99, few), (right, p99, many) = _under_load(20), _under_load(200)
-    yield Row(
-        "200 panes, 5 records a second each",
-        f"{right} titles right; p99 {p99 * 1000:.0f} ms; {many.share:.0%} of a core,"
-        f" of which tmux {many.server_share:.0%}",
-        f"20 panes: p99 {few_p99 * 1000:.0f} ms; {few.share:.0%} of a core",
-        "all right; under 250 ms; under 50%; at most 10× the cost of 20",
-        right == 200 and p99 < 0.25 and many.share < 0.5 and many.share <= 10 * few.share,
-    )
+    for script, kind in ((_whole_rounds, "a tool call a second"), (_only_calls, "each a new title")):
+        (_, few_p99, few), (right, p99, many) = _under_load(20, script), _under_load(200, script)
+        yield Row(
+            f"200 panes, 5 records a second: {kind}",
+            f"{right} titles right; p99 {p99 * 1000:.0f} ms; {many.share:.0%} of a core,"
+            f" of which tmux {many.server_share:.0%}",
+            f"20 panes: p99 {few_p99 * 1000:.0f} ms; {few.share:.0%} of a core",
+            "all right; under 250 ms; under 50%; at most 10× the cost of 20",
+            right == 200 and p99 < 0.25 and many.share < 0.5 and many.share <= 10 * few.share,
+        )

@@ -22,7 +22,7 @@ from ccmux.tmux.waiter import Waiter
 
 SAFETY_TICK = 30.0
 _BURST = 3  # this many writes in a row go out at once
-_PACE = 0.04  # after them, changes are gathered for this long
+_PACE = 0.12  # after them, changes are gathered for this long: each write costs tmux a redraw
 _log = logging.getLogger(__name__)
 
 
@@ -41,6 +41,7 @@ class Service:
         self._pids: set[int | None] | None = None
         self._problems: list[str] = []
         self._paced_until = 0.0
+        self._has_backlog = False
         self._is_running = True
 
     def run(self, on_ready: Callable[[], object]) -> None:
@@ -105,6 +106,10 @@ class Service:
 
     def _step(self) -> float | None:
         """Do what is due. Returns how long the loop may sleep."""
+        delay = 0 if self._published is None else self._paced_until - _BURST * _PACE - time.monotonic()
+        if delay > 0 and not self._has_backlog:
+            time.sleep(delay)  # the kernel gathers events more cheaply than the loop would
+            return 0
         sessions = self._engine.refresh()
         if sessions is not self._published:
             pids = {session.pid for session in sessions if not session.panes}
@@ -114,13 +119,11 @@ class Service:
             self._pids = pids
         if not self._is_running:
             return 0
-        delay = None
-        if sessions is not self._published or self._engine.census.in_panes is not self._published_census:
-            delay = self._paced_until - _BURST * _PACE - time.monotonic()
-            if delay <= 0 or self._published is None:
-                self._publish(sessions)
-                delay = None
-        return 0 if self._engine.is_busy else delay
+        is_new = sessions is not self._published or self._engine.census.in_panes is not self._published_census
+        if is_new and delay <= 0:
+            self._publish(sessions)
+        self._has_backlog = self._engine.is_busy
+        return 0 if self._has_backlog or (is_new and delay > 0) else None
 
     def _publish(self, sessions: list[Session]) -> None:
         seen, now = self._seen, time.time()
@@ -135,6 +138,6 @@ class Service:
             commands += message(text, [client.name for client in seen.clients], self._server.version, 6)
         if commands:
             self._paced_until = max(self._paced_until, time.monotonic()) + _PACE
-            self._server.run(*commands, check=False)
+            self._server.send(commands)
         if picture.expires_at:
             self._expiry.set(picture.expires_at - now + 0.01)

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 # Control, format, surrogate and unassigned characters. tmux drops a whole title that holds one.
 _UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
-_VARIATION_SELECTORS = "\ufe0e\ufe0f"  # tmux and terminals disagree on the width that they give
+_VARIATION_SELECTOR = re.compile("[\ufe0e\ufe0f]")  # tmux and terminals disagree on the width that they give
+_FORMAT_SIGN = re.compile(r"#(?![0-9])")
 
 
 class Span(NamedTuple):
@@ -17,21 +19,21 @@ class Span(NamedTuple):
 
 def clean(text: str) -> str:
     """The one way in for outside text: one line, with nothing that a terminal would obey."""
-    if not (text.isascii() and text.isprintable()):
-        kept = (c for c in text if c.isspace() or unicodedata.category(c) not in _UNPRINTABLE)
-        text = "".join(c for c in kept if c not in _VARIATION_SELECTORS)
-    return " ".join(text.split())
+    if not text.isprintable():
+        text = "".join(c for c in text if c.isspace() or unicodedata.category(c) not in _UNPRINTABLE)
+    return " ".join(_VARIATION_SELECTOR.sub("", text).split())
 
 
 def inert(text: str) -> str:
     """Clean text, as tmux may have it. No escaping suits every place it is drawn, so use look-alikes."""
-    return re.sub(r"#(?![0-9])", "♯", text).replace("\\", "∖")
+    return _FORMAT_SIGN.sub("♯", text).replace("\\", "∖")
 
 
 def cells(text: str) -> int:
     return len(text) if text.isascii() else sum(map(_cells_of, text))
 
 
+@lru_cache(maxsize=1024)
 def _cells_of(character: str) -> int:
     if unicodedata.category(character) in ("Mn", "Me"):
         return 0

@@ -1,6 +1,5 @@
 """The glyphs and colours in force, and the words for a session's parts."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 from ccmux.config import Settings
@@ -35,7 +34,8 @@ class Theme:
 
     def tally(self, names: Iterable[str]) -> dict[str, int]:
         """How often each name occurs, in the order of the names as they are shown."""
-        return dict(sorted(Counter(self.fit(name) or "?" for name in names).items()))
+        shown = sorted(self.fit(name) or "?" for name in names)
+        return {name: shown.count(name) for name in dict.fromkeys(shown)}
 
     def listed(self, names: Iterable[str]) -> str:
         """Such as "evaluator, reviewer×2"."""

@@ -9,6 +9,7 @@ from ccmux.render.text import clean, inert
 from ccmux.render.theme import GLYPHS, Theme, tool_name
 
 _MOST_NAMES = 16
+_BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
 _FIELD = re.compile(r"\{(\w+)\}")
 
 
@@ -41,7 +42,7 @@ def _names(theme: Theme, glyph: str, names: Iterable[str]) -> str:
 def without_new_symbols(text: str, theme: Theme) -> str:
     """For tmux 3.3a, which refuses a title with a character that its C library does not know yet."""
     ours = "".join(theme.glyphs.values())
-    return "".join(c if c <= "\uffff" or c in ours else "?" for c in text)
+    return _BEYOND_BMP.sub(lambda match: match[0] if match[0] in ours else "?", text)
 
 
 def title_pattern(theme: Theme) -> re.Pattern[str]:

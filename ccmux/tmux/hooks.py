@@ -37,14 +37,14 @@ def _guard() -> str:
     restore = _either(
         "#{==:#{pane_current_command},#{@ccmux_cmd}}", script(("select-pane", "-T", OURS)), script(*WAKE)
     )
-    adopted = when(
-        f"#{{!=:#{{pane_title}},{OURS}}}",
-        when(f"#{{!=:{_FOLDED},#{{@ccmux_folded}}}}", *save_own_title(), *WAKE),
-        when(OURS, restore),
+    adopted = script(
+        when(f"#{{!=:{_FOLDED},#{{@ccmux_folded}}}}", *save_own_title(), *WAKE), when(OURS, restore)
     )
     # A title with ccmux's own glyphs may be a stale one, which the monitor should clear.
     hint = "#{m/r:[Cc]laude|^(✳|●|◆|✓|✗|○),#{pane_title}}"
-    return script(_either("#{@ccmux_ref}", script(adopted), script(when(hint, *WAKE))))
+    # tmux parses a branch each time it takes it, so ccmux's own writes must stop at the first test.
+    is_foreign = f"#{{!=:#{{pane_title}},{OURS}}}"
+    return script(when(is_foreign, _either("#{@ccmux_ref}", adopted, script(when(hint, *WAKE)))))
 
 
 _WAKING = (

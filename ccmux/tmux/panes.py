@@ -28,19 +28,20 @@ def adopt_pane(pane: str) -> Command:
     )
 
 
-def write_title(pane: str, text: str, fallback: str) -> Command:
-    """One command, so that no hook can run between the variable's change and the title's."""
+def keep_own_title(pane: str) -> Command:
+    """Before the first write. From then on, the guard keeps the copy up to date."""
+    return when(f"#{{?{hooks.SHOWS_OURS},0,1}}", *hooks.save_own_title("-t", pane), target=pane)
+
+
+def write_title(pane: str, text: str, fallback: str) -> list[Command]:
+    """For `Server.send`: in one process, no hook can run between the variable's change and the title's."""
     variable = _title_variable(pane)
-    differs = f"#{{!=:#{{pane_title}},#{{{variable}}}}}"
     show = ("select-pane", "-t", pane, "-T", f"#{{{variable}}}")
-    commands = [
-        when(differs, *hooks.save_own_title("-t", pane), target=pane),
-        set_variable(variable, text),
-        show,
-    ]
+    commands = [set_variable(variable, text), show]
     if fallback != text:
+        differs = f"#{{!=:#{{pane_title}},#{{{variable}}}}}"
         commands.append(when(differs, set_variable(variable, fallback), show, target=pane))
-    return attempt(*commands)
+    return commands
 
 
 def release_title(pane: str) -> list[Command]:

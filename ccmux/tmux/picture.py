@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ccmux.model import Session, State
 from ccmux.render import label, segments
@@ -69,7 +70,7 @@ class Painter:
         return picture
 
     def _draw(self, session: Session, view: PaneView, now: float) -> _Drawn:
-        known = self._drawn.get(view.pane.id)
+        session, known = replace(session, active=None), self._drawn.get(view.pane.id)  # it is not drawn
         if known and (known.session, known.view) == (session, view) and now < (known.expires_at or now + 1):
             return known
         spans = label.label(session, view.width - _BORDER_CELLS, now, self._theme)

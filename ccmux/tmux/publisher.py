@@ -65,8 +65,10 @@ class Publisher:
         for pane in self._shown.titles.keys() - picture.titles.keys():
             yield from panes.release_title(pane)
         for pane, text in picture.titles.items():
-            if self._shown.titles.get(pane) != text:
-                yield panes.write_title(pane, text, without_new_symbols(text, self._theme))
+            if not (shown := self._shown.titles.get(pane)):
+                yield panes.keep_own_title(pane)
+            if shown != text:
+                yield from panes.write_title(pane, text, without_new_symbols(text, self._theme))
         for pane in self._shown.unseen ^ picture.unseen:
             yield panes.mark_unseen(pane, pane in picture.unseen)
 

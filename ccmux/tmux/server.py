@@ -3,7 +3,9 @@
 import os
 import re
 import shutil
+import subprocess
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from ccmux.errors import CcmuxError
 
@@ -12,6 +14,7 @@ OLDEST = (3, 2)
 # One tmux process takes about 16,350 bytes, and 3.7c refuses 1,200 arguments.
 _MOST_BYTES = 14_000
 _MOST_ARGUMENTS = 800
+_PLAIN = re.compile(r"[A-Za-z0-9_@-]+")
 _SEPARATOR = "ccmux-end-of-value"
 _UNREACHABLE = (
     "no server running",
@@ -28,6 +31,8 @@ class NoServer(CcmuxError):
 
 def quote(word: str) -> str:
     """One word of a command that tmux will parse."""
+    if _PLAIN.fullmatch(word):
+        return word
     return "'" + word.replace("'", "'\\''") + "'"
 
 
@@ -109,6 +114,16 @@ class Server:
                 raise CcmuxError(f"tmux {batch[0][0]} failed: {errors[0] if errors else f'status {status}'}")
             lines += output
         return lines
+
+    def send(self, commands: Sequence[Command]) -> None:
+        """Run commands that may fail and may be repeated, in one process: tmux redraws after each."""
+        if len(next(_batches(commands))) == len(commands):
+            with suppress(CcmuxError):
+                self.run(*commands)
+                return
+        # A file has no limit on its length, and a line that fails spares the rest. libtmux cannot feed one.
+        lines = "".join(script(command) + "\n" for command in commands).encode(errors="replace")
+        subprocess.run(self.argv(("source-file", "-")), input=lines, capture_output=True, check=False)
 
     def expand(self, template: str, target: str | None = None) -> str:
         return "\n".join(self.run(("display-message", "-p", *(("-t", target) if target else ()), template)))

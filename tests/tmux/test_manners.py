@@ -143,9 +143,14 @@ def test_claude_codes_directory_is_never_written(tmux):
 
 
 def test_a_pane_that_has_vanished_spares_the_rest_of_a_batch(tmux):
-    doomed = [panes.adopt_pane("%9"), panes.write_title("%9", "a", "a"), *panes.release_pane("%9")]
+    doomed = [
+        panes.adopt_pane("%9"),
+        panes.keep_own_title("%9"),
+        *panes.write_title("%9", "a", "b"),
+        *panes.release_pane("%9"),
+    ]
     doomed += [panes.mark_unseen("%9", True), panes.adopt_window("@9"), panes.show_border("@9")]
     doomed += panes.release_window("@9")
-    Server(tmux.socket).run(*doomed, panes.write_title("%0", "survivor", "survivor"), check=False)
-    assert tmux.title("%0") == "survivor"
+    Server(tmux.socket).send([*doomed, *panes.write_title("%0", title := "it's ~ $HOME; %if é;", title)])
+    assert tmux.title("%0") == title
     assert "ccmux" not in tmux.tmux("show", "-wt", "%0")
