@@ -119,11 +119,11 @@ class Session(Struct, frozen=True, kw_only=True):
     @property
     def urgency(self) -> tuple[int, float]:
         """Sorts whoever most needs the user first, and among equals whoever has waited longest."""
-        return _RANKS[self.mark], self.since or 0.0
+        return RANKS[self.mark], self.since or 0.0
 
 
 _MARKS = {State.WAITING: Mark.WAITING, State.FAILED: Mark.FAILED, State.WORKING: Mark.WORKING}
-_RANKS = {mark: rank for rank, mark in enumerate(Mark)}
+RANKS = {mark: rank for rank, mark in enumerate(Mark)}
 
 
 class Pane(Struct, frozen=True, kw_only=True):

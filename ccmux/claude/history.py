@@ -1,6 +1,7 @@
 """A session's past: events in, a Timeline out. The tracker decides what has ended; this notes when."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import get_args
 
 from ccmux.claude import events as ev
 from ccmux.claude.activity import AgentFiles, describe, join_launches
@@ -10,15 +11,9 @@ from ccmux.model import Agent, family_order
 from ccmux.timeline import Call, Lane, Stretch, Timeline, merged
 
 _STEP_BACK = 30.0  # records are out of order by less than this; more is the clock's doing
-_WORK = (
-    ev.Responded,
-    ev.ToolCalled,
-    ev.AgentCalled,
-    ev.RequestSent,
-    ev.RequestFailed,
-    ev.Interrupted,
-    Answer,
-)
+_WORK = {ev.Prompted, ev.RequestSent, ev.Responded, ev.RequestFailed, ev.Interrupted}
+_WORK |= {ev.ToolCalled, ev.AgentCalled, *get_args(Answer)}
+_NOTED = {ev.Responded, ev.Compacted, ev.Prompted, ev.RequestFailed, ev.TasksEnded}
 
 
 class History:
@@ -39,13 +34,17 @@ class History:
         self._in_turn = False
 
     def apply(self, events: Iterable[ev.Event]) -> None:
+        work = self.tracker.work
         for event in events:
-            self.tracker.apply((event,))
-            if event.at and not isinstance(event, ev.Located):
-                self._follow_turn(event)
+            self.tracker.step(event)
+            if event.at and (kind := type(event)) is not ev.Located:
+                if kind in _WORK or (kind is ev.TurnEnded and self._in_turn):
+                    self._follow_turn(event)
                 self._follow_calls(event)
-                self._follow_runs(event)
-                self._note(event)
+                if work.running or self._open_runs or kind is ev.AgentCalled:
+                    self._follow_runs(event)
+                if kind in _NOTED:
+                    self._note(event)
 
     def lane(self, agent: Agent | None, until: float) -> Lane:
         """Work that is still open is drawn up to `until`."""
@@ -67,8 +66,6 @@ class History:
 
     def _follow_turn(self, event: ev.Event) -> None:
         at, is_prompt = event.at, isinstance(event, ev.Prompted)
-        if not (is_prompt or isinstance(event, _WORK) or (self._in_turn and isinstance(event, ev.TurnEnded))):
-            return
         # A turn that was never seen to end must not swallow the pause before the next.
         begins = (is_prompt and at > self._worked_at + _STEP_BACK) or at < self._worked_at - _STEP_BACK
         if (
@@ -78,7 +75,10 @@ class History:
         ):
             self.turns.append(Stretch(at, at))
         turn = self.turns[-1]
-        turn.start, turn.end = min(turn.start, at), max(turn.end, at)
+        if at > turn.end:
+            turn.end = at
+        elif at < turn.start:
+            turn.start = at
         self._worked_at = at
         self._in_turn = self.tracker.turn is Turn.OPEN
 
@@ -97,9 +97,10 @@ class History:
                 self._answer(self.calls[event.call_id], event)
             else:
                 self._early_answers[event.call_id] = event
-        for key in [key for key in self._open_calls if key not in self.tracker.work.calls]:
-            self._open_calls.remove(key)
-            self.calls[key].end = self._end_of_turn_with(self.calls[key].start)
+        if self._open_calls:
+            for key in self._open_calls.difference(self.tracker.work.calls):
+                self._open_calls.remove(key)
+                self.calls[key].end = self._end_of_turn_with(self.calls[key].start)
 
     def _answer(self, call: Call, answer: Answer) -> None:
         call.end = max(answer.at, call.start)
@@ -128,7 +129,7 @@ class History:
         self._open_runs = set(work.running)
 
     def _note(self, event: ev.Event) -> None:
-        if isinstance(event, ev.Responded | ev.Compacted) and event.tokens:
+        if isinstance(event, (ev.Responded, ev.Compacted)) and event.tokens:
             if not self.context or self.context[-1][1] != event.tokens:
                 self.context.append((event.at, event.tokens))
         elif isinstance(event, ev.Prompted) and event.by_user:

@@ -93,9 +93,10 @@ def _context_tokens(usage: Usage | None) -> int | None:
     if usage is None:
         return None
     # The outer figures add up every iteration, so they count the context more than once.
-    usage = next((one for one in reversed(usage.iterations or []) if one.type == "message"), usage)
-    parts = (usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens)
-    total = sum(part or 0 for part in parts)
+    if usage.iterations:
+        usage = next((one for one in reversed(usage.iterations) if one.type == "message"), usage)
+    cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
+    total = (usage.input_tokens or 0) + cached
     return total if 0 < total < 2**53 else None
 
 
@@ -129,6 +130,8 @@ def _user(at: float, record: Record) -> Events:
             # A record has one `toolUseResult`, so it describes a result only when that stands alone.
             details = record.tool_use_result if len(results) == 1 else None
             yield from calls.read_result(at, result.tool_use_id, bool(result.is_error), details)
+    if results and results == record.message.content:
+        return
     text = _text(record.message.content)
     if text.startswith("[Request interrupted by user"):
         yield ev.Interrupted(at)

@@ -60,9 +60,7 @@ class Tracker:
 
     def apply(self, events: Iterable[ev.Event]) -> None:
         for event in events:
-            self._apply(event)
-            self.first_at = self.first_at or event.at
-            self.last_at = event.at or self.last_at
+            self.step(event)
 
     def recall(self, earlier: Iterable[ev.Event]) -> None:
         """Fill in, from events before those applied, the facts whose latest value stands for ever."""
@@ -72,7 +70,9 @@ class Tracker:
         self.custom_name = self.custom_name or before.custom_name
         self.generated_name = self.generated_name or before.generated_name
 
-    def _apply(self, event: ev.Event) -> None:
+    def step(self, event: ev.Event) -> None:
+        self.first_at = self.first_at or event.at
+        self.last_at = event.at or self.last_at
         match event:
             case ev.Responded():
                 self._respond(event)

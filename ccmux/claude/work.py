@@ -17,8 +17,8 @@ from ccmux.model import Tool
 T = TypeVar("T")
 Answer = ev.CallAnswered | ev.AgentBackgrounded | ev.AgentResumed | ev.CommandBackgrounded
 
-_REMEMBERED_ANSWERS = 128
-_REMEMBERED = 1024
+_MOST_OPEN = 1024
+_MOST_PAST = 128
 
 
 class Launch(Struct, gc=False):
@@ -76,7 +76,7 @@ class OpenWork:
 
     def answer(self, answer: Answer) -> None:
         call = self.calls.pop(answer.call_id, None)
-        _remember(self._answers, answer.call_id, answer, _REMEMBERED_ANSWERS)
+        _remember(self._answers, answer.call_id, answer, _MOST_PAST)
         match answer:
             case ev.CallAnswered():
                 if launch := self.running.get(answer.call_id) or self.finished.get(answer.call_id):
@@ -117,8 +117,9 @@ class OpenWork:
     def end_foreground(self, at: float, *, spare_early: bool = False) -> None:
         if self.calls:
             self.calls = {key: call for key, call in self.calls.items() if spare_early and call.early}
-        for launch in [launch for launch in self.running.values() if not launch.background]:
-            self._finish(launch, at, certain=False)
+        if self.running:
+            for launch in [launch for launch in self.running.values() if not launch.background]:
+                self._finish(launch, at, certain=False)
 
     def count_pending(self, at: float, count: int | None) -> None:
         """A count of zero is never written: once counts have been seen, its absence means zero."""
@@ -136,7 +137,7 @@ class OpenWork:
                 self._undelivered[task_id] = waiting - 1
             return False
         if waiting := waiting + (carrier is ev.Carrier.QUEUED):
-            _remember(self._undelivered, task_id, waiting)
+            _remember(self._undelivered, task_id, waiting, _MOST_PAST)
         return True
 
     def _background(self, receipt: ev.AgentBackgrounded) -> None:
@@ -164,7 +165,7 @@ class OpenWork:
     def _finish(self, launch: Launch, at: float, *, certain: bool = True) -> None:
         """An end that is only inferred leaves no mark, so that a late launch receipt can undo it."""
         self.running.pop(launch.call_id, None)
-        _remember(self.finished, launch.call_id, launch)
+        _remember(self.finished, launch.call_id, launch, _MOST_PAST)
         if certain:
             self._note_end(launch.call_id, at)
             if launch.agent_id:
@@ -172,11 +173,11 @@ class OpenWork:
 
     def _note_end(self, key: str, at: float) -> None:
         self.ends.pop(key, None)
-        if (forgotten := _remember(self.ends, key, at)) is not None:
+        if (forgotten := _remember(self.ends, key, at, 2 * _MOST_PAST)) is not None:
             self.horizon = max(self.horizon, forgotten)
 
 
-def _remember(memory: dict[str, T], key: str, value: T, limit: int = _REMEMBERED) -> T | None:
+def _remember(memory: dict[str, T], key: str, value: T, limit: int = _MOST_OPEN) -> T | None:
     """Store a value. Past the limit, drop the oldest and return it."""
     memory[key] = value
     return memory.pop(next(iter(memory))) if len(memory) > limit else None

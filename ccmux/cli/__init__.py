@@ -1,10 +1,12 @@
 """Private. The `ccmux` command. Each subcommand is a module with a `run`, imported only when it is used."""
 
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from ccmux.cli.arguments import make_parser
 from ccmux.cli.output import complain
@@ -17,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     arguments = make_parser().parse_args(argv)
     try:
-        status: int | None = import_module(f"ccmux.cli.{arguments.module}").run(arguments)
+        status: int | None = _load(arguments.module).run(arguments)
         sys.stdout.flush()
     except CcmuxError as error:
         complain(str(error))
@@ -28,3 +30,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return status or 0
+
+
+def _load(name: str) -> ModuleType:
+    """Imports make no garbage, and looking for it takes a tenth of their time."""
+    gc.disable()
+    module = import_module(f"ccmux.cli.{name}")
+    gc.freeze()
+    gc.enable()
+    return module

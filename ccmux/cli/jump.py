@@ -2,16 +2,15 @@
 
 from argparse import Namespace
 
-from ccmux.cli.selection import open_feed
+from ccmux.cli.selection import open_feed, open_server
 from ccmux.model import State
 from ccmux.render.text import clean
 from ccmux.tmux.jump import Navigator
 from ccmux.tmux.notify import message
-from ccmux.tmux.server import Server
 
 
 def run(arguments: Namespace) -> None:
-    server = Server(arguments.socket_path, arguments.socket_name)
+    server = open_server(arguments)
     server.check()
     navigator = Navigator(server, arguments.client)
     if arguments.command == "back":

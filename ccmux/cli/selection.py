@@ -9,13 +9,18 @@ from ccmux.model import Session
 from ccmux.monitor.feed import Feed
 from ccmux.tmux.server import Server
 
+_PATIENCE = 3.0
+
+
+def open_server(arguments: Namespace) -> Server:
+    return Server(arguments.socket_path, arguments.socket_name, _PATIENCE)
+
 
 def open_feed(
     arguments: Namespace, *, follow: bool = False, history: bool = False, quiet: bool = False
 ) -> Feed:
-    server = Server(arguments.socket_path, arguments.socket_name)
     warn = (lambda _: None) if quiet else complain
-    feed = Feed(server, warn, follow=follow, history=history)
+    feed = Feed(open_server(arguments), warn, follow=follow, history=history)
     for problem in feed.problems:
         warn(problem)
     return feed

@@ -59,13 +59,16 @@ class Conversation:
         if self.main in self._stale:
             self._read_main()
         touched = self.folders.update(floor)
-        family = Family(self.main.tracker, self.folders.files, floor, self.main.horizon(floor))
+        horizon = self.main.horizon(floor)
+        family = Family(self.main.tracker, self.folders.files, floor, horizon)
         self._keep_readers(family.worth_reading())
         self._stale.update(self._readers[agent_id] for agent_id in touched & self._readers.keys())
         for reader in self._stale - {self.main}:
             self._read(reader)
         self.agents = family.running({agent_id: one.tracker for agent_id, one in self._readers.items()})
         self.tools = [*open_calls(self.main.tracker, None, floor), *self._agents_calls(floor)]
+        if not horizon and not self.main.is_behind:
+            self.folders.retire(set(self._readers))
 
     def wants_past(self, floor: float, *, name: bool) -> bool:
         return self.main.wants_past(floor, name=name) or self._unsure_agent() is not None

@@ -28,7 +28,11 @@ from ccmux.system.watch import Watcher
 PROCESS_CHECK = 2.0  # Ctrl-Z and `fg` raise no event
 _log = logging.getLogger(__name__)
 _labels = lru_cache(maxsize=2)(labels.labels)
-_project_parts = lru_cache(maxsize=1024)(labels.project_parts)
+
+
+@lru_cache(maxsize=1024)
+def _project(cwd: str | None, transcript: str | None) -> tuple[str, ...]:
+    return labels.project_parts(cwd, transcript and paths.project_folder(transcript))
 
 
 class Engine:
@@ -221,12 +225,7 @@ class Engine:
     def _assemble(self) -> None:
         self._must_assemble = False
         shown = [monitor for monitor in self.monitors.values() if not monitor.was_closed]
-        projects = tuple(
-            _project_parts(
-                one.session.cwd, one.listing.transcript and paths.project_folder(one.listing.transcript)
-            )
-            for one in shown
-        )
+        projects = tuple(_project(one.session.cwd, one.listing.transcript) for one in shown)
         # Finished jobs come last, and must not change what the others are called.
         current = len(shown) - sum(one.listing.is_history for one in shown)
         names = _labels(projects[:current]) + _labels(projects)[current:]

@@ -1,10 +1,7 @@
 """The engine for commands other than the monitor. They use tmux where there is one, and need none."""
 
 import os
-import signal
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 
 from ccmux.config import Settings
 from ccmux.errors import CcmuxError
@@ -12,12 +9,11 @@ from ccmux.model import Session
 from ccmux.monitor.engine import Engine
 from ccmux.system.loop import Alarm, Loop
 from ccmux.tmux import snapshot
-from ccmux.tmux.server import Server
+from ccmux.tmux.server import NoAnswer, Server
 
 _TMUX_INTERVAL = 2.0  # the hooks wake only the monitor, so others have to ask
 _MONITOR_LAG = 0.2  # by then the monitor has marked a turn that nobody saw end
 _SAFETY_TICK = 30.0
-_PATIENCE = 3
 
 
 class Feed:
@@ -81,33 +77,11 @@ class Feed:
         if self.is_stuck or not os.path.exists(self.server.socket):
             return
         try:
-            with _deadline(), suppress(CcmuxError):
-                self.seen = snapshot.take(self.server)
-                if not had_server:
-                    self.settings, self.problems = snapshot.read_settings(self.server)
-        except _Stuck:
+            self.seen = snapshot.take(self.server)
+            if not had_server:
+                self.settings, self.problems = snapshot.read_settings(self.server)
+        except NoAnswer as error:
             self.is_stuck = True
-            self._warn(f"the tmux server at {self.server.socket} does not answer, so panes are left out")
-
-
-class _Stuck(BaseException):
-    """Not an Exception, which libtmux would catch and log."""
-
-
-@contextmanager
-def _deadline() -> Iterator[None]:
-    """libtmux has no timeout, and a stopped server never answers."""
-
-    def give_up(*_: object) -> None:
-        raise _Stuck
-
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    usual = signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(_PATIENCE)
-    try:
-        yield
-    finally:
-        signal.alarm(0)
-        signal.signal(signal.SIGALRM, usual)
+            self._warn(f"{error}, so panes are left out")
+        except CcmuxError:
+            self.seen = None

@@ -22,7 +22,7 @@ from ccmux.tmux.waiter import Waiter
 
 SAFETY_TICK = 30.0
 _BURST = 3  # this many writes in a row go out at once
-_PACE = 0.12  # after them, changes are gathered for this long: each write costs tmux a redraw
+_PACE = 0.15  # after them, changes are gathered for this long: each write costs tmux a redraw
 _log = logging.getLogger(__name__)
 
 

@@ -15,6 +15,7 @@ from ccmux.system.tail import Rewritten, Tail
 from ccmux.system.watch import Watch, Watcher
 
 OWN_FOLDER_SINCE = (2, 1, 100)  # earlier versions may have no `subagents/`
+_ENDED_KEPT = 16
 _JOURNAL = "journal.jsonl"
 
 
@@ -67,6 +68,13 @@ class SubagentFolders:
         for agent_id, folder in touched.items():
             self._load(agent_id, folder)
         return set(touched)
+
+    def retire(self, needed: set[str]) -> None:
+        """Forget all but the latest of the agents that have ended. A write brings one back."""
+        if len(self.files) - len(needed) > 2 * _ENDED_KEPT:
+            ended = sorted(self.files.keys() - needed, key=lambda key: self.files[key].alive_at)
+            for agent_id in ended[:-_ENDED_KEPT]:
+                self._drop(agent_id)
 
     def _follow(self, folder: str) -> None:
         if folder not in self._watches:

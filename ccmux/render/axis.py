@@ -34,9 +34,9 @@ class Axis:
         return self.pieces[-1].end - self.pieces[0].start - self.active
 
     def cell(self, moment: float) -> int:
-        index = max(bisect_right(self._starts, moment) - 1, 0)
+        index = (bisect_right(self._starts, moment) or 1) - 1
         piece = self.pieces[index]
-        within = min(max(moment - piece.start, 0), piece.length)
+        within = max((moment if moment < piece.end else piece.end) - piece.start, 0)
         return min(int(self._offsets[index] + within * self._scale), self.width - 1)
 
     def cells(self, stretch: Stretch) -> range:

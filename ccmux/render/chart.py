@@ -107,9 +107,11 @@ class Chart:
     def _lane(self, lane: Lane) -> Line:
         work = Span(self._symbols["work"], self._dim)
         drawn = {cell: work for stretch in lane.stretches for cell in self._axis.cells(stretch)}
-        for call in sorted(lane.calls, key=lambda call: call.length):
+        by_length = sorted(lane.calls, key=lambda call: call.length)
+        longest = {cell: call for call in by_length for cell in self._axis.cells(call)}
+        for cell, call in longest.items():
             colour = self._theme.settings.color_failed if call.failed else self._colours.get(call.name)
-            drawn |= dict.fromkeys(self._axis.cells(call), Span(self._symbols["call"], colour))
+            drawn[cell] = Span(self._symbols["call"], colour)
         indent = " " * min(lane.depth, 4)
         return self._row(
             indent + self._theme.fit(lane.name, self._margin - len(indent)), drawn, length(lane.length)

@@ -12,10 +12,6 @@ _LABEL_CELLS = 24
 _COUNTED = (Mark.WAITING, Mark.FAILED, Mark.FINISHED, Mark.WORKING)
 
 
-def badge(sessions: Sequence[Session], theme: Theme) -> list[Span]:
-    return [theme.mark(min(sessions, key=lambda session: session.urgency).mark)]
-
-
 def counts(sessions: Sequence[Session], theme: Theme) -> list[Span]:
     ours = [session for session in sessions if session.belongs_here]
     marks = Counter(session.mark for session in ours)

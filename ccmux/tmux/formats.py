@@ -30,18 +30,13 @@ _ADDED_BORDER = "#{E:@ccmux_added_border}"
 _BEFORE = {_ADDED_STATUS: "", _ADDED_BADGE: "", _FILLED_BADGE: "#{ccmux_badge}", _ADDED_BORDER: _USUAL_BORDER}
 
 
-def _chip(content: str, padding: str = "") -> str:
-    """No colour reads on tmux's green bar, so what ccmux adds to it has a dark ground of its own."""
-    plain_bar = "#{m:*bg=green*,#{status-style}}"
-    dark = "#[bg=colour235]#[fg=colour252]"
-    return f"#{{?{content},#{{?{plain_bar},{dark},}}{padding}{content}{padding}#[default]{padding},}}"
-
-
+# No colour reads on tmux's green bar, so there, what ccmux adds has a dark ground of its own.
+_GROUND = "#[bg=colour235]#[fg=colour252]"
 _DEFINITIONS = {
     "@ccmux_status": f"#{{{STATUS}}}",
     "@ccmux_sessions": f"#{{{SESSIONS}}}",
-    "@ccmux_added_status": _chip(f"#{{{FITTED}}}", " "),
-    "@ccmux_added_badge": _chip("#{E:@ccmux_badge}"),
+    "@ccmux_added_status": f"#{{?{FITTED},{_GROUND} #{{{FITTED}}} #[default] ,}}",
+    "@ccmux_added_badge": f"{_GROUND}#{{E:@ccmux_badge}}#[default]",
     "@ccmux_filled_badge": "#{E:@ccmux_badge}",
     "@ccmux_added_border": (
         "#{?#{E:@ccmux_label},#{?pane_active,#[reverse],}#{pane_index}#[default] #{E:@ccmux_label} ,"
@@ -54,8 +49,9 @@ EDITED = ("status-right", "status-right-length", "pane-border-format", *_TABS)
 
 
 def install(server: Server, settings: Settings) -> list[Command]:
-    now = server.options((*EDITED, _LENGTHENED, "status-left", *_DEFINITIONS))
-    wanted = _without_ours(now) | _DEFINITIONS
+    now = server.options((*EDITED, _LENGTHENED, "status-left", "status-style", *_DEFINITIONS))
+    ground = _GROUND if "bg=green" in now["status-style"] else ""
+    wanted = _without_ours(now) | {name: text.replace(_GROUND, ground) for name, text in _DEFINITIONS.items()}
     right = wanted["status-right"]
     is_placed = STATUS in now["status-left"] or SESSIONS in now["status-left"]
     if (settings.status or settings.sessions) and _AUTOSAVE.sub("", right) == _USUAL_RIGHT and not is_placed:

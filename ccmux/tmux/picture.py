@@ -1,12 +1,11 @@
 """What tmux should show for a list of sessions. Nothing here talks to tmux."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ccmux.model import Session, State
+from ccmux.model import RANKS, Mark, Session, State
 from ccmux.render import label, segments
 from ccmux.render.text import markup, width_of
 from ccmux.render.theme import Theme
@@ -41,27 +40,30 @@ class Painter:
         self._theme = theme
         self._clicks = clicks
         self._drawn: dict[str, _Drawn] = {}
+        self._badges = {mark: markup([theme.mark(mark)]) for mark in Mark}
 
     def paint(self, sessions: Sequence[Session], seen: Snapshot, now: float) -> Picture:
-        theme, settings, picture = self._theme, self._theme.settings, Picture()
+        settings, picture = self._theme.settings, Picture()
         self._drawn = {
             pane: self._draw(session, seen.views[pane], now)
             for session in sessions
             for pane in session.panes
             if session.state not in (State.SUSPENDED, State.ENDED) and pane in seen.views
         }
-        in_windows = defaultdict(list)
+        marks: dict[str, Mark] = {}  # each window's most urgent
         for pane, drawn in self._drawn.items():
-            in_windows[drawn.view.window].append(drawn.session)
+            window, mark = drawn.view.window, drawn.session.mark
+            marks[window] = min(mark, marks[window], key=RANKS.__getitem__) if window in marks else mark
             picture.variables[panes.label_variable(pane)] = drawn.label
             if settings.title and drawn.title:
                 picture.titles[pane] = drawn.title
             if drawn.session.unseen:
                 picture.unseen.add(pane)
-        picture.windows = set(in_windows)
+        picture.windows = set(marks)
         if settings.badge:
-            for window, members in in_windows.items():
-                picture.variables[panes.badge_variable(window)] = markup(segments.badge(members, theme))
+            picture.variables |= {
+                panes.badge_variable(key): self._badges[mark] for key, mark in marks.items()
+            }
         listed = segments.in_segment(sessions, now, settings) if settings.sessions else []
         picture.variables |= self._status_line(sessions, listed, seen)
         changes = [drawn.expires_at for drawn in self._drawn.values()]

@@ -1,5 +1,6 @@
 """Running tmux commands, many to a process."""
 
+import errno
 import os
 import re
 import shutil
@@ -10,6 +11,7 @@ from contextlib import suppress
 from ccmux.errors import CcmuxError
 
 Command = Sequence[str]
+Answer = tuple[list[str], list[str], int]  # the lines printed, the errors, the exit status
 OLDEST = (3, 2)
 # One tmux process takes about 16,350 bytes, and 3.7c refuses 1,200 arguments.
 _MOST_BYTES = 14_000
@@ -27,6 +29,10 @@ _UNREACHABLE = (
 
 class NoServer(CcmuxError):
     pass
+
+
+class NoAnswer(NoServer):
+    """The server is stopped, or stuck."""
 
 
 def quote(word: str) -> str:
@@ -62,7 +68,12 @@ def parse_version(text: str) -> tuple[int, int]:
 
 
 class Server:
-    def __init__(self, socket_path: str | None = None, socket_name: str | None = None) -> None:
+    """With no `timeout`, a call to a stopped server waits until it resumes."""
+
+    def __init__(
+        self, socket_path: str | None = None, socket_name: str | None = None, timeout: float | None = None
+    ) -> None:
+        self._timeout = timeout
         self.program = shutil.which("tmux")
         if socket_path is None and socket_name is None:
             socket_path = os.environ.get("TMUX", "").rsplit(",", 2)[0] or None
@@ -146,15 +157,16 @@ class Server:
             raise NoServer("tmux is not installed; install it with `apt install tmux` or `brew install tmux`")
         return self.program
 
-    def _call(self, arguments: list[str]) -> tuple[list[str], list[str], int]:
-        from libtmux.common import tmux_cmd  # a tenth of a second, which commands without tmux never pay
-        from libtmux.exc import TmuxCommandNotFound
-
+    def _call(self, arguments: list[str]) -> Answer:
+        program, arguments = self._program(), ["-S", self.socket, *arguments]
         try:
-            result = tmux_cmd("-S", self.socket, *arguments, tmux_bin=self._program())
-        except (TmuxCommandNotFound, OSError) as error:
-            raise CcmuxError(f"cannot run {self.program}: {str(error) or 'it has gone'}") from error
-        return result.stdout, result.stderr, result.returncode
+            if self._timeout is None:
+                return _through_libtmux(program, arguments)
+            return _with_timeout(program, arguments, self._timeout)
+        except subprocess.TimeoutExpired:
+            raise NoAnswer(f"the tmux server at {self.socket} does not answer") from None
+        except OSError as error:
+            raise CcmuxError(f"cannot run {program}: {error.strerror}") from error
 
     def _no_server(self, complaint: str) -> CcmuxError:
         if "ermission denied" in complaint or "not allowed" in complaint:
@@ -162,6 +174,28 @@ class Server:
         if (version := self.program_version()) < OLDEST:
             return NoServer(_too_old(version))
         return NoServer(f"no tmux server is running at {self.socket}; start tmux first")
+
+
+def _through_libtmux(program: str, arguments: list[str]) -> Answer:
+    from libtmux.common import tmux_cmd  # a tenth of a second, which commands that only read never pay
+    from libtmux.exc import TmuxCommandNotFound
+
+    try:
+        result = tmux_cmd(*arguments, tmux_bin=program)
+    except TmuxCommandNotFound:
+        raise FileNotFoundError(errno.ENOENT, "it has gone") from None
+    return result.stdout, result.stderr, result.returncode
+
+
+def _with_timeout(program: str, arguments: list[str], timeout: float) -> Answer:
+    """libtmux has none."""
+    result = subprocess.run(
+        [program, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout, check=False
+    )
+    output, errors = (
+        data.decode(errors="backslashreplace").rstrip("\n") for data in (result.stdout, result.stderr)
+    )
+    return output.split("\n") if output else [], errors.splitlines(), result.returncode
 
 
 def _too_old(version: tuple[int, int]) -> str:

@@ -234,3 +234,19 @@ def test_a_teammates_pane_follows_its_own_transcript(started):
     mate.call("Grep")
     mate.shows("● claude [0] 🔧 Grep")
     lead.shows("● claude [0] 🤖 reviewer")
+
+
+def test_an_agent_that_ended_hundreds_of_agents_ago_can_be_resumed(started):
+    claude = started.claude()
+    claude.call("Bash", with_agent(claude, "quiet"))
+    first = claude.launch("first")
+    meta = claude.agent_file(first, "meta.json").read_text()
+    claude.finish(first)
+    for _ in range(300):
+        claude.finish(claude.launch("brief"))
+    claude.call("Read")
+    claude.shows("● claude [0] 🤖 quiet 🔧 Bash, Read")
+    claude.answer(claude.call("SendMessage"), resumedAgentId=first)
+    claude.agent_file(first, "meta.json").write_text(meta)
+    claude.call("Grep", first)
+    claude.shows("● claude [0] 🤖 first, quiet 🔧 Bash, Grep")
