@@ -168,5 +168,5 @@ def test_memory_is_bounded():
         for record in (response(f"m{n}", agent(f"c{n}", "x")), receipt(f"c{n}", f"a{n}"), notice(f"a{n}"))
     ]
     work = track(*records).work
-    assert max(len(value) for value in vars(work).values() if isinstance(value, dict)) == 1024
+    assert max(len(value) for value in vars(work).values() if isinstance(value, dict)) == 256
     assert work.horizon > 0

@@ -1,0 +1,32 @@
+"""The manual's tables and links match the code."""
+
+import re
+
+from ccmux.config import OPTIONS, Settings, parse
+from ccmux.model import Session
+from ccmux.render.theme import Theme
+from tests.support.world import ROOT
+
+
+def rows(page):
+    return [line.split("|")[1:] for line in (ROOT / "docs" / page).read_text().splitlines() if line[:3] == "| `"]
+
+
+def test_every_option_is_listed_with_its_default():
+    defaults = {row[0].strip(" `"): row[1].strip(" `") for row in rows("options.md")}
+    assert set(defaults) == {*OPTIONS, "@ccmux-window-MODEL", "@ccmux-python"}
+    settings, problems = parse({name: text for name, text in defaults.items() if "-glyph-" not in name})
+    assert (settings, problems) == (Settings(), [])
+    glyphs, _ = parse({name: text for name, text in defaults.items() if "-glyph-" in name})
+    assert Theme(glyphs).glyphs == Theme(Settings()).glyphs
+
+
+def test_every_json_key_is_listed():
+    listed = {key for row in rows("scripts.md") for key in re.findall(r"`(\w+)`", row[0])}
+    assert set(Session.__struct_fields__) <= listed
+
+
+def test_every_link_leads_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("[ft]*/**/README.md")):
+        for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
