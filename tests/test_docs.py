@@ -9,7 +9,9 @@ from tests.support.world import ROOT
 
 
 def rows(page):
-    return [line.split("|")[1:] for line in (ROOT / "docs" / page).read_text().splitlines() if line[:3] == "| `"]
+    return [
+        line.split("|")[1:] for line in (ROOT / "docs" / page).read_text().splitlines() if line[:3] == "| `"
+    ]
 
 
 def test_every_option_is_listed_with_its_default():

@@ -150,6 +150,9 @@ def _surfaces(feed: Feed) -> Iterator[Finding]:
 
 
 def _with_references(server: Server, text: str) -> str:
-    """Themes build their formats from options of their own."""
-    names = set(re.findall(r"@(?!ccmux)[\w-]+", text))
-    return " ".join([text, *server.options(names).values()])
+    """Themes build their formats from options of their own, which may name further ones."""
+    followed: set[str] = set()
+    while names := set(re.findall(r"@(?!ccmux)[\w-]+", text)) - followed:
+        followed |= names
+        text = " ".join([text, *server.options(names).values()])
+    return text
