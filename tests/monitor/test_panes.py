@@ -128,12 +128,11 @@ def test_26_a_claude_started_by_claude_does_not_take_the_pane(started):
     outer.shows("● claude [0] 🔧 Bash")
 
 
-@pytest.mark.parametrize("status", ["busy", "idle"])
-def test_suspend_gives_the_title_back_and_fg_takes_it_again(started, status):
+@pytest.mark.parametrize(("status", "ours"), [("busy", "● claude [0]"), ("idle", "○ claude [0]")])
+def test_suspend_gives_the_title_back_and_fg_takes_it_again(started, status, ours):
     claude = started.claude(pane="%0", status=status)
     claude.set_title("✳ Claude Code")
-    until(lambda: claude.title, lambda title: " claude [0]" in title)
-    ours = claude.title
+    claude.shows(ours)
     os.kill(claude.pid, signal.SIGSTOP)
     claude.shows("✳ Claude Code")
     assert started.sessions()[0]["state"] == "suspended"
