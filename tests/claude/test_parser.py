@@ -15,7 +15,7 @@ GOOD = encode(response("m1", use("c1")))
         b"7",
         b'{"type":1}',
         b"\xff\xfe",
-        b'{"type":"user","x":' + b"[" * 5000 + b"]" * 5000 + b"}",
+        b'{"type":"user","x":' + b"[" * 10**6 + b"]" * 10**6 + b"}",
     ],
     ids=range(7),
 )
