@@ -7,7 +7,7 @@ from bench.meter import PEERS, Row, Usage, drain, megabytes
 from tests.support.terminal import Terminal
 from tests.support.world import World
 
-SECONDS = 60  # two safety ticks
+SECONDS = 60  # one safety tick
 # `read` waits without a fork, so the loop's only cost is tmux.
 POLLING = 'while :; do tmux -S "$0" list-panes -a >/dev/null; read -rt 1; done'
 
@@ -39,7 +39,7 @@ def _other(world, client, *command, shows=""):
 
 
 def _cost(usage):
-    return f"{usage.share * 60:.3f} s/min, {usage.forks} forks"
+    return f"{usage.share * 60:.3f} s/min, forks: {usage.forks}"
 
 
 def cost():

@@ -20,7 +20,8 @@ from ccmux.tmux.publisher import Publisher
 from ccmux.tmux.server import NoServer, Server, set_variable, when
 from ccmux.tmux.waiter import Waiter
 
-SAFETY_TICK = 30.0
+_SAFETY_TICK = 30.0
+_QUIET_TICK = 60.0  # while nothing changes, when the tick is most of what the monitor costs
 _BURST = 3  # this many writes in a row go out at once
 _PACE = 0.15  # after them, changes are gathered for this long: each write costs tmux a redraw
 _log = logging.getLogger(__name__)
@@ -36,6 +37,7 @@ class Service:
         self._attention = Attention(time.time(), [pane.id for pane in self._seen.panes if pane.unseen])
         self._notifier = Notifier(server, self._loop)
         self._expiry = Alarm(self._loop, self._invalidate)
+        self._safety = Alarm(self._loop, self._tick)
         self._published: list[Session] | None = None
         self._published_census = self._engine.census.in_panes
         self._pids: set[int | None] | None = None
@@ -51,7 +53,7 @@ class Service:
         signal.set_wakeup_fd(self._loop.wakeup_descriptor)
         self._configure()
         waiter = Waiter(self._server, self._loop, self._observe)
-        self._loop.every(SAFETY_TICK, self._tick)
+        self._safety.set(_SAFETY_TICK)
         try:
             self._step()
             on_ready()
@@ -101,6 +103,7 @@ class Service:
             self._server.run(*hooks.install())
 
     def _tick(self) -> None:
+        self._safety.set(_QUIET_TICK)
         self._observe()
         self._engine.verify()
 
@@ -139,5 +142,6 @@ class Service:
         if commands:
             self._paced_until = max(self._paced_until, time.monotonic()) + _PACE
             self._server.send(commands)
+            self._safety.set(_SAFETY_TICK)
         if picture.expires_at:
             self._expiry.set(picture.expires_at - now + 0.01)
