@@ -3,9 +3,10 @@
 import re
 import subprocess
 import time
+from operator import methodcaller
 from statistics import median
 
-from bench.material import TITLES_ON_BORDERS, fleet
+from bench.material import TITLES_ON_BORDERS, drafted, fleet
 from bench.meter import Row, Usage, arrival, drain, percentile
 from tests.support.terminal import Terminal
 from tests.support.world import World, until
@@ -23,9 +24,11 @@ def latency():
         clients = Terminal(ours), Terminal(bare)
         appended, selected = [], []
         for number in range(SAMPLES):
+            line = drafted(claude, methodcaller("call", name := f"T{number}x"))
             drain(0.1, *clients)
-            began = time.perf_counter()
-            claude.call(name := f"T{number}x")
+            with claude.transcript.open("ab", buffering=0) as file:
+                began = time.perf_counter()
+                file.write(line)
             appended.append(arrival(clients[0], name) - began)
             drain(0.1, *clients)
             began = time.perf_counter()

@@ -17,10 +17,19 @@ set -g pane-border-format "#{pane_title}"
 _CODE = 'def charge(order):\n    return gateway.post("/v1/charges", order.total)  # café\n'
 
 
-def _sample(claude):
-    """Half a megabyte of turns. As in real sessions, most results are small, and each is written twice."""
-    dice, scribe = random.Random(0), Scribe(claude.config.with_name("sample"), claude.cwd)
-    scribe.session_id, scribe.clock = claude.session_id, 1.0
+def drafted(claude, write):
+    """The bytes that `write(scribe)` would append to a session's transcript."""
+    scribe = Scribe(claude.config.with_name("draft"), claude.cwd)
+    scribe.session_id = claude.session_id
+    write(scribe)
+    draft = scribe.transcript.read_bytes()
+    scribe.transcript.unlink()
+    return draft
+
+
+def _turns(scribe):
+    """Half a megabyte of them. As in real sessions, most results are small, and each is written twice."""
+    dice, scribe.clock = random.Random(0), 1.0
     scribe.prompt()
     while scribe.transcript.stat().st_size < 500_000:
         for _ in range(dice.randint(2, 12)):
@@ -30,14 +39,11 @@ def _sample(claude):
             scribe.answer(call, text=text, stdout=text)
         scribe.say(_CODE * 8)
         scribe.prompt()
-    sample = scribe.transcript.read_bytes()
-    scribe.transcript.unlink()
-    return sample
 
 
 def fill(claude, size):
     """Append about `size` bytes, dated through the last day."""
-    sample = _sample(claude)
+    sample = drafted(claude, _turns)
     copies, began = max(round(size / len(sample)), 1), time.time() - DAY + 60
     claude.transcript.parent.mkdir(parents=True, exist_ok=True)
     with claude.transcript.open("ab") as file:
