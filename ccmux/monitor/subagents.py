@@ -1,7 +1,7 @@
 """Keeping up with the files of one session's subagents."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from os.path import basename, dirname, join
 
@@ -34,6 +34,7 @@ class SubagentFolders:
         self._journals: dict[str, tuple[Tail, set[str]]] = {}
         self._changed: set[str] = set()
         self._floor = 0.0
+        self._retired_at: dict[str, float] = {}  # by folder: the last write of any agent retired from it
         self._follow(self._root)
 
     def close(self) -> None:
@@ -57,7 +58,7 @@ class SubagentFolders:
         while self._changed:
             path = self._changed.pop()
             if path in self._watches:
-                self._changed.update(join(path, name) for name in names_in(path))
+                self._changed.update(self._entries(path))
                 touched |= {key: path for key, file in self.transcripts.items() if dirname(file) == path}
             elif path == self._workflows or dirname(path) == self._workflows:
                 self._follow(path)
@@ -74,7 +75,16 @@ class SubagentFolders:
         if len(self.files) - len(needed) > 2 * _ENDED_KEPT:
             ended = sorted(self.files.keys() - needed, key=lambda key: self.files[key].alive_at)
             for agent_id in ended[:-_ENDED_KEPT]:
+                self._retired_at[dirname(self.transcripts[agent_id])] = self.files[agent_id].alive_at
                 self._drop(agent_id)
+
+    def _entries(self, folder: str) -> Iterator[str]:
+        """Without the retired agents' files, or every rescan would read them all again."""
+        retired_at = self._retired_at.get(folder)
+        for name in names_in(folder):
+            path = join(folder, name)
+            if not (retired_at and paths.agent_id(name) and (modified(path) or 0) <= retired_at):
+                yield path
 
     def _follow(self, folder: str) -> None:
         if folder not in self._watches:
