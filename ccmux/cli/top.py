@@ -1,5 +1,6 @@
 """`ccmux top`"""
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -15,6 +16,7 @@ from ccmux.tmux.jump import Navigator
 def run(arguments: Namespace) -> int | None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CcmuxError("the dashboard needs a terminal; for a list, use `ccmux status`")
+    gc.set_threshold(50_000)  # the usual 700 would hold up the first frame with fruitless collections
     feed = open_feed(arguments, follow=True, quiet=True)
     feed.wait(0)
     dashboard = Dashboard(feed)

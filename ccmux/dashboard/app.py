@@ -110,12 +110,13 @@ class Dashboard(App[Session]):
     def on_mount(self) -> None:
         self._filter.cursor_blink = False
         self._show()
-        self._follower.start()
+        self.call_after_refresh(self._follower.start)  # or its reading would hold up the first frame
 
     def on_unmount(self) -> None:
         self._is_over.set()
         self._feed.interrupt()
-        self._follower.join(timeout=1)
+        if self._follower.is_alive():
+            self._follower.join(timeout=1)
 
     def on_dashboard_changed(self) -> None:
         self._show()
