@@ -38,8 +38,9 @@ _DEFINITIONS = {
     "@ccmux_added_status": f"#{{?{FITTED},{_GROUND} #{{{FITTED}}} #[default] ,}}",
     "@ccmux_added_badge": f"{_GROUND}#{{E:@ccmux_badge}}#[default]",
     "@ccmux_filled_badge": "#{E:@ccmux_badge}",
+    # tmux drops a last space that has no style.
     "@ccmux_added_border": (
-        "#{?#{E:@ccmux_label},#{?pane_active,#[reverse],}#{pane_index}#[default] #{E:@ccmux_label} ,"
+        "#{?#{E:@ccmux_label},#{?pane_active,#[reverse],}#{pane_index}#[default] #{E:@ccmux_label}#[bold] ,"
         f"{_USUAL_BORDER}}}"
     ),
 }
