@@ -36,12 +36,20 @@ class FleetView(ScrollView, can_focus=False):
         self._selected_key: str | None = None
         self._folded: set[str] = set()
         self._rows: list[fleet.Row] = []
-        self._painter = fleet.RowPainter((), 0, theme)
+        self._fitted: fleet.RowPainter | None = None
         self._drawn: dict[int, Line] = {}
 
     @property
     def selected(self) -> Session | None:
         return next((session for session in self.sessions if session.key == self._selected_key), None)
+
+    @property
+    def _painter(self) -> fleet.RowPainter:
+        """Fitted when it is needed, since a frame is drawn before the news of a resize comes."""
+        width = max(self.size.width - 1, 0)  # a cell for the scrollbar
+        if self._fitted is None or self._fitted.width != width:
+            self._fitted = fleet.RowPainter(self.sessions, width, self._glyphs)
+        return self._fitted
 
     def show(self, sessions: Sequence[Session]) -> None:
         place = self._place()
@@ -81,9 +89,6 @@ class FleetView(ScrollView, can_focus=False):
     def on_mount(self) -> None:
         self.set_interval(1, self._redraw_changes)
 
-    def on_resize(self) -> None:
-        self._lay_out()
-
     def on_click(self, event: events.Click) -> None:
         if row := self._row_at(event.y):
             self._select(row.session)
@@ -110,10 +115,9 @@ class FleetView(ScrollView, can_focus=False):
             self.scroll_to_region(Region(0, places[0], 1, height), animate=False, immediate=True)
 
     def _lay_out(self) -> None:
-        width = max(self.size.width - 1, 0)  # a cell for the scrollbar
         self._rows = list(fleet.rows(self.sessions, self._folded))
-        self._painter = fleet.RowPainter(self.sessions, width, self._glyphs)
-        self.virtual_size = Size(width, len(self._rows) + 1)
+        self._fitted = None
+        self.virtual_size = Size(0, len(self._rows) + 1)
         self.refresh()
 
     def _redraw_changes(self) -> None:

@@ -67,7 +67,7 @@ def rows(sessions: Sequence[Session], folded: Collection[str]) -> Iterator[Row]:
 class RowPainter:
     def __init__(self, sessions: Sequence[Session], width: int, theme: Theme) -> None:
         self._theme = theme
-        self._width = width
+        self.width = width
         self._dim = theme.settings.color_idle
         self._ellipsis = theme.glyphs["ellipsis"]
         self._full, self._empty, self._branch = _DRAWING[theme.settings.theme]
@@ -92,7 +92,7 @@ class RowPainter:
         else:
             cells = self._cells(row.session, _age(row.session.since, now))
             line = columns.row(_COLUMNS, self._sizes, cells, self._ellipsis)
-        return columns.clip(line, self._width, self._ellipsis)
+        return columns.clip(line, self.width, self._ellipsis)
 
     def _cells(self, session: Session, age: str) -> list[Line]:
         theme = self._theme
@@ -122,7 +122,7 @@ class RowPainter:
     def _agent(self, session: Session, agent: Agent, now: float) -> Line:
         theme = self._theme
         tools = [tool for tool in session.tools if tool.agent == agent.id]
-        room = min(_DESCRIPTION_CELLS, self._width // 4) if tools else self._width // 2
+        room = min(_DESCRIPTION_CELLS, self.width // 4) if tools else self.width // 2
         facts = (theme.fit(agent.description or "", room), _age(agent.started, now))
         line = [Span(theme.fit(agent.type, 24)), *(Span("  " + fact, self._dim) for fact in facts if fact)]
         if agent.context:

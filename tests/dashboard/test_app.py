@@ -84,6 +84,17 @@ async def test_moving_folding_and_choosing(app):
 
 
 @synchronous
+async def test_the_list_follows_the_selection_and_the_size(app):
+    async with app.run_test(size=(80, 8)) as pilot:
+        await pilot.pause()
+        assert "docs" not in "".join(rows(app))
+        await pilot.press("G")
+        assert "docs" in rows(app)[-1]
+        await pilot.resize_terminal(40, 24)
+        await eventually(lambda: len(rows(app)) == 5 and max(map(len, rows(app))) < 40)
+
+
+@synchronous
 async def test_the_selection_stays_on_its_session_when_rows_move(app, fleet):
     async with app.run_test():
         fleet[2].status("busy")
