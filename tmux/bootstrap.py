@@ -28,11 +28,18 @@ def place() -> Path:
 
 def is_ready(environment: Path) -> bool:
     # The interpreter is a link, which an upgrade of the system's Python can break.
-    return (environment / "complete").exists() and (environment / "bin/python").exists()
+    is_whole = (environment / "complete").exists() and (environment / "bin/python").exists()
+    return is_whole and not environment.is_symlink()
+
+
+def remove(environment: Path) -> None:
+    if environment.is_symlink():
+        environment.unlink()
+    shutil.rmtree(environment, ignore_errors=True)
 
 
 def set_up(environment: Path, lock: int) -> None:
-    shutil.rmtree(environment, ignore_errors=True)  # what an interrupted attempt has left
+    remove(environment)  # what an interrupted attempt has left
     python, target = str(environment / "bin/python"), ("--editable", str(CHECKOUT))
     no_venv = "install it with `apt install python3-venv`, or install uv"
     no_packages = "check the network, then reload tmux's config"
@@ -59,9 +66,10 @@ def set_up(environment: Path, lock: int) -> None:
                 )
                 sys.exit(f"ccmux: {what}; {remedy}. Details: {log}")
     (environment / "complete").touch()
-    for older in environment.parent.glob(".env-*/"):
-        if older != environment and older.is_dir():
-            shutil.rmtree(older, ignore_errors=True)
+    # Until another tmux server is reloaded, its keys and its watchdog name an older environment.
+    for older in [path for path in environment.parent.glob(".env-*") if path not in (environment, log)]:
+        remove(older)
+        older.symlink_to(environment.name)
 
 
 def main() -> None:

@@ -3,6 +3,7 @@ servers, outlive its own, or depend on anyone's environment. It names its holder
 """
 
 import os
+import sys
 import zlib
 from pathlib import Path
 from typing import NamedTuple
@@ -32,9 +33,9 @@ class Owner(NamedTuple):
 
 
 def build() -> str:
-    """Changes with any upgrade, whether or not the version number does."""
+    """Changes with any upgrade, of the code or of its environment, even if the version number does not."""
     root = Path(ccmux.__file__).parent
-    checksum = 0
+    checksum = zlib.crc32(os.fsencode(sys.prefix))
     for path in sorted(root.rglob("*.py")):
         checksum = zlib.crc32(path.read_bytes(), checksum)
     return f"{ccmux.__version__}+{checksum:08x}"

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -63,9 +64,12 @@ def test_the_plugin_sets_itself_up_for_two_servers_and_again_after_an_update(wor
     for name in ("pyproject.toml", "ccmux/errors.py"):
         with (checkout / name).open("a") as file:
             file.write("# an update\n")
-    load(world, checkout)
-    until(lambda: world.monitor_pid not in (None, monitor), patience=SLOW)
-    assert not before.exists()
+        load(world, checkout)
+        until(lambda: world.monitor_pid, lambda pid, old=monitor: pid not in (None, old), patience=SLOW)
+        world.run(checkout / "tmux/ccmux", "-S", world.socket, "start")
+        monitor = world.monitor_pid
+    assert before.is_symlink()
+    world.run(before / "bin/python", "-P", "-m", "ccmux", "--version")  # as another server's keys would
     claude.work()
     claude.shows("● claude [0]")
 
@@ -80,6 +84,20 @@ def test_a_failure_is_shown_with_its_remedy_and_the_next_load_starts_afresh(worl
     del world.env["PIP_NO_INDEX"]
     load(world, checkout)
     until(lambda: world.monitor_pid, patience=SLOW)
+
+
+def test_with_uv_from_a_git_url_and_from_a_checkout(world, checkout):
+    (world.bin / "uv").symlink_to(Path(sys.executable).with_name("uv"))
+    for step in ("init -q", "add .", "-c user.name=test -c user.email=test@localhost commit -qm all"):
+        world.run("git", *step.split(), cwd=checkout)
+    world.run("git", "clone", "-q", checkout, clone := world.home / "clone")
+    world.run("uv", "tool", "install", "--python", sys.executable, f"git+{clone.as_uri()}", timeout=SLOW)
+    world.start_tmux().run(world.home / ".local/bin/ccmux", "-S", world.socket, "start")
+    first = world.monitor_pid
+    load(world, checkout)
+    until(lambda: world.monitor_pid not in (None, first), patience=SLOW)
+    assert "uv = " in next(checkout.glob(".env-*/pyvenv.cfg")).read_text()
+    world.claude().shows("○ claude [0]")
 
 
 def test_a_python_that_will_not_do_is_named(world, checkout):
