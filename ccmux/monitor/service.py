@@ -80,7 +80,8 @@ class Service:
         self._adopt(snapshot.take(server))
         self._engine.configure(settings)
         self._painter = Painter(self._theme, clicks=bindings.clicks)
-        self._publisher = Publisher(self._seen, self._theme, drawn_variables(server))
+        borders = settings.border and server.run(("show-options", "-gv", "pane-border-status")) == ["off"]
+        self._publisher = Publisher(self._seen, self._theme, drawn_variables(server), borders=borders)
 
     def _adopt(self, seen: snapshot.Snapshot) -> None:
         if seen.server_pid != self._seen.server_pid:

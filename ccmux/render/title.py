@@ -10,6 +10,7 @@ from ccmux.render.theme import GLYPHS, Theme, tool_name
 
 _MOST_NAMES = 16
 _BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
+_WORD = re.compile(r"\w{3}")
 _FIELD = re.compile(r"\{(\w+)\}")
 
 
@@ -52,8 +53,8 @@ def title_pattern(theme: Theme) -> re.Pattern[str]:
     patterns = []
     for template in {Settings().title_template, clean(theme.settings.title_template)}:
         pieces = _FIELD.split(template)
-        # A template such as "{name}" would match every title there is.
-        if template.startswith("{glyph}") or len("".join(pieces[::2]).strip()) >= 3:
+        # Without a word of its own, "{glyph} {name}" would match another program's "✓ build passed".
+        if "{glyph}" in template and _WORD.search(" ".join(pieces[::2])):
             pieces[::2] = [re.escape(inert(piece)) for piece in pieces[::2]]
             pieces[1::2] = [fields.get(name, ".*") for name in pieces[1::2]]
             patterns.append(re.sub(r"(\.\*)+", ".*", "".join(pieces)))

@@ -13,14 +13,15 @@ from ccmux.tmux.snapshot import Snapshot
 class Publisher:
     """It starts from what a snapshot shows, so it can carry on from a monitor that was killed."""
 
-    def __init__(self, seen: Snapshot, theme: Theme, variables: Collection[str]) -> None:
+    def __init__(self, seen: Snapshot, theme: Theme, variables: Collection[str], *, borders: bool) -> None:
         views = seen.views
         self._theme = theme
+        self._borders = borders
         self._stale_title = title_pattern(theme)
         self._seen: Snapshot | None = None
         self._adopted = {pane: "" for pane, view in views.items() if view.is_adopted}  # pane: its command
         self._windows = {view.window for view in views.values() if view.has_badge}
-        self._bordered: set[str] = set() if theme.settings.border else set(self._windows)
+        self._bordered: set[str] = set() if borders else set(self._windows)
         self._shown = Picture(
             titles={pane: "" for pane, view in views.items() if view.shows_ours},
             variables=dict.fromkeys(variables, "\0"),
@@ -49,7 +50,11 @@ class Publisher:
         for pane, view in seen.views.items():
             if pane in self._shown.titles and not view.shows_ours:
                 self._shown.titles[pane] = ""  # the guard has let go, or a reload has erased it
-            elif not view.shows_ours and self._stale_title.fullmatch(view.pane.title):
+            elif (
+                self._theme.settings.title
+                and not view.shows_ours
+                and self._stale_title.fullmatch(view.pane.title)
+            ):
                 yield panes.clear_title(pane)
 
     def _panes(self, picture: Picture, seen: Snapshot, claude_panes: Collection[str]) -> Iterator[Command]:
@@ -73,7 +78,7 @@ class Publisher:
             yield panes.mark_unseen(pane, pane in picture.unseen)
 
     def _window_changes(self, picture: Picture) -> Iterator[Command]:
-        bordered = picture.windows if self._theme.settings.border else set()
+        bordered = picture.windows if self._borders else set()
         for window in self._windows - picture.windows:
             yield from panes.release_window(window)
         for window in (self._bordered - bordered) & picture.windows:

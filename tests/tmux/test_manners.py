@@ -124,6 +124,30 @@ def test_a_stale_title_is_cleared_at_start_and_when_it_is_restored_later(tmux):
     assert tmux.title(innocent) == "● recording"
 
 
+@pytest.mark.parametrize(
+    ("option", "value", "title"),
+    [
+        ("title-template", "{glyph} {name}", "✓ build passed"),
+        ("title-template", "{glyph}{agents}{tools}{note}", "oak@box: ~"),
+        ("title-template", "{name} claude", "man claude"),
+        ("title", "off", "● claude [1]"),
+    ],
+)
+def test_a_title_that_may_be_another_programs_is_left_alone(tmux, option, value, title):
+    tmux.tmux("select-pane", "-t", "%0", "-T", title)
+    tmux.option(option, value)
+    assert tmux.ccmux("start").stderr == ""
+    assert tmux.title("%0") == title
+
+
+def test_a_reload_yields_to_the_users_border(started):
+    started.claude(pane="%0")
+    until(lambda: started.format("#{pane-border-status}", "%0"), "top")
+    started.tmux("set", "-g", "pane-border-status", "bottom")
+    started.ccmux("start")
+    assert started.format("#{pane-border-status}", "%0") == "bottom"
+
+
 def test_the_index_follows_a_pane_that_moves(started):
     claude = started.claude()
     claude.shows("○ claude [0]")
