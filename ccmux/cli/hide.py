@@ -11,5 +11,5 @@ def run(arguments: Namespace) -> None:
     if arguments.session is None:
         HiddenList(complain).clear()
     else:
-        session = select(open_feed(arguments).look(), arguments.session)
+        session = select(open_feed(arguments).look(past=False), arguments.session)
         HiddenList(complain).set(session, hidden=arguments.command == "hide")

@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _next(arguments: Namespace, navigator: Navigator) -> str | None:
-    sessions = open_feed(arguments, quiet=True).look()
+    sessions = open_feed(arguments, quiet=True).look(past=False)
     if navigator.next(sessions):
         return None
     waiting = [session for session in sessions if session.state is State.WAITING]

@@ -25,6 +25,7 @@ from ccmux.system.loop import Alarm, Loop
 from ccmux.system.processes import ExitWatch, ProcessTable
 from ccmux.system.watch import Watcher
 
+SAFETY_TICK = 30.0  # how often to `verify`
 PROCESS_CHECK = 2.0  # Ctrl-Z and `fg` raise no event
 _log = logging.getLogger(__name__)
 _labels = lru_cache(maxsize=2)(labels.labels)
@@ -123,10 +124,10 @@ class Engine:
         elif path not in self._followed:
             self._must_list = True
 
-    def look(self) -> list[Session]:
-        """Every session, with nothing left to read."""
+    def look(self, *, past: bool = True) -> list[Session]:
+        """Every session, with nothing left to read. States and labels need no more than the files' ends."""
         self.refresh()
-        while self.is_busy:
+        while self.is_busy if past else self._stale:
             self.refresh()
         return self._sessions
 
@@ -217,7 +218,12 @@ class Engine:
         key = next(iter(self._in_the_past))
         del self._in_the_past[key]
         monitor = self.monitors[key]
-        if monitor.wants_past and (monitor.read_past() or not monitor.wants_past):
+        try:
+            has_news = monitor.wants_past and (monitor.read_past() or not monitor.wants_past)
+        except Exception:  # as in `_update`
+            _log.exception("cannot read the past of session %s", key)
+            return
+        if has_news:
             self._stale.add(key)
         elif monitor.wants_past:
             self._in_the_past[key] = None
@@ -257,7 +263,8 @@ class Engine:
             pid for pid, one in self.census.processes.items() if one.stopped or not self._exits.covers(pid)
         }
         pids |= {one.pid for one in self._sessions if one.pid and one.state is not State.IDLE}
-        pids |= {one.process.pid for key, one in self.census.in_panes.items() if self._panes[key].is_current}
+        current = {pane.id for pane in self._panes.values() if pane.is_current}
+        pids |= {one.process.pid for key, one in self.census.in_panes.items() if key in current}
         if self.census.has_changed(pids):
             self._must_scan = True
         if pids:

@@ -1,19 +1,20 @@
 """The engine for commands other than the monitor. They use tmux where there is one, and need none."""
 
 import os
+import time
 from collections.abc import Callable
 
 from ccmux.config import Settings
 from ccmux.errors import CcmuxError
 from ccmux.model import Session
-from ccmux.monitor.engine import Engine
+from ccmux.monitor.engine import SAFETY_TICK, Engine
 from ccmux.system.loop import Alarm, Loop
 from ccmux.tmux import snapshot
 from ccmux.tmux.server import NoAnswer, Server
 
 _TMUX_INTERVAL = 2.0  # the hooks wake only the monitor, so others have to ask
 _MONITOR_LAG = 0.2  # by then the monitor has marked a turn that nobody saw end
-_SAFETY_TICK = 30.0
+_AFTER_A_STALL = 5.0  # each question to a stopped server holds up everything else
 
 
 class Feed:
@@ -28,6 +29,7 @@ class Feed:
         self.seen: snapshot.Snapshot | None = None
         self._warn = warn
         self.is_stuck = False
+        self._ask_again_at = 0.0
         self._ask_tmux()
         self._loop = Loop() if follow else None
         self.engine = Engine(self.settings, self._loop, history=history, warn=warn)
@@ -36,11 +38,10 @@ class Feed:
         if self._loop:
             self._soon = Alarm(self._loop, self._update_panes)
             self._loop.every(_TMUX_INTERVAL, self._update_panes)
-            self._loop.every(_SAFETY_TICK, self.engine.verify)
+            self._loop.every(SAFETY_TICK, self.engine.verify)
 
-    def look(self) -> list[Session]:
-        """Every session, with nothing left to read."""
-        self.sessions = self.engine.look()
+    def look(self, *, past: bool = True) -> list[Session]:
+        self.sessions = self.engine.look(past=past)
         return self.sessions
 
     def wait(self, timeout: float | None = None) -> list[Session]:
@@ -73,15 +74,18 @@ class Feed:
         self.engine.set_panes(self.seen.panes if self.seen else ())
 
     def _ask_tmux(self) -> None:
-        had_server, self.seen = self.seen is not None, None
-        if self.is_stuck or not os.path.exists(self.server.socket):
+        """A server that does not answer keeps the panes that it had."""
+        if time.monotonic() < self._ask_again_at:
             return
+        was_stuck, self.is_stuck = self.is_stuck, False
         try:
-            self.seen = snapshot.take(self.server)
-            if not had_server:
+            seen = snapshot.take(self.server) if os.path.exists(self.server.socket) else None
+            if seen and not self.seen:
                 self.settings, self.problems = snapshot.read_settings(self.server)
+            self.seen = seen
         except NoAnswer as error:
-            self.is_stuck = True
-            self._warn(f"{error}, so panes are left out")
+            self.is_stuck, self._ask_again_at = True, time.monotonic() + _AFTER_A_STALL
+            if not was_stuck and not self.seen:
+                self._warn(f"{error}, so panes are left out")
         except CcmuxError:
             self.seen = None

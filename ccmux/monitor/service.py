@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from ccmux.model import Session
 from ccmux.monitor.attention import Attention
-from ccmux.monitor.engine import Engine
+from ccmux.monitor.engine import SAFETY_TICK, Engine
 from ccmux.monitor.lifecycle import command_line
 from ccmux.render.theme import Theme
 from ccmux.system.loop import Alarm, Loop
@@ -20,7 +20,6 @@ from ccmux.tmux.publisher import Publisher
 from ccmux.tmux.server import NoServer, Server, set_variable, when
 from ccmux.tmux.waiter import Waiter
 
-_SAFETY_TICK = 30.0
 _QUIET_TICK = 60.0  # while nothing changes, when the tick is most of what the monitor costs
 _BURST = 3  # this many writes in a row go out at once
 _PACE = 0.15  # after them, changes are gathered for this long: each write costs tmux a redraw
@@ -53,7 +52,7 @@ class Service:
         signal.set_wakeup_fd(self._loop.wakeup_descriptor)
         self._configure()
         waiter = Waiter(self._server, self._loop, self._observe)
-        self._safety.set(_SAFETY_TICK)
+        self._safety.set(SAFETY_TICK)
         try:
             self._step()
             on_ready()
@@ -143,6 +142,6 @@ class Service:
         if commands:
             self._paced_until = max(self._paced_until, time.monotonic()) + _PACE
             self._server.send(commands)
-            self._safety.set(_SAFETY_TICK)
+            self._safety.set(SAFETY_TICK)
         if picture.expires_at:
             self._expiry.set(picture.expires_at - now + 0.01)
