@@ -24,9 +24,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except CcmuxError as error:
         complain(str(error))
         return 1
-    except BrokenPipeError:
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would complain
-        return 0
+        if isinstance(error, BrokenPipeError):
+            return 0
+        complain(str(error))
+        return 1
     except KeyboardInterrupt:
         return 130
     return status or 0

@@ -12,15 +12,14 @@ from ccmux.monitor.transcript import peek_opening
 from ccmux.system.files import modified, names_in
 from ccmux.system.watch import Watch, Watcher
 
-_CACHED_OPENINGS = 1024
-
 
 class _Folder:
-    __slots__ = ("newest", "sessions", "watch")
+    __slots__ = ("newest", "openings", "sessions", "watch")
 
     def __init__(self, watch: Watch) -> None:
         self.watch = watch
         self.sessions: dict[str, float] = {}
+        self.openings: dict[str, Opening] = {}  # by path, of those that were asked for
         self.newest = 0.0
 
 
@@ -33,7 +32,6 @@ class TranscriptIndex:
         self._on_change = on_change
         self._folders: dict[str, _Folder] = {}
         self._found: dict[str, list[str]] = {}  # session id: the folders that hold it
-        self._openings: dict[str, Opening] = {}
         self._watch = watcher.directory(root, self._root_changed)
         self._root_changed(root)
 
@@ -60,11 +58,9 @@ class TranscriptIndex:
                 yield from ((self.path(name, key), at) for key, at in one.sessions.items() if at >= moment)
 
     def opening(self, path: str) -> Opening:
-        opening = self._openings.get(path) or peek_opening(path)
-        if opening.complete and path not in self._openings:
-            if len(self._openings) >= _CACHED_OPENINGS:
-                self._openings.clear()
-            self._openings[path] = opening
+        known = self._folders[paths.project_folder(path)].openings
+        if (opening := known.get(path) or peek_opening(path)).complete:
+            known[path] = opening
         return opening
 
     def _root_changed(self, path: str) -> None:
@@ -82,7 +78,7 @@ class TranscriptIndex:
             watch = self._watcher.directory(directory, partial(self._folder_changed, name), urgent=False)
             self._folders[name] = _Folder(watch)
         folder = self._folders[name]
-        folder.sessions = _transcripts_in(directory)
+        folder.sessions, folder.openings = _transcripts_in(directory), {}
         folder.newest = max(folder.sessions.values(), default=0.0)
         self._reshaped()
 
@@ -99,7 +95,7 @@ class TranscriptIndex:
             if was_known and written is not None:
                 self._on_change(path)
             else:
-                self._openings.pop(path, None)
+                folder.openings.pop(path, None)
                 self._reshaped()
 
     def _reshaped(self) -> None:

@@ -96,3 +96,8 @@ def test_a_session_is_named_by_label_pane_or_id_and_a_bad_name_lists_the_candida
 def test_misuse_exits_with_2(world, line):
     result = world.ccmux(*line.split(), check=False)
     assert (result.returncode, result.stderr.startswith("usage:")) == (2, True)
+
+
+def test_a_full_disk_under_the_output_gets_one_line(world):
+    result = world.run("sh", "-c", '"$0" status --json >/dev/full', CCMUX, check=False)
+    assert (result.returncode, result.stderr) == (1, "ccmux: [Errno 28] No space left on device\n")
