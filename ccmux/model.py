@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -20,6 +20,10 @@ class State(StrEnum):
     FAILED = "failed"
     SUSPENDED = "suspended"
     ENDED = "ended"
+
+
+BUSY = (State.WORKING, State.WAITING)
+AT_REST = (State.IDLE, State.FAILED)
 
 
 class Kind(StrEnum):
@@ -109,7 +113,7 @@ class Session(Struct, frozen=True, kw_only=True):
     @property
     def is_at_work(self) -> bool:
         """Whether a live process is in the middle of something."""
-        return self.pid is not None and self.state in (State.WORKING, State.WAITING)
+        return self.pid is not None and self.state in BUSY
 
     @property
     def belongs_here(self) -> bool:
@@ -124,6 +128,13 @@ class Session(Struct, frozen=True, kw_only=True):
 
 _MARKS = {State.WAITING: Mark.WAITING, State.FAILED: Mark.FAILED, State.WORKING: Mark.WORKING}
 RANKS = {mark: rank for rank, mark in enumerate(Mark)}
+
+
+class Occasion(NamedTuple):
+    """A reason to notify the user."""
+
+    event: str  # "waiting", "failed" or "finished"
+    session: Session
 
 
 class Pane(Struct, frozen=True, kw_only=True):

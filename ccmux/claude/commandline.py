@@ -65,7 +65,8 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
     awaited = None
     for word in filter(None, words):
         if word.startswith("-"):
-            flag, equals, flags[word.partition("=")[0]] = word.partition("=")
+            flag, equals, value = word.partition("=")
+            flags[flag] = value
             awaited = flag if flag in _FLAGS_WITH_VALUE and not equals else None
         elif awaited:
             flags[awaited], awaited = word, None

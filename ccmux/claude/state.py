@@ -7,7 +7,7 @@ from msgspec import Struct
 from ccmux.claude import titles
 from ccmux.claude.sidecars import SessionFile
 from ccmux.claude.tracker import Tracker, Turn
-from ccmux.model import Agent, State, Tool
+from ccmux.model import BUSY, Agent, State, Tool
 
 RESTING_STATUSES = ("idle", "shell")
 KNOWN_STATUSES = ("busy", "waiting", *RESTING_STATUSES)
@@ -83,7 +83,7 @@ def _after_blip(seen: Evidence) -> Verdict:
     work_just_ended = max(seen.agents_seen_at, next(reversed(ends.values()), 0)) > seen.status_at - SETTLED
     more_is_likely = bool(seen.agents) or work_just_ended or _in_turn(seen)
     until = seen.status_at + (SETTLED if more_is_likely else _BLIP)
-    was_busy = seen.was in (State.WORKING, State.WAITING) or (seen.was is None and _is_current(seen))
+    was_busy = seen.was in BUSY or (seen.was is None and _is_current(seen))
     if was_busy and seen.now < until:
         return Verdict(State.WORKING, seen.main.turn_since or seen.status_at, until=until)
     return _at_rest(seen, seen.status_at)

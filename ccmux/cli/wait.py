@@ -11,7 +11,11 @@ from ccmux.model import Kind, Session, State
 def run(arguments: Namespace) -> None:
     deadline = None if arguments.timeout is None else time.monotonic() + arguments.timeout
     feed = open_feed(arguments, follow=True, history=True)
-    session = select(feed.look(), arguments.session)
+    # By its label, a job that finished long ago would pass for the session that is meant.
+    sessions = [
+        one for one in feed.look() if one.key not in feed.engine.outcomes or one.label != arguments.session
+    ]
+    session = select(sessions, arguments.session)
     wanted, label = arguments.until, session.label
     goal = " or ".join(wanted)
     while not _has_reached(session, wanted):

@@ -41,7 +41,7 @@ class DetailView(VerticalScroll, can_focus=False):
         self.prefers_timeline = False
         self.text = Text()
         self._server = server
-        self._glyphs = theme
+        self._look = theme
         self._session: Session | None = None
         self._subject: object = None
         self._nudge = threading.Event()
@@ -124,7 +124,7 @@ class DetailView(VerticalScroll, can_focus=False):
             past = PastReader(session.transcript, growing=True)
         timeline = past.read(time.time() if session.is_at_work else None, check)
         self._past = past
-        lines = Chart(timeline, max(self.size.width - 1, 20), self._glyphs).lines()
+        lines = Chart(timeline, max(self.size.width - 1, 20), self._look).lines()
         return Text("\n", no_wrap=True, overflow="crop").join(map(styled, lines))
 
 

@@ -32,7 +32,7 @@ class FleetView(ScrollView, can_focus=False):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.sessions: Sequence[Session] = ()
-        self._glyphs = theme
+        self._look = theme
         self._selected_key: str | None = None
         self._folded: set[str] = set()
         self._rows: list[fleet.Row] = []
@@ -48,7 +48,7 @@ class FleetView(ScrollView, can_focus=False):
         """Fitted when it is needed, since a frame is drawn before the news of a resize comes."""
         width = max(self.size.width - 1, 0)  # a cell for the scrollbar
         if self._fitted is None or self._fitted.width != width:
-            self._fitted = fleet.RowPainter(self.sessions, width, self._glyphs)
+            self._fitted = fleet.RowPainter(self.sessions, width, self._look)
         return self._fitted
 
     def show(self, sessions: Sequence[Session]) -> None:

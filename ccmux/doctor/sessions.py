@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ccmux.claude import titles
+from ccmux.claude.commandline import is_script
 from ccmux.claude.state import KNOWN_STATUSES, NEWEST_KNOWN, release
 from ccmux.doctor.finding import Finding, note, ok, problem
 from ccmux.model import Pane, State
@@ -21,6 +22,11 @@ def panes(feed: Feed) -> Iterator[Finding]:
             yield _without_claude(pane)
         elif pane.id in shown:
             yield _matched(f"{pane.id}: pid {claude.process.pid} ({claude.process.name})", shown[pane.id])
+        elif is_script(claude.process.argv):
+            text = (
+                f"{pane.id}: pid {claude.process.pid} is a script called claude, with no Claude Code below it"
+            )
+            yield note(text, "if it runs one over ssh or in a container, run tmux and ccmux there")
         else:
             text = f"{pane.id}: pid {claude.process.pid} views background jobs, and no single job can be told"
             yield note(text, "open a job; if two have one name, use `claude attach ID`")

@@ -130,14 +130,11 @@ def _surfaces(feed: Feed) -> Iterator[Finding]:
     borders = server.run(("list-windows", "-a", "-F", "#{pane-border-status}"), check=False)
     has_border = settings.border or any(position != "off" for position in borders)
     switches = (settings.title, True, settings.badge, settings.status, settings.sessions)
-    visible = [
-        surface
-        for (surface, (pattern, names)), is_on in zip(_SURFACES.items(), switches, strict=True)
-        for text in [
-            " ".join(values[n] for n in names if (has_border if "border" in n else values["status"] != "off"))
-        ]
-        if is_on and re.search(pattern, _with_references(server, text))
-    ]
+    visible = []
+    for (surface, (pattern, names)), is_on in zip(_SURFACES.items(), switches, strict=True):
+        drawn = (name for name in names if (has_border if "border" in name else values["status"] != "off"))
+        if is_on and re.search(pattern, _with_references(server, " ".join(map(values.__getitem__, drawn)))):
+            visible.append(surface)
     remedy = "put #{E:@ccmux_label}, #{ccmux_badge}, #{ccmux_status} or #{ccmux_sessions} in your formats"
     if not visible:
         yield problem("nothing of ccmux's is visible", f"{remedy} (docs/themes.md)")

@@ -17,7 +17,7 @@ from ccmux.system.processes import Process, ProcessTable
 
 _MOST_VISITED = 200  # processes below one pane
 _CLOCK_SLACK = 2.0  # a process's start time is only known to the second
-_STARTUP = 10.0
+_FILE_DELAY = 10.0  # from its start to its session file, at most
 
 
 class Claude(Struct, frozen=True):
@@ -67,11 +67,12 @@ class Census:
     def owner(self, file: SessionFile) -> Claude | None:
         """The live process that wrote a session file. The file outlives kill -9, and pids are reused."""
         if self.is_foreign(file) or not (
-            process := self._verified(file.pid, file.proc_start, file.started_at)
+            process := self._verified(file.pid, file.proc_start, seconds(file.started_at))
         ):
             return None
         is_proven = (
-            bool(process.stamp and file.proc_start) or seconds(file.started_at) - process.started < _STARTUP
+            bool(process.stamp and file.proc_start)
+            or seconds(file.started_at) - process.started < _FILE_DELAY
         )
         if (is_proven and (file.proc_start or file.started_at)) or is_claude(process.name, process.argv):
             return self._claudes.get(file.pid) or self._describe(process)
@@ -96,14 +97,15 @@ class Census:
         supervisor = home.supervisor()
         if roster.supervisor_pid and (supervisor is None or supervisor.pid != roster.supervisor_pid):
             supervisor = ProcessRecord(roster.supervisor_pid)
-        live = frozenset(job_id for job_id, worker in workers.items() if self.lives(worker))
-        return Daemon(supervisor is not None and self.lives(supervisor), workers, live)
+        written = home.roster_written  # a worker's `startedAt` is its job's, which a respawn does not renew
+        live = frozenset(job_id for job_id, worker in workers.items() if self.lives(worker, written))
+        return Daemon(supervisor is not None and self.lives(supervisor, written), workers, live)
 
-    def lives(self, record: ProcessRecord) -> bool:
-        # A worker's `startedAt` is that of its job, which a respawn does not renew.
-        return self._verified(record.pid, record.proc_start, record.attached_at) is not None
+    def lives(self, record: ProcessRecord, written: float) -> bool:
+        return self._verified(record.pid, record.proc_start, written) is not None
 
-    def _verified(self, pid: int, stamp: str | int | None, written: str | float | None) -> Process | None:
+    def _verified(self, pid: int, stamp: str | int | None, written: float) -> Process | None:
+        """Without a stamp to compare, a process that began after its pid was written down is another."""
         if pid in self._absent or pid <= 0:
             return None
         if (process := self.processes.get(pid) or self._table.read(pid)) is None:
@@ -112,7 +114,7 @@ class Census:
         if process.stamp and str(stamp).isdecimal():
             is_same = process.stamp == str(stamp)
         else:
-            is_same = not written or process.started < seconds(written) + _CLOCK_SLACK
+            is_same = not written or process.started < written + _CLOCK_SLACK
         if is_same:
             self.processes.setdefault(pid, process)
         return process if is_same else None

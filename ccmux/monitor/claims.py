@@ -19,10 +19,12 @@ _INFERRED = "its directory and the times of its records"
 
 
 class Claims:
-    def __init__(self, home: Home) -> None:
+    """`departures` holds when each session id was seen to lose its process. The engine shares it."""
+
+    def __init__(self, home: Home, departures: dict[str, float]) -> None:
         self._home = home
         self._claimed: set[str] = set()  # session ids
-        self._left: dict[str, float] = {}  # session id: when its process was seen to leave it
+        self._left = departures
         self._marks: dict[str, str] = {}  # process key: the session id that it started with
         self._inferred: dict[tuple[str, str | None], str] = {}
         self._last_records: dict[str, tuple[float, float]] = {}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from ccmux.claude import jobs, paths, recent
+from ccmux.claude.commandline import is_script
 from ccmux.claude.decoding import seconds
 from ccmux.claude.sidecars import SessionFile
 from ccmux.model import Kind, Pane
@@ -15,12 +16,12 @@ from ccmux.monitor.listing import Listing
 
 
 class Discovery:
-    def __init__(self, home: Home, census: Census) -> None:
+    def __init__(self, home: Home, census: Census, departures: dict[str, float]) -> None:
         self.home = home
         self.zombies = 0
         self.expires_at: float | None = None  # when the next recent session grows too old
         self._census = census
-        self._claims = Claims(home)
+        self._claims = Claims(home, departures)
 
     def sessions(
         self, panes: Mapping[str, Pane], title_times: Mapping[str, float], now: float, timeout: int
@@ -57,7 +58,10 @@ class Discovery:
         dead = [file for file in files if file.pid not in live and not census.is_foreign(file)]
         parked = [file for _, file in live.values() if not _is_own_session(file)]
         claimed = self._claims.settle(running, background, [*dead, *parked], now)
-        return [*claimed, *self._recent(now, timeout)]
+        # A script called `claude` may lead to a container or another machine, whose state is unknown.
+        scripts = {key for key, (_, claude) in running.items() if is_script(claude.process.argv)}
+        proven = (one for one in claimed if one.session_id or one.key not in scripts)
+        return [*proven, *self._recent(now, timeout)]
 
     def _of_process(self, claude: Claude, file: SessionFile | None) -> Listing:
         process = claude.process
@@ -110,7 +114,10 @@ class Discovery:
 
     def _is_attached(self, viewer: Claude) -> bool:
         records = self.home.attachments.values.values()
-        return any(record.pid == viewer.process.pid and self._census.lives(record) for record in records)
+        return any(
+            record.pid == viewer.process.pid and self._census.lives(record, seconds(record.attached_at))
+            for record in records
+        )
 
     def _recent(self, now: float, timeout: int) -> Iterator[Listing]:
         index = self.home.index

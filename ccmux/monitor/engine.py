@@ -7,14 +7,14 @@ run less often than the next: find the processes, list the sessions, read each s
 import logging
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
 from ccmux.claude import labels, paths
 from ccmux.config import Settings
-from ccmux.model import Kind, Pane, Session, State
+from ccmux.model import AT_REST, Kind, Pane, Session, State
 from ccmux.monitor.census import Census
 from ccmux.monitor.discovery import Discovery
 from ccmux.monitor.home import Home
@@ -54,6 +54,8 @@ class Engine:
         self.census = Census(table or ProcessTable(), self._home_at)
         self.homes: dict[str, Discovery] = {}
         self.monitors: dict[str, SessionMonitor] = {}
+        self.departures: dict[str, float] = {}  # session id: when it was seen to lose its process
+        self.outcomes: dict[str, str] = {}  # of the finished jobs with no process, by key
         self._settings = settings
         self._history = history
         self._watcher = Watcher(loop)
@@ -103,6 +105,12 @@ class Engine:
                 if key in before
             } | dict.fromkeys(self._panes.keys() - before.keys(), 0.0)
 
+    def learn_departures(self, departures: Mapping[str, float]) -> None:
+        """From a monitor. An exit leaves no trace on disk, so only a witness knows of it."""
+        for session_id, at in departures.items():
+            if at > self.departures.get(session_id, 0):
+                self.departures[session_id], self._must_list = at, True
+
     def verify(self) -> None:
         """The safety net under the events: look again at everything that is being followed."""
         self._must_scan = True
@@ -150,7 +158,7 @@ class Engine:
 
     def _home_at(self, path: str) -> Home:
         if path not in self.homes:
-            self.homes[path] = Discovery(Home(path, self._watcher, self), self.census)
+            self.homes[path] = Discovery(Home(path, self._watcher, self), self.census, self.departures)
         return self.homes[path].home
 
     def _scan(self) -> None:
@@ -167,10 +175,13 @@ class Engine:
     def _list(self, now: float) -> None:
         self._must_list, self._must_assemble = False, True
         listings: dict[str, Listing] = {}
+        self.outcomes = {}
         for discovery in list(self.homes.values()):
             for listing in discovery.sessions(
                 self._panes, self._title_times, now, self._settings.idle_timeout
             ):
+                if listing.job and listing.is_history:
+                    self.outcomes[listing.key] = listing.job.state
                 if self._history or not listing.is_history:
                     listings.setdefault(listing.key, listing)
             if self._loop and discovery.expires_at:
@@ -248,8 +259,7 @@ class Engine:
             self._sessions = sessions
 
     def _is_unseen(self, session: Session) -> bool:
-        at_rest = session.state in (State.IDLE, State.FAILED)
-        return at_rest and any(self._panes[pane_id].unseen for pane_id in session.panes)
+        return session.state in AT_REST and any(self._panes[pane_id].unseen for pane_id in session.panes)
 
     def _reload_hidden(self, _: str) -> None:
         self._hidden, self._must_assemble = self._hidden_list.load(), True

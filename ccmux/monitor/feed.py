@@ -33,7 +33,7 @@ class Feed:
         self._ask_tmux()
         self._loop = Loop() if follow else None
         self.engine = Engine(self.settings, self._loop, history=history, warn=warn)
-        self.engine.set_panes(self.seen.panes if self.seen else ())
+        self._tell_engine()
         self.sessions: list[Session] = []
         if self._loop:
             self._soon = Alarm(self._loop, self._update_panes)
@@ -71,7 +71,12 @@ class Feed:
     def _update_panes(self) -> None:
         self._ask_tmux()
         self.engine.configure(self.settings)
-        self.engine.set_panes(self.seen.panes if self.seen else ())
+        self._tell_engine()
+
+    def _tell_engine(self) -> None:
+        seen = self.seen or snapshot.Snapshot()
+        self.engine.set_panes(seen.panes)
+        self.engine.learn_departures(seen.departures)
 
     def _ask_tmux(self) -> None:
         """A server that does not answer keeps the panes that it had."""

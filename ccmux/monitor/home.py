@@ -103,6 +103,10 @@ class Home:
         return {job_id: job for job_id, one in self._job_folders.items() for job in one.values.values()}
 
     @property
+    def roster_written(self) -> float:
+        return modified(join(self.roster.directory, "roster.json")) or 0.0
+
+    @property
     def unreadable(self) -> int:
         states = sum(len(folder.unreadable) for folder in self._job_folders.values())
         return len(self.session_files.unreadable) + len(self.roster.unreadable) + states

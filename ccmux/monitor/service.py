@@ -89,6 +89,7 @@ class Service:
             self._stop()
         self._seen = seen
         self._engine.set_panes(seen.panes)
+        self._engine.learn_departures(seen.departures)
         self._invalidate()
 
     def _observe(self, seen: snapshot.Snapshot | None = None) -> None:
@@ -132,8 +133,9 @@ class Service:
         seen, now = self._seen, time.time()
         self._published, self._published_census = sessions, self._engine.census.in_panes
         in_view = {pane for pane, view in seen.views.items() if view.in_view}
-        sessions, occasions = self._attention.observe(sessions, in_view)
+        sessions, occasions = self._attention.observe(sessions, in_view, self._engine.outcomes)
         picture = self._painter.paint(sessions, seen, now)
+        picture.variables[snapshot.DEPARTURES] = snapshot.departures_text(self._engine.departures)
         commands = self._publisher.commands(picture, seen, self._published_census.keys())
         commands += self._notifier.notify(occasions, seen.clients, self._theme)
         if self._problems and seen.clients:  # TPM discards what `ccmux start` prints

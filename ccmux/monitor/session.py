@@ -9,7 +9,7 @@ from ccmux.claude import paths, titles, windows
 from ccmux.claude.calls import brief
 from ccmux.claude.state import RESTING_STATUSES, SETTLED, Evidence, Verdict, judge
 from ccmux.claude.tracker import Tracker
-from ccmux.model import Agent, Context, Job, Kind, Session, State, Tool
+from ccmux.model import BUSY, Agent, Context, Job, Kind, Session, State, Tool
 from ccmux.monitor.conversation import Conversation
 from ccmux.monitor.listing import Listing
 from ccmux.monitor.tasks import TaskList
@@ -18,7 +18,6 @@ from ccmux.system.watch import Watcher
 
 _ABANDONED = 1800.0  # with no process to ask, a turn that has been silent this long is over
 _LOOK_BACK = 60.0
-_BUSY = (State.WORKING, State.WAITING)
 
 
 class SessionMonitor:
@@ -84,7 +83,7 @@ class SessionMonitor:
         active = self._last_activity(main, agents)
         verdict = self._judge(now, main, agents, tools, status_at, active)
         self.recheck_at = verdict.until
-        if verdict.state not in _BUSY or listing.is_unmanned:
+        if verdict.state not in BUSY or listing.is_unmanned:
             agents, tools = [], []
         if agents:
             self._agents_seen_at = now
@@ -166,7 +165,7 @@ class SessionMonitor:
                 agents_seen_at=self._agents_seen_at,
             )
         )
-        if listing.kind is Kind.RECENT and listing.home and verdict.state in _BUSY and not verdict.until:
+        if listing.kind is Kind.RECENT and listing.home and verdict.state in BUSY and not verdict.until:
             lapses = active + _ABANDONED
             return replace(verdict, until=lapses) if now < lapses else Verdict(State.IDLE, active)
         return verdict

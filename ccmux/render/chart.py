@@ -157,10 +157,9 @@ class Chart:
                     self._tool(call.name),
                     [Span(length(call.length))],
                     [Span(self._theme.fit(lane.name))],
-                    summary,
+                    [Span(clean(call.summary or ""))],
                 ]
                 for call, lane in nlargest(_MOST_ROWS, self._calls, key=lambda pair: pair[0].length)
-                for summary in ([Span(clean(call.summary or ""))],)
             ],
         )
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ccmux.config import Settings
-from ccmux.model import Mark, Session, State
+from ccmux.model import BUSY, Mark, Session, State
 from ccmux.render.text import Span
 from ccmux.render.theme import Theme
 
@@ -23,9 +23,7 @@ def counts(sessions: Sequence[Session], theme: Theme) -> list[Span]:
 
 def leaves_at(session: Session, settings: Settings) -> float | None:
     """When an idle session drops out of the segment. One that works or needs you stays."""
-    stays = session.state in (State.WORKING, State.WAITING) or (
-        session.state is State.FAILED and session.unseen
-    )
+    stays = session.state in BUSY or (session.state is State.FAILED and session.unseen)
     return None if stays or not settings.idle_timeout else (session.active or 0) + settings.idle_timeout
 
 

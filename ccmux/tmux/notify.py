@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ccmux.config import Settings
-from ccmux.model import Session
-from ccmux.monitor.attention import Occasion
+from ccmux.model import Occasion, Session
 from ccmux.render.text import clean, inert
 from ccmux.render.theme import Theme
 from ccmux.system.loop import Alarm, Loop

@@ -1,6 +1,8 @@
 """Everything that ccmux reads from a tmux server, in one call."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
+from heapq import nlargest
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +14,9 @@ from ccmux.tmux.server import Command, NoServer, Server
 
 OWNER = "CCMUX_MONITOR"
 RELOAD = "CCMUX_RELOAD"
+DEPARTURES = "CCMUX_DEPARTURES"
+_MOST_DEPARTURES = 50
+_DEPARTURE = re.compile(r"([\w-]{1,100})@(\d+)")
 
 
 class PaneView(Struct, frozen=True, kw_only=True):
@@ -37,6 +42,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     server_pid: int = 0
     owner: str = ""
     reload: str = ""
+    departures: dict[str, float] = {}  # the sessions that a monitor has seen end, and when
     hooks_are_whole: bool = False
     views: dict[str, PaneView] = {}
     clients: tuple[Client, ...] = ()
@@ -47,7 +53,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
         return [view.pane for view in self.views.values()]
 
 
-_SERVER = ("server", "#{pid}", hooks.PRESENT, f"#{{{RELOAD}}}", f"#{{{OWNER}}}")
+_SERVER = ("server", "#{pid}", hooks.PRESENT, f"#{{{RELOAD}}}", f"#{{{OWNER}}}", f"#{{{DEPARTURES}}}")
 _CLIENT = (
     *("client", "#{client_control_mode}", "#{client_width}", "#{session_id}"),
     *("#{client_termname}", "#{client_tty}", "#{client_name}"),
@@ -86,9 +92,13 @@ def parse(lines: Iterable[str]) -> Snapshot | None:
     tabs: dict[str, dict[str, int]] = {}
     for line in lines:
         match line.split("\t", len(_PANE) - 1):
-            case ["server", pid, present, reload, owner]:
+            case ["server", pid, present, reload, owner, departures]:
                 header = Snapshot(
-                    server_pid=int(pid), owner=owner, reload=reload, hooks_are_whole="0" not in present
+                    server_pid=int(pid),
+                    owner=owner,
+                    reload=reload,
+                    departures={key: float(at) for key, at in _DEPARTURE.findall(departures)},
+                    hooks_are_whole="0" not in present,
                 )
             case ["client", "0", width, session, terminal, tty, name] if width.isdecimal():
                 clients.append(
@@ -118,6 +128,12 @@ def parse(lines: Iterable[str]) -> Snapshot | None:
                 tabs.setdefault(session, {"": int(heading) + len("[] ")})[window] = int(tab) + _TAB_CELLS
     widths = {session: sum(cells.values()) for session, cells in tabs.items()}
     return header and replace(header, views=views, clients=tuple(clients), list_widths=widths)
+
+
+def departures_text(departures: Mapping[str, float]) -> str:
+    """The latest of them, for the variable that `parse` reads."""
+    latest = nlargest(_MOST_DEPARTURES, departures, key=departures.__getitem__)
+    return " ".join(filter(_DEPARTURE.fullmatch, (f"{key}@{departures[key]:.0f}" for key in latest)))
 
 
 def read_settings(server: Server) -> tuple[config.Settings, list[str]]:

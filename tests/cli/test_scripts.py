@@ -101,3 +101,9 @@ def test_misuse_exits_with_2(world, line):
 def test_a_full_disk_under_the_output_gets_one_line(world):
     result = world.run("sh", "-c", '"$0" status --json >/dev/full', CCMUX, check=False)
     assert (result.returncode, result.stderr) == (1, "ccmux: [Errno 28] No space left on device\n")
+
+
+def test_wait_takes_a_finished_job_only_by_its_id(world):
+    world.job("24cec782", state="done", cwd="/work/api")
+    world.ccmux("wait", "24cec")
+    assert "no session matches" in world.ccmux("wait", "api", check=False).stderr

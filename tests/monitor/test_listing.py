@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import time
 
 import pytest
@@ -140,3 +141,27 @@ def test_a_recent_session_comes_and_goes_in_the_monitor(started):
     scribe = recent(started)
     until(lambda: scribe.say() or started.format("#{ccmux_sessions}"), lambda text: "webapp" in text)
     until(lambda: started.format("#{ccmux_sessions}"), "")
+
+
+def test_an_exit_that_the_monitor_saw_is_known_to_every_command_and_to_its_successor(started):
+    staying, leaving = started.claude("a/api", status="busy"), started.claude("b/api")
+    leaving.work()
+    until(lambda: started.format("#{ccmux_sessions}"), lambda text: "b/api" in text)
+    leaving.kill()
+    leaving.session_file.unlink()
+    until(lambda: started.format("#{ccmux_sessions}"), "api")
+    assert [session["id"] for session in started.sessions()] == [staying.session_id]
+    os.kill(monitor := started.monitor_pid, signal.SIGKILL)
+    until(lambda: started.monitor_pid, lambda pid: pid != monitor)
+    started.ccmux("start")
+    assert started.format("#{ccmux_sessions}") == "api"
+
+
+@pytest.mark.parametrize(("age", "state"), [(0, "working"), (60, "failed")])
+def test_without_proc_a_workers_pid_must_be_older_than_the_roster(world, monkeypatch, age, state):
+    monkeypatch.setenv("CCMUX_PORTABLE", "1")
+    pid = world.spawn("sleep", "999").pid
+    world.job("j", state="working")
+    roster = world.roster(pid, j=pid)
+    os.utime(roster, (time.time() - age,) * 2)
+    assert [session.state for session in Engine(Settings(), history=True).look()] == [state]

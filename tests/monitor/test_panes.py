@@ -51,6 +51,15 @@ def test_a_wrapper_script_called_claude_is_looked_through(started):
     claude.shows("● claude [0] 🤖 reviewer")
 
 
+def test_a_script_called_claude_with_nothing_below_it_is_no_session(started):
+    (wrapper := started.bin / "claude").write_text("#!/bin/sh\necho began\nread line\n")
+    wrapper.chmod(0o755)
+    started.type("%0", "claude")
+    until(lambda: started.tmux("capture-pane", "-p"), lambda screen: "began" in screen)
+    assert started.sessions() == []
+    assert "is a script called claude" in started.ccmux("doctor").stdout
+
+
 def test_a_shell_whose_title_says_claude_is_not_claude(started):
     started.write_to("%0", "\x1b]0;✳ claude\a")
     started.claude().shows("○ claude [0]")

@@ -198,6 +198,16 @@ class World(ExitStack):
         self.spawn("sh", "-c", f"exec {command}", start_new_session=True)
         return finish(None, status)
 
+    def job(self, job_id, **fields):
+        (folder := self.config / "jobs" / job_id).mkdir(parents=True, exist_ok=True)
+        (folder / "state.json").write_text(json.dumps(fields))
+
+    def roster(self, supervisor, **workers):
+        (path := self.config / "daemon/roster.json").parent.mkdir(parents=True, exist_ok=True)
+        hosts = {job_id: {"pid": pid} for job_id, pid in workers.items()}
+        path.write_text(json.dumps({"supervisorPid": supervisor, "workers": hosts}))
+        return path
+
     def stand_in(self, project, *, name="claude", arguments=(), env=None, wrapper="", config=None):
         self._stand_ins += 1
         cwd, program = self.home / project, self.root / "programs" / name

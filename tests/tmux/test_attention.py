@@ -85,6 +85,20 @@ def test_a_command_hears_once_of_each_occasion_out_of_view(tmux):
         until(lambda: heard.read_text().splitlines(), expected)
 
 
+def test_a_job_that_ends_with_no_process_is_heard_of(tmux):
+    (heard := tmux.home / "heard").touch()
+    host = tmux.spawn("sleep", "999").pid
+    tmux.roster(host, stopped=host, done=host, failed=host)
+    for job in ("stopped", "done", "failed"):
+        tmux.job(job, state="working")
+    tmux.job("old", state="failed")
+    tmux.option("notify-command", 'echo "$CCMUX_JOB $CCMUX_EVENT" >> ~/heard')
+    tmux.ccmux("start")
+    for job in ("stopped", "done", "failed"):
+        tmux.job(job, state=job)
+    until(lambda: sorted(heard.read_text().splitlines()), ["done finished", "failed failed"])
+
+
 def test_a_command_that_hangs_holds_up_no_title(started):
     os.mkfifo(gate := started.home / "gate")
     started.option("notify-command", "touch ~/began; cat ~/gate")
