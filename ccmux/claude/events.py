@@ -46,6 +46,10 @@ class CommandFinished(Event, frozen=True):
     pass
 
 
+class Left(Event, frozen=True):
+    """The process is leaving this session: it exits, clears, or hands it to a job."""
+
+
 class RequestSent(Event, frozen=True):
     pass
 

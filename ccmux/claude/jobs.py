@@ -40,6 +40,8 @@ class BackgroundJob(Struct, frozen=True, kw_only=True):
     cwd: str | None
     created: float
     updated: float
+    is_active: bool  # its own file says that it has work in hand
+    parked_pid: int | None  # of the process that handed its session over
 
     @property
     def is_history(self) -> bool:
@@ -67,7 +69,11 @@ def merge(stored: Mapping[str, JobFile], daemon: Daemon, live: Sequence[SessionF
         for job_id in sorted({*daemon.live_workers, *files} - set(stored))
         if _has_real_work(daemon.workers.get(job_id), files.get(job_id))
     ]
-    return [_job(job_id, stored.get(job_id), daemon, files.get(job_id)) for job_id in (*stored, *unrecorded)]
+    parked = {file.parked_job_id: file.pid for file in live}
+    return [
+        _job(job_id, stored.get(job_id), daemon, files.get(job_id), parked.get(job_id))
+        for job_id in (*stored, *unrecorded)
+    ]
 
 
 def zombies(stored: Mapping[str, JobFile], daemon: Daemon) -> int:
@@ -81,7 +87,9 @@ def _has_real_work(worker: Worker | None, file: SessionFile | None) -> bool:
     return not worker.dying and (worker.dispatch is None or worker.dispatch.source != "spare")
 
 
-def _job(job_id: str, stored: JobFile | None, daemon: Daemon, file: SessionFile | None) -> BackgroundJob:
+def _job(
+    job_id: str, stored: JobFile | None, daemon: Daemon, file: SessionFile | None, parked_pid: int | None
+) -> BackgroundJob:
     worker = daemon.workers.get(job_id) or Worker(0)
     seed = (worker.dispatch or Dispatch()).seed or Seed()
     hosted = job_id in daemon.live_workers
@@ -110,6 +118,8 @@ def _job(job_id: str, stored: JobFile | None, daemon: Daemon, file: SessionFile 
         cwd=(file and file.cwd) or stored.cwd or worker.cwd,
         created=seconds(stored.created_at or worker.started_at),
         updated=seconds(stored.updated_at or worker.started_at),
+        is_active=state == "working" and stored.tempo == "active",
+        parked_pid=parked_pid,
     )
 
 

@@ -207,6 +207,11 @@ def _relocated(at: float, record: Record) -> Events:
         yield ev.Relocated(at, record.relocated_cwd)
 
 
+def _cost_state(at: float, _: Record) -> Events:
+    """Seen from 2.1.250 on, and only as a process leaves. There, /exit writes nothing else."""
+    yield ev.Left(at)
+
+
 _READERS: dict[str, Callable[[float, Record], Events]] = {
     "assistant": _assistant,
     "user": _user,
@@ -220,6 +225,7 @@ _READERS: dict[str, Callable[[float, Record], Events]] = {
     "ai-title": _title,
     "custom-title": _title,
     "relocated": _relocated,
+    "cost-state": _cost_state,
 }
 # These say nothing that ccmux shows, but a file that holds only them is still a transcript.
 _UNREAD = frozenset({"summary", "file-history-snapshot", "last-prompt", "mode", "permission-mode"})

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from ccmux.claude import titles
+from ccmux.claude.jobs import BackgroundJob
 from ccmux.claude.sidecars import SessionFile
 from ccmux.claude.tracker import Tracker, Turn
 from ccmux.model import BUSY, Agent, State, Tool
@@ -14,6 +15,7 @@ KNOWN_STATUSES = ("busy", "waiting", *RESTING_STATUSES)
 NEWEST_KNOWN = (2, 1, 358)
 SETTLED = 1.0  # how long an end must stand when more work is likely to follow it
 _BLIP = 0.3  # the status reads idle for up to 250 ms between two turns
+_JOB_START = 10.0  # the longest that a worker is given to begin
 _REASONS = {"permission prompt": "permission", "input needed": "question"}
 _ASKING_TOOLS = {"AskUserQuestion": "question", "ExitPlanMode": "permission"}
 _TITLE_SPINS_SINCE = (2, 1, 100)
@@ -26,6 +28,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
     tools: Sequence[Tool]
     started: float = 0.0  # of the process
     file: SessionFile | None = None
+    job: BackgroundJob | None = None
     status_at: float = 0.0
     title: str = ""
     title_at: float = 0.0
@@ -47,6 +50,39 @@ def release(version: str | None) -> tuple[int, ...]:
 
 
 def judge(seen: Evidence) -> Verdict:
+    if seen.job is None:
+        return _of_process(seen)
+    verdict = _of_process(seen) if seen.file else Verdict(seen.job.state_without_session, seen.job.updated)
+    return _while_handed_over(seen, seen.job, verdict) or _at_rest_in_job(seen, seen.job, verdict) or verdict
+
+
+def _while_handed_over(seen: Evidence, job: BackgroundJob, verdict: Verdict) -> Verdict | None:
+    """A job made from a parked session reads failed, blocked and idle in turn, before any work goes on."""
+    until = job.created + _JOB_START
+    if seen.file and seen.file.status:
+        until = min(until, seen.status_at + SETTLED)
+        if verdict.state is not State.IDLE or seen.was not in (None, State.SUSPENDED):
+            return None
+    if job.parked_pid and job.created - SETTLED < seen.now < until:
+        return Verdict(State.SUSPENDED, job.created, until=until)
+    return None
+
+
+def _at_rest_in_job(seen: Evidence, job: BackgroundJob, verdict: Verdict) -> Verdict | None:
+    if verdict.state is not State.IDLE or verdict.reason:
+        return None
+    began = max(job.created, seen.started)
+    has_answered = seen.main.responded_at >= began
+    # A new worker reports idle before it takes up its prompt.
+    if job.is_active and not has_answered and began - SETTLED < seen.now < began + _JOB_START:
+        return Verdict(State.WORKING, job.created, until=began + _JOB_START)
+    # Before any answer, "blocked" only means that it has not been given a prompt.
+    if job.state == "blocked" and has_answered and job.updated >= seen.main.responded_at:
+        return Verdict(State.WAITING, job.updated, "question")
+    return None
+
+
+def _of_process(seen: Evidence) -> Verdict:
     status = seen.file.status if seen.file else None
     waiting_for = seen.file.waiting_for if seen.file else None
     if status == "busy":
@@ -74,7 +110,11 @@ def _in_turn(seen: Evidence) -> bool:
 def _at_rest(seen: Evidence, since: float) -> Verdict:
     if _is_current(seen) and seen.main.turn is Turn.FAILED:
         return Verdict(State.FAILED, since)
-    interrupted = _is_current(seen) and seen.main.turn is Turn.INTERRUPTED
+    if seen.main.command not in (None, "compact") and seen.main.last_at >= seen.started:
+        return Verdict(State.IDLE, since, "command")  # the status was busy, but no turn ran
+    # Esc before any output writes nothing, and leaves the request unanswered.
+    is_unanswered = _in_turn(seen) and seen.main.work.requested_at > seen.main.responded_at
+    interrupted = is_unanswered or (_is_current(seen) and seen.main.turn is Turn.INTERRUPTED)
     return Verdict(State.IDLE, since, "interrupted" if interrupted else None)
 
 

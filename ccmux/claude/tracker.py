@@ -41,7 +41,8 @@ class Tracker:
         self.prompted_at = 0.0
         self.responded_at = 0.0
         self.responses = 0
-        self.left = False  # the last act was /clear or /exit
+        self.left = False  # the last act was /clear or an exit
+        self.command: str | None = None  # the last act, if it was a slash command
         self.session_id: str | None = None
         self.cwd: str | None = None
         self.version: str | None = None
@@ -101,6 +102,9 @@ class Tracker:
                 )
             case ev.CommandRun():
                 self.left = self.left or event.name in ("clear", "exit")
+                self.command = event.name
+            case ev.Left():
+                self.left = True
             case ev.CommandFinished() if self.turn is Turn.OPEN and self.prompted_at > self.responded_at:
                 self._enter(Turn.OVER, event.at)
             case _:
@@ -125,7 +129,8 @@ class Tracker:
 
     def _prompt(self, prompt: ev.Prompted) -> None:
         self.prompted_at = prompt.at
-        self.left = self.left and not prompt.by_user
+        if prompt.by_user:
+            self.left, self.command = False, None
         if not 0 < self.responded_at - prompt.at < _OUT_OF_ORDER:
             self._enter(Turn.OPEN, prompt.at)
 
@@ -136,7 +141,7 @@ class Tracker:
                 self.work.end_foreground(response.at, spare_early=True)
         self._message_id = response.message_id
         self.responded_at = response.at
-        self.left = False
+        self.left, self.command = False, None
         if response.tokens is not None:
             self.tokens, self.model = response.tokens, response.model
             self.requested_model = response.requested_model

@@ -42,10 +42,10 @@ class OpenWork:
         self.commands: dict[str, Tool] = {}  # by task id
         self.ends: dict[str, float] = {}  # agent, task, run or call id: when it ended
         self.horizon = 0.0
+        self.requested_at = 0.0
         self._answers: dict[str, Answer] = {}
         self._undelivered: dict[str, int] = {}
         self._runs: dict[str, str] = {}
-        self._requested_at = 0.0
         self._counts_pending = False
 
     def was_answered(self, call_id: str) -> bool:
@@ -57,7 +57,7 @@ class OpenWork:
             at = call.at if call.early else known.at
             early = call.early and known.early
             self.calls[call.call_id] = ev.ToolCalled(at, call.call_id, call.name, call.summary, early)
-        elif call.call_id not in self._answers and not 0 < call.at < self._requested_at:
+        elif call.call_id not in self._answers and not 0 < call.at < self.requested_at:
             _remember(self.calls, call.call_id, call)
 
     def call_agent(self, call: ev.AgentCalled) -> None:
@@ -110,7 +110,7 @@ class OpenWork:
 
     def send_request(self, at: float) -> None:
         """The model is asked again only when its calls are over, even if their results are held back."""
-        self._requested_at = at
+        self.requested_at = at
         for call in [call for call in self.calls.values() if call.at < at]:
             self.answer(ev.CallAnswered(at, call.call_id))
 

@@ -77,4 +77,4 @@ def _set_stage(server: Server, home: Path) -> None:
 
 def _shortcuts(server: Server) -> dict[str, str]:
     actions = keys.actions(shlex.join(lifecycle.command_line(server)))
-    return {"a": script(actions["top"]), "A": script(actions["next"])}
+    return {"a": script(*actions["top"]), "A": script(*actions["next"])}

@@ -7,6 +7,7 @@ from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
 from ccmux.model import Session
 from ccmux.monitor.feed import Feed
+from ccmux.render.text import inert
 from ccmux.tmux.server import Server
 
 _PATIENCE = 3.0
@@ -28,7 +29,7 @@ def open_feed(
 
 def matching(sessions: Sequence[Session], name: str) -> list[Session]:
     """A label or a pane id outranks the start of an id."""
-    exact = [session for session in sessions if name == session.label or name in session.panes]
+    exact = [session for session in sessions if name in (session.label, inert(session.label), *session.panes)]
     return exact or [
         session
         for session in sessions

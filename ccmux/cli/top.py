@@ -11,6 +11,7 @@ from ccmux.errors import CcmuxError
 from ccmux.model import Session
 from ccmux.monitor.feed import Feed
 from ccmux.tmux.jump import Navigator
+from ccmux.tmux.keys import POPUP
 
 
 def run(arguments: Namespace) -> int | None:
@@ -19,14 +20,15 @@ def run(arguments: Namespace) -> int | None:
     gc.set_threshold(50_000)  # the usual 700 would hold up the first frame with fruitless collections
     feed = open_feed(arguments, follow=True, quiet=True)
     feed.wait(0)
+    client = feed.server.expand(f"#{{{POPUP}}}") if feed.seen and POPUP in os.environ else None
     dashboard = Dashboard(feed)
     if session := dashboard.run():
-        _jump(feed, session)
+        _jump(feed, session, client or None)
     return dashboard.return_code
 
 
-def _jump(feed: Feed, session: Session) -> None:
-    navigator = Navigator(feed.server)
+def _jump(feed: Feed, session: Session, client: str | None) -> None:
+    navigator = Navigator(feed.server, client)
     if pane := session.pane:
         navigator.go(pane)
     else:

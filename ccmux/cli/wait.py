@@ -6,6 +6,8 @@ from argparse import Namespace
 from ccmux.cli.selection import open_feed, select
 from ccmux.errors import CcmuxError
 from ccmux.model import Kind, Session, State
+from ccmux.monitor.engine import Engine
+from ccmux.render.text import inert
 
 
 def run(arguments: Namespace) -> None:
@@ -13,7 +15,9 @@ def run(arguments: Namespace) -> None:
     feed = open_feed(arguments, follow=True, history=True)
     # By its label, a job that finished long ago would pass for the session that is meant.
     sessions = [
-        one for one in feed.look() if one.key not in feed.engine.outcomes or one.label != arguments.session
+        one
+        for one in feed.look()
+        if one.key not in feed.engine.outcomes or inert(one.label) != inert(arguments.session)
     ]
     session = select(sessions, arguments.session)
     wanted, label = arguments.until, session.label
@@ -27,7 +31,7 @@ def run(arguments: Namespace) -> None:
         if remaining is not None and remaining <= 0:
             raise CcmuxError(f"{label} is still {session.state}, not {goal}, after {arguments.timeout:g} s")
         sessions = feed.wait(remaining)
-        session = _successor(session, sessions) or Session(state=State.ENDED)
+        session = _successor(session, sessions, feed.engine) or Session(state=State.ENDED)
 
 
 def _has_reached(session: Session, wanted: tuple[str, ...]) -> bool:
@@ -36,9 +40,10 @@ def _has_reached(session: Session, wanted: tuple[str, ...]) -> bool:
     return session.state in wanted or (is_done and State.IDLE in wanted)
 
 
-def _successor(session: Session, sessions: list[Session]) -> Session | None:
-    """The same process or job, whatever its id has become."""
+def _successor(session: Session, sessions: list[Session], engine: Engine) -> Session | None:
+    """The same process or job, whatever its id has become, or the job that has taken over."""
     same = next((other for other in sessions if other.key == session.key), None)
     if same is None and session.kind is Kind.RECENT:  # a process may have claimed it
         return next((other for other in sessions if other.id == session.id), None)
-    return same
+    heir = None if same else engine.heir_of(session.pid)
+    return same or next((other for other in sessions if other.key == heir), None)

@@ -52,4 +52,4 @@ class Attention:
         if session.state in (State.WAITING, State.FAILED):
             return session.state.value
         has_ended = session.state is State.IDLE and before in BUSY
-        return "finished" if has_ended and session.reason != "interrupted" else None
+        return "finished" if has_ended and not session.reason else None

@@ -85,6 +85,11 @@ class Engine:
     def zombies(self) -> int:
         return sum(discovery.zombies for discovery in self.homes.values())
 
+    def heir_of(self, pid: int | None) -> str | None:
+        """The key of the job to which a process has handed its session."""
+        jobs = {key: monitor.listing.job for key, monitor in self.monitors.items()}
+        return next((key for key, job in jobs.items() if pid and job and job.parked_pid == pid), None)
+
     def close(self) -> None:
         self._watcher.close()
         if self._loop:
@@ -106,7 +111,7 @@ class Engine:
             } | dict.fromkeys(self._panes.keys() - before.keys(), 0.0)
 
     def learn_departures(self, departures: Mapping[str, float]) -> None:
-        """From a monitor. An exit leaves no trace on disk, so only a witness knows of it."""
+        """From a monitor. An exit may leave no trace on disk, and then only a witness knows of it."""
         for session_id, at in departures.items():
             if at > self.departures.get(session_id, 0):
                 self.departures[session_id], self._must_list = at, True

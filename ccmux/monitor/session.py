@@ -147,8 +147,6 @@ class SessionMonitor:
         listing = self.listing
         if listing.stopped:
             return Verdict(State.SUSPENDED, 0.0)
-        if listing.job and listing.is_unmanned:
-            return Verdict(listing.job.state_without_session, listing.job.updated)
         verdict = judge(
             Evidence(
                 now=now,
@@ -157,6 +155,7 @@ class SessionMonitor:
                 tools=tools,
                 started=min(listing.floor, self._floor),
                 file=listing.file,
+                job=listing.job,
                 status_at=status_at,
                 title=listing.title,
                 title_at=listing.title_at,

@@ -9,6 +9,7 @@ from ccmux.tmux.server import Command, Server, attempt, script, set_variable
 BACK = "@ccmux_back"
 VISITED = "@ccmux_visited"
 RANGE = "ccmux"  # followed by a pane's number, it marks a session in the status line
+POPUP = "CCMUX_POPUP"  # set for the dashboard in a popup; in tmux, it names the client that opened it
 _COMMAND = "CCMUX_COMMAND"
 _CLICK = "MouseDown1Status"
 _USUAL_CLICKS = ("select-window -t =", "switch-client -t =")  # the second since 3.6
@@ -26,16 +27,19 @@ _ALIASES = {
 
 class Plan(NamedTuple):
     commands: list[Command]
-    taken: list[str]  # wanted keys that the user has bound
+    taken: list[str]  # wanted keys that the user has bound, or chosen twice
     clicks: bool  # whether a click on a session will jump to it
 
 
-def actions(ccmux: str) -> dict[str, Command]:
+def actions(ccmux: str) -> dict[str, list[Command]]:
     """`ccmux` is the shell command that runs ccmux for this server."""
     return {
-        "next": ("run-shell", "-b", f"#{{{_COMMAND}}} next --client #{{q:client_name}}"),
-        "back": ("run-shell", "-b", f"#{{{_COMMAND}}} back --client #{{q:client_name}}"),
-        "top": ("display-popup", "-E", "-w", "94%", "-h", "90%", f"env CCMUX_POPUP=1 {ccmux} top"),
+        "next": [("run-shell", "-b", f"#{{{_COMMAND}}} next --client #{{q:client_name}}")],
+        "back": [("run-shell", "-b", f"#{{{_COMMAND}}} back --client #{{q:client_name}}")],
+        "top": [
+            ("set-environment", "-ghF", POPUP, "#{client_name}"),  # a popup's command is not expanded
+            ("display-popup", "-E", "-w", "94%", "-h", "90%", f"env {POPUP}=1 {ccmux} top"),
+        ],
     }
 
 
@@ -53,7 +57,8 @@ def plan(server: Server, settings: Settings, ccmux: str) -> Plan:
         if key and _canonical(key) in users:
             taken.append(key)
         elif key:
-            commands.append(attempt(("bind-key", "-N", note, "-T", "prefix", "--", key, script(action))))
+            users.add(_canonical(key))
+            commands.append(attempt(("bind-key", "-N", note, "-T", "prefix", "--", key, script(*action))))
     usual = _usual_click(click)
     clicks = usual is not None and settings.mouse and settings.sessions and server.version >= (3, 4)
     if usual and (clicks or click != usual):
@@ -89,7 +94,7 @@ def _canonical(key: str) -> tuple[frozenset[str], str]:
 
 
 def _is_ours(action: str) -> bool:
-    return _COMMAND in action or "CCMUX_POPUP" in action
+    return _COMMAND in action or POPUP in action
 
 
 def _unbind(prefix: dict[str, str]) -> list[Command]:

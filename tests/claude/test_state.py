@@ -1,10 +1,11 @@
 import pytest
 
+from ccmux.claude import jobs
 from ccmux.claude.activity import open_calls
-from ccmux.claude.sidecars import SessionFile
+from ccmux.claude.sidecars import JobFile, SessionFile, Worker
 from ccmux.claude.state import Evidence, judge
 from ccmux.model import Agent, State
-from tests.support.records import EPOCH, response, text, track, use, user
+from tests.support.records import EPOCH, response, stamp, text, track, use, user
 
 PROMPT = user("Go", version="2.1.100", cwd="/a")
 ANSWERED = (PROMPT, response("m1", text(), stop="end_turn"))
@@ -68,3 +69,36 @@ def test_with_no_status_the_transcript_and_the_title_decide():
 def test_a_spinner_that_stops_with_nothing_written_is_esc_only_where_keys_go():
     assert state([PROMPT], title="✳ topic", was=State.WORKING) == "idle interrupted"
     assert state([PROMPT], title="✳ topic", was=State.WORKING, gets_keys=False) == "waiting permission"
+
+
+def test_a_request_that_was_never_answered_is_esc_and_a_local_command_is_no_turn():
+    request = {"type": "api-request", "querySource": "repl_main_thread"}
+    assert state((PROMPT, request), "idle") == "idle interrupted"
+    assert state((PROMPT, request, ANSWERED[1]), "idle") == "idle"
+    assert state((*ANSWERED, user("<command-name>/rename</command-name>")), "idle") == "idle command"
+    assert state((*ANSWERED, user("<command-name>/compact</command-name>")), "idle") == "idle"
+
+
+def job(tempo, *, created, updated=0, parked=False):
+    stored = JobFile("working", tempo, created_at=stamp(created), updated_at=stamp(updated))
+    files = [SessionFile(9, "old", parked_job_id="j")] * parked
+    return jobs.merge({"j": stored}, jobs.Daemon(True, {"j": Worker(1)}), files)[0]
+
+
+def test_a_new_worker_is_not_idle_before_it_has_taken_up_its_prompt():
+    assert state([], "idle", after=2, job=job("active", created=9)) == "working"
+    assert state([], "idle", after=60, job=job("active", created=9)) == "idle"
+    assert state(ANSWERED, "idle", after=-2, status_at=EPOCH + 5, job=job("active", created=0)) == "idle"
+
+
+def test_a_parked_session_needs_nobody_while_its_worker_starts():
+    parked = job("blocked", created=9, parked=True)
+    assert state([], after=0, job=parked) == "suspended"
+    assert state([], "idle", after=0.5, job=parked, was=State.SUSPENDED) == "suspended"
+    assert state([], "busy", after=0.5, job=parked, was=State.SUSPENDED) == "working"
+    assert state([], "idle", after=2, job=parked, was=State.SUSPENDED) == "idle"
+
+
+def test_a_job_that_is_blocked_after_an_answer_needs_you():
+    assert state(ANSWERED, "idle", job=job("blocked", created=-1, updated=9)) == "waiting question"
+    assert state(ANSWERED, "idle", job=job("blocked", created=9, updated=9)) == "idle"

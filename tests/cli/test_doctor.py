@@ -43,6 +43,12 @@ def test_nothing_visible_and_a_taken_key(world):
     assert "nothing of ccmux's is visible" in report and "prefix a is bound already" in report
 
 
+def test_a_key_that_is_chosen_twice(world):
+    world.start_tmux("set -g @ccmux-key-next a\n").ccmux("start")
+    assert " next " in world.tmux("list-keys", "-T", "prefix", "a")
+    assert "prefix a is bound already" in doctor(world)
+
+
 def test_a_surface_is_found_behind_a_themes_own_options(world):
     config = "set -g status-right '#{E:@module}'\nset -g @module '#{E:@text}#{@module}'\n"
     world.start_tmux(config + "set -g @text '#{ccmux_sessions}'\n").ccmux("start")

@@ -107,3 +107,13 @@ def test_wait_takes_a_finished_job_only_by_its_id(world):
     world.job("24cec782", state="done", cwd="/work/api")
     world.ccmux("wait", "24cec")
     assert "no session matches" in world.ccmux("wait", "api", check=False).stderr
+
+
+def test_output_may_be_closed(world):
+    assert world.run("sh", "-c", '"$0" status >&-', CCMUX).stderr == ""
+
+
+def test_a_label_may_be_typed_as_tmux_shows_it(world):
+    world.claude_outside("c#")
+    world.ccmux("hide", "c♯")
+    assert world.sessions()[0]["hidden"]

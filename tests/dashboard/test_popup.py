@@ -1,5 +1,7 @@
 import json
+from functools import partial
 
+from tests.support.terminal import Terminal
 from tests.support.world import until
 
 
@@ -23,3 +25,15 @@ def test_a_background_job_opens_in_a_new_window(started, client):
     client.shows("nightly")
     client.press("\r")
     client.shows("asked to attach 24cec782")
+
+
+def test_the_client_that_opened_the_popup_is_the_one_that_jumps(started, client):
+    claude = started.claude(pane=started.new_pane("new-session", "-d", "-s", "other"))
+    client.prefix("a")
+    client.shows("webapp: pane")
+    bystander = Terminal(started, "tmux", "-S", started.socket, "attach-session", "-t", "main")
+    bystander.shows("[main]")
+    activity = partial(started.tmux, "list-clients", "-F", "#{client_activity}")
+    until(lambda: bystander.press(" ") or set(activity().split()), lambda times: len(times) == 2)
+    client.press("\r")
+    until(lambda: started.tmux("list-clients", "-t", claude.pane, "-F", "#{client_name}"), client.name)

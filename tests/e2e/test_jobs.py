@@ -4,6 +4,8 @@ import json
 import os
 import re
 import signal
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -53,3 +55,28 @@ def test_jobs_agree_as_they_work_block_finish_stop_and_are_killed():
         os.kill(json.loads((lab.config / "daemon.lock").read_text())["pid"], signal.SIGKILL)
         os.kill(rows[killed][1], signal.SIGKILL)
         assert agree_on(states | {killed: "failed"})[killed] == ("failed", None)
+
+
+def test_wait_and_notifications_outlast_a_jobs_start_and_a_move_to_the_background():
+    with Lab() as lab:
+        ccmux, heard = [CCMUX, "-S", str(lab.socket)], lab.root / "heard"
+        heard.touch()
+        lab.tmux("set", "-g", "@ccmux-notify-command", f'echo "$CCMUX_EVENT" >> {heard}')
+        lab.run(*ccmux, "start")
+        pane = lab.start_claude()
+        pane.prompt("Go [[ agent reviewer { hold review }; say launched ]]")
+        pane.wait_reply("launched")
+        waits = [subprocess.Popen([*ccmux, "wait", "webapp", "--timeout", "90"], env=lab.env)]
+        until(Path(f"/proc/{waits[0].pid}/wchan").read_text, lambda function: "poll" in function)
+        pane.keys("Left")
+        until(lambda: len(lab.api.seen("hold", name="review")), 2, patience=60)
+        said = lab.run("claude", "--bg", "Go [[ hold job ]]", cwd=lab.project())
+        job = re.search(r"claude attach (\w+)", said)[1]
+        waits.append(subprocess.Popen([*ccmux, "wait", job, "--timeout", "90"], env=lab.env))
+        lab.wait_hold("job")
+        lab.settle()
+        assert ([wait.poll() for wait in waits], heard.read_text()) == ([None, None], "")
+        lab.release("review")
+        lab.release("job")
+        assert [wait.wait(60) for wait in waits] == [0, 0]
+        until(lambda: heard.read_text().split(), ["finished", "finished"])

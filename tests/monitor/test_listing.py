@@ -53,6 +53,14 @@ def test_a_session_that_was_cleared_is_dropped_until_its_next_message(world):
     assert len(labels()) == 1
 
 
+def test_a_session_whose_process_wrote_its_costs_has_exited(world):
+    scribe = recent(world)
+    scribe.record("cost-state")
+    assert labels() == {}
+    scribe.prompt("Resumed")
+    assert len(labels()) == 1
+
+
 def test_a_superseded_session_goes_and_those_side_by_side_stay(world):
     recent(world, created=150, updated=120)
     second, first = recent(world, created=80, updated=20), recent(world, created=100, updated=10)
