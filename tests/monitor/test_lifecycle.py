@@ -13,6 +13,8 @@ from ccmux.monitor.watchdog import MOST_CRASHES
 from ccmux.system import log
 from tests.support.world import ROOT, World, is_alive, until
 
+NOBODY = 65534
+
 
 def own_title(world):
     claude = world.claude(status="busy")
@@ -102,6 +104,27 @@ def test_two_servers_of_one_user_never_meet(started):
         assert "◆" not in started.format("#{E:@ccmux_status}")
     state = started.home / ".local/state/ccmux"
     assert [stat.S_IMODE(path.stat().st_mode) for path in (state, *state.iterdir())] == [0o700, 0o600, 0o600]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can be two users")
+def test_two_users_never_meet(tmux):
+    (state := tmux.home / ".local/state/ccmux").mkdir(parents=True)
+    os.chown(state, NOBODY, NOBODY)
+    tmux.ccmux("start")
+    claude = tmux.claude()
+    assert "belongs to another user" in tmux.ccmux("hide", "webapp", check=False).stderr
+    assert list(state.iterdir()) == []
+    # Everything is imported first, since the stranger may not read this Python's files.
+    script = (
+        "import os, sys, libtmux, ccmux.cli.stop; ccmux.cli.make_parser()\n"
+        f"os.setuid({NOBODY}); sys.exit(ccmux.cli.main())"
+    )
+    stranger = tmux.run(
+        sys.executable, "-c", script, "-S", tmux.socket, "stop", env={"PATH": "/usr/bin"}, check=False
+    )
+    assert (stranger.returncode, "belongs to another user" in stranger.stderr) == (1, True), stranger.stderr
+    claude.work()
+    claude.shows("● claude [0]")
 
 
 def test_the_log_is_capped(world):
