@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import time
 
@@ -152,17 +153,20 @@ def test_a_recent_session_comes_and_goes_in_the_monitor(started):
 
 
 def test_an_exit_that_the_monitor_saw_is_known_to_every_command_and_to_its_successor(started):
+    def segment():
+        return re.sub(r"#\[.*?\]", "", started.format("#{ccmux_sessions}"))
+
     staying, leaving = started.claude("a/api", status="busy"), started.claude("b/api")
     leaving.work()
-    until(lambda: started.format("#{ccmux_sessions}"), lambda text: "b/api" in text)
+    until(segment, lambda text: "b/api" in text)
     leaving.kill()
     leaving.session_file.unlink()
-    until(lambda: started.format("#{ccmux_sessions}"), "api")
+    until(segment, "api")
     assert [session["id"] for session in started.sessions()] == [staying.session_id]
     os.kill(monitor := started.monitor_pid, signal.SIGKILL)
     until(lambda: started.monitor_pid, lambda pid: pid != monitor)
     started.ccmux("start")
-    assert started.format("#{ccmux_sessions}") == "api"
+    assert segment() == "api"
 
 
 @pytest.mark.parametrize(("age", "state"), [(0, "working"), (60, "failed")])
