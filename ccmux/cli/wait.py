@@ -42,8 +42,9 @@ def _has_reached(session: Session, wanted: tuple[str, ...]) -> bool:
 
 def _successor(session: Session, sessions: list[Session], engine: Engine) -> Session | None:
     """The same process or job, whatever its id has become, or the job that has taken over."""
-    same = next((other for other in sessions if other.key == session.key), None)
-    if same is None and session.kind is Kind.RECENT:  # a process may have claimed it
+    if same := next((other for other in sessions if other.key == session.key), None):
+        return same
+    if session.kind is Kind.RECENT:  # a process may have claimed it
         return next((other for other in sessions if other.id == session.id), None)
-    heir = None if same else engine.heir_of(session.pid)
-    return same or next((other for other in sessions if other.key == heir), None)
+    heir = engine.heir_of(session.pid)
+    return next((other for other in sessions if other.key == heir), None)

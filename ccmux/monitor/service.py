@@ -40,6 +40,8 @@ class Service:
         self._published: list[Session] | None = None
         self._published_census = self._engine.census.in_panes
         self._pids: set[int | None] | None = None
+        self._departures: dict[str, float] = {}
+        self._departures_text = ""
         self._problems: list[str] = []
         self._paced_until = 0.0
         self._has_backlog = False
@@ -135,7 +137,9 @@ class Service:
         in_view = {pane for pane, view in seen.views.items() if view.in_view}
         sessions, occasions = self._attention.observe(sessions, in_view, self._engine.outcomes)
         picture = self._painter.paint(sessions, seen, now)
-        picture.variables[snapshot.DEPARTURES] = snapshot.departures_text(self._engine.departures)
+        if (departures := self._engine.departures) != self._departures:  # they change far less than titles
+            self._departures, self._departures_text = dict(departures), snapshot.departures_text(departures)
+        picture.variables[snapshot.DEPARTURES] = self._departures_text
         commands = self._publisher.commands(picture, seen, self._published_census.keys())
         commands += self._notifier.notify(occasions, seen.clients, self._theme)
         if self._problems and seen.clients:  # TPM discards what `ccmux start` prints

@@ -1,5 +1,6 @@
 """The glyphs and colours in force, and the words for a session's parts."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from ccmux.config import Settings
@@ -34,8 +35,7 @@ class Theme:
 
     def tally(self, names: Iterable[str]) -> dict[str, int]:
         """How often each name occurs, in the order of the names as they are shown."""
-        shown = sorted(self.fit(name) or "?" for name in names)
-        return {name: shown.count(name) for name in dict.fromkeys(shown)}
+        return Counter(sorted(self.fit(name) or "?" for name in names))
 
     def listed(self, names: Iterable[str]) -> str:
         """Such as "evaluator, reviewer×2"."""

@@ -1,4 +1,3 @@
-import json
 from functools import partial
 
 from tests.support.terminal import Terminal
@@ -19,8 +18,7 @@ def test_a_background_job_opens_in_a_new_window(started, client):
     (fake := started.bin / "claude").write_text('#!/bin/sh\necho "asked to $*"\n')
     fake.chmod(0o755)
     started.claude_outside().status("busy", kind="bg", jobId="24cec782")
-    (folder := started.config / "jobs/24cec782").mkdir(parents=True)
-    (folder / "state.json").write_text(json.dumps({"state": "working", "name": "nightly"}))
+    started.job("24cec782", state="working", name="nightly")
     client.prefix("a")
     client.shows("nightly")
     client.press("\r")
