@@ -17,6 +17,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # The real Claude Code, in a network namespace with no way out; then the installers, which need an index.
 e2e: tmux $(VENV)/.installed-dev
@@ -27,13 +28,13 @@ e2e: tmux $(VENV)/.installed-dev
 
 # The path that macOS takes: polling, and no shortcuts through /proc.
 portable: tmux $(VENV)/.installed-dev
-	CCMUX_PORTABLE=1 $(PYTEST) -n 4 tests/monitor tests/system tests/tmux $(ARGS)
+	CCMUX_PORTABLE=1 $(PYTEST) -n 4 tests/monitor tests/sources tests/system tests/tmux $(ARGS)
 
 chaos: tmux $(VENV)/.installed-dev
 	CHAOS_ROUNDS=10 $(PYTEST) -n 2 tests/monitor/test_chaos.py
 
 fuzz: $(VENV)/.installed-dev
-	$(PYTEST) -n 2 --hypothesis-profile long tests/test_fuzz.py tests/test_properties.py
+	$(PYTEST) -n 2 --hypothesis-profile long tests/test_fuzz.py tests/sources/claude/test_transcript.py
 
 bench: tmux $(VENV)/.installed-dev .venv-peers/.installed
 	$(BIN)/python -m bench $(ARGS)

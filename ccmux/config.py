@@ -8,7 +8,7 @@ from msgspec import Struct
 
 PREFIX = "@ccmux-"
 _WINDOW = "window-"  # followed by a model id
-TEMPLATE_FIELDS = ("glyph", "index", "label", "name", "agents", "tools", "note")
+TEMPLATE_FIELDS = ("glyph", "program", "index", "label", "name", "agents", "tools", "note")
 _NAMED_COLOURS = "black|red|green|yellow|blue|magenta|cyan|white"
 _COLOUR = re.compile(
     rf"default|terminal|(bright)?({_NAMED_COLOURS})|#[0-9a-f]{{6}}|colou?r(25[0-5]|2[0-4]\d|1?\d?\d)", re.I
@@ -38,7 +38,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     notify_command: str | None = None
     # Looks. A glyph of None is the theme's.
     theme: str = "unicode"
-    title_template: str = "{glyph} claude [{index}]{agents}{tools}{note}"
+    title_template: str = "{glyph} {program} [{index}]{agents}{tools}{note}"
     glyph_working: str | None = None
     glyph_waiting: str | None = None
     glyph_finished: str | None = None
@@ -64,9 +64,11 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 def _switch(text: str) -> bool:
-    if text.lower() not in ("on", "yes", "true", "1", "off", "no", "false", "0", "none"):
-        raise ValueError("on or off")
-    return text.lower() in ("on", "yes", "true", "1")
+    if text.lower() in ("on", "yes", "true", "1"):
+        return True
+    if text.lower() in ("off", "no", "false", "0", "none"):
+        return False
+    raise ValueError("on or off")
 
 
 def _auto_switch(text: str) -> bool | None:

@@ -1,5 +1,6 @@
 """What ccmux knows about a session, and the JSON that it prints. Times are seconds since the epoch."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -79,6 +80,7 @@ class Job(Struct, frozen=True):
 
 class Session(Struct, frozen=True, kw_only=True):
     id: str | None = None
+    program: str = ""
     label: str = ""
     name: str | None = None
     cwd: str | None = None
@@ -123,7 +125,7 @@ class Session(Struct, frozen=True, kw_only=True):
     @property
     def urgency(self) -> tuple[int, float]:
         """Sorts whoever most needs the user first, and among equals whoever has waited longest."""
-        return RANKS[self.mark], self.since or 0.0
+        return RANKS[self.mark], -math.inf if self.since is None else self.since
 
 
 _MARKS = {State.WAITING: Mark.WAITING, State.FAILED: Mark.FAILED, State.WORKING: Mark.WORKING}
@@ -138,14 +140,13 @@ class Occasion(NamedTuple):
 
 
 class Pane(Struct, frozen=True, kw_only=True):
-    """What the engine needs to know of a tmux pane."""
+    """What a source needs to know of a tmux pane."""
 
     id: str
     pid: int
     command: str = ""
     title: str = ""  # the program's own, even while ccmux shows another
     is_current: bool = False  # where keys go in its tmux session
-    unseen: bool = False
 
 
 def family_order(agents: Sequence[Agent]) -> list[tuple[Agent, int]]:

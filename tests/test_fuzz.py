@@ -7,15 +7,15 @@ import unicodedata
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from ccmux.claude.activity import Family
-from ccmux.claude.history import History, assemble
-from ccmux.claude.parser import TranscriptParser
 from ccmux.config import OPTIONS, Settings, parse
 from ccmux.render.chart import Chart
 from ccmux.render.text import cells, clean, fit, inert, width_of
 from ccmux.render.theme import Theme
 from ccmux.render.title import title_pattern
 from ccmux.render.trace import trace
+from ccmux.sources.claude.formats.activity import Family
+from ccmux.sources.claude.formats.lanes import LaneRecorder, assemble
+from ccmux.sources.claude.formats.parser import TranscriptParser
 from tests.support import records as r
 
 ANY_TEXT = st.text(st.characters(exclude_categories=()) | st.sampled_from("#[]{}()\\;%\x1b\ufe0f🤖 1"))
@@ -68,13 +68,13 @@ SPLICED = st.builds(
 @given(st.lists(RECORDS | SPLICED | st.binary(), max_size=12), st.integers(20, 120))
 @example([], 20)
 def test_any_lines_can_be_tracked_and_drawn(lines, width):
-    history = History()
-    history.apply(TranscriptParser().parse(b"\n".join(lines)))
-    assert all(agent.type for agent in Family(history.tracker, {}, 0, 0).running({}))
-    timeline = assemble(history, {}, {}, None)
+    recorder = LaneRecorder()
+    recorder.apply(TranscriptParser().parse(b"\n".join(lines)))
+    assert all(agent.type for agent in Family(recorder.tracker, {}, None, None).running({}))
+    timeline = assemble(recorder, {}, {}, None)
     assert all(one.length >= 0 for lane in timeline.lanes for one in (*lane.stretches, *lane.calls))
     assert all(width_of(line) <= width for line in Chart(timeline, width, Theme(Settings())).lines())
-    assert all(event["ts"] >= 0 for event in trace(timeline)["traceEvents"])
+    assert all(event["ts"] >= 0 for event in trace(timeline, "x")["traceEvents"])
 
 
 @given(ANY_TEXT, st.integers(0, 30))
@@ -92,4 +92,4 @@ def test_clean_text_is_one_harmless_line_that_fits(text, width):
 def test_any_option_value_is_used_or_named(option, text):
     settings, problems = parse({option: text})
     assert not problems or (settings == Settings() and option in problems[0])
-    assert not title_pattern(Theme(settings)).fullmatch("")
+    assert not title_pattern(Theme(settings), ["claude"]).fullmatch("")

@@ -4,15 +4,15 @@ import argparse
 import math
 
 from ccmux import __version__
+from ccmux.model import State
 
-STATES = ("working", "waiting", "idle", "failed", "suspended", "ended")
 _SESSION = "a label, a pane id, or the start of a session or job id"
 
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="ccmux",
-        description="See what every Claude Code session is doing, on its tmux pane.",
+        description="See what every coding agent is doing, on its tmux pane.",
         epilog="Begin with `ccmux start` inside tmux, or try `ccmux demo`.",
     )
     parser.add_argument("--version", action="version", version=f"ccmux {__version__}")
@@ -48,7 +48,7 @@ def make_parser() -> argparse.ArgumentParser:
     watch.add_argument("--all", action="store_true", help="include finished background jobs")
     wait = add("wait", "block until a session reaches a state")
     wait.add_argument("session", metavar="SESSION", help=_SESSION)
-    states = f"{', '.join(STATES)}; or several, with commas (default: idle)"
+    states = f"{', '.join(State)}; or several, with commas (default: idle)"
     wait.add_argument("--until", metavar="STATE", type=_states, default=("idle",), help=states)
     wait.add_argument("--timeout", metavar="SECONDS", type=_seconds, help="fail after this long")
     hide = add("hide", "take a session out of the status line until its next activity")
@@ -69,8 +69,8 @@ def make_parser() -> argparse.ArgumentParser:
 
 def _states(text: str) -> tuple[str, ...]:
     states = tuple(text.split(","))
-    if not set(states) <= set(STATES):
-        raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(STATES)}")
+    if not set(states) <= set(State):
+        raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(State)}")
     return states
 
 

@@ -3,7 +3,8 @@
 import shlex
 from argparse import Action, ArgumentParser, Namespace, _SubParsersAction
 
-from ccmux.cli.arguments import STATES, make_parser
+from ccmux.cli.arguments import make_parser
+from ccmux.model import State
 
 # The first column of the table, less its heading
 _LABELS = "ccmux status 2>/dev/null | sed -n '/^SESSION/,$p' | sed '1d; s/  .*//; s/ (hidden)//; /zombie/d'"
@@ -47,7 +48,7 @@ _ccmux() {{
     *) words="{_words(parser)}" ;;
   esac
   case ${{COMP_WORDS[COMP_CWORD-1]}} in
-    --until) words="{" ".join(STATES)}" ;;
+    --until) words="{" ".join(State)}" ;;
     -S|-L|--trace|--timeout|--client) words= ;;
   esac
   COMPREPLY=()
@@ -68,7 +69,7 @@ def _fish(parser: ArgumentParser, commands: dict[str, ArgumentParser]) -> str:
     lines = [
         f"function __ccmux_labels; sh -c {shlex.quote(_LABELS)}; end",
         f"complete -c ccmux -f -n __fish_use_subcommand -a '{_words(parser)}'",
-        f"complete -c ccmux -n '__fish_seen_subcommand_from wait' -l until -x -a '{' '.join(STATES)}'",
+        f"complete -c ccmux -n '__fish_seen_subcommand_from wait' -l until -x -a '{' '.join(State)}'",
     ]
     for name, command in commands.items():
         words = _words(command) + " (__ccmux_labels)" * _takes(command, "SESSION")

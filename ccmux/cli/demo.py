@@ -1,7 +1,6 @@
 """`ccmux demo`: the real monitor, in a tmux server and a home directory of its own."""
 
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -11,14 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import ccmux
-from ccmux.demo.actor import SCENES
+from ccmux.demo.stage import set_stage
 from ccmux.errors import CcmuxError
 from ccmux.monitor import lifecycle
-from ccmux.tmux import keys
-from ccmux.tmux.server import NoServer, Server, script
+from ccmux.tmux.server import NoServer, Server
 
 _KEPT = ("PATH", "TERM", "TERMINFO", "TERMINFO_DIRS", "COLORTERM", "LANG", "LC_ALL", "LC_CTYPE", "TZ")
-_HINT = " A demo, with made-up sessions.  a: dashboard   A: who needs you   q: quit"
 
 
 def run(arguments: Namespace) -> None:
@@ -34,7 +31,7 @@ def run(arguments: Namespace) -> None:
         _leave_the_users_world(home)
         server = Server(str(home / "tmux"))
         try:
-            _set_stage(server, home)
+            set_stage(server, home)
             lifecycle.start(server)
             subprocess.run(server.argv(("attach-session",)), check=False)
         finally:
@@ -49,32 +46,3 @@ def _leave_the_users_world(home: Path) -> None:
     modules = os.pathsep.join([str(Path(ccmux.__file__).parent.parent), *filter(os.path.isabs, sys.path)])
     os.environ.clear()
     os.environ.update(kept, HOME=str(home), SHELL="/bin/sh", PYTHONPATH=modules)
-
-
-def _set_stage(server: Server, home: Path) -> None:
-    (home / "claude").symlink_to(os.path.realpath(sys.executable))
-    for project in SCENES:
-        (home / project).mkdir()
-
-    def playing(project: str) -> tuple[str, ...]:
-        return ("-c", str(home / project), str(home / "claude"), "-m", "ccmux.demo.actor", project)
-
-    columns, rows = os.get_terminal_size()
-    size = ("-x", str(columns or 80), "-y", str(rows or 24))
-    server.run(
-        ("-f", os.devnull, "new-session", "-d", "-s", "demo", "-n", "shop", *size, *playing("webapp")),
-        ("split-window", "-d", "-l", "50%", *playing("api")),
-        ("split-window", "-d", "-h", "-t", ":.1", *playing("docs")),
-        ("new-window", "-d", "-n", "infra", *playing("infra")),
-        ("set-option", "-g", "mouse", "on"),
-        ("set-option", "-g", "status", "2"),
-        ("set-option", "-g", "status-format[1]", f"#[fill=colour235,bg=colour235,fg=colour250]{_HINT}"),
-        # The keys work without the prefix too, which an outer tmux would keep for itself.
-        *(("bind-key", "-n", key, "detach-client") for key in ("q", "C-c")),
-        *(("bind-key", "-n", key, action) for key, action in _shortcuts(server).items()),
-    )
-
-
-def _shortcuts(server: Server) -> dict[str, str]:
-    actions = keys.actions(shlex.join(lifecycle.command_line(server)))
-    return {"a": script(*actions["top"]), "A": script(*actions["next"])}

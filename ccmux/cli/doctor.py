@@ -6,22 +6,25 @@ from argparse import Namespace
 from ccmux.cli.output import print_lines
 from ccmux.cli.selection import open_feed
 from ccmux.doctor import sessions, setup
-from ccmux.doctor.finding import Level
+from ccmux.finding import Level
 from ccmux.render.text import Span, clean, count
-
-_COLOURS = {Level.OK: "colour35", Level.NOTE: "colour172", Level.PROBLEM: "colour197"}
 
 
 def run(arguments: Namespace) -> int:
     feed = open_feed(arguments, quiet=True)
     feed.look()
-    sections = {"Set-up": list(setup.examine(feed)), "Panes": list(sessions.panes(feed))}
-    sections["Claude Code's files"] = list(sessions.files(feed))
+    sections = {"Set-up": list(setup.examine(feed)), **sessions.sections(feed)}
+    settings = feed.settings
+    colours = {
+        Level.OK: settings.color_finished,
+        Level.NOTE: settings.color_warning,
+        Level.PROBLEM: settings.color_critical,
+    }
     lines: list[list[Span]] = []
     for heading, findings in sections.items():
         lines += [[Span(heading)]] if findings else []
         for level, text, remedy in findings:
-            lines.append([Span(f"  {level:<8}", _COLOURS[level]), Span(_shareable(text))])
+            lines.append([Span(f"  {level:<8}", colours[level]), Span(_shareable(text))])
             lines += [[Span(f"{'':10}-> {_shareable(remedy)}")]] if remedy else []
     problems = sum(one.level is Level.PROBLEM for findings in sections.values() for one in findings)
     print_lines(

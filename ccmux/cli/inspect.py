@@ -3,13 +3,14 @@
 from argparse import Namespace
 
 from ccmux.cli.output import print_json
+from ccmux.engine.engine import with_label
 from ccmux.model import as_json
-from ccmux.monitor.inspection import inspect
 from ccmux.render.details import details
+from ccmux.sources.registry import source_for_file
 
 
 def run(arguments: Namespace) -> None:
-    session = inspect(arguments.file)
+    session = with_label(source_for_file(arguments.file).inspect(arguments.file))
     if arguments.json:
         print_json(as_json(session))
     else:

@@ -5,6 +5,8 @@ from argparse import Namespace
 from ccmux.cli.selection import open_feed, open_server
 from ccmux.model import State
 from ccmux.render.text import clean
+from ccmux.sources.base import Backlog
+from ccmux.sources.registry import PROGRAMS
 from ccmux.tmux.jump import Navigator
 from ccmux.tmux.notify import message
 
@@ -24,10 +26,11 @@ def run(arguments: Namespace) -> None:
 
 
 def _next(arguments: Namespace, navigator: Navigator) -> str | None:
-    sessions = open_feed(arguments, quiet=True).look(past=False)
+    sessions = open_feed(arguments, quiet=True).look(Backlog.EARLIER)
     if navigator.next(sessions):
         return None
     waiting = [session for session in sessions if session.state is State.WAITING]
-    if job := next((session.job for session in waiting if session.job and not session.pane), None):
-        return f"A background job needs you: claude attach {job.id}"
+    for session in waiting:
+        if not session.pane and (command := PROGRAMS[session.program].attach_command(session)):
+            return f"A background job needs you: {' '.join(command)}"
     return "No other pane needs you" if waiting else "Nothing needs you"

@@ -18,10 +18,10 @@ def open_server(arguments: Namespace) -> Server:
 
 
 def open_feed(
-    arguments: Namespace, *, follow: bool = False, history: bool = False, quiet: bool = False
+    arguments: Namespace, *, follow: bool = False, with_finished_jobs: bool = False, quiet: bool = False
 ) -> Feed:
     warn = (lambda _: None) if quiet else complain
-    feed = Feed(open_server(arguments), warn, follow=follow, history=history)
+    feed = Feed(open_server(arguments), warn, follow=follow, with_finished_jobs=with_finished_jobs)
     for problem in feed.problems:
         warn(problem)
     return feed

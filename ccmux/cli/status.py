@@ -6,15 +6,17 @@ from argparse import Namespace
 from ccmux.cli.output import print_json, print_lines, terminal_width
 from ccmux.cli.selection import open_feed
 from ccmux.model import SCHEMA, as_json
-from ccmux.render.table import table
+from ccmux.render.table import no_sessions, table
 from ccmux.render.theme import Theme
+from ccmux.sources.registry import PROGRAMS
 
 
 def run(arguments: Namespace) -> None:
-    feed = open_feed(arguments, history=arguments.all)
+    feed = open_feed(arguments, with_finished_jobs=arguments.all)
     sessions = feed.look()
     if arguments.json:
         print_json({"schema": SCHEMA, "sessions": [as_json(session) for session in sessions]})
         return
-
-    print_lines(table(sessions, feed.engine.zombies, terminal_width(), time.time(), Theme(feed.settings)))
+    if not sessions:
+        print(no_sessions(PROGRAMS.values()))
+    print_lines(table(sessions, feed.report.zombies, terminal_width(), time.time(), Theme(feed.settings)))

@@ -5,56 +5,66 @@ import os
 import sys
 import time
 from argparse import Namespace
+from typing import NamedTuple
 
 from ccmux.cli.output import print_lines, terminal_width
 from ccmux.config import Settings
 from ccmux.errors import CcmuxError
-from ccmux.monitor.past import PastReader
 from ccmux.render.chart import Chart
 from ccmux.render.theme import Theme
 from ccmux.render.trace import trace
+from ccmux.sources.base import Source, TimelineReading
+from ccmux.sources.registry import source_for_file
 from ccmux.timeline import Timeline
 
 _LONG_READ = 30 << 20
 _PIPE_WIDTH = 100
 
 
+class _Subject(NamedTuple):
+    source: Source
+    transcript: str
+    settings: Settings
+    now: float | None = None  # for a session that is at work
+
+
 def run(arguments: Namespace) -> None:
-    path, now, settings = _find(arguments)
+    source, transcript, settings, now = _find(arguments)
     if arguments.trace and arguments.trace.endswith(".jsonl"):
         raise CcmuxError(f"--trace would write over {arguments.trace}, which is named like a transcript")
-    timeline = _read(PastReader(path), now)
+    timeline = _read(source.timeline(transcript), now)
     if arguments.trace:
-        _write_trace(timeline, arguments.trace, path)
+        _write_trace(trace(timeline, source.program.full_name), arguments.trace, transcript)
     print_lines(Chart(timeline, terminal_width() or _PIPE_WIDTH, Theme(settings)).lines())
 
 
-def _find(arguments: Namespace) -> tuple[str, float | None, Settings]:
-    """The transcript, the present time if its session is at work, and the user's settings."""
+def _find(arguments: Namespace) -> _Subject:
     name: str = arguments.session
     if os.path.isfile(name) or name.endswith(".jsonl") or name.startswith(("/", "./", "../")):
-        return name, None, Settings()
-    from ccmux.cli.selection import matching, open_feed, select  # a file needs neither tmux nor processes
+        return _Subject(source_for_file(name), name, Settings())
+    from ccmux.cli.selection import matching, open_feed, select  # a file needs no tmux
 
-    feed = open_feed(arguments, history=True)
+    feed = open_feed(arguments, with_finished_jobs=True)
     sessions = feed.look()
     if name and not matching(sessions, name):
-        indexes = [discovery.home.index for discovery in feed.engine.homes.values()]
-        finished = [path for index in indexes for path, _ in index.written_since(0)]
-        found = [path for path in finished if os.path.basename(path).startswith(name)]
-        if len(found) == 1:
-            return found[0], None, feed.settings
-        if found:
-            raise CcmuxError(
-                f"{name!r} matches several transcripts: {', '.join(map(os.path.basename, found[:8]))}"
-            )
+        ended = [
+            _Subject(source, path, feed.settings)
+            for source in feed.sources.values()
+            for path in source.find_transcripts(name)
+        ]
+        if len(ended) == 1:
+            return ended[0]
+        if ended:
+            names = ", ".join(os.path.basename(one.transcript) for one in ended[:8])
+            raise CcmuxError(f"{name!r} matches several transcripts: {names}")
     session = select(sessions, name)
     if session.transcript is None:
         raise CcmuxError(f"{session.label} has no transcript yet; it gets one with its first prompt")
-    return session.transcript, time.time() if session.is_at_work else None, feed.settings
+    now = time.time() if session.is_at_work else None
+    return _Subject(feed.sources[session.program], session.transcript, feed.settings, now)
 
 
-def _read(reader: PastReader, now: float | None) -> Timeline:
+def _read(reader: TimelineReading, now: float | None) -> Timeline:
     if not sys.stderr.isatty() or (size := reader.size()) < _LONG_READ:
         return reader.read(now)
     from rich.console import Console
@@ -65,11 +75,11 @@ def _read(reader: PastReader, now: float | None) -> Timeline:
         return reader.read(now, lambda step: progress.advance(task, step))
 
 
-def _write_trace(timeline: Timeline, path: str, transcript: str) -> None:
+def _write_trace(events: object, path: str, transcript: str) -> None:
     if os.path.exists(path) and os.path.samefile(path, transcript):
         raise CcmuxError(f"--trace would write over the transcript itself, {path}")
     try:
         with open(path, "w", encoding="ascii") as file:
-            json.dump(trace(timeline), file)
+            json.dump(events, file)
     except OSError as error:
         raise CcmuxError(f"cannot write {path}: {error.strerror}") from error

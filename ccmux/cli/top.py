@@ -32,11 +32,10 @@ def _jump(feed: Feed, session: Session, client: str | None) -> None:
     if pane := session.pane:
         navigator.go(pane)
     else:
-        assert session.job
-        monitor = feed.engine.monitors.get(session.key)
-        home = monitor.listing.home if monitor else None
-        is_usual = home == os.path.realpath(os.path.expanduser("~/.claude"))
-        pane = navigator.attach(session.job.id, None if is_usual else home, session.cwd)
+        source = feed.sources[session.program]
+        command = source.program.attach_command(session)
+        assert command
+        pane = navigator.open(command, source.variables_for(session), session.cwd)
     if navigator.client is None and not os.environ.get("TMUX"):
         argv = feed.server.argv(("attach-session", "-t", pane))
         os.execv(argv[0], argv)

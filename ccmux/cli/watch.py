@@ -12,7 +12,7 @@ from ccmux.model import SCHEMA, State, as_json, iso_time
 
 
 def run(arguments: Namespace) -> None:
-    feed = open_feed(arguments, follow=True, history=arguments.all)
+    feed = open_feed(arguments, follow=True, with_finished_jobs=arguments.all)
     printed: dict[str, Any] = {}
     sessions, before = feed.look(), None
     while not _reader_has_gone():

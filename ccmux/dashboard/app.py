@@ -1,26 +1,27 @@
 """The dashboard's screen and keys. It returns the session that the user chose, and `ccmux top` jumps."""
 
-import threading
 from typing import ClassVar
 
 from rich.text import Text
+from textual import work
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
+from textual.worker import get_current_worker
 
 from ccmux.dashboard.detail import DetailView
 from ccmux.dashboard.fleet import FleetView
+from ccmux.engine.hidden import HiddenList
 from ccmux.errors import CcmuxError
 from ccmux.model import Session
 from ccmux.monitor.feed import Feed
 from ccmux.render import fleet
-from ccmux.render.table import NO_SESSIONS
+from ccmux.render.table import no_sessions
 from ccmux.render.text import clean
 from ccmux.render.theme import Theme
-from ccmux.system.hidden import HiddenList
 
 _FRAME = 0.1  # changes are gathered for this long, so that a busy fleet leaves time for keys
 _HINTS = "enter jump   / filter   t timeline   h hide   ? help   q quit"
@@ -95,14 +96,12 @@ class Dashboard(App[Session]):
         self.theme = "ansi-dark"  # the terminal's own colours, so that it reads on light ones too
         theme = Theme(feed.settings)
         self.fleet = FleetView(theme)
-        self.detail = DetailView(feed.server, theme)
+        self.detail = DetailView(feed, theme)
         self.hints = Static(_HINTS, id="hints", markup=False)
         self.empty = Static(id="empty", markup=False)
         self._views = Container(self.fleet, self.detail, id="views")
         self._filter = Input(placeholder="filter", select_on_focus=False)
         self._feed = feed
-        self._is_over = threading.Event()
-        self._follower = threading.Thread(target=self._follow, daemon=True)
 
     def compose(self) -> ComposeResult:
         yield from (self._views, self.empty, self._filter, self.hints)
@@ -110,13 +109,11 @@ class Dashboard(App[Session]):
     def on_mount(self) -> None:
         self._filter.cursor_blink = False
         self._show()
-        self.call_after_refresh(self._follower.start)  # or its reading would hold up the first frame
+        self.call_after_refresh(self._follow)  # or its reading would hold up the first frame
 
     def on_unmount(self) -> None:
-        self._is_over.set()
+        self.workers.cancel_all()
         self._feed.interrupt()
-        if self._follower.is_alive():
-            self._follower.join(timeout=1)
 
     def on_dashboard_changed(self) -> None:
         self._show()
@@ -162,10 +159,11 @@ class Dashboard(App[Session]):
     def action_choose(self) -> None:
         if (session := self.fleet.selected) is None:
             return
-        if session.pane or (session.job and self._feed.seen):
+        attach = self._feed.sources[session.program].program.attach_command(session)
+        if session.pane or (attach and self._feed.seen):
             self.exit(session)
-        elif session.job:
-            self._say(f"No tmux server is running. Open it with: claude attach {session.job.id}")
+        elif attach:
+            self._say(f"No tmux server is running. Open it with: {' '.join(attach)}")
         else:
             self._say(f"{session.label} is not in a pane of this tmux server")
 
@@ -186,11 +184,14 @@ class Dashboard(App[Session]):
         self.detail.follow(self.fleet.selected)
         self._views.display, self.empty.display = bool(sessions), not sessions
         if not sessions:
-            self.empty.update("Nothing matches. Escape drops the filter." if query else NO_SESSIONS)
+            programs = [source.program for source in self._feed.sources.values()]
+            self.empty.update("Nothing matches. Escape drops the filter." if query else no_sessions(programs))
 
+    @work(thread=True)
     def _follow(self) -> None:
-        while not self._is_over.is_set():
+        cancelled = get_current_worker().cancelled_event
+        while not cancelled.is_set():
             before = self._feed.sessions
             if self._feed.wait() is not before:
                 self.post_message(self.Changed())
-                self._is_over.wait(_FRAME)
+                cancelled.wait(_FRAME)

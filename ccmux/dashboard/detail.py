@@ -1,23 +1,23 @@
 """Beside the list: the selected pane as it looks now, or the selected session's timeline."""
 
-import threading
 import time
-from functools import lru_cache
+from collections.abc import Iterator
 
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.message import Message
 from textual.widgets import Static
+from textual.worker import get_current_worker
 
 from ccmux.errors import CcmuxError
 from ccmux.model import Session
-from ccmux.monitor.past import PastReader
+from ccmux.monitor.feed import Feed
 from ccmux.render.chart import Chart
 from ccmux.render.styled import styled
 from ccmux.render.text import clean
 from ccmux.render.theme import Theme
-from ccmux.tmux.server import Server
 
 _PREVIEW_INTERVAL = 1.0
 _CHART_INTERVAL = 3.0
@@ -29,36 +29,25 @@ class _Superseded(Exception):
 
 
 class DetailView(VerticalScroll, can_focus=False):
-    """A thread does the reading, so that neither tmux nor a huge transcript can hold up a key."""
+    """A worker does the reading, so that neither tmux nor a huge transcript can hold up a key."""
 
     class Ready(Message):
         def __init__(self, text: Text) -> None:
             super().__init__()
             self.text = text
 
-    def __init__(self, server: Server, theme: Theme) -> None:
+    def __init__(self, feed: Feed, theme: Theme) -> None:
         super().__init__()
         self.prefers_timeline = False
         self.text = Text()
-        self._server = server
+        self._feed = feed
         self._look = theme
         self._session: Session | None = None
         self._subject: object = None
-        self._nudge = threading.Event()
-        self._is_closed = False
         self._heading = ""
-        self._posted = Text()
-        self._past: PastReader | None = None
 
     def compose(self) -> ComposeResult:
         yield Static(markup=False)
-
-    def on_mount(self) -> None:
-        threading.Thread(target=self._keep_drawing, daemon=True).start()
-
-    def on_unmount(self) -> None:
-        self._is_closed = True
-        self._nudge.set()
 
     def on_resize(self) -> None:
         self.follow(self._session)
@@ -73,7 +62,7 @@ class DetailView(VerticalScroll, can_focus=False):
         )
         if subject != self._subject:
             self._subject = subject
-            self._nudge.set()
+            self._keep_drawn(session, shows_timeline)
             self.scroll_home(animate=False)
         kind = "timeline" if shows_timeline else "pane"
         heading = f"{clean(session.label)}: {kind}" if session else ""
@@ -81,56 +70,59 @@ class DetailView(VerticalScroll, can_focus=False):
             self._heading, self.border_title = heading, Text(heading)
 
     def on_detail_view_ready(self, message: Ready) -> None:
-        self.text = message.text
-        self.query_one(Static).update(message.text)
+        if message.text != self.text:
+            self.text = message.text
+            self.query_one(Static).update(message.text)
 
-    def _keep_drawing(self) -> None:
-        while not self._is_closed:
-            self._nudge.clear()
-            session, pause = self._session, _CHART_INTERVAL
+    @work(thread=True, exclusive=True)
+    def _keep_drawn(self, session: Session | None, shows_timeline: bool) -> None:
+        """Runs until the next subject's worker cancels it."""
+        cancelled = get_current_worker().cancelled_event
+        if session is None:
+            self.post_message(self.Ready(Text()))
+            return
+        while not cancelled.is_set():
             try:
-                if session and session.pane and not self.prefers_timeline:
-                    pause = _PREVIEW_INTERVAL
-                    self._post(_preview(tuple(self._capture(session.pane)), self.size.height))
-                else:
-                    self._post(self._chart(session) if session else Text())
+                for text in self._charts(session) if shows_timeline else self._previews(session):
+                    if cancelled.is_set():
+                        return
+                    self.post_message(self.Ready(text))
             except CcmuxError as error:
-                self._post(Text(clean(str(error))))
+                self.post_message(self.Ready(Text(clean(str(error)))))
             except _Superseded:
-                continue
-            self._nudge.wait(pause)
+                return
+            cancelled.wait(_CHART_INTERVAL)  # then it starts afresh, with nothing half read
 
-    def _post(self, text: Text) -> None:
-        if text != self._posted:
-            self._posted = text
-            self.post_message(self.Ready(text))
+    def _previews(self, session: Session) -> Iterator[Text]:
+        cancelled, shown = get_current_worker().cancelled_event, None
+        while not cancelled.is_set():
+            captured = self._feed.server.run(("capture-pane", "-p", "-e", "-t", str(session.pane)))
+            if captured != shown:
+                yield _preview(shown := captured, self.size.height)
+            cancelled.wait(_PREVIEW_INTERVAL)
 
-    def _capture(self, pane: str) -> list[str]:
-        return self._server.run(("capture-pane", "-p", "-e", "-t", pane))
-
-    def _chart(self, session: Session) -> Text:
+    def _charts(self, session: Session) -> Iterator[Text]:
         if session.transcript is None:
-            return Text("No transcript yet.")
-        subject = self._subject
+            yield Text("No transcript yet.")
+            return
+        cancelled = get_current_worker().cancelled_event
 
         def check(_: int) -> None:
-            if self._is_closed or self._subject != subject:
+            if cancelled.is_set():
                 raise _Superseded
 
-        # Dropped first, so that a read that fails leaves no half-read state behind.
-        past, self._past = self._past, None
-        if past is None or past.path != session.transcript:
-            self._post(Text("Reading…"))
-            past = PastReader(session.transcript, growing=True)
-        timeline = past.read(time.time() if session.is_at_work else None, check)
-        self._past = past
-        lines = Chart(timeline, max(self.size.width - 1, 20), self._look).lines()
-        return Text("\n", no_wrap=True, overflow="crop").join(map(styled, lines))
+        yield Text("Reading…")
+        reading = self._feed.sources[session.program].timeline(session.transcript, growing=True)
+        while not cancelled.is_set():
+            is_at_work = self._session is not None and self._session.is_at_work
+            timeline = reading.read(time.time() if is_at_work else None, check)
+            lines = Chart(timeline, max(self.size.width - 1, 20), self._look).lines()
+            yield Text("\n", no_wrap=True, overflow="crop").join(map(styled, lines))
+            cancelled.wait(_CHART_INTERVAL)
 
 
-@lru_cache(maxsize=1)
-def _preview(captured: tuple[str, ...], height: int) -> Text:
-    """The last lines that hold anything, which is where Claude Code asks its questions."""
+def _preview(captured: list[str], height: int) -> Text:
+    """The last lines that hold anything, which is where an agent asks its questions."""
     lines = list(Text.from_ansi("\n".join(captured).translate(_CONTROLS)).split("\n"))
     while lines and not lines[-1].plain.strip():
         lines.pop()

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ccmux.claude.paths import folder_of
+from ccmux.sources.claude.formats.paths import folder_of
 
 Json = dict[str, Any]
 VERSION = "2.1.358"

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from ccmux import __version__
-from ccmux.doctor.finding import Finding, note, ok, problem
 from ccmux.errors import CcmuxError
+from ccmux.finding import Finding, note, ok, problem
 from ccmux.monitor.feed import Feed
 from ccmux.system.files import read_small
 from ccmux.system.log import log_path

@@ -1,1 +1,1 @@
-"""Private. The engine, which turns files and processes into Sessions, and the loops that run it."""
+"""Private. The engine beside a tmux server: in the long-running monitor, and as a feed for commands."""

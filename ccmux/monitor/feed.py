@@ -5,10 +5,14 @@ import time
 from collections.abc import Callable
 
 from ccmux.config import Settings
+from ccmux.engine.attention import with_unseen
+from ccmux.engine.engine import SAFETY_TICK
 from ccmux.errors import CcmuxError
 from ccmux.model import Session
-from ccmux.monitor.engine import SAFETY_TICK, Engine
+from ccmux.monitor.wiring import Wiring
+from ccmux.sources.base import Backlog, Report
 from ccmux.system.loop import Alarm, Loop
+from ccmux.times import is_before
 from ccmux.tmux import snapshot
 from ccmux.tmux.server import NoAnswer, Server
 
@@ -21,42 +25,44 @@ class Feed:
     """With `follow`, it keeps up with changes for as long as `wait` is called."""
 
     def __init__(
-        self, server: Server, warn: Callable[[str], object], *, follow: bool = False, history: bool = False
+        self,
+        server: Server,
+        warn: Callable[[str], object],
+        *,
+        follow: bool = False,
+        with_finished_jobs: bool = False,
     ) -> None:
         self.server = server
         self.settings = Settings()
         self.problems: list[str] = []
         self.seen: snapshot.Snapshot | None = None
-        self._warn = warn
         self.is_stuck = False
-        self._ask_again_at = 0.0
-        self._ask_tmux()
+        self.report = Report()
+        self.sessions: list[Session] = []  # the report's, with tmux's marks
+        self._warn = warn
+        self._ask_again_at: float | None = None
         self._loop = Loop() if follow else None
-        self.engine = Engine(self.settings, self._loop, history=history, warn=warn)
-        self._tell_engine()
-        self.sessions: list[Session] = []
+        self._wiring = Wiring(self._loop, self._update_panes, warn, with_finished_jobs=with_finished_jobs)
+        self.sources = self._wiring.engine.sources
+        self._soon = Alarm(self._loop, self._update_panes)
+        self._update_panes()
         if self._loop:
-            self._soon = Alarm(self._loop, self._update_panes)
             self._loop.every(_TMUX_INTERVAL, self._update_panes)
-            self._loop.every(SAFETY_TICK, self.engine.verify)
+            self._loop.every(SAFETY_TICK, self._wiring.engine.verify)
 
-    def look(self, *, past: bool = True) -> list[Session]:
-        self.sessions = self.engine.look(past=past)
+    def look(self, leaving: Backlog = Backlog.NONE) -> list[Session]:
+        """The sessions, once no more than `leaving` is left to read."""
+        self._step()
+        while self.report.backlog > leaving:
+            self._step()
         return self.sessions
 
     def wait(self, timeout: float | None = None) -> list[Session]:
         """The sessions after the next event: the same list object if it changed nothing."""
         assert self._loop
-        self._loop.wait(0 if self.engine.is_busy else timeout)
-        before, sessions = self.sessions, self.engine.refresh()
-        if sessions is not before:
-            if {one.pid for one in sessions if not one.panes} - {one.pid for one in before} - {None}:
-                self._update_panes()
-                sessions = self.engine.refresh()
-            if [one.state for one in sessions] != [one.state for one in before]:
-                self._soon.set(_MONITOR_LAG)
-        self.sessions = sessions
-        return sessions
+        self._loop.wait(0 if self._wiring.engine.is_busy else timeout)
+        self._step()
+        return self.sessions
 
     def interrupt(self) -> None:
         """End the present `wait`, from another thread."""
@@ -64,23 +70,26 @@ class Feed:
         self._loop.wake()
 
     def close(self) -> None:
-        self.engine.close()
+        self._wiring.engine.close()
         if self._loop:
             self._loop.close()
 
+    def _step(self) -> None:
+        self.report = self._wiring.step()
+        before = self.sessions
+        sessions = with_unseen(self.report.sessions, self.seen.unseen_panes if self.seen else frozenset())
+        if sessions != before:
+            self.sessions = sessions
+            if [one.state for one in sessions] != [one.state for one in before]:
+                self._soon.set(_MONITOR_LAG)
+
     def _update_panes(self) -> None:
         self._ask_tmux()
-        self.engine.configure(self.settings)
-        self._tell_engine()
-
-    def _tell_engine(self) -> None:
-        seen = self.seen or snapshot.Snapshot()
-        self.engine.set_panes(seen.panes)
-        self.engine.learn_departures(seen.departures)
+        self._wiring.tell(self.seen or snapshot.Snapshot(), self.settings)
 
     def _ask_tmux(self) -> None:
         """A server that does not answer keeps the panes that it had."""
-        if time.monotonic() < self._ask_again_at:
+        if is_before(time.monotonic(), self._ask_again_at):
             return
         was_stuck, self.is_stuck = self.is_stuck, False
         try:

@@ -6,11 +6,13 @@ import signal
 import time
 from collections.abc import Callable
 
-from ccmux.model import Session
-from ccmux.monitor.attention import Attention
-from ccmux.monitor.engine import SAFETY_TICK, Engine
+from ccmux.engine.attention import Attention, with_unseen
+from ccmux.engine.engine import SAFETY_TICK
 from ccmux.monitor.lifecycle import command_line
+from ccmux.monitor.wiring import Wiring
 from ccmux.render.theme import Theme
+from ccmux.sources.base import Report
+from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import Alarm, Loop
 from ccmux.tmux import formats, hooks, keys, snapshot
 from ccmux.tmux.giveback import drawn_variables
@@ -32,18 +34,14 @@ class Service:
         self._owner = owner
         self._loop = Loop()
         self._seen = snapshot.take(server)
-        self._engine = Engine(snapshot.read_settings(server)[0], self._loop)
-        self._attention = Attention(time.time(), [pane.id for pane in self._seen.panes if pane.unseen])
+        self._wiring = Wiring(self._loop, self._ask_tmux, _log.warning)
+        self._attention = Attention(time.time(), self._seen.unseen_panes)
         self._notifier = Notifier(server, self._loop)
         self._expiry = Alarm(self._loop, self._invalidate)
         self._safety = Alarm(self._loop, self._tick)
-        self._published: list[Session] | None = None
-        self._published_census = self._engine.census.in_panes
-        self._pids: set[int | None] | None = None
-        self._departures: dict[str, float] = {}
-        self._departures_text = ""
+        self._published: Report | None = None
         self._problems: list[str] = []
-        self._paced_until = 0.0
+        self._paced_until = time.monotonic()
         self._has_backlog = False
         self._is_running = True
 
@@ -74,15 +72,19 @@ class Service:
         settings, self._problems = snapshot.read_settings(server)
         self._theme = Theme(settings)
         bindings = keys.plan(server, settings, shlex.join(command_line(server)))
-        server.run(*hooks.install(), *formats.install(server, settings), *bindings.commands)
+        server.run(*hooks.install(PROGRAMS.values()), *formats.install(server, settings), *bindings.commands)
         for problem in self._problems:
             _log.warning("%s", problem)
         # Taken after the hooks are in place, so that nothing falls between the two.
-        self._adopt(snapshot.take(server))
-        self._engine.configure(settings)
+        self._ask_tmux()
         self._painter = Painter(self._theme, clicks=bindings.clicks)
         borders = settings.border and server.run(("show-options", "-gv", "pane-border-status")) == ["off"]
-        self._publisher = Publisher(self._seen, self._theme, drawn_variables(server), borders=borders)
+        self._publisher = Publisher(
+            self._seen, self._theme, PROGRAMS, drawn_variables(server), borders=borders
+        )
+
+    def _ask_tmux(self) -> None:
+        self._adopt(snapshot.take(self._server))
 
     def _adopt(self, seen: snapshot.Snapshot) -> None:
         if seen.server_pid != self._seen.server_pid:
@@ -90,8 +92,7 @@ class Service:
         if seen.owner != self._owner:
             self._stop()
         self._seen = seen
-        self._engine.set_panes(seen.panes)
-        self._engine.learn_departures(seen.departures)
+        self._wiring.tell(seen, self._theme.settings)
         self._invalidate()
 
     def _observe(self, seen: snapshot.Snapshot | None = None) -> None:
@@ -103,44 +104,35 @@ class Service:
             is_answered = f"#{{==:#{{{snapshot.RELOAD}}},{seen.reload}}}"
             self._server.run(when(is_answered, set_variable(snapshot.RELOAD, None)))
         elif self._is_running and not seen.hooks_are_whole:
-            self._server.run(*hooks.install())
+            self._server.run(*hooks.install(PROGRAMS.values()))
 
     def _tick(self) -> None:
         self._safety.set(_QUIET_TICK)
         self._observe()
-        self._engine.verify()
+        self._wiring.engine.verify()
 
     def _step(self) -> float | None:
         """Do what is due. Returns how long the loop may sleep."""
-        delay = 0 if self._published is None else self._paced_until - _BURST * _PACE - time.monotonic()
-        if delay > 0 and not self._has_backlog:
-            time.sleep(delay)  # the kernel gathers events more cheaply than the loop would
+        may_write_in = self._paced_until - _BURST * _PACE - time.monotonic()
+        must_wait = may_write_in > 0 and self._published is not None
+        if must_wait and not self._has_backlog:
+            time.sleep(may_write_in)  # the kernel gathers events more cheaply than the loop would
             return 0
-        sessions = self._engine.refresh()
-        if sessions is not self._published:
-            pids = {session.pid for session in sessions if not session.panes}
-            if self._pids is not None and pids - self._pids - {None}:
-                self._adopt(snapshot.take(self._server))  # `respawn-pane` fires no hook
-                sessions = self._engine.refresh()
-            self._pids = pids
+        report = self._wiring.step()
         if not self._is_running:
             return 0
-        is_new = sessions is not self._published or self._engine.census.in_panes is not self._published_census
-        if is_new and delay <= 0:
-            self._publish(sessions)
-        self._has_backlog = self._engine.is_busy
-        return 0 if self._has_backlog or (is_new and delay > 0) else None
+        if report is not self._published and not must_wait:
+            self._publish(report)
+        self._has_backlog = self._wiring.engine.is_busy
+        return 0 if self._has_backlog or report is not self._published else None
 
-    def _publish(self, sessions: list[Session]) -> None:
+    def _publish(self, report: Report) -> None:
         seen, now = self._seen, time.time()
-        self._published, self._published_census = sessions, self._engine.census.in_panes
-        in_view = {pane for pane, view in seen.views.items() if view.in_view}
-        sessions, occasions = self._attention.observe(sessions, in_view, self._engine.outcomes)
-        picture = self._painter.paint(sessions, seen, now)
-        if (departures := self._engine.departures) != self._departures:  # they change far less than titles
-            self._departures, self._departures_text = dict(departures), snapshot.departures_text(departures)
-        picture.variables[snapshot.DEPARTURES] = self._departures_text
-        commands = self._publisher.commands(picture, seen, self._published_census.keys())
+        self._published = report
+        occasions = self._attention.observe(report, seen.panes_in_view)
+        sessions = with_unseen(report.sessions, self._attention.unseen_panes)
+        picture = self._painter.paint(sessions, report.exits, seen, now)
+        commands = self._publisher.commands(picture, seen, report.panes)
         commands += self._notifier.notify(occasions, seen.clients, self._theme)
         if self._problems and seen.clients:  # TPM discards what `ccmux start` prints
             text, self._problems = "ccmux: " + "; ".join(self._problems[:3]), []

@@ -52,7 +52,7 @@ def _spans(session: Session, squeeze: _Squeeze, name_cells: int, now: float, the
         spans.append(Span(f" {glyphs['agents']}{len(session.agents)}"))
     if session.tools and squeeze < _Squeeze.TOOLS:
         spans.append(
-            Span(f" {glyphs['tools']} {_tools(session, now if squeeze < _Squeeze.AGES else 0, theme)}")
+            Span(f" {glyphs['tools']} {_tools(session, now if squeeze < _Squeeze.AGES else None, theme)}")
         )
     elif session.background and squeeze < _Squeeze.TOOLS:
         spans.append(Span(f" {dot} {theme.background(session)}"))
@@ -63,11 +63,12 @@ def _spans(session: Session, squeeze: _Squeeze, name_cells: int, now: float, the
     return spans
 
 
-def _tools(session: Session, now: float, theme: Theme) -> str:
+def _tools(session: Session, now: float | None, theme: Theme) -> str:
+    """Without `now`, no ages are shown."""
     ages: dict[str, float] = {}
     for tool in session.tools:
         name = theme.fit(tool_name(tool.name))
-        ages[name] = max(ages.get(name, 0), now - (tool.started or now))
+        ages[name] = max(ages.get(name, 0), now - tool.started if now and tool.started else 0)
     return ", ".join(
         f"{name} {duration(age)}" if age >= LONG_CALL else name for name, age in sorted(ages.items())
     )

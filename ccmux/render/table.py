@@ -1,8 +1,9 @@
 """The table of `ccmux status`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ccmux.model import Kind, Session
+from ccmux.program import Program
 from ccmux.render.columns import Column, Line, clip, layout
 from ccmux.render.text import Span, clean, count, duration
 from ccmux.render.theme import Theme, state_word, tool_name
@@ -18,7 +19,12 @@ _COLUMNS = (
     Column("NAME", least=12, drop=6),
     Column("DOING", least=20, drop=4),
 )
-NO_SESSIONS = "No Claude Code sessions. Start one with `claude`, or see ccmux at work with `ccmux demo`."
+
+
+def no_sessions(programs: Collection[Program]) -> str:
+    names = " or ".join(program.full_name for program in programs)
+    commands = " or ".join(f"`{program.name}`" for program in programs)
+    return f"No {names} sessions. Start one with {commands}, or see ccmux at work with `ccmux demo`."
 
 
 def table(
@@ -26,7 +32,7 @@ def table(
 ) -> list[Line]:
     dim, ellipsis = theme.settings.color_idle, theme.glyphs["ellipsis"]
     rows = [_row(session, now, theme) for session in sorted(sessions, key=lambda session: session.urgency)]
-    lines = layout(_COLUMNS, rows, width, dim, ellipsis) if rows else [[Span(NO_SESSIONS)]]
+    lines = layout(_COLUMNS, rows, width, dim, ellipsis) if rows else []
     if zombies:
         footer = [Span(f"{count(zombies, 'zombie')} in the roster: no process and no job", dim)]
         lines.append(clip(footer, width, ellipsis) if width else footer)
@@ -54,7 +60,7 @@ def place(session: Session) -> str:
 
 
 def model_name(session: Session) -> str:
-    return clean(session.model or "").removeprefix("claude-")
+    return clean(session.model or "").removeprefix(f"{session.program}-")
 
 
 def _doing(session: Session, theme: Theme) -> str:

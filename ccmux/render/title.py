@@ -23,6 +23,7 @@ def title(session: Session, pane_index: int, theme: Theme) -> str:
         note = "" if agents or tools else theme.background(session) or theme.fit(session.name or "")
     fields = {
         "glyph": theme.glyphs[session.mark],
+        "program": session.program,
         "index": str(pane_index),
         "label": theme.fit(session.label),
         "name": theme.fit(session.name or session.label),
@@ -46,12 +47,13 @@ def without_new_symbols(text: str, theme: Theme) -> str:
     return _BEYOND_BMP.sub(lambda match: match[0] if match[0] in ours else "?", text)
 
 
-def title_pattern(theme: Theme) -> re.Pattern[str]:
+def title_pattern(theme: Theme, programs: Iterable[str]) -> re.Pattern[str]:
     """Matches ccmux's own titles, such as tmux-resurrect restores long after their time."""
     glyphs = {table[mark] for table in (*GLYPHS.values(), theme.glyphs) for mark in Mark}
     fields = {"glyph": f"(?:{'|'.join(map(re.escape, sorted(glyphs)))})", "index": r"\d+"}
     patterns = []
-    for template in {Settings().title_template, clean(theme.settings.title_template)}:
+    templates = {Settings().title_template, clean(theme.settings.title_template)}
+    for template in {one.replace("{program}", name) for name in programs for one in templates}:
         pieces = _FIELD.split(template)
         # Without a word of its own, "{glyph} {name}" would match another program's "✓ build passed".
         if "{glyph}" in template and _WORD.search(" ".join(pieces[::2])):

@@ -12,9 +12,9 @@ Event = dict[str, Any]
 _PROCESS = 1
 
 
-def trace(timeline: Timeline) -> dict[str, Any]:
-    origin = min((lane.stretches[0].start for lane in timeline.lanes if lane.stretches), default=0.0)
-    origin = min([origin or float("inf"), *(at for at, _ in (*timeline.marks, *timeline.context))])
+def trace(timeline: Timeline, program: str) -> dict[str, Any]:
+    starts = [lane.stretches[0].start for lane in timeline.lanes if lane.stretches]
+    origin = min([*starts, *(at for at, _ in (*timeline.marks, *timeline.context))], default=0.0)
 
     def micros(moment: float) -> int:
         return round((moment - origin) * 1e6)
@@ -23,7 +23,7 @@ def trace(timeline: Timeline) -> dict[str, Any]:
         start, end = micros(stretch.start), micros(stretch.end)
         return _event("X", name, thread, ts=start, dur=end - start, cat=category, args=details)
 
-    events = [_event("M", "process_name", 0, args={"name": "Claude Code"})]
+    events = [_event("M", "process_name", 0, args={"name": program})]
     threads = count(1)
     for lane in timeline.lanes:
         description = clean(lane.agent.description or "") if lane.agent else ""

@@ -34,7 +34,10 @@ class Inotify:
         loop.add_reader(self._inotify.fileno(), self._dispatch)
 
     def close(self) -> None:
+        for watch in list(self._spots):
+            watch.backend = None
         self._inotify.close()
+        self._fallback.close()
 
     def add(self, watch: Watch) -> None:
         if self._has_remote and self._is_remote(watch.path):

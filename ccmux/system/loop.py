@@ -60,16 +60,17 @@ class Loop:
 
 
 class Alarm:
-    """A timer that can be set many times, and rings at the earliest."""
+    """A timer that can be set many times, and rings at the earliest. Without a loop it never rings."""
 
-    def __init__(self, loop: Loop, callback: Callback) -> None:
+    def __init__(self, loop: Loop | None, callback: Callback) -> None:
         self._loop = loop
         self._callback = callback
         self._due: float | None = None
 
     def set(self, delay: float) -> None:
         due = time.monotonic() + delay
-        if self._due is None or due < self._due - 0.01:
+        is_sooner = self._due is None or due < self._due - 0.01
+        if self._loop and is_sooner:
             self._due = due
             self._loop.after(delay, lambda: self._ring(due))
 

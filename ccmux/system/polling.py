@@ -34,6 +34,13 @@ class Poller:
         if not watch.is_urgent:
             self._slow.remove(watch)
 
+    def close(self) -> None:
+        for watch in list(self._pictures):
+            watch.close()
+
+    def verify(self) -> None:
+        """Every look goes by the whole path, so nothing can have been missed."""
+
     def _poll(self) -> None:
         if self._pictures:
             self._alarm.set(INTERVAL)

@@ -118,9 +118,9 @@ def _listed_children(pid: int) -> list[int]:
 
 
 class ExitWatch:
-    """Calls back when a process exits. Without pidfds it covers none, and the caller must poll."""
+    """Calls back when a process exits. Without pidfds or a loop it covers none, and the caller must poll."""
 
-    def __init__(self, loop: Loop, callback: Callable[[], object]) -> None:
+    def __init__(self, loop: Loop | None, callback: Callable[[], object]) -> None:
         self._loop = loop
         self._callback = callback
         self._descriptors: dict[int, int] = {}
@@ -131,7 +131,7 @@ class ExitWatch:
     def follow(self, pids: set[int]) -> None:
         for pid in self._descriptors.keys() - pids:
             self._drop(pid)
-        if has_linux_shortcuts() and hasattr(os, "pidfd_open"):
+        if self._loop and has_linux_shortcuts() and hasattr(os, "pidfd_open"):
             for pid in pids - self._descriptors.keys():
                 with suppress(OSError):
                     self._add(pid, os.pidfd_open(pid))
@@ -141,10 +141,12 @@ class ExitWatch:
             self._drop(pid)
             self._callback()
 
+        assert self._loop
         self._descriptors[pid] = descriptor
         self._loop.add_reader(descriptor, exited)
 
     def _drop(self, pid: int) -> None:
+        assert self._loop
         descriptor = self._descriptors.pop(pid)
         self._loop.remove_reader(descriptor)
         os.close(descriptor)

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ccmux.errors import CcmuxError
 from ccmux.model import Mark, Session
@@ -59,13 +59,13 @@ class Navigator:
         remember = [("set-option", "-g", BACK, self.pane)] if pane != self.pane else []
         self._server.run(*moves, *remember, *also)
 
-    def attach(self, job_id: str, config_dir: str | None, cwd: str | None) -> str:
-        """Open a background job in a new window. It is typed at a shell, whose PATH has `claude`."""
+    def open(self, command: Sequence[str], variables: Mapping[str, str], cwd: str | None) -> str:
+        """Run a command in a new window. It is typed at a shell, whose PATH has the user's programs."""
         where = ("-t", f"{self._session}:") if self._session else ()
         start = ("-c", cwd.replace("#", "##")) if cwd and os.path.isdir(cwd) else ()
-        variable = ("-e", f"CLAUDE_CONFIG_DIR={config_dir}") if config_dir else ()
-        [pane] = self._server.run(("new-window", "-P", "-F", "#{pane_id}", *where, *start, *variable))
-        typed = ("send-keys", "-t", pane, "-l", shlex.join(["claude", "attach", job_id]))
+        environment = [word for name, value in variables.items() for word in ("-e", f"{name}={value}")]
+        [pane] = self._server.run(("new-window", "-P", "-F", "#{pane_id}", *where, *start, *environment))
+        typed = ("send-keys", "-t", pane, "-l", shlex.join(command))
         self.go(pane, typed, ("send-keys", "-t", pane, "Enter"))
         return pane
 

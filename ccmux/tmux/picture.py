@@ -1,6 +1,6 @@
 """What tmux should show for a list of sessions. Nothing here talks to tmux."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,7 +10,8 @@ from ccmux.render import label, segments
 from ccmux.render.text import markup, width_of
 from ccmux.render.theme import Theme
 from ccmux.render.title import title
-from ccmux.tmux import formats, keys, panes
+from ccmux.times import earliest, is_before
+from ccmux.tmux import formats, keys, panes, snapshot
 from ccmux.tmux.snapshot import PaneView, Snapshot
 
 _BORDER_CELLS = 8  # the corners, the pane's index and the gaps around the label
@@ -40,9 +41,13 @@ class Painter:
         self._theme = theme
         self._clicks = clicks
         self._drawn: dict[str, _Drawn] = {}
+        self._exits: Mapping[str, float] = {}
+        self._exits_text = ""
         self._badges = {mark: markup([theme.mark(mark)]) for mark in Mark}
 
-    def paint(self, sessions: Sequence[Session], seen: Snapshot, now: float) -> Picture:
+    def paint(
+        self, sessions: Sequence[Session], exits: Mapping[str, float], seen: Snapshot, now: float
+    ) -> Picture:
         settings, picture = self._theme.settings, Picture()
         self._drawn = {
             pane: self._draw(session, seen.views[pane], now)
@@ -66,14 +71,18 @@ class Painter:
             }
         listed = segments.in_segment(sessions, now, settings) if settings.sessions else []
         picture.variables |= self._status_line(sessions, listed, seen)
+        if exits != self._exits:  # they change far less often than titles
+            self._exits, self._exits_text = exits, snapshot.exits_text(exits)
+        picture.variables[snapshot.EXITS] = self._exits_text
         changes = [drawn.expires_at for drawn in self._drawn.values()]
         changes += [segments.leaves_at(session, settings) for session in listed]
-        picture.expires_at = min(filter(None, changes), default=None)
+        picture.expires_at = earliest(*changes)
         return picture
 
     def _draw(self, session: Session, view: PaneView, now: float) -> _Drawn:
-        session, known = replace(session, active=None), self._drawn.get(view.pane.id)  # it is not drawn
-        if known and (known.session, known.view) == (session, view) and now < (known.expires_at or now + 1):
+        session = replace(session, active=None)  # every record moves it, and it is not drawn
+        known = self._drawn.get(view.pane.id)
+        if known and (known.session, known.view) == (session, view) and not is_before(known.expires_at, now):
             return known
         spans = label.label(session, view.width - _BORDER_CELLS, now, self._theme)
         text = title(session, view.index, self._theme)

@@ -13,11 +13,19 @@ from ccmux.tmux.snapshot import Snapshot
 class Publisher:
     """It starts from what a snapshot shows, so it can carry on from a monitor that was killed."""
 
-    def __init__(self, seen: Snapshot, theme: Theme, variables: Collection[str], *, borders: bool) -> None:
+    def __init__(
+        self,
+        seen: Snapshot,
+        theme: Theme,
+        programs: Collection[str],
+        variables: Collection[str],
+        *,
+        borders: bool,
+    ) -> None:
         views = seen.views
         self._theme = theme
         self._borders = borders
-        self._stale_title = title_pattern(theme)
+        self._stale_title = title_pattern(theme, programs)
         self._seen: Snapshot | None = None
         self._adopted = {pane: "" for pane, view in views.items() if view.is_adopted}  # pane: its command
         self._windows = {view.window for view in views.values() if view.has_badge}
@@ -25,14 +33,14 @@ class Publisher:
         self._shown = Picture(
             titles={pane: "" for pane, view in views.items() if view.shows_ours},
             variables=dict.fromkeys(variables, "\0"),
-            unseen={pane for pane, view in views.items() if view.pane.unseen},
+            unseen={pane for pane, view in views.items() if view.is_unseen},
         )
 
-    def commands(self, picture: Picture, seen: Snapshot, claude_panes: Collection[str]) -> list[Command]:
-        """`claude_panes` includes those with nothing to show, whose own titles are still worth following."""
+    def commands(self, picture: Picture, seen: Snapshot, agent_panes: Collection[str]) -> list[Command]:
+        """`agent_panes` includes those with nothing to show, whose own titles are still worth following."""
         commands = [
             *self._repairs(seen),
-            *self._panes(picture, seen, claude_panes),
+            *self._panes(picture, seen, agent_panes),
             *self._window_changes(picture),
         ]
         before, after = self._shown.variables, picture.variables
@@ -57,13 +65,13 @@ class Publisher:
             ):
                 yield panes.clear_title(pane)
 
-    def _panes(self, picture: Picture, seen: Snapshot, claude_panes: Collection[str]) -> Iterator[Command]:
-        for pane in [pane for pane in self._adopted if pane not in claude_panes]:
+    def _panes(self, picture: Picture, seen: Snapshot, agent_panes: Collection[str]) -> Iterator[Command]:
+        for pane in [pane for pane in self._adopted if pane not in agent_panes]:
             del self._adopted[pane]
             self._shown.titles.pop(pane, None)
             self._shown.unseen.discard(pane)
             yield from panes.release_pane(pane)
-        for pane in claude_panes:
+        for pane in agent_panes:
             if self._adopted.get(pane) != (command := seen.views[pane].pane.command):
                 self._adopted[pane] = command
                 yield panes.adopt_pane(pane)

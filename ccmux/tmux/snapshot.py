@@ -14,9 +14,9 @@ from ccmux.tmux.server import Command, NoServer, Server
 
 OWNER = "CCMUX_MONITOR"
 RELOAD = "CCMUX_RELOAD"
-DEPARTURES = "CCMUX_DEPARTURES"
-_MOST_DEPARTURES = 50
-_DEPARTURE = re.compile(r"([\w-]{1,100})@(\d+)")
+EXITS = "CCMUX_DEPARTURES"
+_MOST_EXITS = 50
+_EXIT = re.compile(r"([\w-]{1,100})@(\d+)")
 
 
 class PaneView(Struct, frozen=True, kw_only=True):
@@ -25,6 +25,7 @@ class PaneView(Struct, frozen=True, kw_only=True):
     index: int
     width: int
     in_view: bool
+    is_unseen: bool
     is_adopted: bool
     shows_ours: bool
     has_badge: bool  # its window does
@@ -39,10 +40,10 @@ class Client(Struct, frozen=True, kw_only=True):
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
-    server_pid: int = 0
+    server_pid: int | None = None
     owner: str = ""
     reload: str = ""
-    departures: dict[str, float] = {}  # the sessions that a monitor has seen end, and when
+    exits: dict[str, float] = {}  # the sessions that a monitor has seen end, and when
     hooks_are_whole: bool = False
     views: dict[str, PaneView] = {}
     clients: tuple[Client, ...] = ()
@@ -52,8 +53,16 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     def panes(self) -> list[Pane]:
         return [view.pane for view in self.views.values()]
 
+    @property
+    def panes_in_view(self) -> frozenset[str]:
+        return frozenset(pane for pane, view in self.views.items() if view.in_view)
 
-_SERVER = ("server", "#{pid}", hooks.PRESENT, f"#{{{RELOAD}}}", f"#{{{OWNER}}}", f"#{{{DEPARTURES}}}")
+    @property
+    def unseen_panes(self) -> frozenset[str]:
+        return frozenset(pane for pane, view in self.views.items() if view.is_unseen)
+
+
+_SERVER = ("server", "#{pid}", hooks.PRESENT, f"#{{{RELOAD}}}", f"#{{{OWNER}}}", f"#{{{EXITS}}}")
 _CLIENT = (
     *("client", "#{client_control_mode}", "#{client_width}", "#{session_id}"),
     *("#{client_termname}", "#{client_tty}", "#{client_name}"),
@@ -92,12 +101,12 @@ def parse(lines: Iterable[str]) -> Snapshot | None:
     tabs: dict[str, dict[str, int]] = {}
     for line in lines:
         match line.split("\t", len(_PANE) - 1):
-            case ["server", pid, present, reload, owner, departures]:
+            case ["server", pid, present, reload, owner, exits]:
                 header = Snapshot(
                     server_pid=int(pid),
                     owner=owner,
                     reload=reload,
-                    departures={key: float(at) for key, at in _DEPARTURE.findall(departures)},
+                    exits={key: float(at) for key, at in _EXIT.findall(exits)},
                     hooks_are_whole="0" not in present,
                 )
             case ["client", "0", width, session, terminal, tty, name] if width.isdecimal():
@@ -115,12 +124,12 @@ def parse(lines: Iterable[str]) -> Snapshot | None:
                         command=command,
                         title=title,
                         is_current=current,
-                        unseen=unseen,
                     ),
                     window=window,
                     index=int(index),
                     width=int(width),
                     in_view=active and watched,
+                    is_unseen=unseen,
                     is_adopted=adopted,
                     shows_ours=ours,
                     has_badge=badged,
@@ -130,10 +139,10 @@ def parse(lines: Iterable[str]) -> Snapshot | None:
     return header and replace(header, views=views, clients=tuple(clients), list_widths=widths)
 
 
-def departures_text(departures: Mapping[str, float]) -> str:
+def exits_text(exits: Mapping[str, float]) -> str:
     """The latest of them, for the variable that `parse` reads."""
-    latest = nlargest(_MOST_DEPARTURES, departures, key=departures.__getitem__)
-    return " ".join(filter(_DEPARTURE.fullmatch, (f"{key}@{departures[key]:.0f}" for key in latest)))
+    latest = nlargest(_MOST_EXITS, exits, key=exits.__getitem__)
+    return " ".join(filter(_EXIT.fullmatch, (f"{key}@{exits[key]:.0f}" for key in latest)))
 
 
 def read_settings(server: Server) -> tuple[config.Settings, list[str]]:

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from ccmux.monitor.inspection import inspect
+from ccmux.sources.claude.inspection import inspect
 from tests.support import records as r
 from tests.support.records import FIXTURES
 
@@ -32,9 +32,8 @@ def test_the_reported_faults(tmp_path, case):
         TRANSCRIPT.replace(b"\n", b"\r\n"),
         b"\n \n" + TRANSCRIPT.replace(b"\n", b"\n\r\n"),
         TRANSCRIPT.rstrip(),
-        TRANSCRIPT.decode().encode("utf-16"),
     ],
-    ids=["BOM", "CRLF", "blank lines", "no last newline", "UTF-16"],
+    ids=["BOM", "CRLF", "blank lines", "no last newline"],
 )
 def test_an_unusual_form_changes_nothing(tmp_path, content):
     (path := tmp_path / "t.jsonl").write_bytes(TRANSCRIPT)
@@ -60,6 +59,8 @@ def test_text_and_json_with_a_bad_line(world):
         (os.mkdir, "Is a directory"),
         (os.mkfifo, "Not a regular file"),
         (lambda path: path.write_bytes(b"\x89PNG\r\n\x1a\n\0\0"), "not a Claude Code transcript"),
+        (lambda path: path.write_text(TRANSCRIPT.decode(), "utf-16"), "not UTF-8 text"),
+        (lambda path: path.write_text(TRANSCRIPT.decode(), "utf-16-le"), "JSON in UTF-8"),
         (lambda path: path.write_text('{"type": "click", "x": 1}\n'), "not a Claude Code transcript"),
     ],
 )

@@ -4,10 +4,10 @@ import pytest
 
 from ccmux.config import Settings
 from ccmux.demo.scribe import Scribe
-from ccmux.monitor.past import PastReader
 from ccmux.render.chart import Chart
 from ccmux.render.text import width_of
 from ccmux.render.theme import Theme
+from ccmux.sources.claude.timeline import TimelineReader
 from tests.support import records as r
 from tests.support.records import FIXTURES
 from tests.support.terminal import Terminal
@@ -25,7 +25,7 @@ def test_durations_agree_with_what_the_lab_saw(world, recording):
     """The model's clock and the process table are the witnesses; neither is in a transcript."""
     events = r.unpack(recording, world.config)
     [path] = transcripts(world.config)
-    lanes = {lane.name: lane for lane in PastReader(str(path)).read().lanes}
+    lanes = {lane.name: lane for lane in TimelineReader(str(path)).read().lanes}
 
     def when(kind, **facts):
         return [one["t"] / 1000 for one in events if one["event"] == kind and facts.items() <= one.items()]
@@ -50,7 +50,7 @@ def test_durations_agree_with_what_the_lab_saw(world, recording):
 def test_every_recording_is_drawn_within_the_width(world, recording):
     r.unpack(recording, world.config)
     for path in transcripts(world.config):
-        timeline = PastReader(str(path)).read()
+        timeline = TimelineReader(str(path)).read()
         assert all(0 <= one.length < 60 for lane in timeline.lanes for one in (*lane.stretches, *lane.calls))
         assert max(map(width_of, Chart(timeline, 60, Theme(Settings())).lines())) <= 60
 
@@ -103,7 +103,7 @@ def test_a_trace_never_replaces_a_transcript(world, finished):
 def test_time_that_runs_backwards_makes_no_negative_bar(tmp_path):
     records = [r.at(900, r.user("Go")), r.at(901, r.response("m", r.use("c"))), r.at(5, r.result("c"))]
     (path := tmp_path / "t.jsonl").write_bytes(r.encode(*records))
-    [lane] = PastReader(str(path)).read().lanes
+    [lane] = TimelineReader(str(path)).read().lanes
     assert ([call.length for call in lane.calls], lane.length) == ([0], 1)
 
 

@@ -13,13 +13,11 @@ from tests.support.world import ROOT, World, until
 pytestmark = pytest.mark.e2e
 
 SLOW = 240
-_INDEX_VARIABLES = ("PIP_", "UV_", "SSL_", "REQUESTS_", "HTTP", "http", "NO_PROXY", "no_proxy")
 
 
 @pytest.fixture
-def checkout(world):
-    """A copy under an awkward name, and a world that can reach the index that this machine uses."""
-    world.env |= {name: value for name, value in os.environ.items() if name.startswith(_INDEX_VARIABLES)}
+def checkout(world, index):
+    """A copy under an awkward name."""
     (world.bin / "python3").symlink_to(os.path.realpath(sys.executable))
     (path := world.home / "my plugins/it's ccmux").mkdir(parents=True)
     for name in ("ccmux", "tmux"):

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from ccmux.monitor.engine import PROCESS_CHECK
 from ccmux.monitor.feed import Feed
+from ccmux.sources.claude.source import PROCESS_CHECK
 from ccmux.tmux.server import Server
 from tests.support.world import until
 

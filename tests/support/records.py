@@ -3,8 +3,8 @@
 import json
 from datetime import UTC, datetime
 
-from ccmux.claude.parser import TranscriptParser
-from ccmux.claude.tracker import Tracker
+from ccmux.sources.claude.formats.parser import TranscriptParser
+from ccmux.sources.claude.formats.tracker import Tracker
 from tests.support.world import ROOT
 
 FIXTURES = ROOT / "fixtures"

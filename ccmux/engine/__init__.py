@@ -1,0 +1,1 @@
+"""Private. Merging the sources' reports. Nothing here knows any program."""

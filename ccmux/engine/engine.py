@@ -1,0 +1,121 @@
+"""The engine: it steps each source, and merges their reports into one."""
+
+import logging
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from ccmux.engine import labels
+from ccmux.engine.hidden import HiddenList, is_hidden
+from ccmux.model import Kind, Session
+from ccmux.sources.base import Backlog, OpenSource, Report, Situation
+from ccmux.system.loop import Loop
+from ccmux.system.watcher import Watcher
+
+SAFETY_TICK = 30.0  # how often to `verify`
+_log = logging.getLogger(__name__)
+_labels = lru_cache(maxsize=2)(labels.labels)  # projects change far less often than sessions do
+
+
+class Engine:
+    """With a loop it follows changes; without one it is good for one look."""
+
+    def __init__(
+        self,
+        sources: Sequence[OpenSource],
+        loop: Loop | None = None,
+        warn: Callable[[str], object] = _log.warning,
+    ) -> None:
+        self._watcher = Watcher(loop)
+        opened = [open_source(loop, self._watcher) for open_source in sources]
+        self.sources = {source.program.name: source for source in opened}
+        self._situation: Situation | None = None
+        self._reports: list[Report] = []
+        self._merged = Report()
+        self._is_stale = True
+        self._hidden_list = HiddenList(warn)
+        self._hidden = self._hidden_list.load()
+        self._watcher.file(str(self._hidden_list.path), self._reload_hidden)
+
+    @property
+    def is_busy(self) -> bool:
+        """True while `step` has work that needs no further event."""
+        return self._is_stale or self._merged.backlog is not Backlog.NONE
+
+    def tell(self, situation: Situation) -> None:
+        if situation != self._situation:
+            self._situation, self._is_stale = situation, True
+            for source in self.sources.values():
+                source.tell(situation)
+
+    def step(self) -> Report:
+        """One bounded step of each source. The report is the same object for as long as nothing changes."""
+        reports = [source.step() for source in self.sources.values()]
+        if self._is_stale or reports != self._reports:
+            self._reports, self._is_stale = reports, False
+            if (merged := _merge(reports, self._hidden)) != self._merged:
+                self._merged = merged
+        return self._merged
+
+    def verify(self) -> None:
+        self._watcher.verify()
+        for source in self.sources.values():
+            source.verify()
+
+    def close(self) -> None:
+        for source in self.sources.values():
+            source.close()
+        self._watcher.close()
+
+    def _reload_hidden(self, _: str) -> None:
+        self._hidden, self._is_stale = self._hidden_list.load(), True
+
+
+def _merge(reports: Sequence[Report], hidden: Mapping[str, float]) -> Report:
+    sessions: list[Session] = []
+    taken: frozenset[str] = frozenset()
+    for report in reports:  # a pane belongs to the first source that reports it
+        sessions += (_without_panes(session, taken) for session in report.sessions)
+        taken |= report.panes
+    finished_jobs = {key: state for report in reports for key, state in report.finished_jobs.items()}
+    current = sorted((one for one in sessions if one.key not in finished_jobs), key=_numbering_order)
+    finished = sorted((one for one in sessions if one.key in finished_jobs), key=_numbering_order)
+    sessions = current + finished
+    projects = tuple(map(_project, sessions))
+    # Finished jobs must not change what the others are called.
+    names = _labels(projects[: len(current)]) + _labels(projects)[len(current) :]
+    return Report(
+        sessions=tuple(
+            replace(session, label=label, hidden=is_hidden(session, hidden))
+            for session, label in zip(sessions, names, strict=True)
+        ),
+        panes=taken,
+        exits={key: at for report in reports for key, at in report.exits.items()},
+        finished_jobs=finished_jobs,
+        successors={key: other for report in reports for key, other in report.successors.items()},
+        zombies=sum(report.zombies for report in reports),
+        backlog=max((report.backlog for report in reports), default=Backlog.NONE),
+    )
+
+
+def with_label(session: Session) -> Session:
+    """For a session that is shown alone."""
+    return replace(session, label=_project(session)[-1])
+
+
+def _project(session: Session) -> tuple[str, ...]:
+    return labels.project_parts(session.cwd) if session.cwd else (session.label or session.program,)
+
+
+def _without_panes(session: Session, taken: frozenset[str]) -> Session:
+    if taken.isdisjoint(session.panes):
+        return session
+    panes = tuple(pane for pane in session.panes if pane not in taken)
+    return replace(session, pane=panes[0] if panes else None, panes=panes)
+
+
+def _numbering_order(session: Session) -> tuple[bool, float, int, str]:
+    """Oldest first. Sessions without a process come last, so they never renumber one with."""
+    return session.kind is Kind.RECENT, session.started or -math.inf, session.pid or 0, session.key

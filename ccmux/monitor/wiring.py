@@ -1,0 +1,50 @@
+"""The engine, kept told of what one tmux server has. The monitor and the commands share this."""
+
+from collections.abc import Callable
+
+from ccmux.config import Settings
+from ccmux.engine.engine import Engine
+from ccmux.sources.base import Report, Situation
+from ccmux.sources.registry import SOURCES
+from ccmux.system.loop import Loop
+from ccmux.tmux.snapshot import Snapshot
+
+
+class Wiring:
+    """`ask_tmux` is called when the panes may have changed unannounced, and should `tell` the answer."""
+
+    def __init__(
+        self,
+        loop: Loop | None,
+        ask_tmux: Callable[[], object],
+        warn: Callable[[str], object],
+        *,
+        with_finished_jobs: bool = False,
+    ) -> None:
+        self.engine = Engine(SOURCES, loop, warn)
+        self._ask_tmux = ask_tmux
+        self._with_finished_jobs = with_finished_jobs
+        self._report: Report | None = None
+
+    def tell(self, seen: Snapshot, settings: Settings) -> None:
+        panes = {key: view.pane for key, view in seen.views.items()}
+        self.engine.tell(
+            Situation(
+                settings=settings, panes=panes, exits=seen.exits, with_finished_jobs=self._with_finished_jobs
+            )
+        )
+
+    def step(self) -> Report:
+        before, report = self._report, self.engine.step()
+        if before and report is not before and _has_new_process_outside(report, before):
+            self._ask_tmux()  # its pane may be new, and `respawn-pane` fires no hook
+            report = self.engine.step()
+        self._report = report
+        return report
+
+
+def _has_new_process_outside(report: Report, before: Report) -> bool:
+    def outside(one: Report) -> set[int]:
+        return {session.pid for session in one.sessions if session.pid and not session.panes}
+
+    return not outside(report) <= outside(before)

@@ -1,0 +1,19 @@
+"""What the rest of ccmux knows of a coding agent. Each source declares one such value."""
+
+from msgspec import Struct
+
+from ccmux.model import Session
+
+
+class Program(Struct, frozen=True, kw_only=True):
+    """The patterns are POSIX regular expressions, by which tmux's hooks know when to wake the monitor."""
+
+    name: str  # in titles and in the JSON; also the command that starts it
+    full_name: str  # in sentences
+    command_pattern: str  # what `pane_current_command` may be while it runs
+    title_pattern: str  # what its own terminal title may be
+    spinner_pattern: str | None = None  # the part of that title that changes with no news
+    attach: tuple[str, ...] | None = None  # followed by a job's id, the command that opens that job
+
+    def attach_command(self, session: Session) -> tuple[str, ...] | None:
+        return (*self.attach, session.job.id) if self.attach and session.job else None

@@ -1,0 +1,92 @@
+"""What a source is told, and what it hands back. tests/sources/test_contract.py holds all to this."""
+
+from collections.abc import Callable, Mapping, Sequence
+from enum import IntEnum
+from typing import Protocol
+
+from msgspec import Struct, field
+
+from ccmux.config import Settings
+from ccmux.finding import Finding
+from ccmux.model import Pane, Session
+from ccmux.program import Program
+from ccmux.system.loop import Loop
+from ccmux.system.watcher import Watcher
+from ccmux.timeline import Timeline
+
+
+class Situation(Struct, frozen=True, kw_only=True):
+    """All that a source is told."""
+
+    settings: Settings = field(default_factory=Settings)
+    panes: Mapping[str, Pane] = {}
+    exits: Mapping[str, float] = {}  # as in a Report, from the monitor of this tmux server
+    with_finished_jobs: bool = False  # whether to list them as sessions
+
+
+class Backlog(IntEnum):
+    """What a source has yet to read. It needs more steps, but no further event."""
+
+    NONE = 0
+    EARLIER = 1  # the earlier parts of long files, which can only add detail
+    LATEST = 2  # what was written last, so any state may be about to change
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    """A source leaves `unseen` and `hidden` false. Its `label` only stands in for an unknown `cwd`."""
+
+    sessions: tuple[Session, ...] = ()
+    panes: frozenset[str] = frozenset()  # where the program runs, with a session to show or without
+    exits: Mapping[str, float] = {}  # by session id: when it was seen to lose its process
+    finished_jobs: Mapping[str, str] = {}  # by key: the last state of each job that is over
+    successors: Mapping[str, str] = {}  # by key: the key of the session that has taken its work over
+    zombies: int = 0  # records of jobs that have neither a process nor a state
+    backlog: Backlog = Backlog.NONE
+
+
+class Diagnosis(Struct, frozen=True):
+    panes: Mapping[str, Finding] = {}  # for those of which the source has something to say
+    files: Sequence[Finding] = ()
+
+
+class TimelineReading(Protocol):
+    """Each `read` of a transcript that is still growing takes in only what is new."""
+
+    def size(self) -> int:
+        """How many bytes a first `read` takes in."""
+
+    def read(self, now: float | None = None, on_progress: Callable[[int], object] = ...) -> Timeline:
+        """`now` is for a session that is at work. `on_progress` gets the size of each slice."""
+
+
+class Source(Protocol):
+    """Events only mark what is stale. The work is done in `step`, so no source can hold up another."""
+
+    program: Program
+
+    def tell(self, situation: Situation) -> None: ...
+
+    def step(self) -> Report:
+        """One bounded step. The report is the same object for as long as nothing changes."""
+
+    def verify(self) -> None:
+        """The safety net under the events: have the next steps look again at all that is followed."""
+
+    def close(self) -> None: ...
+
+    def diagnose(self) -> Diagnosis: ...
+
+    def variables_for(self, session: Session) -> Mapping[str, str]:
+        """What a command's environment needs in order to find this session."""
+
+    def find_transcripts(self, id_start: str) -> list[str]:
+        """Those of sessions that have ended too."""
+
+    def inspect(self, transcript: str) -> Session:
+        """The state at the end of a file. Raises CcmuxError if it is no transcript."""
+
+    def timeline(self, transcript: str, *, growing: bool = False) -> TimelineReading: ...
+
+
+# Without a loop, a source follows no changes, and is good for one look.
+OpenSource = Callable[[Loop | None, Watcher], Source]

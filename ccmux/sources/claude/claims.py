@@ -1,0 +1,162 @@
+"""Giving each live session of one config directory its transcript, and knowing which are left over."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from ccmux.sources.claude.config_dir import ConfigDir
+from ccmux.sources.claude.exits import ExitLog
+from ccmux.sources.claude.formats import matching, paths
+from ccmux.sources.claude.formats.sidecars import SessionFile
+from ccmux.sources.claude.listing import Listing
+from ccmux.sources.claude.processes import ClaudeProcess
+from ccmux.sources.claude.transcript import TranscriptReader
+from ccmux.system.files import modified
+from ccmux.times import earliest, is_since, plus
+
+_LAST_WORDS = 2.0  # a session's final records may land this long after it is seen to end
+_MOST_REMEMBERED = 1000
+_INFERRED = "its directory and the times of its records"
+
+
+class Claims:
+    def __init__(self, config_dir: ConfigDir, exits: ExitLog) -> None:
+        self._config_dir = config_dir
+        self._claimed: set[str] = set()  # session ids
+        self._exits = exits
+        self._marks: dict[str, str] = {}  # process key: the session id that it started with
+        self._inferred: dict[tuple[str, str | None], str] = {}
+        self._last_records: dict[str, tuple[float, float | None]] = {}
+
+    def is_free(self, path: str, written: float) -> bool:
+        """Whether nobody holds it, and it has been written since anyone did."""
+        session_id = paths.session_id(path)
+        free_since = plus(self._exits.times.get(session_id), _LAST_WORDS)
+        return session_id not in self._claimed and is_since(written, free_since)
+
+    def settle(
+        self,
+        running: Mapping[str, tuple[Listing, ClaudeProcess]],
+        background: Sequence[Listing],
+        abandoned: Iterable[SessionFile],
+        now: float,
+    ) -> list[Listing]:
+        self._read_startup_marks(running)
+        named = {key: self._locate(self._name(*pair)) for key, pair in running.items()}
+        jobs = [self._locate(listing) for listing in background]
+        before = self._claimed
+        self._claimed = {one.session_id for one in (*named.values(), *jobs) if one.session_id}
+        self._exits.note({file.session_id for file in abandoned} - self._exits.times.keys(), now)
+        self._inferred = {
+            (key, named_id): path
+            for (key, named_id), path in self._inferred.items()
+            if key in named
+            and named[key].session_id == named_id
+            and paths.session_id(path) not in self._claimed
+        }
+        held = self._claimed | set(map(paths.session_id, self._inferred.values()))
+        self._exits.note(before - held, now)
+        self._claimed = held
+        by_folder = defaultdict(list)
+        for listing, claude in ((named[key], claude) for key, (_, claude) in running.items()):
+            by_folder[_folder(listing)].append((listing, claude))
+        for folder, group in by_folder.items():
+            self._infer(folder, group)
+        self._claimed |= set(map(paths.session_id, self._inferred.values()))
+        return [*map(self._with_latest, named.values()), *jobs]
+
+    def _read_startup_marks(self, running: Mapping[str, tuple[Listing, ClaudeProcess]]) -> None:
+        self._marks = {key: mark for key, mark in self._marks.items() if key in running}
+        starts = {
+            key: claude.process.started
+            for key, (one, claude) in running.items()
+            if not one.file and key not in self._marks
+        }
+        if starts:
+            marks = self._config_dir.startup_marks(min(starts.values()))
+            taken = {*self._marks.values(), *(listing.session_id for listing, _ in running.values())}
+            self._marks |= matching.match_startup_marks(
+                starts, {k: v for k, v in marks.items() if k not in taken}
+            )
+
+    def _name(self, listing: Listing, claude: ClaudeProcess) -> Listing:
+        if listing.session_id:
+            return listing
+        if (given := claude.invocation.session_id) and self._config_dir.index.find(given):
+            return replace(listing, session_id=given, evidence="its arguments")
+        if mark := self._marks.get(listing.key):
+            return replace(listing, session_id=mark, evidence="the todo list made at its start")
+        return listing
+
+    def _locate(self, listing: Listing) -> Listing:
+        if not listing.session_id or not paths.is_safe_id(listing.session_id):
+            return listing
+        index = self._config_dir.index
+        # Before the first prompt there is no transcript yet, but there may be agents beside its place.
+        path = index.find(listing.session_id) or index.path(_folder(listing), listing.session_id)
+        return replace(listing, transcript=path)
+
+    def _latest(self, listing: Listing) -> tuple[str | None, float | None]:
+        options = (listing.transcript, self._inferred.get((listing.key, listing.session_id)))
+        written = {path: at for path in options if path and (at := modified(path))}
+        return max(written.items(), key=lambda item: item[1], default=(None, None))
+
+    def _with_latest(self, listing: Listing) -> Listing:
+        if (listing.key, listing.session_id) not in self._inferred:
+            return listing
+        path, _ = self._latest(listing)
+        if path is None or path == listing.transcript:
+            return listing
+        return replace(listing, transcript=path, session_id=paths.session_id(path), evidence=_INFERRED)
+
+    def _infer(self, folder: str, group: Sequence[tuple[Listing, ClaudeProcess]]) -> None:
+        index = self._config_dir.index
+        began = earliest(*(listing.cutoff for listing, _ in group))
+        free = [(path, at) for path, at in index.written_since(began, folder) if self.is_free(path, at)]
+        if not free:
+            return
+        claimants = [self._claimant(listing, claude) for listing, claude in group]
+        may_resume = not all(claimant.reports_status for claimant in claimants)
+        candidates = [
+            matching.Candidate(
+                path, at, self._last_record(path, at) if may_resume else at, index.opening(path)
+            )
+            for path, at in free
+            if any(is_since(at, claimant.modified) for claimant in claimants)
+        ]
+        named_ids = {listing.key: listing.session_id for listing, _ in group}
+        for key, path in matching.match(claimants, candidates).items():
+            self._inferred[key, named_ids[key]] = path
+
+    def _claimant(self, listing: Listing, claude: ClaudeProcess) -> matching.Claimant:
+        path, written = self._latest(listing)
+        return matching.Claimant(
+            key=listing.key,
+            started=listing.cutoff or claude.process.started,
+            path=path,
+            modified=written,
+            is_named=listing.session_id is not None,
+            reports_status=listing.file is not None and _reports_status(listing.file),
+            status_at=listing.file.status_at if listing.file else None,
+            title_at=listing.title_at,
+            teammate=claude.invocation.teammate,
+        )
+
+    def _last_record(self, path: str, written: float) -> float | None:
+        if self._last_records.get(path, (None,))[0] != written:
+            if len(self._last_records) > _MOST_REMEMBERED:
+                self._last_records.clear()
+            reader = TranscriptReader(path)
+            reader.read()
+            self._last_records[path] = written, reader.tracker.last_at
+        return self._last_records[path][1]
+
+
+def _reports_status(file: SessionFile) -> bool:
+    """A new file has no status for a moment, but versions that write one also write `procStart`."""
+    return bool(file.status or file.proc_start)
+
+
+def _folder(listing: Listing) -> str:
+    return listing.variables.get("CLAUDE_CODE_PROJECT_DIR_NAME") or paths.folder_of(listing.cwd or "-")

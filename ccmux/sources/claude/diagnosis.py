@@ -1,0 +1,119 @@
+"""For `ccmux doctor`: how each pane was matched, and whether Claude Code's files still read as expected."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from ccmux.finding import Finding, note, ok, problem
+from ccmux.model import Pane, State
+from ccmux.render.text import count
+from ccmux.sources.base import Diagnosis
+from ccmux.sources.claude.config_dir import ConfigDir
+from ccmux.sources.claude.formats import titles
+from ccmux.sources.claude.formats.commandline import is_script
+from ccmux.sources.claude.formats.state import KNOWN_STATUSES, NEWEST_KNOWN, release
+from ccmux.sources.claude.processes import ClaudeProcess
+from ccmux.sources.claude.reader import SessionReader
+
+_REPORT = "upgrade ccmux; if that does not help, report it with this output"
+
+
+def diagnose(
+    panes: Iterable[Pane],
+    processes: Mapping[str, ClaudeProcess],
+    readers: Sequence[SessionReader],
+    config_dirs: Iterable[ConfigDir],
+) -> Diagnosis:
+    shown = {pane: reader for reader in readers for pane in reader.listing.panes}
+    findings = {pane.id: _of_pane(pane, processes.get(pane.id), shown.get(pane.id)) for pane in panes}
+    return Diagnosis(
+        {pane: one for pane, one in findings.items() if one}, tuple(_of_files(config_dirs, readers))
+    )
+
+
+def _of_pane(pane: Pane, claude: ClaudeProcess | None, reader: SessionReader | None) -> Finding | None:
+    if claude is None:
+        return _without_process(pane)
+    process = f"{pane.id}: pid {claude.process.pid}"
+    if reader:
+        return _matched(f"{process} ({claude.process.name})", reader)
+    if is_script(claude.process.argv):
+        return note(
+            f"{process} is a script called claude, with no Claude Code below it",
+            "if it runs one over ssh or in a container, run tmux and ccmux there",
+        )
+    return note(
+        f"{process} views background jobs, and no single job can be told",
+        "open a job; if two have one name, use `claude attach ID`",
+    )
+
+
+def _without_process(pane: Pane) -> Finding | None:
+    if not (titles.is_resting(pane.title) or titles.is_spinning(pane.title)):
+        return None
+    return note(
+        f"{pane.id}: no Claude Code process below pid {pane.pid}, although the title looks like its",
+        "if it runs over ssh or in a container, run tmux and ccmux there; else the title is a leftover",
+    )
+
+
+def _matched(process: str, reader: SessionReader) -> Finding:
+    listing, session = reader.listing, reader.session
+    error = reader.conversation.main.error if reader.conversation else None
+    found = f"transcript {listing.session_id}.jsonl in {listing.config_dir}, by {listing.evidence}"
+    if session.transcript and not error:
+        return ok(f"{process}, {session.state}; {found}")
+    if error and not isinstance(error, FileNotFoundError):
+        return problem(f"{process}; cannot read {found}: {error.strerror}", "check the file's type and owner")
+    if listing.session_id is None:
+        remedy = "send it a prompt; Claude Code 2.1.150 and later name their transcripts exactly"
+        return note(
+            f"{process}; no session file in {listing.config_dir}, and no transcript that is surely its own",
+            remedy,
+        )
+    if session.state is State.IDLE:
+        return ok(f"{process}, idle; session {listing.session_id} by {listing.evidence}; no transcript yet")
+    return note(
+        f"{process}, {session.state}; there is no {found}",
+        "unset CLAUDE_CODE_SKIP_PROMPT_HISTORY, if it is set",
+    )
+
+
+def _of_files(config_dirs: Iterable[ConfigDir], readers: Sequence[SessionReader]) -> Iterator[Finding]:
+    for config_dir in config_dirs:
+        listed = sum(reader.listing.config_dir == config_dir.path for reader in readers)
+        yield ok(f"{config_dir.path}: {count(listed, 'session')}")
+        if config_dir.unreadable:
+            text = (
+                f"{config_dir.path}: {count(config_dir.unreadable, 'session or job file')} could not be read"
+            )
+            yield note(text, f"if it lasts, {_REPORT}")
+    findings = [finding for reader in readers for finding in _format_changes(reader)]
+    yield from dict.fromkeys(findings) or [ok("no skipped lines, and no sign that the format has moved")]
+
+
+def _format_changes(reader: SessionReader) -> Iterator[Finding]:
+    file, which = reader.listing.file, f"session {(reader.listing.session_id or '?')[:8]}"
+    version = release(file.version if file else None)
+    if file and file.status not in (None, *KNOWN_STATUSES):
+        yield problem(f"{which} has a status that ccmux does not know: the format may have moved", _REPORT)
+    if reader.conversation:
+        main = reader.conversation.main
+        parser, tracker = main.parser, main.tracker
+        version = version or release(tracker.version)
+        if skipped := main.skipped_lines - parser.misshapen:
+            remedy = "a crash or a full disk leaves such lines; nothing else is affected"
+            yield note(f"{which}: {count(skipped, 'line')} skipped in the part that was read", remedy)
+        if parser.misshapen:
+            skipped_records = (
+                f"{count(parser.misshapen, 'record')} of a known type skipped for an unknown shape"
+            )
+            yield problem(f"{which}: {skipped_records}: the format may have moved", _REPORT)
+        if tracker.responses > 2 and tracker.model is None:
+            yield problem(f"{which}: no response reports its token use: the format may have moved", _REPORT)
+        if parser.records + parser.foreign > 50 and not tracker.prompted_at and not tracker.responses:
+            yield problem(f"{which}: no record is a prompt or a response: the format may have moved", _REPORT)
+    if version > NEWEST_KNOWN:
+        newer, known = (".".join(map(str, parts)) for parts in (version, NEWEST_KNOWN))
+        yield note(
+            f"Claude Code {newer} is newer than {known}, the last that ccmux was tried with",
+            f"if a title is wrong, {_REPORT}",
+        )

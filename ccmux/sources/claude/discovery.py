@@ -1,0 +1,155 @@
+"""The list of one config directory's sessions: live processes, background jobs, then recent transcripts."""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
+
+from ccmux.model import Kind, Pane
+from ccmux.sources.claude.claims import Claims
+from ccmux.sources.claude.config_dir import ConfigDir
+from ccmux.sources.claude.exits import ExitLog
+from ccmux.sources.claude.formats import jobs, paths, recent
+from ccmux.sources.claude.formats.commandline import is_script
+from ccmux.sources.claude.formats.decoding import seconds
+from ccmux.sources.claude.formats.sidecars import SessionFile
+from ccmux.sources.claude.listing import Listing
+from ccmux.sources.claude.processes import ClaudeProcess, ProcessScan
+from ccmux.times import earliest
+
+
+class Discovery:
+    def __init__(self, config_dir: ConfigDir, processes: ProcessScan, exits: ExitLog) -> None:
+        self.config_dir = config_dir
+        self.zombies = 0
+        self.expires_at: float | None = None  # when the next recent session grows too old
+        self._processes = processes
+        self._claims = Claims(config_dir, exits)
+
+    def sessions(
+        self, panes: Mapping[str, Pane], title_times: Mapping[str, float], now: float, timeout: int
+    ) -> list[Listing]:
+        processes = self._processes
+        files = self.config_dir.session_files.values.values()
+        live = {file.pid: (claude, file) for file in files if (claude := processes.owner(file))}
+        own: dict[int, tuple[ClaudeProcess, SessionFile | None, list[Pane]]] = {
+            pid: (claude, file, []) for pid, (claude, file) in live.items() if _is_own_session(file)
+        }
+        viewers = []
+        for pane_id, claude in processes.in_panes.items():
+            pid = claude.process.pid
+            if pid in own:
+                own[pid][2].append(panes[pane_id])
+            elif claude.config_dir == self.config_dir.path and (pid in live or claude.invocation.viewer):
+                viewers.append((panes[pane_id], claude))
+            elif claude.config_dir == self.config_dir.path and not processes.has_file_elsewhere(pid):
+                own[pid] = claude, None, [panes[pane_id]]
+        running = {}
+        for claude, file, shown_in in own.values():
+            listing = self._of_process(claude, file)
+            if shown_in:
+                pane = shown_in[0]
+                listing = replace(
+                    listing,
+                    panes=(pane.id,),
+                    title=pane.title,
+                    title_at=title_times.get(pane.id),
+                    gets_keys=pane.is_current,
+                )
+            running[listing.key] = listing, claude
+        background = list(self._jobs(live, viewers))
+        dead = [file for file in files if file.pid not in live and not processes.is_foreign(file)]
+        parked = [file for _, file in live.values() if not _is_own_session(file)]
+        claimed = self._claims.settle(running, background, [*dead, *parked], now)
+        # A script called `claude` may lead to a container or another machine, whose state is unknown.
+        scripts = {key for key, (_, claude) in running.items() if is_script(claude.process.argv)}
+        proven = (one for one in claimed if one.session_id or one.key not in scripts)
+        return [*proven, *self._recent(now, timeout)]
+
+    def _of_process(self, claude: ClaudeProcess, file: SessionFile | None) -> Listing:
+        process = claude.process
+        prints = claude.invocation.prints or bool(file and (file.entrypoint or "").startswith("sdk"))
+        return Listing(
+            key=process.identity,
+            kind=Kind.PRINT if prints else Kind.INTERACTIVE,
+            config_dir=self.config_dir.path,
+            session_id=file.session_id if file else None,
+            evidence="its session file" if file else "",
+            cwd=(file and file.cwd) or claude.cwd,
+            name=file.name if file and file.name_source != "derived" else None,
+            started=process.started,
+            # A process's start time moves with the clock; the time that it wrote down does not.
+            cutoff=earliest(process.started, seconds(file.started_at) if file else None),
+            pid=process.pid,
+            stopped=process.stopped,
+            variables=claude.variables,
+            file=file,
+        )
+
+    def _jobs(
+        self, live: Mapping[int, tuple[ClaudeProcess, SessionFile]], viewers: list[tuple[Pane, ClaudeProcess]]
+    ) -> Iterator[Listing]:
+        stored, daemon = self.config_dir.jobs, self._processes.daemon(self.config_dir)
+        self.zombies = jobs.zombies(stored, daemon)
+        merged = jobs.merge(stored, daemon, [file for _, file in live.values()])
+        shown = {
+            pane.id: jobs.shown_job(merged, claude.invocation, pane.title, self._is_attached(claude))
+            for pane, claude in viewers
+            if not claude.process.stopped
+        }
+        for job in merged:
+            worker = (
+                self._of_process(*live[job.file.pid]) if job.file else Listing(key="", kind=Kind.BACKGROUND)
+            )
+            yield replace(
+                worker,
+                key=f"job:{job.id}",
+                kind=Kind.BACKGROUND,
+                config_dir=self.config_dir.path,
+                session_id=job.session_id,
+                evidence=f"background job {job.id}",
+                cwd=job.cwd,
+                name=job.name,
+                started=job.created or worker.started,  # a spare's process is older than its job
+                job=job,
+                replaces=live[job.parked_pid][0].process.identity if job.parked_pid else None,
+                panes=tuple(pane_id for pane_id, one in shown.items() if one is job),
+            )
+
+    def _is_attached(self, viewer: ClaudeProcess) -> bool:
+        records = self.config_dir.attachments.values.values()
+        return any(
+            record.pid == viewer.process.pid and self._processes.lives(record, seconds(record.attached_at))
+            for record in records
+        )
+
+    def _recent(self, now: float, timeout: int) -> Iterator[Listing]:
+        index = self.config_dir.index
+        fresh: dict[str, list[tuple[str, float]]] = {}
+        for path, written in index.written_since(now - timeout if timeout else None):
+            fresh.setdefault(paths.project_folder(path), []).append((path, written))
+        self.expires_at = None
+        for folder, transcripts in fresh.items():
+            free = [(path, at) for path, at in transcripts if self._claims.is_free(path, at)]
+            if not free or recent.is_helper_folder(folder):
+                continue
+            openings = {path: index.opening(path) for path, _ in transcripts}
+            for path, written in free:
+                others = (opening for other, opening in openings.items() if other != path)
+                session_id, created = paths.session_id(path), openings[path].created
+                is_latest_copy = index.find(session_id) == path
+                if created and is_latest_copy and not recent.is_superseded(written, others):
+                    if timeout:
+                        self.expires_at = earliest(self.expires_at, written + timeout)
+                    yield Listing(
+                        key=f"file:{session_id}",
+                        kind=Kind.RECENT,
+                        config_dir=self.config_dir.path,
+                        session_id=session_id,
+                        transcript=path,
+                        started=created,
+                    )
+
+
+def _is_own_session(file: SessionFile) -> bool:
+    """Not a job's worker, nor a process that has handed its session to one."""
+    return not file.is_worker and not file.parked_job_id

@@ -1,0 +1,187 @@
+"""Who ran when: events in, a Timeline out. The tracker decides what has ended; this notes when."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import get_args
+
+from msgspec.structs import replace
+
+from ccmux.model import Agent, family_order
+from ccmux.sources.claude.formats import events as ev
+from ccmux.sources.claude.formats.activity import AgentFiles, describe, join_launches
+from ccmux.sources.claude.formats.tracker import Tracker, Turn
+from ccmux.sources.claude.formats.work import Answer, Launch
+from ccmux.timeline import Call, Lane, Stretch, Timeline, merged
+from ccmux.times import latest
+
+_STEP_BACK = 30.0  # records are out of order by less than this; more is the clock's doing
+_WORK = {ev.Prompted, ev.RequestSent, ev.Responded, ev.RequestFailed, ev.Interrupted}
+_WORK |= {ev.ToolCalled, ev.AgentCalled, *get_args(Answer)}
+_NOTED = {ev.Responded, ev.Compacted, ev.Prompted, ev.RequestFailed, ev.TasksEnded}
+
+
+class LaneRecorder:
+    """Takes in the events of one transcript."""
+
+    def __init__(self) -> None:
+        self.tracker = Tracker()
+        self.turns: list[Stretch] = []
+        self.calls: dict[str, Call] = {}
+        self.launches: dict[str, Launch] = {}
+        self.runs: dict[str, list[Stretch]] = {}  # of each launch; a resumed agent has several
+        self.marks: list[tuple[float, str]] = []
+        self.context: list[tuple[float, int]] = []
+        self._open_calls: set[str] = set()
+        self._open_runs: set[str] = set()
+        self._early_answers: dict[str, Answer] = {}
+        self._worked_at: float | None = None
+        self._in_turn = False
+
+    def apply(self, events: Iterable[ev.Event]) -> None:
+        work = self.tracker.work
+        for event in events:
+            self.tracker.step(event)
+            at, kind = event.at, type(event)
+            if at is None or kind is ev.Located:
+                continue
+            if kind in _WORK or (kind is ev.TurnEnded and self._in_turn):
+                self._follow_turn(at, is_prompt=kind is ev.Prompted)
+            self._follow_calls(event, at)
+            if work.running or self._open_runs or kind is ev.AgentCalled:
+                self._follow_runs(event, at)
+            if kind in _NOTED:
+                self._note(event, at)
+
+    def lane(self, agent: Agent | None, until: float | None) -> Lane:
+        """Work that is still open is drawn up to `until`."""
+        calls, turns = dict(self.calls), list(self.turns)
+        if until is not None:
+            for key in self._open_calls:
+                calls[key] = replace(calls[key], end=max(calls[key].end, until))
+            if self.tracker.turn is Turn.OPEN and turns and turns[-1].end < until:
+                turns.append(Stretch(turns[-1].end, until))
+        in_order = sorted(calls.values(), key=lambda call: call.start)
+        return Lane(agent, merged([*turns, *in_order]), in_order)
+
+    def runs_of(self, call_id: str, until: float | None) -> list[Stretch]:
+        runs = self.runs.get(call_id, [])
+        if call_id in self._open_runs and until is not None:
+            runs = [*runs, Stretch(runs[-1].start, until)]
+        return merged(runs)
+
+    def _starts_turn(self, at: float, *, is_prompt: bool) -> bool:
+        if self._worked_at is None:
+            return True
+        gap = at - self._worked_at
+        if gap < -_STEP_BACK:  # the clock was set back
+            return True
+        after_pause = gap > _STEP_BACK
+        if self._in_turn:  # a turn that was never seen to end must not swallow the pause
+            return is_prompt and after_pause
+        return is_prompt or after_pause
+
+    def _follow_turn(self, at: float, *, is_prompt: bool) -> None:
+        if self._starts_turn(at, is_prompt=is_prompt):
+            self.turns.append(Stretch(at, at))
+        turn = self.turns[-1]
+        if at > turn.end:
+            turn.end = at
+        elif at < turn.start:
+            turn.start = at
+        self._worked_at = at
+        self._in_turn = self.tracker.turn is Turn.OPEN
+
+    def _follow_calls(self, event: ev.Event, at: float) -> None:
+        if isinstance(event, ev.ToolCalled):
+            call = self.calls.setdefault(event.call_id, Call(at, at, event.name, event.summary))
+            if event.early:  # the time spent waiting for approval is not the tool's
+                call.start, call.end = at, max(call.end, at)
+            if answer := self._early_answers.pop(event.call_id, None):
+                self._answer(call, answer)
+            if event.call_id in self.tracker.work.calls:
+                self._open_calls.add(event.call_id)
+        elif isinstance(event, Answer):
+            self._open_calls.discard(event.call_id)
+            if event.call_id in self.calls:
+                self._answer(self.calls[event.call_id], event)
+            else:
+                self._early_answers[event.call_id] = event
+        if self._open_calls:
+            for key in self._open_calls.difference(self.tracker.work.calls):
+                self._open_calls.remove(key)
+                self.calls[key].end = self._end_of_turn_with(self.calls[key].start)
+
+    def _answer(self, call: Call, answer: Answer) -> None:
+        call.end = max(answer.at or call.start, call.start)
+        call.failed = isinstance(answer, ev.CallAnswered) and answer.failed
+
+    def _end_of_turn_with(self, start: float) -> float:
+        """Where work is left without an answer, it lasted no longer than its turn did."""
+        return next((turn.end for turn in reversed(self.turns) if turn.start <= start <= turn.end), start)
+
+    def _follow_runs(self, event: ev.Event, at: float) -> None:
+        work = self.tracker.work
+        if isinstance(event, ev.AgentCalled) and event.call_id in work.finished:  # its end came first
+            self.launches[event.call_id] = work.finished[event.call_id]
+            self.runs.setdefault(event.call_id, [Stretch(at, max(at, work.ends.get(event.call_id) or at))])
+        if work.running.keys() == self._open_runs:
+            return
+        for key in work.running.keys() - self._open_runs:
+            self.launches[key] = launch = work.running[key]
+            start = launch.started or at
+            self.runs.setdefault(key, []).append(Stretch(start, start))
+        for key in self._open_runs - work.running.keys():
+            run = self.runs[key][-1]
+            run.end = max(run.start, work.ends.get(key) or self._end_of_turn_with(run.start))
+        self._open_runs = set(work.running)
+
+    def _note(self, event: ev.Event, at: float) -> None:
+        if isinstance(event, (ev.Responded, ev.Compacted)) and event.tokens:
+            if not self.context or self.context[-1][1] != event.tokens:
+                self.context.append((at, event.tokens))
+        elif isinstance(event, ev.Prompted) and event.by_user:
+            self.marks.append((at, "prompt"))
+        elif _is_new_failure(event):
+            self.marks.append((at, "failure"))
+        if isinstance(event, ev.Compacted):
+            self.marks.append((at, "compaction"))
+
+
+def _is_new_failure(event: ev.Event) -> bool:
+    if isinstance(event, ev.TasksEnded):
+        return event.failed and event.carrier is not ev.Carrier.DELIVERED  # a delivery repeats the notice
+    return isinstance(event, ev.RequestFailed)
+
+
+def assemble(
+    main: LaneRecorder, files: Mapping[str, AgentFiles], agents: Mapping[str, LaneRecorder], now: float | None
+) -> Timeline:
+    """`now` is for a session that is at work; otherwise open work ends with the last record."""
+    until = latest(now, main.tracker.last_at, *(one.tracker.last_at for one in agents.values()))
+    joined = join_launches(main.launches, files)
+    lanes = []
+    for agent_id, one in files.items():
+        launch = joined.get(agent_id)
+        if one.meta is None and launch is None:  # 2.0 also writes files for warm-up agents that nobody called
+            continue
+        runs = main.runs_of(launch.call_id, until) if launch else []
+        is_running = now is not None and not one.says_ended and agent_id not in main.tracker.work.ends
+        drawn_until = runs[-1].end if runs else until if is_running else None
+        lane = agents.get(agent_id, LaneRecorder()).lane(describe(one, launch), drawn_until)
+        lane.stretches = merged([*lane.stretches, *runs])
+        lanes.append(lane)
+    taken = {launch.call_id for launch in joined.values()}
+    for key, launch in main.launches.items():
+        if key not in taken:
+            agent = Agent(launch.agent_id or key, launch.type, launch.description)
+            lanes.append(Lane(agent, main.runs_of(key, until), []))
+    lanes = sorted((lane for lane in lanes if lane.stretches), key=lambda lane: lane.stretches[0].start)
+    own = main.lane(None, until if now else main.tracker.last_at)
+    return Timeline([own, *_nested(lanes)], sorted(main.marks), sorted(main.context))
+
+
+def _nested(lanes: list[Lane]) -> Iterator[Lane]:
+    agents = [lane.agent for lane in lanes if lane.agent]
+    by_id = {lane.agent.id: lane for lane in lanes if lane.agent}
+    for agent, depth in family_order(agents):
+        by_id[agent.id].depth = depth + 1
+        yield by_id[agent.id]

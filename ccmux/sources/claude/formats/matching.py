@@ -1,0 +1,102 @@
+"""Finding a process's transcript where its session file is absent or stale (2.1.100 and older).
+
+One transcript goes to one process. Where several could have written it, none gets it.
+"""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ccmux.sources.claude.formats.opening import Opening
+from ccmux.times import is_before
+
+_MOMENT = 2.0  # two traces this close in time belong to one act
+_STARTUP = 5.0
+
+
+class Claimant(Struct, frozen=True, kw_only=True):
+    key: str
+    started: float
+    path: str | None = None  # the transcript that it is known to have had
+    modified: float | None = None  # of that transcript
+    is_named: bool = False  # a file or an argument names its session, written yet or not
+    reports_status: bool = False
+    status_at: float | None = None
+    title_at: float | None = None  # when its pane's title last changed
+    teammate: tuple[str, str] | None = None
+
+
+class Candidate(Struct, frozen=True):
+    """An unclaimed transcript in the claimants' project folder."""
+
+    path: str
+    modified: float
+    last_at: float | None  # of its last record: old files get fresh modification times too
+    opening: Opening
+
+
+def match(claimants: Sequence[Claimant], candidates: Sequence[Candidate]) -> dict[str, str]:
+    """The transcript of each claimant that has moved on to one of the candidates."""
+    held: dict[str, Candidate] = {}
+    for candidate in sorted(candidates, key=lambda candidate: candidate.modified):
+        able = [one for one in claimants if _could_write(one, held.get(one.key), candidate)]
+        if chosen := _choose(able, held, candidate):
+            held[chosen.key] = candidate
+    return {key: candidate.path for key, candidate in held.items()}
+
+
+def _could_write(claimant: Claimant, held: Candidate | None, candidate: Candidate) -> bool:
+    opening, created = candidate.opening, candidate.opening.created
+    if created is None or candidate.last_at is None or opening.teammate != claimant.teammate:
+        return False
+    last_write = held.modified if held else claimant.modified
+    if candidate.last_at < claimant.started or is_before(candidate.modified, last_write):
+        return False
+    is_older_than_process = created < claimant.started  # --continue, /resume or a fork
+    if claimant.reports_status:
+        # Its status changes whenever it acts, so only a /clear that changed it can have made this file.
+        status_at = claimant.status_at
+        changed_with_it = (
+            status_at is not None and created - _MOMENT <= status_at <= candidate.modified + _MOMENT
+        )
+        if is_older_than_process or not (opening.after_clear and changed_with_it):
+            return False
+    if is_older_than_process:
+        return True
+    if opening.after_clear:
+        return not is_before(created + _MOMENT, last_write)
+    return not (held or claimant.path or claimant.is_named)
+
+
+def _choose(able: Sequence[Claimant], held: dict[str, Candidate], candidate: Candidate) -> Claimant | None:
+    """The only one that could have written it, or the only one that some sign points to."""
+    created = candidate.opening.created
+
+    def has_none_yet(one: Claimant) -> bool:
+        return not candidate.opening.after_clear and not one.path and one.key not in held
+
+    def changed_title_with_it(one: Claimant) -> bool:
+        moments = [moment for moment in (created, candidate.last_at) if moment is not None]
+        return one.title_at is not None and any(abs(one.title_at - moment) < _MOMENT for moment in moments)
+
+    def started_just_before(one: Claimant) -> bool:
+        return created is not None and 0 <= created - one.started < _STARTUP
+
+    if len(able) == 1:
+        return able[0]
+    for sign in (has_none_yet, changed_title_with_it, started_just_before):
+        if len(fitting := list(filter(sign, able))) == 1:
+            return fitting[0]
+    return None
+
+
+def match_startup_marks(starts: dict[str, float], marks: dict[str, float]) -> dict[str, str]:
+    """A session id for each process, from the `todos/` files that 1.0 and 2.0 create as they start."""
+    found: dict[str, str] = {}
+    free = sorted(marks, key=marks.__getitem__)
+    for key in sorted(starts, key=starts.__getitem__):
+        mark = next((mark for mark in free if 0 <= marks[mark] - starts[key] < 2 * _STARTUP), None)
+        if mark:
+            free.remove(mark)
+            found[key] = mark
+    return found

@@ -1,0 +1,95 @@
+"""A reader for each listed session. They take turns, so that no transcript can delay another."""
+
+import logging
+from collections.abc import Mapping
+from functools import partial
+
+from ccmux.config import Settings
+from ccmux.model import Session
+from ccmux.sources.base import Backlog
+from ccmux.sources.claude.listing import Listing
+from ccmux.sources.claude.reader import SessionReader
+from ccmux.system.loop import Alarm, Loop
+from ccmux.system.watcher import Watcher
+
+_log = logging.getLogger(__name__)
+
+
+class SessionReaders:
+    def __init__(self, loop: Loop | None, watcher: Watcher) -> None:
+        self.by_key: dict[str, SessionReader] = {}
+        self._watcher = watcher
+        self._stale: set[str] = set()
+        self._need_earlier: dict[str, None] = {}  # a queue
+        self._recheck = Alarm(loop, self._recheck_lapsed)
+
+    @property
+    def sessions(self) -> tuple[Session, ...]:
+        return tuple(reader.session for reader in self.by_key.values() if not reader.was_closed)
+
+    @property
+    def backlog(self) -> Backlog:
+        if self._stale:
+            return Backlog.LATEST
+        return Backlog.EARLIER if self._need_earlier else Backlog.NONE
+
+    def follow(self, listings: Mapping[str, Listing]) -> None:
+        for key in self.by_key.keys() - listings.keys():
+            self.by_key.pop(key).close()
+            self._stale.discard(key)
+            self._need_earlier.pop(key, None)
+        for key, listing in listings.items():
+            if key not in self.by_key:
+                self.by_key[key] = SessionReader(listing, self._watcher, partial(self._stale.add, key))
+                self._stale.add(key)
+            elif self.by_key[key].listing != listing:
+                self.by_key[key].follow(listing)
+                self._stale.add(key)
+
+    def rescan(self) -> None:
+        self._stale.update(self.by_key)
+        for reader in self.by_key.values():
+            if reader.conversation:
+                reader.conversation.rescan()
+
+    def step(self, now: float, settings: Settings) -> bool:
+        """Read one slice of each session that has changed, and one earlier slice. True if there is news."""
+        if self._need_earlier:
+            self._read_earlier(next(iter(self._need_earlier)))
+        news = [self._update(key, now, settings) for key in list(self._stale)]
+        return any(news)
+
+    def _update(self, key: str, now: float, settings: Settings) -> bool:
+        self._stale.discard(key)
+        reader = self.by_key[key]
+        before = reader.session, reader.was_closed
+        try:
+            reader.update(now, settings.windows)
+        except Exception:  # one session's trouble must not reach another
+            _log.exception("cannot update session %s", key)
+            return False
+        if reader.is_behind:
+            self._stale.add(key)
+        if reader.needs_earlier:
+            self._need_earlier[key] = None
+        if reader.recheck_at:
+            self._recheck.set(reader.recheck_at - now)
+        return (reader.session, reader.was_closed) != before
+
+    def _read_earlier(self, key: str) -> None:
+        del self._need_earlier[key]
+        reader = self.by_key[key]
+        if not reader.needs_earlier:
+            return
+        try:
+            has_news = reader.read_earlier()
+        except Exception:  # as in `_update`
+            _log.exception("cannot read the earlier records of session %s", key)
+            return
+        if has_news or not reader.needs_earlier:
+            self._stale.add(key)
+        else:
+            self._need_earlier[key] = None
+
+    def _recheck_lapsed(self) -> None:
+        self._stale.update(key for key, reader in self.by_key.items() if reader.recheck_at)

@@ -1,0 +1,159 @@
+"""Following one transcript, of any size.
+
+Reading starts near the end, so the first answer comes at once. While something could still be
+missing, a second pass starts further back, and takes over when it has caught up. Last, the rest of
+the file is searched backwards for the facts that never expire. Every step reads one slice at most.
+"""
+
+import os
+from contextlib import suppress
+
+from ccmux.sources.claude.formats.opening import Opening, read_opening
+from ccmux.sources.claude.formats.parser import TranscriptParser
+from ccmux.sources.claude.formats.tracker import Tracker
+from ccmux.system.tail import Rewritten, Tail, lines_before
+from ccmux.times import is_before
+
+FIRST_READ = 256 << 10
+_GROWTH = 8
+LONGEST_OPENING = 4 << 20
+_TODO_MARKER = b'"todos"'
+_NAME_MARKER = b'-title"'
+
+
+class _Pass:
+    def __init__(self, path: str, start: int, sidechain: bool) -> None:
+        self.start = start
+        self.tail = Tail(path, start)
+        self.parser = TranscriptParser(sidechain=sidechain)
+        self.tracker = Tracker()
+
+    def advance(self) -> None:
+        self.tracker.apply(self.parser.parse(self.tail.read()))
+
+
+class TranscriptReader:
+    """`cutoff` is the time before which nothing that began can still be running."""
+
+    def __init__(self, path: str, *, sidechain: bool = False) -> None:
+        self.path = path
+        self.error: OSError | None = None
+        self._sidechain = sidechain
+        self._is_frozen = False
+        self._forget()
+
+    @property
+    def tracker(self) -> Tracker:
+        return self._live.tracker
+
+    @property
+    def parser(self) -> TranscriptParser:
+        return self._live.parser
+
+    @property
+    def skipped_lines(self) -> int:
+        return self._live.parser.skipped + self._live.tail.overlong
+
+    @property
+    def size(self) -> int:
+        return self._live.tail.size
+
+    @property
+    def is_behind(self) -> bool:
+        return self.error is None and self._live.tail.is_behind
+
+    def unread_until(self, cutoff: float | None) -> float | None:
+        """The time before which an agent's end may not have been read yet."""
+        return self.tracker.first_at if self._may_lack_work(cutoff) else None
+
+    def freeze(self) -> None:
+        """For a caller who has fed the tracker the whole file."""
+        self.exists = self._is_frozen = True
+
+    def read(self) -> None:
+        """Take in the next slice of what has been appended."""
+        if self._is_frozen:
+            return
+        try:
+            try:
+                self._read()
+            except Rewritten:
+                self._forget()
+                self._read()
+            self.error = None
+        except Rewritten:  # twice in a row: that write raises an event of its own
+            self._forget()
+        except OSError as error:
+            self.error = error
+            if not isinstance(error, PermissionError):
+                self._forget()
+
+    def needs_earlier(self, cutoff: float | None, *, name: bool = False) -> bool:
+        if not self.exists or self.error:
+            return False
+        return self._may_lack_work(cutoff) or bool(self._unsearched and self._missing_markers(name))
+
+    def read_earlier(self, cutoff: float | None, *, name: bool = False) -> bool:
+        """Take one step further back. True if the tracker may now say something new."""
+        try:
+            if self._may_lack_work(cutoff):
+                return self._catch_up()
+            return self._search(self._missing_markers(name))
+        except (OSError, Rewritten):
+            self._forget()
+            self.read()
+            return True
+
+    def _forget(self) -> None:
+        self.exists = False
+        self._live = _Pass(self.path, 0, self._sidechain)
+        self._earlier: _Pass | None = None
+        self._unsearched = 0
+
+    def _read(self) -> None:
+        if not self.exists:
+            self._adopt(_Pass(self.path, max(os.stat(self.path).st_size - FIRST_READ, 0), self._sidechain))
+        self._live.advance()
+        self.exists = True
+
+    def _adopt(self, live: _Pass) -> None:
+        self._live, self._earlier, self._unsearched = live, None, live.start
+
+    def _may_lack_work(self, cutoff: float | None) -> bool:
+        tracker = self.tracker
+        reaches_far_enough = tracker.knows_the_turn and is_before(tracker.first_at, cutoff)
+        return self._live.start > 0 and not reaches_far_enough
+
+    def _catch_up(self) -> bool:
+        if self._earlier is None:
+            size, start = self._live.tail.size, self._live.start
+            self._earlier = _Pass(self.path, max(size - _GROWTH * (size - start), 0), self._sidechain)
+        self._earlier.advance()
+        if self._earlier.tail.position < self._live.tail.position and self._earlier.tail.is_behind:
+            return False
+        self._adopt(self._earlier)
+        return True
+
+    def _missing_markers(self, name: bool) -> list[bytes]:
+        wanted = {
+            _TODO_MARKER: self.tracker.todos is None,
+            _NAME_MARKER: name and not self.tracker.custom_name,
+        }
+        return [marker for marker, is_wanted in wanted.items() if is_wanted and not self._sidechain]
+
+    def _search(self, markers: list[bytes]) -> bool:
+        lines, self._unsearched = lines_before(self.path, self._unsearched, markers)
+        self.tracker.recall(TranscriptParser().parse(lines))
+        return bool(lines)
+
+
+def peek_opening(path: str, *, sidechain: bool = False) -> Opening:
+    tail, parser = Tail(path), TranscriptParser(sidechain=sidechain)
+    events, opening = [], Opening()
+    with suppress(OSError, Rewritten):
+        while not opening.complete and tail.position < LONGEST_OPENING:
+            events += parser.parse(tail.read(32 << 10))
+            opening = read_opening(events)
+            if not tail.is_behind:
+                break
+    return opening

@@ -1,0 +1,45 @@
+"""Learning that files have changed: by inotify where it works, and by stat polling elsewhere."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from ccmux.system.loop import Loop
+from ccmux.system.platform import has_linux_shortcuts
+from ccmux.system.polling import Poller
+from ccmux.system.watch import Backend, Watch
+
+
+class Watcher:
+    """Without a loop it watches nothing, for commands that take one look."""
+
+    def __init__(self, loop: Loop | None) -> None:
+        self._backend = _best_backend(loop) if loop else None
+
+    def file(self, path: str, callback: Callable[[str], object]) -> Watch:
+        return self._add(Watch(path, callback, is_directory=False, is_urgent=True))
+
+    def directory(self, path: str, callback: Callable[[str], object], *, urgent: bool = True) -> Watch:
+        return self._add(Watch(path, callback, is_directory=True, is_urgent=urgent))
+
+    def verify(self) -> None:
+        if self._backend:
+            self._backend.verify()
+
+    def close(self) -> None:
+        if self._backend:
+            self._backend.close()
+
+    def _add(self, watch: Watch) -> Watch:
+        if self._backend:
+            self._backend.add(watch)
+        return watch
+
+
+def _best_backend(loop: Loop) -> Backend:
+    poller = Poller(loop)
+    if has_linux_shortcuts():
+        from ccmux.system.inotify import Inotify  # installed only on Linux
+
+        with suppress(OSError):  # the user's inotify instances are used up
+            return Inotify(loop, fallback=poller)
+    return poller

@@ -1,0 +1,41 @@
+"""The engine needs nothing of any one program."""
+
+import sys
+
+from ccmux.config import Settings
+from ccmux.render.theme import Theme
+from ccmux.render.title import title
+from ccmux.sources.registry import SOURCES
+from ccmux.tmux import snapshot
+from ccmux.tmux.server import Server
+from tests.support.looks import look
+from tests.support.memo import Memo, MemoSource
+from tests.support.world import ROOT
+
+
+def sessions(world, *sources):
+    return look(sources, snapshot.take(Server(world.socket)).panes)
+
+
+def test_labels_are_numbered_across_programs_and_titles_name_them(tmux):
+    tmux.claude("shop")
+    Memo(tmux, "shop").work()
+    listed = sessions(tmux, *SOURCES, MemoSource)
+    assert {one.label for one in listed} == {"shop", "shop-2"}
+    assert {title(one, 0, Theme(Settings())) for one in listed} == {"○ claude [0]", "● memo [0]"}
+
+
+def test_a_pane_belongs_to_one_session(tmux):
+    claude = tmux.claude()
+    Memo(tmux, pane=claude.pane)
+    owners = {one.program: one.panes for one in sessions(tmux, MemoSource, *SOURCES)}
+    assert owners == {"memo": (claude.pane,), "claude": ()}
+
+
+def test_it_runs_with_no_module_of_claude_codes(tmux):
+    Memo(tmux)
+    script = (
+        "import sys; from ccmux.engine.engine import Engine; from tests.support.memo import MemoSource\n"
+        "print(Engine([MemoSource]).step().sessions[0].label, [m for m in sys.modules if 'claude' in m])"
+    )
+    assert tmux.run(sys.executable, "-c", script, cwd=ROOT).stdout == "notes []\n"

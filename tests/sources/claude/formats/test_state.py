@@ -1,0 +1,104 @@
+import pytest
+
+from ccmux.model import Agent, State
+from ccmux.sources.claude.formats import jobs
+from ccmux.sources.claude.formats.activity import open_calls
+from ccmux.sources.claude.formats.sidecars import JobFile, SessionFile, Worker
+from ccmux.sources.claude.formats.state import Evidence, judge
+from tests.support.records import EPOCH, response, stamp, text, track, use, user
+
+PROMPT = user("Go", version="2.1.100", cwd="/a")
+ANSWERED = (PROMPT, response("m1", text(), stop="end_turn"))
+CALLING = (PROMPT, response("m1", use("c1")))
+
+
+def state(records, status=None, waiting_for=None, *, after=60, **seen):
+    main = track(*records)
+    file = SessionFile(1, "s", status=status, waiting_for=waiting_for) if status else None
+    facts = {"agents": [], "tools": open_calls(main, None, None), "status_at": EPOCH + 10} | seen
+    verdict = judge(Evidence(now=EPOCH + 10 + after, main=main, file=file, **facts))
+    return f"{verdict.state} {verdict.reason or ''}".strip()
+
+
+@pytest.mark.parametrize(
+    ("status", "waiting_for", "expected"),
+    [
+        ("busy", None, "working"),
+        ("waiting", "permission prompt", "waiting permission"),
+        ("waiting", "input needed", "waiting question"),
+        ("waiting", "sandbox request", "waiting sandbox request"),
+        ("waiting", "dialog open", "idle"),
+        ("shell", None, "idle"),
+        ("something new", None, "idle"),
+    ],
+)
+def test_the_session_files_word(status, waiting_for, expected):
+    assert state(ANSWERED, status, waiting_for) == expected
+
+
+def test_agents_work_on_behind_a_menu():
+    assert state(ANSWERED, "waiting", "dialog open", agents=[Agent("a", "x")]) == "working"
+
+
+@pytest.mark.parametrize("was", [State.WORKING, None])
+def test_the_idle_blip_is_ridden_out_even_at_a_first_look(was):
+    assert state(ANSWERED, "idle", after=0.25, was=was) == "working"
+    assert state(ANSWERED, "idle", after=0.35, was=was) == "idle"
+    assert state(ANSWERED, "idle", after=0.7, was=was, agents_seen_at=EPOCH + 10) == "working"
+
+
+def test_a_process_that_has_just_started_is_not_in_a_blip():
+    assert state(CALLING, "idle", after=0, started=EPOCH + 9) == "idle"
+
+
+def test_10_what_an_earlier_process_left_does_not_count():
+    failed = (PROMPT, response("m1", text(), isApiErrorMessage=True))
+    assert state(failed, "idle") == "failed"
+    assert state(failed, "idle", started=EPOCH + 9) == "idle"
+    assert state(CALLING, started=EPOCH + 9) == "idle"
+
+
+def test_with_no_status_the_transcript_and_the_title_decide():
+    assert state(CALLING) == "working"
+    assert state((PROMPT, response("m1", text(), stop=None))) == "idle"
+    assert state((PROMPT, response("m1", use("c1", "AskUserQuestion")))) == "waiting question"
+    assert state(ANSWERED, title="⠂ topic") == "working"
+    assert state(CALLING, title="✳ topic") == "waiting permission"
+
+
+def test_a_spinner_that_stops_with_nothing_written_is_esc_only_where_keys_go():
+    assert state([PROMPT], title="✳ topic", was=State.WORKING) == "idle interrupted"
+    assert state([PROMPT], title="✳ topic", was=State.WORKING, gets_keys=False) == "waiting permission"
+
+
+def test_a_request_that_was_never_answered_is_esc_and_a_local_command_is_no_turn():
+    request = {"type": "api-request", "querySource": "repl_main_thread"}
+    assert state((PROMPT, request), "idle") == "idle interrupted"
+    assert state((PROMPT, request, ANSWERED[1]), "idle") == "idle"
+    assert state((*ANSWERED, user("<command-name>/rename</command-name>")), "idle") == "idle command"
+    assert state((*ANSWERED, user("<command-name>/compact</command-name>")), "idle") == "idle"
+
+
+def job(tempo, *, created, updated=0, parked=False):
+    stored = JobFile("working", tempo, created_at=stamp(created), updated_at=stamp(updated))
+    files = [SessionFile(9, "old", parked_job_id="j")] * parked
+    return jobs.merge({"j": stored}, jobs.Daemon(True, {"j": Worker(1)}), files)[0]
+
+
+def test_a_new_worker_is_not_idle_before_it_has_taken_up_its_prompt():
+    assert state([], "idle", after=2, job=job("active", created=9)) == "working"
+    assert state([], "idle", after=60, job=job("active", created=9)) == "idle"
+    assert state(ANSWERED, "idle", after=-2, status_at=EPOCH + 5, job=job("active", created=0)) == "idle"
+
+
+def test_a_parked_session_needs_nobody_while_its_worker_starts():
+    parked = job("blocked", created=9, parked=True)
+    assert state([], after=0, job=parked) == "suspended"
+    assert state([], "idle", after=0.5, job=parked, was=State.SUSPENDED) == "suspended"
+    assert state([], "busy", after=0.5, job=parked, was=State.SUSPENDED) == "working"
+    assert state([], "idle", after=2, job=parked, was=State.SUSPENDED) == "idle"
+
+
+def test_a_job_that_is_blocked_after_an_answer_needs_you():
+    assert state(ANSWERED, "idle", job=job("blocked", created=-1, updated=9)) == "waiting question"
+    assert state(ANSWERED, "idle", job=job("blocked", created=9, updated=9)) == "idle"

@@ -1,0 +1,172 @@
+"""A number in a test's name is that of a fault in fixtures/README.md."""
+
+import pytest
+
+from ccmux.model import Tasks
+from ccmux.sources.claude.formats.tracker import Turn
+from tests.support.records import (
+    agent,
+    agents_of,
+    at,
+    notice,
+    notice_text,
+    receipt,
+    response,
+    result,
+    text,
+    tools_of,
+    track,
+    turn_end,
+    use,
+    user,
+)
+
+LAUNCHED = (response("m1", agent("c1", "reviewer")), receipt("c1", "a1"))
+INTERRUPT = user([text("[Request interrupted by user for tool use]")])
+
+
+def test_01_both_tool_names_start_agents_and_neither_is_a_tool():
+    tracker = track(response("m1", agent("c1", "reviewer"), use("c2", "Task"), use("c3")))
+    assert (agents_of(tracker), tools_of(tracker)) == (["general-purpose", "reviewer"], ["Bash"])
+
+
+def test_results_match_by_id_whatever_comes_between():
+    calls = response("m1", agent("c1", "evaluator"), agent("c2", "reviewer"), use("c3"))
+    assert agents_of(track(calls, result("c3"), {"type": "mode"}, result("c2"))) == ["evaluator"]
+
+
+def test_02_03_08_a_launch_receipt_keeps_the_agent_running_through_later_turns():
+    later = (
+        response("m2", text(), stop="end_turn"),
+        turn_end(1),
+        user("More"),
+        response("m3", text()),
+        INTERRUPT,
+    )
+    assert agents_of(track(*LAUNCHED, *later)) == ["reviewer"]
+
+
+def test_run_in_background_decides_nothing():
+    call = response("m1", use("c1", "Agent", run_in_background=True))
+    assert agents_of(track(call, result("c1", status="completed"))) == []
+
+
+@pytest.mark.parametrize(
+    "carrier",
+    [
+        notice("a1"),
+        notice(call="c1"),
+        notice("other", "a1", status="stopped"),
+        user(notice_text("a1", status="killed")),
+        user([text(notice_text("a1", status="failed"))]),
+        user("A task has ended:\n" + notice_text("a1"), isMeta=True),
+        {"type": "attachment", "attachment": {"type": "queued_command", "prompt": notice_text("a1")}},
+        result("c9", task_id="a1", task_type="local_agent"),
+        result("c9", retrieval_status="success", task={"task_id": "a1", "status": "completed"}),
+    ],
+)
+def test_05_any_carrier_and_either_id_ends_it(carrier):
+    assert agents_of(track(*LAUNCHED, carrier)) == []
+
+
+@pytest.mark.parametrize(
+    "quotation",
+    [
+        user("What does this mean?\n" + notice_text("a1")),
+        result("c9", content=notice_text("a1")),
+        response("m2", text(notice_text("a1"))),
+        notice("a2", prose="<result>I saw <task-id>a1</task-id></result>"),
+        notice("a2", prose=f"<result>{notice_text('x')}\n{notice_text('a1')}</result>\n"),
+        notice("a1", status=None, prose="<event><status>completed</status></event>"),
+        notice("a1", status="running"),
+        {"type": "api-request-blob", "message": {"content": notice_text("a1")}},
+    ],
+)
+def test_04_a_quoted_marker_is_data(quotation):
+    assert agents_of(track(*LAUNCHED, quotation)) == ["reviewer"]
+
+
+def test_a_notice_may_come_before_its_launch():
+    assert agents_of(track(notice("a1"), *LAUNCHED)) == []
+
+
+def test_06_a_resumed_agent_runs_until_its_next_notice_not_the_delivery_of_its_last():
+    resumed = (*LAUNCHED, notice("a1"), result("c2", resumedAgentId="a1"), user(notice_text("a1")))
+    assert agents_of(track(*resumed)) == ["reviewer"]
+    assert agents_of(track(*resumed, notice("a1", call="c2"))) == []
+
+
+def test_09_an_absent_count_means_zero_only_once_counts_have_been_seen():
+    assert agents_of(track(*LAUNCHED, turn_end())) == ["reviewer"]
+    assert agents_of(track(*LAUNCHED, turn_end(1), turn_end())) == []
+
+
+def test_11_a_result_before_its_call_leaves_nothing_open():
+    tracker = track(result("c1"), result("c2"), response("m1", use("c1"), agent("c2", "reviewer")))
+    assert (agents_of(tracker), tools_of(tracker)) == ([], [])
+
+
+@pytest.mark.parametrize("ending", [INTERRUPT, response("m2", text())])
+def test_12_an_interrupt_or_a_new_response_ends_the_foreground(ending):
+    tracker = track(response("m1", use("c1"), agent("c2", "reviewer")), ending)
+    assert (agents_of(tracker), tools_of(tracker)) == ([], [])
+
+
+def test_blocks_of_one_response_do_not_end_each_other():
+    assert tools_of(track(response("m1", use("c1")), response("m1", use("c2", "Read")))) == ["Bash", "Read"]
+
+
+def test_a_call_that_started_early_survives_its_own_response_and_ends_with_the_next_request():
+    started = at(5, {"type": "call-started", "toolUseId": "c1", "name": "Bash"})
+    request = {"type": "api-request", "querySource": "repl_main_thread"}
+    assert tools_of(track(started, at(1, request), response("m1", text()))) == ["Bash"]
+    assert tools_of(track(started, at(6, request | {"querySource": "compact"}))) == ["Bash"]
+    assert tools_of(track(started, at(6, request), at(4, response("m1", use("c1"))))) == []
+
+
+def test_14_a_failure_keeps_the_last_real_figures():
+    failure = response("m2", text(), tokens=0, model="<synthetic>", isApiErrorMessage=True)
+    tracker = track(response("m1", text(), tokens=500), failure)
+    assert (tracker.turn, tracker.tokens, tracker.model) == (Turn.FAILED, 500, "claude-opus-4-5")
+    assert track(failure, user("Again")).turn is Turn.OPEN
+
+
+@pytest.mark.parametrize(("details", "tokens"), [({"postTokens": 70}, 70), ({}, None)])
+def test_15_compaction_replaces_the_figure(details, tokens):
+    boundary = {"type": "system", "subtype": "compact_boundary", "compactMetadata": details}
+    assert track(response("m1", text()), boundary).tokens == tokens
+
+
+def test_17_a_subagents_records_say_nothing_of_the_main_chain():
+    tracker = track(response("m1", text(), tokens=5), response("m2", use("c1"), tokens=9, isSidechain=True))
+    assert (tracker.tokens, tools_of(tracker)) == (5, [])
+
+
+def test_background_commands_last_until_their_notice():
+    records = (response("m1", use("c1", command="serve")), result("c1", backgroundTaskId="b1"))
+    assert [command.summary for command in track(*records).work.commands.values()] == ["serve"]
+    assert not track(*records, notice("b1")).work.commands
+    assert not track(*records, result("c2", shell_id="b1")).work.commands
+
+
+def test_the_latest_todo_list_counts():
+    todos = [
+        {"status": "completed"},
+        {"status": "in_progress", "activeForm": "Testing"},
+        {"status": "pending"},
+    ]
+    tracker = track(
+        response("m1", use("c1", "TodoWrite", todos=[])), response("m2", use("c2", "TodoWrite", todos=todos))
+    )
+    assert tracker.todos == Tasks(1, 3, "Testing")
+
+
+def test_memory_is_bounded():
+    records = [
+        record
+        for n in range(3000)
+        for record in (response(f"m{n}", agent(f"c{n}", "x")), receipt(f"c{n}", f"a{n}"), notice(f"a{n}"))
+    ]
+    work = track(*records).work
+    assert max(len(value) for value in vars(work).values() if isinstance(value, dict)) == 256
+    assert work.forgotten_until is not None

@@ -1,0 +1,20 @@
+"""The engine, run in the test's own process."""
+
+from ccmux.config import Settings
+from ccmux.engine.engine import Engine
+from ccmux.sources.base import Situation
+from ccmux.sources.registry import SOURCES
+
+
+def settled(stepper):
+    """The report of a source or an engine that has nothing left to read."""
+    while (report := stepper.step()).backlog:
+        pass
+    return report
+
+
+def look(sources=SOURCES, panes=(), with_finished_jobs=False, **settings):
+    engine = Engine(sources)
+    panes = {pane.id: pane for pane in panes}
+    engine.tell(Situation(settings=Settings(**settings), panes=panes, with_finished_jobs=with_finished_jobs))
+    return settled(engine).sessions
