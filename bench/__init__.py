@@ -1,1 +1,1 @@
-"""Benchmarks. Each target is a ratio within one run; docs/performance.md gives the method."""
+"""Benchmarks. Each figure stands beside another from the same run; docs/performance.md gives the method."""

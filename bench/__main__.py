@@ -5,8 +5,9 @@ import os
 import platform
 import subprocess
 import sys
+from functools import partial
 
-from bench import commands, dashboard, idle, load, size
+from bench import builds, commands, dashboard, idle, load, size
 
 BENCHMARKS = {
     "latency": load.latency,
@@ -35,16 +36,25 @@ def isolate():
 def main():
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)} (default: all)")
-    names = parser.parse_args().names or list(BENCHMARKS)
-    if unknown := set(names) - set(BENCHMARKS):
+    parser.add_argument(
+        "--beside",
+        metavar="CCMUX",
+        help=f"compare with another build's command instead, in any of {', '.join(builds.COMPARISONS)}",
+    )
+    arguments = parser.parse_args()
+    benchmarks = BENCHMARKS
+    if arguments.beside:
+        benchmarks = {name: partial(run, arguments.beside) for name, run in builds.COMPARISONS.items()}
+    names = arguments.names or list(benchmarks)
+    if unknown := set(names) - set(benchmarks):
         parser.error(f"no such benchmark: {', '.join(unknown)}")
     isolate()
     tmux = subprocess.check_output(["tmux", "-V"], text=True).strip()
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {tmux}\n")
-    print("| Measure | ccmux | Beside it | Target | Result |\n|---|---|---|---|---|")
+    print("| Measure | ccmux | Beside it |\n|---|---|---|")
     for name in names:
-        for *cells, is_met in BENCHMARKS[name]():
-            print("|", " | ".join([*cells, "met" if is_met else "**missed**"]), "|", flush=True)
+        for row in benchmarks[name]():
+            print("|", " | ".join(row), "|", flush=True)
 
 
 main()

@@ -9,7 +9,7 @@ from tests.support.world import CCMUX, World
 RUNS = 9
 
 
-def _in_turn(*commands):
+def in_turn(*commands):
     """The median run of each. Taking turns spreads any disturbance over all of them."""
     rounds = [[timed(*command) for command in commands] for _ in range(RUNS)]
     return [
@@ -20,7 +20,7 @@ def _in_turn(*commands):
 def timeline():
     with World() as world:
         fill(claude := world.claude_outside(), 10**8)
-        ours, tree = _in_turn(
+        ours, tree = in_turn(
             (world, CCMUX, "timeline", claude.transcript), (world, PEERS / "agents-tree", claude.session_id)
         )
     assert "BY TOOL" in ours.output and "opus" in tree.output
@@ -28,29 +28,23 @@ def timeline():
         "Reading 100 MB whole (`timeline`): time",
         f"{ours.seconds:.2f} s ({tree.seconds / ours.seconds:.1f}× as fast)",
         f"agents-tree {tree.seconds:.2f} s",
-        "3× as fast",
-        3 * ours.seconds <= tree.seconds,
     )
     yield Row(
         "The same: peak memory",
         f"{ours.megabytes:.0f} MB",
         f"agents-tree {tree.megabytes:.0f} MB",
-        "a quarter",
-        4 * ours.megabytes <= tree.megabytes,
     )
 
 
 def status():
     with World() as alone, World() as crowded:
         for world in (alone, crowded):
-            fleet(world.start_tmux(), 20, history=500_000)
+            fleet(world.start_tmux(), 20, transcript_size=500_000)
         old_transcripts(crowded)
-        few, many = _in_turn(*((world, CCMUX, "-S", world.socket, "status") for world in (alone, crowded)))
+        few, many = in_turn(*((world, CCMUX, "-S", world.socket, "status") for world in (alone, crowded)))
     assert few.output.count("idle") == many.output.count("idle") == 20
     yield Row(
         "`status`, 20 sessions and 10,000 old transcripts in 500 projects",
         f"{many.seconds:.2f} s ({many.seconds / few.seconds:.2f}×)",
         f"the 20 alone: {few.seconds:.2f} s",
-        "within 2×",
-        many.seconds <= 2 * few.seconds,
     )

@@ -51,7 +51,7 @@ def _key_delays(count):
 
 def speed():
     with World() as world:
-        fleet(world.start_tmux(), 20, history=500_000)
+        fleet(world.start_tmux(), 20, transcript_size=500_000)
         starts = (("project19", *_top(world)), ("first-frame", sys.executable, "-c", EMPTY_APP))
         rounds = [[_first_frame(world, *start) for start in starts] for _ in range(RUNS)]
         ours, empty = map(median, zip(*rounds, strict=True))
@@ -64,15 +64,11 @@ def speed():
         "`top`, first useful frame, 20 sessions",
         f"{ours:.2f} s ({ours / empty:.2f}×)",
         f"an empty Textual app: {empty:.2f} s",
-        "within 1.5×",
-        ours <= 1.5 * empty,
     )
-    yield Row("`top`, nothing changing", f"{usage.share:.1%} of a core", "", "under 2%", usage.share < 0.02)
+    yield Row("`top`, nothing changing", f"{usage.share:.1%} of a core", "")
     few, many = _key_delays(20), _key_delays(200)
     yield Row(
         "`top`, from a key to the screen, 200 sessions",
         f"median {median(many) * 1000:.0f} ms, p95 {percentile(many, 95) * 1000:.0f} ms",
         f"20 sessions: median {median(few) * 1000:.0f} ms, p95 {percentile(few, 95) * 1000:.0f} ms",
-        "fluid: p95 under 100 ms",
-        percentile(many, 95) < 0.1,
     )

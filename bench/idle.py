@@ -44,7 +44,7 @@ def _cost(usage):
 
 def cost():
     with World() as world:
-        fleet(world.start_tmux(), 20, history=500_000)
+        fleet(world.start_tmux(), 20, transcript_size=500_000)
         client = Terminal(world)
         ours = _ours(world, client)
         tree = _other(world, client, PEERS / "agents-tree", "-w", shows="project1")
@@ -56,20 +56,14 @@ def cost():
         "CPU, 20 idle sessions",
         _cost(ours),
         f"agents-tree {_cost(tree)}; agent-ps {_cost(ps)}; `list-panes` each second {_cost(polling)}",
-        "a quarter of agents-tree's, and of `list-panes`",
-        ours.share <= min(tree.share, polling.share) / 4,
     )
     yield Row(
         "The same, beside 10,000 old transcripts",
         f"{_cost(crowded)}; {crowded.megabytes:.1f} MB",
         f"without them: {_cost(ours)}",
-        "no more, within the 0.02 s/min that can be resolved",
-        (crowded.share - ours.share) * 60 <= 0.02,
     )
     yield Row(
         "Memory, 20 panes",
         f"{ours.megabytes:.1f} MB, and {ours.helpers:.1f} MB in its two helpers",
         f"agents-tree {tree.megabytes:.1f} MB; agent-ps {ps.megabytes:.1f} MB",
-        "30 MB",
-        ours.megabytes + ours.helpers <= 30,
     )

@@ -59,7 +59,7 @@ def started_a_day_ago(claude):
     claude.status("busy", procStart=ticks, startedAt=round((time.time() - DAY) * 1000))
 
 
-def fleet(world, count, *, status="idle", history=0, in_view=1):
+def fleet(world, count, *, status="idle", transcript_size=0, in_view=1):
     """Sessions in panes, the first `in_view` of them in the window that a client sees."""
     panes = ["%0"]
     for _ in range(in_view - 1):
@@ -70,8 +70,8 @@ def fleet(world, count, *, status="idle", history=0, in_view=1):
         claude = world.claude(
             f"project{number}", pane=panes[number] if number < in_view else None, status=None
         )
-        if history:
-            fill(claude, history)
+        if transcript_size:
+            fill(claude, transcript_size)
         claude.prompt()
         claude.say()
         claude.status(status, procStart=Path(f"/proc/{claude.pid}/stat").read_text().split()[21])

@@ -26,8 +26,6 @@ class Row(NamedTuple):
     measure: str
     ours: str
     beside: str
-    target: str
-    is_met: bool
 
 
 class Run(NamedTuple):

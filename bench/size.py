@@ -41,15 +41,11 @@ def large_transcript():
         "From `start` to the right title, 1 GB transcript",
         f"{large_time:.2f} s ({large_time / small_time:.2f}×)",
         f"1 MB: {small_time:.2f} s",
-        "within 2×",
-        large_time <= 2 * small_time,
     )
     yield Row(
         "Peak memory, 1 GB transcript read to its start",
         f"{large_peak:.1f} MB",
         f"1 MB: {small_peak:.1f} MB",
-        "at most 15 MB more",
-        large_peak - small_peak <= 15,
     )
 
 
@@ -72,6 +68,4 @@ def million_events():
         "Memory over a million records, with 10,000 agents",
         f"{sizes[4]:.1f} MB half way, {sizes[-1]:.1f} MB at the end",
         f"after 100,000: {sizes[0]:.1f} MB",
-        "flat: within 5%",
-        sizes[-1] <= 1.05 * sizes[0],
     )

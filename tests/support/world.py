@@ -103,6 +103,7 @@ class World(ExitStack):
         }
         if portable := os.environ.get("CCMUX_PORTABLE"):
             self.env["CCMUX_PORTABLE"] = portable
+        self.command = CCMUX
         self._stand_ins = 0
         return self
 
@@ -121,11 +122,11 @@ class World(ExitStack):
         return process
 
     def ccmux(self, *arguments, **options):
-        return self.run(CCMUX, "-S", self.socket, *map(str, arguments), **options)
+        return self.run(self.command, "-S", self.socket, *map(str, arguments), **options)
 
     def spawn_ccmux(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        return self.spawn(CCMUX, "-S", self.socket, *arguments, **pipes | options)
+        return self.spawn(self.command, "-S", self.socket, *arguments, **pipes | options)
 
     def sessions(self, *flags):
         return json.loads(self.ccmux("status", "--json", *flags).stdout)["sessions"]
