@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 SCHEMA = 1
-_TIME_KEYS = frozenset({"since", "started", "active"})
+_TIME_KEYS = frozenset({"since", "started", "active", "resumes"})
 
 
 class State(StrEnum):
@@ -21,6 +21,7 @@ class State(StrEnum):
     FAILED = "failed"
     SUSPENDED = "suspended"
     ENDED = "ended"
+    UNKNOWN = "unknown"  # nothing proves any of the others
 
 
 BUSY = (State.WORKING, State.WAITING)
@@ -78,6 +79,16 @@ class Job(Struct, frozen=True):
     state: str
 
 
+class Internal(Struct, frozen=True, kw_only=True):
+    """What ccmux knows of a session beyond its JSON."""
+
+    # When the request, failure or answer behind its state came. Without one, nobody is notified.
+    event_at: float | None = None
+    is_recurring: bool = False  # a timer or a monitor began the turn, and will begin more
+    is_at_limit: bool = False  # it failed on a usage limit
+    dialog_pane: str | None = None  # where its dialog is, if that is another session's pane
+
+
 class Session(Struct, frozen=True, kw_only=True):
     id: str | None = None
     program: str = ""
@@ -85,8 +96,11 @@ class Session(Struct, frozen=True, kw_only=True):
     name: str | None = None
     cwd: str | None = None
     kind: Kind = Kind.INTERACTIVE
-    state: State = State.IDLE
+    state: State = State.UNKNOWN
     reason: str | None = None
+    error: str | None = None
+    retries: int | None = None
+    resumes: float | None = None
     since: float | None = None
     unseen: bool = False
     hidden: bool = False
@@ -105,6 +119,7 @@ class Session(Struct, frozen=True, kw_only=True):
     transcript: str | None = None
     skipped_lines: int = 0
     key: str = ""  # unlike `id`, stays the same across /clear
+    internal: Internal = Internal()
 
     @property
     def mark(self) -> Mark:
@@ -125,7 +140,8 @@ class Session(Struct, frozen=True, kw_only=True):
     @property
     def urgency(self) -> tuple[int, float]:
         """Sorts whoever most needs the user first, and among equals whoever has waited longest."""
-        return RANKS[self.mark], -math.inf if self.since is None else self.since
+        since = -math.inf if self.since is None else self.since
+        return RANKS[self.mark], math.inf if self.internal.dialog_pane else since
 
 
 _MARKS = {State.WAITING: Mark.WAITING, State.FAILED: Mark.FAILED, State.WORKING: Mark.WORKING}
@@ -171,7 +187,9 @@ def iso_time(moment: float) -> str:
 
 
 def as_json(session: Session) -> Any:
-    return _with_iso_times(msgspec.to_builtins(session))
+    fields = msgspec.to_builtins(session)
+    del fields["internal"]
+    return _with_iso_times(fields)
 
 
 def _with_iso_times(value: Any, key: str = "") -> Any:

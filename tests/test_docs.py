@@ -3,7 +3,7 @@
 import re
 
 from ccmux.config import OPTIONS, Settings, parse
-from ccmux.model import Session
+from ccmux.model import Session, as_json
 from ccmux.render.theme import Theme
 from tests.support.world import ROOT
 
@@ -25,7 +25,7 @@ def test_every_option_is_listed_with_its_default():
 
 def test_every_json_key_is_listed():
     listed = {key for row in rows("scripts.md") for key in re.findall(r"`(\w+)`", row[0])}
-    assert set(Session.__struct_fields__) <= listed
+    assert set(as_json(Session())) <= listed
 
 
 def test_every_link_leads_somewhere():

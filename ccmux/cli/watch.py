@@ -20,6 +20,7 @@ def run(arguments: Namespace) -> None:
             current = {session.key: as_json(session) for session in sessions}
             for key in [key for key in printed if key not in current]:
                 over = {"state": State.ENDED, "reason": None, "since": iso_time(time.time()), "unseen": False}
+                over |= {"error": None, "retries": None, "resumes": None}
                 _print("removed", printed.pop(key) | over | {"agents": [], "tools": [], "background": []})
             for key, session in current.items():
                 # Every record moves `active`; that alone is not worth a line.

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from ccmux.model import AT_REST, BUSY, Occasion, Session, State
+from ccmux.model import AT_REST, Occasion, Session, State
 from ccmux.sources.base import Report
-from ccmux.times import is_since
 
+_EVENTS = {State.WAITING: "waiting", State.FAILED: "failed", State.IDLE: "finished"}
 _JOB_ENDS = {"done": ("finished", State.ENDED), "failed": ("failed", State.FAILED)}
 
 
@@ -21,21 +21,31 @@ class Attention:
         self.unseen_panes = frozenset(unseen_panes)
         self._started = started
         self._before: dict[str, Session] = {}
+        self._last_events: dict[str, tuple[str, float]] = {}  # by key, with its time
+        self._told_finished: set[str] = set()  # keys, until the user looks at the session
 
     def observe(self, report: Report, in_view: frozenset[str]) -> list[Occasion]:
         """The occasions since the last call."""
         occasions, unseen = [], set[str]()
         for session in report.sessions:
+            event = self._new_event(session)
             if not in_view.isdisjoint(session.panes):
+                self._told_finished.discard(session.key)
                 continue
-            event = self._event(session)
             was_unseen = not self.unseen_panes.isdisjoint(session.panes)
             if session.state in AT_REST and (event or was_unseen):
                 unseen.update(session.panes)
-            if event and session.belongs_here:
+            was_told = session.key in self._told_finished
+            is_repeat = event == "finished" and session.internal.is_recurring and was_told
+            if event and session.belongs_here and not is_repeat:
                 occasions.append(Occasion(event, session))
+            if event == "finished" or (was_unseen and session.state is State.IDLE):
+                self._told_finished.add(session.key)
         listed = {session.key: session for session in report.sessions}
         occasions += self._ends_of_jobs(listed, report.finished_jobs)
+        for key in self._before.keys() - listed.keys():
+            self._last_events.pop(key, None)
+            self._told_finished.discard(key)
         self._before, self.unseen_panes = listed, frozenset(unseen)
         return occasions
 
@@ -46,15 +56,15 @@ class Attention:
                 event, state = _JOB_ENDS[finished_jobs[key]]
                 yield Occasion(event, replace(session, state=state, reason=None))
 
-    def _event(self, session: Session) -> str | None:
-        before = self._before[session.key].state if session.key in self._before else None
-        is_old = before in (None, State.SUSPENDED) and not is_since(session.since, self._started)
-        if session.state is before or is_old:
+    def _new_event(self, session: Session) -> str | None:
+        """A change of state alone is none: the source must have seen the request, failure or answer."""
+        event, at = _EVENTS.get(session.state), session.internal.event_at
+        if event is None or at is None or self._last_events.get(session.key) == (event, at):
             return None
-        if session.state in (State.WAITING, State.FAILED):
-            return session.state.value
-        has_ended = session.state is State.IDLE and before in BUSY
-        return "finished" if has_ended and not session.reason else None
+        self._last_events[session.key] = event, at
+        before = self._before.get(session.key)
+        was_followed = before is not None and before.state not in (State.SUSPENDED, State.UNKNOWN)
+        return event if was_followed or at >= self._started else None
 
 
 def with_unseen(sessions: Iterable[Session], unseen_panes: frozenset[str]) -> list[Session]:

@@ -10,9 +10,7 @@ from msgspec.structs import replace
 from ccmux.engine import labels
 from ccmux.engine.hidden import HiddenList, is_hidden
 from ccmux.model import Kind, Session
-from ccmux.sources.base import Backlog, OpenSource, Report, Situation
-from ccmux.system.loop import Loop
-from ccmux.system.watcher import Watcher
+from ccmux.sources.base import Backlog, Facilities, OpenSource, Report, Situation
 
 SAFETY_TICK = 30.0  # how often to `verify`
 _log = logging.getLogger(__name__)
@@ -20,16 +18,14 @@ _labels = lru_cache(maxsize=2)(labels.labels)  # projects change far less often 
 
 
 class Engine:
-    """With a loop it follows changes; without one it is good for one look."""
-
     def __init__(
         self,
         sources: Sequence[OpenSource],
-        loop: Loop | None = None,
+        facilities: Facilities,
         warn: Callable[[str], object] = _log.warning,
     ) -> None:
-        self._watcher = Watcher(loop)
-        opened = [open_source(loop, self._watcher) for open_source in sources]
+        self._watcher = facilities.watcher
+        opened = [open_source(facilities) for open_source in sources]
         self.sources = {source.program.name: source for source in opened}
         self._situation: Situation | None = None
         self._reports: list[Report] = []

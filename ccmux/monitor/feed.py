@@ -42,7 +42,9 @@ class Feed:
         self._warn = warn
         self._ask_again_at: float | None = None
         self._loop = Loop() if follow else None
-        self._wiring = Wiring(self._loop, self._update_panes, warn, with_finished_jobs=with_finished_jobs)
+        self._wiring = Wiring(
+            server, self._loop, self._update_panes, warn, with_finished_jobs=with_finished_jobs
+        )
         self.sources = self._wiring.engine.sources
         self._soon = Alarm(self._loop, self._update_panes)
         self._update_panes()

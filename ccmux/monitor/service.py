@@ -34,7 +34,7 @@ class Service:
         self._owner = owner
         self._loop = Loop()
         self._seen = snapshot.take(server)
-        self._wiring = Wiring(self._loop, self._ask_tmux, _log.warning)
+        self._wiring = Wiring(server, self._loop, self._ask_tmux, _log.warning)
         self._attention = Attention(time.time(), self._seen.unseen_panes)
         self._notifier = Notifier(server, self._loop)
         self._expiry = Alarm(self._loop, self._invalidate)

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from ccmux.config import Settings
 from ccmux.engine.engine import Engine
-from ccmux.sources.base import Report, Situation
+from ccmux.sources.base import Facilities, Report, Situation
 from ccmux.sources.registry import SOURCES
 from ccmux.system.loop import Loop
+from ccmux.system.watcher import Watcher
+from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import Snapshot
 
 
@@ -15,13 +17,14 @@ class Wiring:
 
     def __init__(
         self,
+        server: Server,
         loop: Loop | None,
         ask_tmux: Callable[[], object],
         warn: Callable[[str], object],
         *,
         with_finished_jobs: bool = False,
     ) -> None:
-        self.engine = Engine(SOURCES, loop, warn)
+        self.engine = Engine(SOURCES, Facilities(loop, Watcher(loop), server.screen), warn)
         self._ask_tmux = ask_tmux
         self._with_finished_jobs = with_finished_jobs
         self._report: Report | None = None

@@ -17,6 +17,9 @@ def details(session: Session) -> str:
         ("name", session.name),
         ("directory", session.cwd),
         ("state", session.state + (f" ({session.reason})" if session.reason else "") + since),
+        ("error", session.error),
+        ("retries", str(session.retries or "")),
+        ("resumes", iso_time(session.resumes) if session.resumes else None),
         *(("agent", f"{agent.type}: {agent.description or agent.id}") for agent in session.agents),
         *(
             ("tool", f"{tool_name(tool.name)}{types.get(tool.agent or '', '')} {tool.summary or ''}")

@@ -27,12 +27,13 @@ _DRAWING = {"unicode": ("■", "□", "└ "), "ascii": ("#", ".", "` ")}
 
 
 class Row(NamedTuple):
-    """The session's own row has neither an agent nor a tool."""
+    """The session's own row has depth 0."""
 
     session: Session
     agent: Agent | None = None
     tool: Tool | None = None
     depth: int = 0
+    is_delay: bool = False  # it says why the session is not getting on
 
 
 def ordered(sessions: Sequence[Session], query: str) -> list[Session]:
@@ -59,6 +60,8 @@ def rows(sessions: Sequence[Session], folded: Collection[str]) -> Iterator[Row]:
     for session in sessions:
         yield Row(session)
         if session.key not in folded and not session.hidden:
+            if session.error or session.retries or session.resumes:
+                yield Row(session, depth=1, is_delay=True)
             yield from (Row(session, tool=tool, depth=1) for tool in session.tools if tool.agent is None)
             yield from (Row(session, tool=command, depth=1) for command in session.background)
             yield from (Row(session, agent, depth=depth + 1) for agent, depth in family_order(session.agents))
@@ -82,6 +85,8 @@ class RowPainter:
     def line(self, row: Row, now: float) -> Line:
         if row.agent:
             line = [self._indent(row), *self._agent(row.session, row.agent, now)]
+        elif row.is_delay:
+            line = [self._indent(row), self._theme.delay(row.session, now, self.width) or Span("")]
         elif row.tool:
             is_background = row.tool in row.session.background
             line = [

@@ -21,6 +21,7 @@ class _Squeeze(IntEnum):
     TOOLS = auto()
     AGENT_NAMES = auto()
     AGENTS = auto()
+    DELAY = auto()
 
 
 def label(session: Session, width: int, now: float, theme: Theme) -> list[Span]:
@@ -28,8 +29,8 @@ def label(session: Session, width: int, now: float, theme: Theme) -> list[Span]:
         name_cells = NAME_CELLS if squeeze < _Squeeze.LONG_NAME else _SHORT_NAME
         if width_of(spans := _spans(session, squeeze, name_cells, now, theme)) <= width:
             return spans
-    room = width - width_of(_spans(session, _Squeeze.AGENTS, 0, now, theme)) - 1
-    spans = _spans(session, _Squeeze.AGENTS, room if room > 3 else 0, now, theme)
+    room = width - width_of(_spans(session, _Squeeze.DELAY, 0, now, theme)) - 1
+    spans = _spans(session, _Squeeze.DELAY, room if room > 3 else 0, now, theme)
     return spans if width_of(spans) <= width else spans[:1]
 
 
@@ -46,6 +47,9 @@ def _spans(session: Session, squeeze: _Squeeze, name_cells: int, now: float, the
         spans.append(Span(" " + theme.fit(session.name or session.label, name_cells)))
     if session.state is State.WAITING and session.reason:
         spans += [Span(f" {dot} "), Span(theme.fit(session.reason), theme.colour(session.mark))]
+    delay = theme.delay(session, now, NAME_CELLS if squeeze < _Squeeze.LONG_NAME else _SHORT_NAME)
+    if delay and squeeze < _Squeeze.DELAY:
+        spans += [Span(f" {dot} "), delay]
     if session.agents and squeeze < _Squeeze.AGENT_NAMES:
         spans.append(Span(f" {glyphs['agents']} {theme.listed(agent.type for agent in session.agents)}"))
     elif session.agents and squeeze < _Squeeze.AGENTS:

@@ -49,7 +49,7 @@ def _row(session: Session, now: float, theme: Theme) -> list[Line]:
         [Span(f"{session.tasks.done}/{session.tasks.total}")] if session.tasks else [],
         [Span(model_name(session))],
         [Span(theme.fit(session.name or ""))],
-        [Span(_doing(session, theme))],
+        [Span(_doing(session, now, theme))],
     ]
 
 
@@ -63,8 +63,9 @@ def model_name(session: Session) -> str:
     return clean(session.model or "").removeprefix(f"{session.program}-")
 
 
-def _doing(session: Session, theme: Theme) -> str:
-    parts = [theme.fit(session.reason or "")]
+def _doing(session: Session, now: float, theme: Theme) -> str:
+    delay = theme.delay(session, now)
+    parts = [theme.fit(session.reason or ""), delay.text if delay else ""]
     for glyph, names in (
         ("agents", [agent.type for agent in session.agents]),
         ("tools", [tool_name(tool.name) for tool in session.tools]),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from datetime import datetime
 
 from ccmux.config import Settings
 from ccmux.model import Context, Mark, Session
@@ -50,9 +51,25 @@ class Theme:
             colour = settings.color_warning
         return Span(f"{'~' if context.estimated else ''}{context.percent}%", colour)
 
+    def delay(self, session: Session, now: float, width: int = NAME_CELLS) -> Span | None:
+        """Why it is not getting on, and when it will: such as "retry 3" or "limit, resumes 15:00"."""
+        if session.retries:
+            return Span(f"retry {session.retries}", self.settings.color_warning)
+        resumes = f"resumes {_clock_time(session.resumes, now)}" if session.resumes else None
+        cause = "limit" if session.internal.is_at_limit else self.fit(session.error or "", width)
+        text = ", ".join(filter(None, (cause, resumes)))
+        return Span(text, self.settings.color_failed if cause else self.settings.color_idle) if text else None
+
     def background(self, session: Session) -> str:
         names = self.listed(command.name for command in session.background)
         return f"background: {names}" if names else ""
+
+
+def _clock_time(moment: float, now: float) -> str:
+    """With the day, unless it comes within the next 20 hours."""
+    ahead = moment - now
+    layout = "%H:%M" if ahead < 20 * 3600 else "%a %H:%M" if ahead < 6 * 86400 else "%d %b %H:%M"
+    return datetime.fromtimestamp(moment).strftime(layout)
 
 
 def tool_name(name: str) -> str:

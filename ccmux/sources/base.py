@@ -15,6 +15,14 @@ from ccmux.system.watcher import Watcher
 from ccmux.timeline import Timeline
 
 
+class Facilities(Struct, frozen=True):
+    """What a source is lent when it is opened."""
+
+    loop: Loop | None = None  # without one it follows no changes, and is good for one look
+    watcher: Watcher = field(default_factory=lambda: Watcher(None))
+    read_screen: Callable[[str], str | None] = lambda pane: None  # it costs a fork, so never poll it
+
+
 class Situation(Struct, frozen=True, kw_only=True):
     """All that a source is told."""
 
@@ -88,5 +96,4 @@ class Source(Protocol):
     def timeline(self, transcript: str, *, growing: bool = False) -> TimelineReading: ...
 
 
-# Without a loop, a source follows no changes, and is good for one look.
-OpenSource = Callable[[Loop | None, Watcher], Source]
+OpenSource = Callable[[Facilities], Source]

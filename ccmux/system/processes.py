@@ -9,6 +9,7 @@ from functools import cached_property
 import psutil
 from msgspec import Struct
 
+from ccmux.system import sandbox
 from ccmux.system.loop import Loop
 from ccmux.system.platform import has_linux_shortcuts
 
@@ -91,6 +92,12 @@ class ProcessTable:
         with suppress(*_ERRORS):
             return psutil.Process(pid).cwd() or None
         return None
+
+    def inner_pid(self, pid: int) -> int:
+        return sandbox.inner_pid(pid) if self._has_proc else pid
+
+    def outer_path(self, pid: int, path: str) -> str:
+        return sandbox.outer_path(pid, path) if self._has_proc else os.path.realpath(path)
 
     def variables(self, pid: int, names: Iterable[str]) -> dict[str, str]:
         with suppress(*_ERRORS):

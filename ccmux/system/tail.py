@@ -5,12 +5,14 @@ An unfinished line stays on disk, and is never searched twice. The file is not h
 
 import os
 from collections.abc import Iterable
+from zlib import crc32
 
 from ccmux.system.files import open_regular
 
 LONGEST_LINE = 64 << 20
 SLICE = 1 << 20
-_FINGERPRINT = 64
+_FINGERPRINT = 4096
+_MOST_COMPARED = 4 << 20
 _OVERHANG = 64 << 10
 
 
@@ -28,7 +30,10 @@ class Tail:
         self.position = self._line_start = max(offset - 1, 0)
         self._in_foreign_line = offset > 0
         self._inode: tuple[int, int] | None = None
-        self._fingerprint = b""
+        self._changed_at: int | None = None
+        self._start = self.position
+        self._checksum = 0  # of all that was read, while that is at most _MOST_COMPARED
+        self._fingerprint = (0, 0)  # the length and checksum of the last bytes that were read
 
     @property
     def is_behind(self) -> bool:
@@ -43,7 +48,7 @@ class Tail:
                 self.size = self.position
                 return b""
             start, self.position = self.position, self.position + len(chunk)
-            self._fingerprint = (self._fingerprint + chunk[-_FINGERPRINT:])[-_FINGERPRINT:]
+            self._remember(descriptor, chunk)
             if (first := chunk.find(b"\n")) < 0:
                 return b""
             end = chunk.rfind(b"\n") + 1
@@ -63,17 +68,33 @@ class Tail:
         with open_regular(self.path) as (descriptor, _):
             return os.pread(descriptor, length, self._line_start)
 
+    def _remember(self, descriptor: int, chunk: bytes) -> None:
+        if self.position - self._start <= _MOST_COMPARED:
+            self._checksum = crc32(chunk, self._checksum)
+        length = min(self.position, _FINGERPRINT)
+        last = (
+            chunk[-length:] if len(chunk) >= length else os.pread(descriptor, length, self.position - length)
+        )
+        self._fingerprint = length, crc32(last)
+
     def _check(self, descriptor: int, status: os.stat_result) -> None:
+        """A file can be truncated or made again between two looks, and inode numbers are reused."""
+
+        def still_ends_in(length: int, checksum: int) -> bool:
+            return crc32(os.pread(descriptor, length, self.position - length)) == checksum
+
         inode, self.size = (status.st_dev, status.st_ino), status.st_size
-        # A file can be truncated and grow again between two looks, and inode numbers are reused.
-        known = self._fingerprint
         if (
             self._inode not in (None, inode)
             or self.size < self.position
-            or os.pread(descriptor, len(known), self.position - len(known)) != known
+            or not still_ends_in(*self._fingerprint)
         ):
             raise Rewritten(self.path)
-        self._inode = inode
+        changed_without_growing = self._changed_at not in (None, status.st_ctime_ns) and not self.is_behind
+        length = self.position - self._start
+        if changed_without_growing and length <= _MOST_COMPARED and not still_ends_in(length, self._checksum):
+            raise Rewritten(self.path)
+        self._inode, self._changed_at = inode, status.st_ctime_ns
 
 
 def lines_before(path: str, offset: int, markers: Iterable[bytes]) -> tuple[bytes, int]:

@@ -139,6 +139,12 @@ class Server:
     def expand(self, template: str, target: str | None = None) -> str:
         return "\n".join(self.run(("display-message", "-p", *(("-t", target) if target else ()), template)))
 
+    def screen(self, pane: str) -> str | None:
+        """The text in a pane, or None if it cannot be had."""
+        with suppress(CcmuxError):
+            return "\n".join(self.run(("capture-pane", "-p", "-t", pane)))
+        return None
+
     def options(self, names: Iterable[str]) -> dict[str, str]:
         """The exact values of global options; empty for those that are not set."""
         names = list(names)

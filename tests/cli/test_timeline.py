@@ -113,3 +113,22 @@ def test_a_long_read_shows_its_progress(world, finished):
     terminal = Terminal(world, CCMUX, "timeline", str(finished.transcript))
     assert terminal.wait() == 0
     terminal.has_received(b"Reading")
+
+
+def test_every_prompt_is_marked_and_nothing_else(tmp_path):
+    steered = {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "And the docs"}}
+    records = (
+        *(
+            r.user("<command-name>/tidy</command-name>"),
+            r.user("Tidy up", isMeta=True),
+            r.response("m1", r.use("c")),
+        ),
+        *(steered, r.response("m2", r.text()), r.user("<command-name>/model</command-name>")),
+        *(
+            r.at(50, r.user(r.notice_text("a1"))),
+            r.at(51, r.response("m3", r.text())),
+            r.at(60, r.user("Go")),
+        ),
+    )
+    (path := tmp_path / "t.jsonl").write_bytes(r.encode(*records))
+    assert TimelineReader(str(path)).read().marks == [(r.EPOCH + at, "prompt") for at in (0, 3, 60)]

@@ -1,29 +1,55 @@
 from ccmux.engine.attention import Attention, with_unseen
-from ccmux.model import Session, State
+from ccmux.model import Internal, Session, State
 from ccmux.sources.base import Report
 
 STARTED = 100
 
 
-def play(*steps, in_view=()):
-    """The events of each step, and whether the session is unseen at the end."""
+def step(state, event_at=None, *, recurring=False, in_view=False):
+    internal = Internal(event_at=event_at, is_recurring=recurring)
+    return Session(key="k", pane="%1", panes=("%1",), state=State(state), internal=internal), in_view
+
+
+def play(*steps):
+    """The events of all steps, and whether the session is unseen at the end."""
     attention, events = Attention(STARTED, ()), []
-    for step in steps:
-        fields = {"key": "k", "pane": "%1", "panes": ("%1",), "since": STARTED + 1}
-        session = Session(**fields | (step if isinstance(step, dict) else {"state": State(step)}))
-        occasions = attention.observe(Report(sessions=(session,)), frozenset(in_view))
+    for session, in_view in steps:
+        occasions = attention.observe(Report(sessions=(session,)), frozenset(["%1"] * in_view))
         events += [occasion.event for occasion in occasions]
     return events, with_unseen([session], attention.unseen_panes)[0].unseen
 
 
-def test_each_change_is_told_once_and_an_end_stays_unseen():
-    assert play("working", "waiting", "waiting", "working", "idle", "idle") == (["waiting", "finished"], True)
+WORKING = step("working")
+
+
+def test_each_event_is_told_once_and_an_end_stays_unseen():
+    asking, answered = step("waiting", 101), step("idle", 102)
+    assert play(WORKING, asking, step("suspended"), asking, answered, answered) == (
+        ["waiting", "finished"],
+        True,
+    )
+
+
+def test_a_change_of_state_alone_is_nothing_but_its_record_may_come_late():
+    assert play(WORKING, step("idle"), WORKING, step("unknown")) == ([], False)
+    assert play(WORKING, step("idle"), step("idle", 101)) == (["finished"], True)
 
 
 def test_new_work_clears_the_mark():
-    assert play("working", "failed", "working") == (["failed"], False)
+    assert play(WORKING, step("failed", 101), WORKING) == (["failed"], False)
 
 
 def test_nothing_is_told_of_the_pane_in_view_or_of_what_was_already_so():
-    assert play("working", "waiting", "idle", in_view=["%1"]) == ([], False)
-    assert play({"state": State.WAITING, "since": STARTED - 1}) == ([], False)
+    assert play(WORKING, step("idle", 101, in_view=True), step("idle", 101)) == ([], False)
+    assert play(step("waiting", STARTED - 1)) == ([], False)
+
+
+def test_38_recurring_turns_give_one_finish_until_the_pane_is_seen():
+    def tick(moment, **how):
+        return WORKING, step("idle", moment, recurring=True, **how)
+
+    assert play(*tick(101), *tick(102), *tick(103)) == (["finished"], True)
+    assert play(*tick(101), *tick(102, in_view=True), *tick(103))[0] == ["finished"] * 2
+    assert play(*tick(101), WORKING, step("idle", 102))[0] == ["finished"] * 2
+    others = (step("waiting", 102, recurring=True), step("waiting", 103), step("failed", 104, recurring=True))
+    assert play(*tick(101), *others)[0] == ["finished", "waiting", "waiting", "failed"]

@@ -36,6 +36,8 @@ def test_it_runs_with_no_module_of_claude_codes(tmux):
     Memo(tmux)
     script = (
         "import sys; from ccmux.engine.engine import Engine; from tests.support.memo import MemoSource\n"
-        "print(Engine([MemoSource]).step().sessions[0].label, [m for m in sys.modules if 'claude' in m])"
+        "from ccmux.sources.base import Facilities\n"
+        "print(Engine([MemoSource], Facilities()).step().sessions[0].label)\n"
+        "print([m for m in sys.modules if 'claude' in m])"
     )
-    assert tmux.run(sys.executable, "-c", script, cwd=ROOT).stdout == "notes []\n"
+    assert tmux.run(sys.executable, "-c", script, cwd=ROOT).stdout == "notes\n[]\n"

@@ -5,7 +5,7 @@ import pytest
 from ccmux.errors import CcmuxError
 from ccmux.finding import Level
 from ccmux.model import as_json
-from ccmux.sources.base import Situation
+from ccmux.sources.base import Facilities, Situation
 from ccmux.sources.claude.source import ClaudeSource
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import Loop
@@ -28,7 +28,7 @@ class Bench:
     def __init__(self, world, program):
         self.world, self.program, self.loop = world, program, Loop()
         self.watcher = Watcher(self.loop)
-        self.source = STAND_INS[program][0](self.loop, self.watcher)
+        self.source = STAND_INS[program][0](Facilities(self.loop, self.watcher))
 
     def start(self, project="shop"):
         agent = STAND_INS[self.program][1](self.world, project)

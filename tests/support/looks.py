@@ -2,7 +2,7 @@
 
 from ccmux.config import Settings
 from ccmux.engine.engine import Engine
-from ccmux.sources.base import Situation
+from ccmux.sources.base import Facilities, Situation
 from ccmux.sources.registry import SOURCES
 
 
@@ -14,7 +14,7 @@ def settled(stepper):
 
 
 def look(sources=SOURCES, panes=(), with_finished_jobs=False, **settings):
-    engine = Engine(sources)
+    engine = Engine(sources, Facilities())
     panes = {pane.id: pane for pane in panes}
     engine.tell(Situation(settings=Settings(**settings), panes=panes, with_finished_jobs=with_finished_jobs))
     return settled(engine).sessions

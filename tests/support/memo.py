@@ -69,11 +69,11 @@ class _Reading:
 class MemoSource:
     program = MEMO
 
-    def __init__(self, loop, watcher):
+    def __init__(self, facilities):
         self._folder = Path.home() / ".memo"
         self._situation, self._report, self._is_stale = Situation(), Report(), True
-        self._watch = watcher.directory(str(self._folder), lambda _: self.verify())
-        self._exits = ExitWatch(loop, self.verify)
+        self._watch = facilities.watcher.directory(str(self._folder), lambda _: self.verify())
+        self._exits = ExitWatch(facilities.loop, self.verify)
 
     def tell(self, situation):
         self._situation, self._is_stale = situation, True

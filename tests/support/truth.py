@@ -2,7 +2,7 @@
 
 import re
 
-from ccmux.sources.claude.formats.state import release
+from ccmux.sources.claude.formats.versions import release
 
 _TITLE = re.compile(r"([●◆○✓✗]) claude \[\d+\](?: 🤖 (.+?))?(?: 🔧 (.+?))?(?: · .*)?")
 _GLYPHS = {"working": "●", "waiting": "◆", "idle": "○✓✗"}

@@ -4,6 +4,7 @@ import tracemalloc
 import pytest
 
 from ccmux.system.tail import Rewritten, Tail
+from tests.support.world import until
 
 
 @pytest.fixture
@@ -59,3 +60,16 @@ def test_28_a_300_mb_line_is_skipped_without_being_held(path):
     tracemalloc.stop()
     assert (lines, tail.overlong) == (b"one\ntwo\n", 1)
     assert peak < 4 << 20
+
+
+def test_a_file_made_again_with_the_same_size_start_and_end_is_noticed(path):
+    padding = b"x" * 50_000 + b"\n"
+    append(path, padding + b"one\n" + padding)
+    tail = Tail(str(path))
+    tail.read()
+    path.chmod(0o600)
+    assert tail.read() == b""
+    changed = path.stat().st_ctime_ns
+    until(lambda: path.write_bytes(padding + b"uno\n" + padding) and path.stat().st_ctime_ns != changed)
+    with pytest.raises(Rewritten):
+        tail.read()

@@ -26,6 +26,7 @@ class Claims:
         self._claimed: set[str] = set()  # session ids
         self._exits = exits
         self._marks: dict[str, str] = {}  # process key: the session id that it started with
+        self._last_named: dict[str, str] = {}  # process key: the id in its session file, which may be swept
         self._inferred: dict[tuple[str, str | None], str] = {}
         self._last_records: dict[str, tuple[float, float | None]] = {}
 
@@ -44,10 +45,15 @@ class Claims:
     ) -> list[Listing]:
         self._read_startup_marks(running)
         named = {key: self._locate(self._name(*pair)) for key, pair in running.items()}
+        self._last_named = {key: one for key, one in self._last_named.items() if key in running} | {
+            key: listing.session_id for key, (listing, _) in running.items() if listing.session_id
+        }
         jobs = [self._locate(listing) for listing in background]
         before = self._claimed
         self._claimed = {one.session_id for one in (*named.values(), *jobs) if one.session_id}
-        self._exits.note({file.session_id for file in abandoned} - self._exits.times.keys(), now)
+        self._exits.note(
+            {file.session_id for file in abandoned if file.session_id} - self._exits.times.keys(), now
+        )
         self._inferred = {
             (key, named_id): path
             for (key, named_id), path in self._inferred.items()
@@ -83,6 +89,8 @@ class Claims:
     def _name(self, listing: Listing, claude: ClaudeProcess) -> Listing:
         if listing.session_id:
             return listing
+        if earlier := self._last_named.get(listing.key):
+            return replace(listing, session_id=earlier, evidence="a session file that has since gone")
         if (given := claude.invocation.session_id) and self._config_dir.index.find(given):
             return replace(listing, session_id=given, evidence="its arguments")
         if mark := self._marks.get(listing.key):
@@ -159,4 +167,5 @@ def _reports_status(file: SessionFile) -> bool:
 
 
 def _folder(listing: Listing) -> str:
-    return listing.variables.get("CLAUDE_CODE_PROJECT_DIR_NAME") or paths.folder_of(listing.cwd or "-")
+    variables = listing.claude.variables if listing.claude else {}
+    return variables.get("CLAUDE_CODE_PROJECT_DIR_NAME") or paths.folder_of(listing.cwd or "-")

@@ -8,9 +8,9 @@ from ccmux.model import Agent, Tool
 from ccmux.sources.claude.formats import paths
 from ccmux.sources.claude.formats.activity import Family, carried_calls, open_calls
 from ccmux.sources.claude.formats.opening import Opening
-from ccmux.sources.claude.formats.state import release
 from ccmux.sources.claude.formats.tracker import Tracker
-from ccmux.sources.claude.subagents import OWN_FOLDER_SINCE, SubagentFolders, find_earlier_transcript
+from ccmux.sources.claude.formats.versions import OWN_FOLDER_SINCE, release
+from ccmux.sources.claude.subagents import SubagentFolders, find_earlier_transcript
 from ccmux.sources.claude.transcript import LONGEST_OPENING, TranscriptReader, peek_opening
 from ccmux.system.watch import Watch
 from ccmux.system.watcher import Watcher
@@ -19,8 +19,13 @@ _ONLY_THE_TURN = math.inf  # as a cutoff: an agent's older work is known from ot
 
 
 class Conversation:
-    def __init__(self, path: str, watcher: Watcher, on_change: Callable[[], object]) -> None:
-        self.main = TranscriptReader(path, sidechain=not paths.is_transcript(os.path.basename(path)))
+    """`started` is that of the session's process, if it has one."""
+
+    def __init__(
+        self, path: str, started: float | None, watcher: Watcher, on_change: Callable[[], object]
+    ) -> None:
+        is_agents = not paths.is_transcript(os.path.basename(path))
+        self.main = TranscriptReader(path, sidechain=is_agents, started=started)
         self.opening = Opening()
         self.agents: list[Agent] = []
         self.tools: list[Tool] = []
@@ -103,7 +108,9 @@ class Conversation:
             self._stale.add(reader)
             self._on_change()
 
-        self._watches[reader] = self._watcher.file(os.path.realpath(reader.path), changed)
+        # Not for a plain file: a path into a sandbox, through /proc, would resolve to the wrong place.
+        path = os.path.realpath(reader.path) if os.path.islink(reader.path) else reader.path
+        self._watches[reader] = self._watcher.file(path, changed)
 
     def _keep_readers(self, agent_ids: set[str]) -> None:
         for agent_id in self._readers.keys() - agent_ids:

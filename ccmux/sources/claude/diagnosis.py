@@ -9,7 +9,9 @@ from ccmux.sources.base import Diagnosis
 from ccmux.sources.claude.config_dir import ConfigDir
 from ccmux.sources.claude.formats import titles
 from ccmux.sources.claude.formats.commandline import is_script
-from ccmux.sources.claude.formats.state import KNOWN_STATUSES, NEWEST_KNOWN, release
+from ccmux.sources.claude.formats.state import KNOWN_STATUSES
+from ccmux.sources.claude.formats.tracker import Turn
+from ccmux.sources.claude.formats.versions import NEWEST_KNOWN, release
 from ccmux.sources.claude.processes import ClaudeProcess
 from ccmux.sources.claude.reader import SessionReader
 
@@ -59,6 +61,11 @@ def _matched(process: str, reader: SessionReader) -> Finding:
     listing, session = reader.listing, reader.session
     error = reader.conversation.main.error if reader.conversation else None
     found = f"transcript {listing.session_id}.jsonl in {listing.config_dir}, by {listing.evidence}"
+    if reader.failure:
+        text = f"{process}, {session.state}; reading its files raised {reader.failure}"
+        return problem(text, _REPORT)
+    if session.state is State.UNKNOWN:
+        return note(f"{process}; its state is unknown: {_why_unknown(reader)}", "its next turn will tell")
     if session.transcript and not error:
         return ok(f"{process}, {session.state}; {found}")
     if error and not isinstance(error, FileNotFoundError):
@@ -75,6 +82,16 @@ def _matched(process: str, reader: SessionReader) -> Finding:
         f"{process}, {session.state}; there is no {found}",
         "unset CLAUDE_CODE_SKIP_PROMPT_HISTORY, if it is set",
     )
+
+
+def _why_unknown(reader: SessionReader) -> str:
+    listing = reader.listing
+    status = "its session file has no status" if listing.file else f"no session file in {listing.config_dir}"
+    if reader.session.transcript is None:
+        return f"{status}, and no transcript that is surely its own"
+    if reader.main.turn is Turn.OPEN:
+        return f"{status}, and its title has stopped in mid-turn, as after Esc or at a dialog"
+    return f"{status}, and this process has taken no turn"
 
 
 def _of_files(config_dirs: Iterable[ConfigDir], readers: Sequence[SessionReader]) -> Iterator[Finding]:
@@ -99,14 +116,12 @@ def _format_changes(reader: SessionReader) -> Iterator[Finding]:
         main = reader.conversation.main
         parser, tracker = main.parser, main.tracker
         version = version or release(tracker.version)
-        if skipped := main.skipped_lines - parser.misshapen:
+        if skipped := main.skipped_lines:
             remedy = "a crash or a full disk leaves such lines; nothing else is affected"
             yield note(f"{which}: {count(skipped, 'line')} skipped in the part that was read", remedy)
         if parser.misshapen:
-            skipped_records = (
-                f"{count(parser.misshapen, 'record')} of a known type skipped for an unknown shape"
-            )
-            yield problem(f"{which}: {skipped_records}: the format may have moved", _REPORT)
+            odd_records = f"{count(parser.misshapen, 'record')} with a field in an unknown shape"
+            yield problem(f"{which}: {odd_records}: the format may have moved", _REPORT)
         if tracker.responses > 2 and tracker.model is None:
             yield problem(f"{which}: no response reports its token use: the format may have moved", _REPORT)
         if parser.records + parser.foreign > 50 and not tracker.prompted_at and not tracker.responses:

@@ -11,7 +11,7 @@ from ccmux.sources.claude.exits import ExitLog
 from ccmux.sources.claude.formats import jobs, paths, recent
 from ccmux.sources.claude.formats.commandline import is_script
 from ccmux.sources.claude.formats.decoding import seconds
-from ccmux.sources.claude.formats.sidecars import SessionFile
+from ccmux.sources.claude.formats.sidecars import SessionFile, TeamFile
 from ccmux.sources.claude.listing import Listing
 from ccmux.sources.claude.processes import ClaudeProcess, ProcessScan
 from ccmux.times import earliest
@@ -30,7 +30,9 @@ class Discovery:
     ) -> list[Listing]:
         processes = self._processes
         files = self.config_dir.session_files.values.values()
-        live = {file.pid: (claude, file) for file in files if (claude := processes.owner(file))}
+        owners = [(processes.owner(file), file) for file in files]
+        # From here on a file has the pid that we see, also if it was written in a sandbox.
+        live = {one.process.pid: (one, replace(file, pid=one.process.pid)) for one, file in owners if one}
         own: dict[int, tuple[ClaudeProcess, SessionFile | None, list[Pane]]] = {
             pid: (claude, file, []) for pid, (claude, file) in live.items() if _is_own_session(file)
         }
@@ -43,7 +45,7 @@ class Discovery:
                 viewers.append((panes[pane_id], claude))
             elif claude.config_dir == self.config_dir.path and not processes.has_file_elsewhere(pid):
                 own[pid] = claude, None, [panes[pane_id]]
-        running = {}
+        running, teams = {}, self.config_dir.teams.values
         for claude, file, shown_in in own.values():
             listing = self._of_process(claude, file)
             if shown_in:
@@ -55,9 +57,9 @@ class Discovery:
                     title_at=title_times.get(pane.id),
                     gets_keys=pane.is_current,
                 )
-            running[listing.key] = listing, claude
+            running[listing.key] = replace(listing, team=_team_of(claude, file, teams)), claude
         background = list(self._jobs(live, viewers))
-        dead = [file for file in files if file.pid not in live and not processes.is_foreign(file)]
+        dead = [file for owner, file in owners if owner is None and not processes.is_foreign(file)]
         parked = [file for _, file in live.values() if not _is_own_session(file)]
         claimed = self._claims.settle(running, background, [*dead, *parked], now)
         # A script called `claude` may lead to a container or another machine, whose state is unknown.
@@ -73,22 +75,20 @@ class Discovery:
             kind=Kind.PRINT if prints else Kind.INTERACTIVE,
             config_dir=self.config_dir.path,
             session_id=file.session_id if file else None,
-            evidence="its session file" if file else "",
+            evidence="its session file" if file and file.session_id else "",
             cwd=(file and file.cwd) or claude.cwd,
             name=file.name if file and file.name_source != "derived" else None,
             started=process.started,
             # A process's start time moves with the clock; the time that it wrote down does not.
             cutoff=earliest(process.started, seconds(file.started_at) if file else None),
-            pid=process.pid,
-            stopped=process.stopped,
-            variables=claude.variables,
+            claude=claude,
             file=file,
         )
 
     def _jobs(
         self, live: Mapping[int, tuple[ClaudeProcess, SessionFile]], viewers: list[tuple[Pane, ClaudeProcess]]
     ) -> Iterator[Listing]:
-        stored, daemon = self.config_dir.jobs, self._processes.daemon(self.config_dir)
+        stored, daemon = self.config_dir.jobs.values, self._processes.daemon(self.config_dir)
         self.zombies = jobs.zombies(stored, daemon)
         merged = jobs.merge(stored, daemon, [file for _, file in live.values()])
         shown = {
@@ -148,6 +148,24 @@ class Discovery:
                         transcript=path,
                         started=created,
                     )
+
+
+def _team_of(
+    claude: ClaudeProcess, file: SessionFile | None, teams: Mapping[str, TeamFile]
+) -> TeamFile | None:
+    def is_its(team: TeamFile) -> bool:
+        if claude.invocation.teammate:
+            return team.name == claude.invocation.teammate[0]
+        if file is None:
+            return False
+        if team.lead_process:
+            return (team.lead_process.pid, team.lead_process.proc_start) == (
+                claude.inner_pid,
+                file.proc_start,
+            )
+        return team.lead_session_id == file.session_id
+
+    return next(filter(is_its, teams.values()), None)
 
 
 def _is_own_session(file: SessionFile) -> bool:

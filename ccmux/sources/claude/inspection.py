@@ -6,18 +6,18 @@ import os
 from msgspec.structs import replace
 
 from ccmux.model import Kind, Session
+from ccmux.sources.base import Facilities
 from ccmux.sources.claude.formats import paths
 from ccmux.sources.claude.listing import Listing
 from ccmux.sources.claude.reader import SessionReader
 from ccmux.sources.claude.wholefile import WholeFile
-from ccmux.system.watcher import Watcher
 
 
 def inspect(path: str) -> Session:
     """Its subagents' files count too, where they lie beside it."""
     path = os.path.abspath(path)
     listing = Listing(key=f"file:{paths.session_id(path)}", kind=Kind.RECENT, transcript=path)
-    reader = SessionReader(listing, Watcher(None), lambda: None)
+    reader = SessionReader(listing, Facilities(), lambda: None)
     assert reader.conversation
     whole, main = WholeFile(path), reader.conversation.main
     for events in whole.slices():

@@ -1,12 +1,11 @@
 """A session as discovery finds it: who runs it, where it is shown, and which file is its transcript."""
 
-from collections.abc import Mapping
-
 from msgspec import Struct
 
 from ccmux.model import Kind
 from ccmux.sources.claude.formats.jobs import BackgroundJob
-from ccmux.sources.claude.formats.sidecars import SessionFile
+from ccmux.sources.claude.formats.sidecars import SessionFile, TeamFile
+from ccmux.sources.claude.processes import ClaudeProcess
 
 
 class Listing(Struct, frozen=True, kw_only=True):
@@ -20,16 +19,24 @@ class Listing(Struct, frozen=True, kw_only=True):
     name: str | None = None
     started: float | None = None
     cutoff: float | None = None  # work that began earlier died with another process
-    pid: int | None = None
-    stopped: bool = False
-    variables: Mapping[str, str] = {}
+    claude: ClaudeProcess | None = None
     file: SessionFile | None = None
     job: BackgroundJob | None = None
+    team: TeamFile | None = None  # that it leads, or belongs to
     replaces: str | None = None  # the key of the process that handed its session to this job
     panes: tuple[str, ...] = ()
     title: str = ""
     title_at: float | None = None
     gets_keys: bool = True  # its pane is the current one of a tmux session
+
+    @property
+    def pid(self) -> int | None:
+        return self.claude.process.pid if self.claude else None
+
+    @property
+    def teammate(self) -> tuple[str, str] | None:
+        """Its team and its name there, unless it is the lead."""
+        return self.claude.invocation.teammate if self.claude else None
 
     @property
     def is_job_without_process(self) -> bool:

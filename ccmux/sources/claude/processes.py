@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ccmux.model import Pane
 from ccmux.sources.claude.config_dir import ConfigDir
-from ccmux.sources.claude.formats import paths, windows
+from ccmux.sources.claude.formats import paths, settings
 from ccmux.sources.claude.formats.commandline import Invocation, is_claude, is_script, read_arguments
 from ccmux.sources.claude.formats.decoding import seconds
 from ccmux.sources.claude.formats.jobs import Daemon, Roster
@@ -23,7 +23,9 @@ _FILE_DELAY = 10.0  # from its start to its session file, at most
 class ClaudeProcess(Struct, frozen=True):
     process: Process
     invocation: Invocation
-    cwd: str | None
+    inner_pid: int  # in a sandbox, not the pid that we see
+    cwd: str | None  # as it sees it
+    outer_cwd: str | None
     config_dir: str | None
     variables: Mapping[str, str]
 
@@ -36,6 +38,7 @@ class ProcessScan:
         self._config_dir_at = config_dir_at
         self._panes: dict[str, Pane] = {}
         self._claudes: dict[int, ClaudeProcess] = {}
+        self._sandboxed: dict[tuple[int, str | None], ClaudeProcess] = {}  # by inner pid and stamp
         self._dead: set[int] = set()
         self._with_file: set[int] = set()  # the pids of live session files
         self._session_file_owners: set[object] = set()
@@ -48,16 +51,20 @@ class ProcessScan:
         self._dead.clear()
         self.processes = {pid: one for pid, one in self.processes.items() if self._table.is_unchanged(one)}
         self._claudes = {pid: one for pid, one in self._claudes.items() if pid in self.processes}
-        self._session_file_owners = _session_file_owners(config_dirs)
-        self._with_file = {
-            file.pid
-            for config_dir in config_dirs
-            for file in config_dir.session_files.values.values()
-            if self.owner(file)
+        self._sandboxed = {
+            key: one for key, one in self._sandboxed.items() if one.process.pid in self.processes
         }
+        self._session_file_owners = _session_file_owners(config_dirs)
+        owners = [self.owner(file) for one in config_dirs for file in one.session_files.values.values()]
+        self._with_file = {claude.process.pid for claude in owners if claude}
         found = {pane.id: self._unchanged(pane) or self._search(pane.pid) for pane in panes.values()}
         self.in_panes = {pane_id: claude for pane_id, claude in found.items() if claude}
         self._panes = dict(panes)
+        self._sandboxed = {
+            (claude.inner_pid, claude.process.stamp): claude
+            for claude in self.in_panes.values()
+            if claude.inner_pid != claude.process.pid
+        }
 
     def has_new_session_files(self, config_dirs: Iterable[ConfigDir]) -> bool:
         """Whether a session file has come or gone since the last scan."""
@@ -69,6 +76,8 @@ class ProcessScan:
 
     def owner(self, file: SessionFile) -> ClaudeProcess | None:
         """The live process that wrote a session file. The file outlives kill -9, and pids are reused."""
+        if sandboxed := self._sandboxed.get((file.pid, str(file.proc_start))):
+            return sandboxed
         written = seconds(file.started_at)
         process = None if self.is_foreign(file) else self._verified(file.pid, file.proc_start, written)
         if process is None:
@@ -87,8 +96,9 @@ class ProcessScan:
     def file_of(self, claude: ClaudeProcess) -> SessionFile | None:
         if claude.config_dir is None:
             return None
-        file = self._config_dir_at(claude.config_dir).session_files.values.get(f"{claude.process.pid}.json")
-        return file if file and file.pid == claude.process.pid and self.owner(file) else None
+        file = self._config_dir_at(claude.config_dir).session_files.values.get(f"{claude.inner_pid}.json")
+        owner = self.owner(file) if file else None
+        return file if owner and owner.process.pid == claude.process.pid else None
 
     def daemon(self, config_dir: ConfigDir) -> Daemon:
         roster = config_dir.roster.values.get("roster.json") or Roster()
@@ -169,14 +179,14 @@ class ProcessScan:
         known = self._claudes.get(process.pid)
         if known and known.process == process:
             return known
-        variables = self._table.variables(process.pid, (*paths.CONFIG_VARIABLES, *windows.VARIABLES))
+        variables = self._table.variables(process.pid, (*paths.CONFIG_VARIABLES, *settings.VARIABLES))
         invocation, cwd = read_arguments(process.argv), self._table.cwd(process.pid)
         config_dir = paths.config_dir(variables or os.environ, cwd or "/")
-        if invocation.model:
-            variables["ANTHROPIC_MODEL"] = invocation.model
-        claude = ClaudeProcess(
-            process, invocation, cwd, config_dir and os.path.realpath(config_dir), variables
+        outer_config_dir, outer_cwd = (
+            self._table.outer_path(process.pid, path) if path else None for path in (config_dir, cwd)
         )
+        inner_pid = self._table.inner_pid(process.pid)
+        claude = ClaudeProcess(process, invocation, inner_pid, cwd, outer_cwd, outer_config_dir, variables)
         self._claudes[process.pid] = claude
         return claude
 

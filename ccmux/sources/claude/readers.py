@@ -1,31 +1,29 @@
 """A reader for each listed session. They take turns, so that no transcript can delay another."""
 
-import logging
 from collections.abc import Mapping
 from functools import partial
 
 from ccmux.config import Settings
 from ccmux.model import Session
-from ccmux.sources.base import Backlog
+from ccmux.sources.base import Backlog, Facilities
 from ccmux.sources.claude.listing import Listing
 from ccmux.sources.claude.reader import SessionReader
-from ccmux.system.loop import Alarm, Loop
-from ccmux.system.watcher import Watcher
-
-_log = logging.getLogger(__name__)
+from ccmux.sources.claude.teams import blocked_teammates
+from ccmux.system.loop import Alarm
 
 
 class SessionReaders:
-    def __init__(self, loop: Loop | None, watcher: Watcher) -> None:
+    def __init__(self, facilities: Facilities) -> None:
         self.by_key: dict[str, SessionReader] = {}
-        self._watcher = watcher
+        self._facilities = facilities
         self._stale: set[str] = set()
         self._need_earlier: dict[str, None] = {}  # a queue
-        self._recheck = Alarm(loop, self._recheck_lapsed)
+        self._recheck = Alarm(facilities.loop, self._recheck_lapsed)
 
     @property
     def sessions(self) -> tuple[Session, ...]:
-        return tuple(reader.session for reader in self.by_key.values() if not reader.was_closed)
+        sessions = {key: reader.session for key, reader in self.by_key.items() if not reader.was_closed}
+        return tuple((sessions | blocked_teammates(self.by_key.values())).values())
 
     @property
     def backlog(self) -> Backlog:
@@ -40,7 +38,7 @@ class SessionReaders:
             self._need_earlier.pop(key, None)
         for key, listing in listings.items():
             if key not in self.by_key:
-                self.by_key[key] = SessionReader(listing, self._watcher, partial(self._stale.add, key))
+                self.by_key[key] = SessionReader(listing, self._facilities, partial(self._stale.add, key))
                 self._stale.add(key)
             elif self.by_key[key].listing != listing:
                 self.by_key[key].follow(listing)
@@ -65,9 +63,8 @@ class SessionReaders:
         before = reader.session, reader.was_closed
         try:
             reader.update(now, settings.windows)
-        except Exception:  # one session's trouble must not reach another
-            _log.exception("cannot update session %s", key)
-            return False
+        except Exception as error:  # one session's trouble must not reach another
+            reader.give_up(error)
         if reader.is_behind:
             self._stale.add(key)
         if reader.needs_earlier:
@@ -83,8 +80,8 @@ class SessionReaders:
             return
         try:
             has_news = reader.read_earlier()
-        except Exception:  # as in `_update`
-            _log.exception("cannot read the earlier records of session %s", key)
+        except Exception as error:  # as in `_update`
+            reader.note_failure(error)
             return
         if has_news or not reader.needs_earlier:
             self._stale.add(key)

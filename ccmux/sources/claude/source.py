@@ -9,7 +9,7 @@ import time
 from collections.abc import Mapping
 
 from ccmux.model import Kind, Session, State
-from ccmux.sources.base import Backlog, Diagnosis, Report, Situation, TimelineReading
+from ccmux.sources.base import Backlog, Diagnosis, Facilities, Report, Situation, TimelineReading
 from ccmux.sources.claude.config_dir import ConfigDir
 from ccmux.sources.claude.discovery import Discovery
 from ccmux.sources.claude.exits import ExitLog
@@ -18,9 +18,8 @@ from ccmux.sources.claude.listing import Listing
 from ccmux.sources.claude.processes import ProcessScan
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.sources.claude.readers import SessionReaders
-from ccmux.system.loop import Alarm, Loop
+from ccmux.system.loop import Alarm
 from ccmux.system.processes import ExitWatch, ProcessTable
-from ccmux.system.watcher import Watcher
 
 PROCESS_CHECK = 2.0  # Ctrl-Z and `fg` raise no event
 _USUAL_CONFIG_DIR = "~/.claude"
@@ -29,12 +28,12 @@ _USUAL_CONFIG_DIR = "~/.claude"
 class ClaudeSource:
     program = CLAUDE
 
-    def __init__(self, loop: Loop | None, watcher: Watcher, table: ProcessTable | None = None) -> None:
-        self._watcher = watcher
+    def __init__(self, facilities: Facilities, table: ProcessTable | None = None) -> None:
+        loop, self._watcher = facilities.loop, facilities.watcher
         self._situation = Situation()
         self._processes = ProcessScan(table or ProcessTable(), self._config_dir_at)
         self._discoveries: dict[str, Discovery] = {}  # by config directory
-        self._readers = SessionReaders(loop, watcher)
+        self._readers = SessionReaders(facilities)
         self._exits = ExitLog()
         self._title_times: dict[str, float] = {}  # by pane: when its title was last seen to change
         self._followed: set[str | None] = set()  # the transcripts of sessions that have a process
@@ -195,7 +194,11 @@ class ClaudeSource:
         """Look at those that could have been stopped or resumed, and those whose exit would go unseen."""
         scan = self._processes
         pids = {pid for pid, one in scan.processes.items() if one.stopped or not self._exit_watch.covers(pid)}
-        pids |= {one.pid for one in self._report.sessions if one.pid and one.state is not State.IDLE}
+        pids |= {
+            one.pid
+            for one in self._report.sessions
+            if one.pid and one.state not in (State.IDLE, State.UNKNOWN)
+        }
         current = {pane.id for pane in self._situation.panes.values() if pane.is_current}
         pids |= {one.process.pid for key, one in scan.in_panes.items() if key in current}
         if scan.has_changed(pids):

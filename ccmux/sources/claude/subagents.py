@@ -16,7 +16,6 @@ from ccmux.system.watch import Watch
 from ccmux.system.watcher import Watcher
 from ccmux.times import is_before, is_since, latest
 
-OWN_FOLDER_SINCE = (2, 1, 100)  # earlier versions may have no `subagents/`
 _ENDED_KEPT = 16
 _JOURNAL = "journal.jsonl"
 

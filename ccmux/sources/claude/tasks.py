@@ -13,7 +13,7 @@ from ccmux.system.watcher import Watcher
 
 class TaskList:
     def __init__(self, directory: str, watcher: Watcher, on_change: Callable[[], object]) -> None:
-        self._directory = directory
+        self.directory = directory
         self._on_change = on_change
         self._tasks: Tasks | None = None
         self._is_stale = True
@@ -25,9 +25,9 @@ class TaskList:
     def read(self) -> Tasks | None:
         if self._is_stale:
             self._is_stale = False
-            names = [name for name in names_in(self._directory) if name.endswith(".json")]
+            names = [name for name in names_in(self.directory) if name.endswith(".json")]
             names.sort(key=lambda name: (len(name), name))
-            tasks = [decode(TASK_FILE, read_small(join(self._directory, name)) or b"") for name in names]
+            tasks = [decode(TASK_FILE, read_small(join(self.directory, name)) or b"") for name in names]
             self._tasks = progress([task for task in tasks if task]) if any(tasks) else None
         return self._tasks
 

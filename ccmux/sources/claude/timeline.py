@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from ccmux.errors import CcmuxError
 from ccmux.sources.claude.formats.lanes import LaneRecorder, assemble
-from ccmux.sources.claude.formats.state import release
-from ccmux.sources.claude.subagents import OWN_FOLDER_SINCE, SubagentFolders
+from ccmux.sources.claude.formats.versions import OWN_FOLDER_SINCE, release
+from ccmux.sources.claude.subagents import SubagentFolders
 from ccmux.sources.claude.wholefile import WholeFile
 from ccmux.system.watcher import Watcher
 from ccmux.timeline import Timeline

@@ -5,20 +5,24 @@ missing, a second pass starts further back, and takes over when it has caught up
 the file is searched backwards for the facts that never expire. Every step reads one slice at most.
 """
 
+import math
 import os
 from contextlib import suppress
 
+from ccmux.sources.claude.formats import events as ev
 from ccmux.sources.claude.formats.opening import Opening, read_opening
 from ccmux.sources.claude.formats.parser import TranscriptParser
 from ccmux.sources.claude.formats.tracker import Tracker
 from ccmux.system.tail import Rewritten, Tail, lines_before
-from ccmux.times import is_before
+from ccmux.times import earliest, is_before, is_since
 
 FIRST_READ = 256 << 10
 _GROWTH = 8
 LONGEST_OPENING = 4 << 20
 _TODO_MARKER = b'"todos"'
 _NAME_MARKER = b'-title"'
+# Schedules, and MCP calls in the background, go on while the status is idle, and so outlast the cutoff.
+_LASTING_MARKERS = (b'"nextFireAt"', b"moved to the background as task")
 
 
 class _Pass:
@@ -33,12 +37,16 @@ class _Pass:
 
 
 class TranscriptReader:
-    """`cutoff` is the time before which nothing that began can still be running."""
+    """`cutoff` is the time before which nothing that began can still be running.
 
-    def __init__(self, path: str, *, sidechain: bool = False) -> None:
+    `started` is that of the process that writes it, where one is known.
+    """
+
+    def __init__(self, path: str, *, sidechain: bool = False, started: float | None = None) -> None:
         self.path = path
         self.error: OSError | None = None
         self._sidechain = sidechain
+        self._started = started
         self._is_frozen = False
         self._forget()
 
@@ -109,6 +117,7 @@ class TranscriptReader:
         self._live = _Pass(self.path, 0, self._sidechain)
         self._earlier: _Pass | None = None
         self._unsearched = 0
+        self._lasting_from: float | None = None  # the time of the earliest such work that the search found
 
     def _read(self) -> None:
         if not self.exists:
@@ -121,7 +130,9 @@ class TranscriptReader:
 
     def _may_lack_work(self, cutoff: float | None) -> bool:
         tracker = self.tracker
-        reaches_far_enough = tracker.knows_the_turn and is_before(tracker.first_at, cutoff)
+        reaches_far_enough = tracker.knows_the_turn and is_before(
+            tracker.first_at, earliest(cutoff, self._lasting_from) if cutoff else None
+        )
         return self._live.start > 0 and not reaches_far_enough
 
     def _catch_up(self) -> bool:
@@ -138,12 +149,18 @@ class TranscriptReader:
         wanted = {
             _TODO_MARKER: self.tracker.todos is None,
             _NAME_MARKER: name and not self.tracker.custom_name,
+            **dict.fromkeys(_LASTING_MARKERS, is_since(self.tracker.first_at, self._started or math.inf)),
         }
         return [marker for marker, is_wanted in wanted.items() if is_wanted and not self._sidechain]
 
     def _search(self, markers: list[bytes]) -> bool:
         lines, self._unsearched = lines_before(self.path, self._unsearched, markers)
-        self.tracker.recall(TranscriptParser().parse(lines))
+        events = TranscriptParser().parse(lines)
+        self.tracker.recall(events)
+        lasting = (one.at for one in events if isinstance(one, ev.Scheduled | ev.CommandBackgrounded))
+        self._lasting_from = earliest(
+            self._lasting_from, *(at for at in lasting if is_since(at, self._started))
+        )
         return bool(lines)
 
 

@@ -37,6 +37,12 @@ class RecordedTable(ProcessTable):
     def cwd(self, pid):
         return self._processes[pid]["cwd"]
 
+    def inner_pid(self, pid):
+        return pid
+
+    def outer_path(self, pid, path):
+        return path
+
     def variables(self, pid, names):
         return {}
 

@@ -16,6 +16,7 @@ from ccmux.sources.claude.formats.tracker import Tracker, Turn
 from ccmux.sources.claude.formats.work import Launch
 from ccmux.times import is_before, is_since, latest, plus
 
+_UNKNOWN_TYPE = "agent"
 _FLUSH = 2.0  # an agent's last records reach its file this long after its end, at most
 
 
@@ -105,11 +106,17 @@ class Family:
             return self._end_in_main(self._files[files.parent])  # a blocking child dies with its parent
         return None
 
+    def _is_paused(self, files: AgentFiles) -> bool:
+        """Its own files say `finished` while it waits for a command."""
+        return files.id in self._main.work.paused and not (files.meta and files.meta.stopped_by_user)
+
     def _may_run(self, files: AgentFiles) -> bool:
         """What can be told without reading the agent's own transcript."""
         launch = self._launches.get(files.id)
         if is_before(latest(files.alive_at, launch.started if launch else None), self._cutoff):
             return False
+        if self._is_paused(files):
+            return True
         end = self._end_in_main(files)
         if launch and end is None:
             # A parent is `finished` from the end of its own turn until its child's result wakes it.
@@ -122,6 +129,8 @@ class Family:
 
     def _runs(self, files: AgentFiles, trackers: Mapping[str, Tracker]) -> bool:
         own = trackers.get(files.id)
+        if self._is_paused(files):
+            return True
         if files.is_teammate:  # it stays alive between turns, and no notice marks their ends
             return own is None or own.last_at is None or own.turn is Turn.OPEN
         end = self._end_in_main(files)
@@ -138,11 +147,10 @@ class Family:
 
 
 def describe(files: AgentFiles, launch: Launch | None) -> Agent:
-    if meta := files.meta:
-        agent_type, description = meta.custom_agent_type or meta.agent_type, meta.description
-    else:
-        assert launch
-        agent_type, description = launch.type, launch.description
+    """The files may be empty, or not written yet, and a nested agent's launch is in no file at hand."""
+    meta = files.meta or AgentMeta()
+    agent_type = meta.custom_agent_type or meta.agent_type or (launch.type if launch else _UNKNOWN_TYPE)
+    description = meta.description or (launch.description if launch else None)
     started = (launch.started if launch else None) or files.started
     return Agent(files.id, agent_type, description, files.parent, started)
 
@@ -180,7 +188,7 @@ def _time_between(first: float | None, second: float | None) -> float:
 
 
 def _could_have_launched(launch: Launch, agent: AgentFiles) -> bool:
-    has_other_type = agent.meta and agent.meta.agent_type != launch.type and not agent.is_teammate
+    has_other_type = agent.meta and agent.meta.agent_type not in (None, launch.type) and not agent.is_teammate
     if launch.agent_id or has_other_type:
         return False
     if agent.meta and agent.meta.description and launch.description:

@@ -9,8 +9,8 @@ from msgspec.json import Decoder
 
 from ccmux.model import Tasks
 from ccmux.sources.claude.formats import events as ev
-from ccmux.sources.claude.formats.decoding import decode
-from ccmux.sources.claude.formats.records import Todo, ToolInput, ToolResult
+from ccmux.sources.claude.formats.decoding import decode, seconds
+from ccmux.sources.claude.formats.records import Block, Todo, ToolInput, ToolResult
 
 AGENT_TOOLS = frozenset({"Agent", "Task"})  # renamed in 2.1.63
 DEFAULT_AGENT_TYPE = "general-purpose"
@@ -22,9 +22,19 @@ _NO_RESULT = ToolResult()
 _LONGEST_TEXT = 200
 _UNFINISHED = frozenset({"running", "pending", "in_progress", "started"})
 _PROSE_TAGS = ("summary", "result", "event")  # they hold the agent's own words, which may quote any marker
+_STOPPED = frozenset({"killed", "stopped"})
+_PAUSED = "is waiting on its own background work"  # how a notice's summary ends, seen on 2.1.358
+_BACKGROUNDED_MCP = re.compile(
+    rb'[^"]{0,9}(?:"type":\s*"text",\s*"text":\s*)?"MCP tool \\"[^"]{1,200}" is still running[^"]{0,80}'
+    rb"moved to the background as task (\w{1,40})"
+)
+_TEAMMATE_MESSAGE = re.compile(
+    r'<teammate-message teammate_id="([^"]{1,200})"[^>]*>\s*(\{\s*"type":\s*"\w+")?'
+)
+_TEAMMATE_RESTS = ('idle_notification"', 'shutdown_approved"', 'teammate_terminated"')
 _TAG = re.compile(
     r"<(?P<closes>/?)(?P<name>task[-_](?:notification|id)|tool[-_]use[-_]id|status|summary|result|event)>"
-    r"(?P<value>[^<]{0,200})"
+    r"(?P<value>[^<]{0,400})"
 )
 
 
@@ -57,12 +67,18 @@ def read_call(
         return
     target = brief(given.command, given.file_path, given.notebook_path, given.pattern, given.url)
     summary = target or brief(given.query, given.skill, given.subject, given.description)
-    yield ev.ToolCalled(at, call_id, name[:_LONGEST_TEXT], summary, early)
+    yield ev.ToolCalled(at, call_id, name[:_LONGEST_TEXT], summary, early, has_started=early)
     if name == "TodoWrite" and (todos := decode(_TODOS, given.todos)) is not None:
         yield ev.TodosWritten(at, progress(todos))
+    elif name == "CronDelete" and (task_id := brief(given.id)):
+        yield ev.Unscheduled(at, task_id)
+    elif name == "SendMessage" and (teammate := brief(given.to)):
+        yield ev.TeammateSeen(at, teammate, is_active=True)
 
 
-def read_result(at: float | None, call_id: str, failed: bool, raw: Raw | None) -> Iterator[ev.Event]:
+def read_result(at: float | None, block: Block, raw: Raw | None) -> Iterator[ev.Event]:
+    assert block.tool_use_id
+    call_id, failed = block.tool_use_id, bool(block.is_error)
     result = (None if raw is None else decode(_RESULT, raw)) or _NO_RESULT
     agent_id, task_id = brief(result.agent_id), brief(result.task_id)
     # Since 2.1.200 an agent's result only says "launched"; its end comes as a task notification.
@@ -77,10 +93,22 @@ def read_result(at: float | None, call_id: str, failed: bool, raw: Raw | None) -
         yield ev.CommandBackgrounded(at, call_id, shell, "Bash")
     elif task_id and result.timeout_ms is not None:
         yield ev.CommandBackgrounded(at, call_id, task_id, "Monitor")
+    elif moved := _BACKGROUNDED_MCP.match(memoryview(block.content)):  # this receipt is only text
+        yield ev.CommandBackgrounded(at, call_id, moved[1].decode(), None)
     else:
         yield ev.CallAnswered(at, call_id, failed, agent_id)
         if over := _task_reported_over(result):
             yield ev.TasksEnded(at, (over,), None, ev.Carrier.RESULT)
+        elif result.next_fire_at is not None:
+            yield ev.Scheduled(at, brief(result.id), _moment(result.next_fire_at), result.recurring is True)
+        elif result.scheduled_for is not None:
+            yield ev.Scheduled(at, None, _moment(result.scheduled_for))
+        elif result.has_own_pane is True and (teammate := brief(result.name)):
+            yield ev.TeammateSeen(at, teammate, is_active=True, is_new=True)
+
+
+def _moment(value: object) -> float | None:
+    return seconds(value) if isinstance(value, str | int | float) else None
 
 
 def _task_reported_over(result: ToolResult) -> str | None:
@@ -104,9 +132,28 @@ def is_notice(text: str) -> bool:
 def read_notices(at: float | None, text: str, carrier: ev.Carrier) -> Iterator[ev.Event]:
     for fields in _notices(text):
         first = dict(reversed(fields))
-        if _is_final(status := first.get("status")):
-            task_ids = tuple(value for name, value in fields if name == "task-id")
+        task_ids = tuple(value for name, value in fields if name == "task-id")
+        status = first.get("status")
+        if status == "completed" and first.get("summary", "").endswith(_PAUSED):
+            yield ev.AgentsPaused(at, task_ids, carrier)
+        elif _is_final(status):
             yield ev.TasksEnded(at, task_ids, first.get("tool-use-id"), carrier, status == "failed")
+
+
+def is_monitor_event(text: str) -> bool:
+    """Whether its notices only report on work that goes on."""
+    return not any(name == "status" for fields in _notices(text) for name, _ in fields)
+
+
+def reports_only_stops(text: str) -> bool:
+    return all(dict(fields).get("status") in _STOPPED for fields in _notices(text))
+
+
+def read_teammate_messages(at: float | None, text: str) -> Iterator[ev.TeammateSeen]:
+    """They stand at the start, after a line of introduction at most."""
+    if "<teammate-message" in text[:200]:
+        for name, opening in _TEAMMATE_MESSAGE.findall(text):
+            yield ev.TeammateSeen(at, name, is_active=not opening.endswith(_TEAMMATE_RESTS))
 
 
 def _notices(text: str) -> list[list[tuple[str, str]]]:
@@ -116,6 +163,8 @@ def _notices(text: str) -> list[list[tuple[str, str]]]:
     for tag in _TAG.finditer(text):
         name = tag["name"].replace("_", "-")
         if name == prose or (not depth and name in _PROSE_TAGS and not tag["closes"]):
+            if name == "summary" and not depth and notices:
+                notices[-1].append((name, tag["value"].strip()))
             depth += -1 if tag["closes"] else 1
             prose = name if depth else None
         elif depth or tag["closes"]:

@@ -6,6 +6,9 @@ from posixpath import basename
 
 from msgspec import Struct
 
+from ccmux.sources.claude.formats.decoding import decode
+from ccmux.sources.claude.formats.settings import SETTINGS_FILE, SettingsFile
+
 _NAME = re.compile(r"claude(\.exe)?")
 _VERSION = re.compile(r"\d+\.\d+\.\d+")  # the native installer names the program after its version
 _SCRIPT = re.compile(r"(^|/)claude$|/claude-code/cli[\w-]*\.[cm]?js$")
@@ -15,13 +18,23 @@ _VIEWERS = frozenset({"attach", "agents"})
 _CHORES = frozenset(
     {"auth", "bg-pty-host", "bg-spare", "config", "daemon", "doctor", "install", "kill", "logs", "mcp"}
     | {"plugin", "plugins", "respawn", "rm", "setup-token", "stop", "update", "upgrade"}
+    | {"accept-program", "auto-mode", "gateway", "import", "purge", "ultrareview"}
 )
 _CHORE_FLAGS = frozenset(
     {"--bg", "--background", "--bg-pty-host", "--bg-spare", "--help", "-h", "--version", "-v"}
 )
-_FLAGS_WITH_VALUE = frozenset(
-    {"--add-dir", "--agent", "--agent-name", "--cwd", "--effort", "--mcp-config", "--model", "--name", "-n"}
-    | {"--permission-mode", "--resume", "-r", "--session-id", "--settings", "--team-name", "--worktree", "-w"}
+# As `claude --help` lists them on 2.1.358. A flag that is in neither set may or may not take a value.
+_FLAGS_WITHOUT_VALUE = frozenset(
+    {"--allow-dangerously-skip-permissions", "--bare", "--brief", "--chrome", "--continue", "-c", "--ide"}
+    | {"--dangerously-skip-permissions", "--disable-slash-commands", "--fork-session", "--no-chrome"}
+    | {"--no-session-persistence", "--print", "-p", "--restricted", "--safe-mode", "--strict-mcp-config"}
+    | {"--verbose", *_CHORE_FLAGS}
+)
+_FLAGS_WITH_ONE_VALUE = frozenset(
+    {"--agent", "--agent-name", "--agents", "--append-system-prompt", "--autocompact", "--cwd", "--effort"}
+    | {"--fallback-model", "--model", "--name", "-n", "--output-format", "--permission-mode", "--plugin-dir"}
+    | {"--resume", "-r", "--session-id", "--setting-sources", "--settings", "--system-prompt", "--team-name"}
+    | {"--worktree", "-w"}
 )
 
 
@@ -30,7 +43,11 @@ class Invocation(Struct, frozen=True):
     target: str | None = None  # of `attach`: a job's id, or part of its name
     chore: bool = False  # such as `claude update`, which is no session
     prints: bool = False
+    has_prompt: bool = False
     model: str | None = None
+    autocompact: str | None = None
+    settings: SettingsFile | str | None = None  # given inline, or the path of a file
+    setting_sources: str | None = None
     session_id: str | None = None
     teammate: tuple[str, str] | None = None  # team and name
 
@@ -61,18 +78,8 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
     program_index = (_script_index(argv) if has_interpreter else None) or 0
     # A worker renames itself, so that argv[0] is "claude bg-spare".
     words = [*basename(argv[0]).split()[1:], *argv[program_index + 1 :]]
-    flags: dict[str, str] = {}
-    positional: list[str] = []
-    awaited = None
-    for word in filter(None, words):
-        if word.startswith("-"):
-            flag, equals, value = word.partition("=")
-            flags[flag] = value
-            awaited = flag if flag in _FLAGS_WITH_VALUE and not equals else None
-        elif awaited:
-            flags[awaited], awaited = word, None
-        else:
-            positional.append(word)
+    given, positional = split_flags(words)
+    flags = {flag: values[-1] if values else "" for flag, values in given.items()}
     command, target = [*positional, None, None][:2]
     prints = "-p" in flags or "--print" in flags
     resumed = None if "--fork-session" in flags else flags.get("--resume") or flags.get("-r")
@@ -82,7 +89,36 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
         target=target if command == "attach" else None,
         chore=(command in _CHORES and not prints) or not _CHORE_FLAGS.isdisjoint(flags),
         prints=prints,
+        has_prompt=command is not None and (prints or command not in _VIEWERS | _CHORES),
         model=flags.get("--model"),
+        autocompact=flags.get("--autocompact"),
+        settings=_settings(flags.get("--settings")),
+        setting_sources=flags.get("--setting-sources"),
         session_id=flags.get("--session-id") or resumed or None,
         teammate=(team, member) if team and member else None,
     )
+
+
+def split_flags(words: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
+    """Each flag with its values, and the words that surely belong to none."""
+    flags: dict[str, list[str]] = {}
+    positional: list[str] = []
+    open_flag = None
+    for index, word in enumerate(words):
+        if word == "--":
+            return flags, [*positional, *words[index + 1 :]]
+        if word.startswith("-"):
+            flag, equals, value = word.partition("=")
+            flags.setdefault(flag, []).extend([value] if equals else [])
+            open_flag = None if equals or flag in _FLAGS_WITHOUT_VALUE else flag
+        elif open_flag:
+            flags[open_flag].append(word)
+            open_flag = None if open_flag in _FLAGS_WITH_ONE_VALUE else open_flag
+        elif word:
+            positional.append(word)
+    return flags, positional
+
+
+def _settings(given: str | None) -> SettingsFile | str | None:
+    is_inline = given is not None and given.lstrip().startswith("{")
+    return decode(SETTINGS_FILE, given.encode(errors="replace")) if given and is_inline else given

@@ -29,11 +29,34 @@ class Named(Event, frozen=True):
     by_user: bool
 
 
-class Prompted(Event, frozen=True):
-    """Something set the model to work: the user, or a notice from background work."""
+class Origin(Enum):
+    USER = auto()
+    REPEATER = auto()  # a schedule, or an event of a Monitor
+    OTHER = auto()  # the end of background work, a teammate, a hook, a command's own text
 
-    digest: int  # of the text: older versions link an agent's file to its call by nothing else
-    by_user: bool = True
+
+class Prompted(Event, frozen=True):
+    """Something set the model to work."""
+
+    digest: int | None  # of the text: older versions link an agent's file to its call by nothing else
+    origin: Origin = Origin.USER
+
+
+class Steered(Event, frozen=True):
+    """The user's prompt was taken into the turn that was running."""
+
+
+class Queued(Event, frozen=True):
+    """A prompt or a notice waits for the model."""
+
+    digest: int
+    is_notice: bool
+    starts_turn: bool  # the notice of work that the user stopped does not
+
+
+class Unqueued(Event, frozen=True):
+    digest: int | None  # None for whichever was next
+    is_taken: bool  # to begin a turn, rather than withdrawn or absorbed
 
 
 class CommandRun(Event, frozen=True):
@@ -51,7 +74,11 @@ class Left(Event, frozen=True):
 
 
 class RequestSent(Event, frozen=True):
-    pass
+    is_retry: bool | None = None  # None where the record does not say
+
+
+class Retrying(Event, frozen=True):
+    attempt: int
 
 
 class Ending(Enum):
@@ -71,7 +98,36 @@ class Responded(Event, frozen=True):
 
 
 class RequestFailed(Event, frozen=True):
-    pass
+    message: str | None = None
+    is_at_limit: bool = False
+    limit_resets: float | None = None
+
+
+class ContinuingSet(Event, frozen=True):
+    """Whether the turn will go on by itself once the usage limit resets."""
+
+    will_continue: bool
+
+
+class Scheduled(Event, frozen=True):
+    task_id: str | None  # None for a wake-up, of which there is only one
+    due: float | None
+    is_recurring: bool = False
+
+
+class Unscheduled(Event, frozen=True):
+    task_id: str
+
+
+class ScheduleFired(Event, frozen=True):
+    task_id: str | None
+    cron: str | None
+
+
+class TeammateSeen(Event, frozen=True):
+    name: str
+    is_active: bool
+    is_new: bool = False  # just spawned, in a pane of its own
 
 
 class ToolCalled(Event, frozen=True):
@@ -79,6 +135,7 @@ class ToolCalled(Event, frozen=True):
     name: str
     summary: str | None = None
     early: bool = False  # a `call-started` record, ahead of the response that holds the call
+    has_started: bool = False  # such a record has been seen, so the call needs no approval
 
 
 class AgentCalled(Event, frozen=True):
@@ -112,7 +169,7 @@ class AgentResumed(Event, frozen=True):
 class CommandBackgrounded(Event, frozen=True):
     call_id: str
     task_id: str
-    name: str
+    name: str | None  # None for an MCP call, which keeps its own
     run_id: str | None = None  # of a Workflow, whose agents are filed under it
 
 
@@ -129,6 +186,17 @@ class TasksEnded(Event, frozen=True):
     call_id: str | None
     carrier: Carrier
     failed: bool = False
+
+
+class AgentsPaused(Event, frozen=True):
+    """They have ended a turn, but wait for background commands of their own, and will then go on."""
+
+    agent_ids: tuple[str, ...]
+    carrier: Carrier
+
+
+class AgentsStopped(Event, frozen=True):
+    """The user stopped all of them."""
 
 
 class Interrupted(Event, frozen=True):

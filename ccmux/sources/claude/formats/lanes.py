@@ -11,12 +11,13 @@ from ccmux.sources.claude.formats.activity import AgentFiles, describe, join_lau
 from ccmux.sources.claude.formats.tracker import Tracker, Turn
 from ccmux.sources.claude.formats.work import Answer, Launch
 from ccmux.timeline import Call, Lane, Stretch, Timeline, merged
-from ccmux.times import latest
+from ccmux.times import is_before, latest, plus
 
 _STEP_BACK = 30.0  # records are out of order by less than this; more is the clock's doing
+_EXPANSION = 1.0  # a command's own text follows it within this long
 _WORK = {ev.Prompted, ev.RequestSent, ev.Responded, ev.RequestFailed, ev.Interrupted}
 _WORK |= {ev.ToolCalled, ev.AgentCalled, *get_args(Answer)}
-_NOTED = {ev.Responded, ev.Compacted, ev.Prompted, ev.RequestFailed, ev.TasksEnded}
+_NOTED = {ev.Responded, ev.Compacted, ev.Prompted, ev.RequestFailed, ev.TasksEnded, ev.Steered, ev.CommandRun}
 
 
 class LaneRecorder:
@@ -35,6 +36,7 @@ class LaneRecorder:
         self._early_answers: dict[str, Answer] = {}
         self._worked_at: float | None = None
         self._in_turn = False
+        self._command_at: float | None = None  # of a slash command that may yet set the model to work
 
     def apply(self, events: Iterable[ev.Event]) -> None:
         work = self.tracker.work
@@ -138,12 +140,27 @@ class LaneRecorder:
         if isinstance(event, (ev.Responded, ev.Compacted)) and event.tokens:
             if not self.context or self.context[-1][1] != event.tokens:
                 self.context.append((at, event.tokens))
-        elif isinstance(event, ev.Prompted) and event.by_user:
-            self.marks.append((at, "prompt"))
         elif _is_new_failure(event):
             self.marks.append((at, "failure"))
         if isinstance(event, ev.Compacted):
             self.marks.append((at, "compaction"))
+        self._note_prompts(event, at)
+
+    def _note_prompts(self, event: ev.Event, at: float) -> None:
+        """A slash command is a prompt if the model is the next to act."""
+        is_prompt = isinstance(event, ev.Prompted)
+        if isinstance(event, ev.CommandRun):
+            self._command_at = at
+        elif isinstance(event, ev.Responded | ev.RequestFailed) and self._command_at is not None:
+            self.marks.append((self._command_at, "prompt"))
+            self._command_at = None
+        elif isinstance(event, ev.Steered) or (
+            isinstance(event, ev.Prompted) and event.origin is ev.Origin.USER
+        ):
+            self.marks.append((at, "prompt"))
+            self._command_at = None
+        elif is_prompt and is_before(plus(self._command_at, _EXPANSION), at):
+            self._command_at = None  # it is something else that wakes the model
 
 
 def _is_new_failure(event: ev.Event) -> bool:

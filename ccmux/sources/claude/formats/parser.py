@@ -7,8 +7,8 @@ from msgspec.json import Decoder
 
 from ccmux.sources.claude.formats import calls
 from ccmux.sources.claude.formats import events as ev
-from ccmux.sources.claude.formats.decoding import decode, seconds
-from ccmux.sources.claude.formats.records import Block, Content, Record, Typed, Usage
+from ccmux.sources.claude.formats.decoding import decode, decode_exactly, seconds
+from ccmux.sources.claude.formats.records import Block, Content, Message, Record, Typed, Usage
 
 _RECORD = Decoder(Record)
 _TYPED = Decoder(Typed)
@@ -16,6 +16,7 @@ _TEXT = Decoder(str)
 _CONTENT: Decoder[Content] = Decoder(Content)
 _COMMAND = re.compile(r"\s*(?:<command-message>[^<]*</command-message>\s*)?<command-name>/?([^<]{0,200})<")
 _COMMAND_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>", "<bash-stdout>", "<bash-stderr>")
+_CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
 _FINAL_STOPS = frozenset({"end_turn", "stop_sequence", "refusal"})
 
 Events = Iterator[ev.Event]
@@ -27,8 +28,8 @@ class TranscriptParser:
     def __init__(self, *, sidechain: bool = False) -> None:
         self.records = 0
         self.foreign = 0  # of an unknown type, and with no session id
-        self.skipped = 0  # lines that are no record, or a known record in an unknown shape
-        self.misshapen = 0  # the latter alone: a sign that the format has moved
+        self.skipped = 0  # lines that are no record
+        self.misshapen = 0  # known records with a field in an unknown shape: the format may have moved
         self._sidechain = sidechain
         self._at: float | None = None
         self._place: tuple[object, ...] = ()
@@ -39,20 +40,23 @@ class TranscriptParser:
         while start < len(lines):
             end = lines.find(b"\n", start)
             end = len(lines) if end < 0 else end
-            if (record := decode(_RECORD, view[start:end])) is not None:
+            if (record := decode_exactly(_RECORD, view[start:end])) is not None:
                 self._read(record, events)
             elif not _is_blank(view[start:end]):
-                self._reject(view[start:end])
+                self._salvage(view[start:end], events)
             start = end + 1
         return events
 
-    def _reject(self, line: memoryview) -> None:
-        typed = decode(_TYPED, line)
+    def _salvage(self, line: memoryview, events: list[ev.Event]) -> None:
+        typed = decode_exactly(_TYPED, line)
         if typed is None:
             self.skipped += 1
         elif typed.type in _READERS:
-            self.skipped += 1
             self.misshapen += 1
+            if (record := decode(_RECORD, line)) is None:
+                self.skipped += 1
+            else:
+                self._read(record, events)
 
     def _read(self, record: Record, events: list[ev.Event]) -> None:
         if record.type in _READERS or record.type in _UNREAD or record.session_id:
@@ -107,23 +111,40 @@ def _context_tokens(usage: Usage | None) -> int | None:
 
 def _assistant(at: float | None, record: Record) -> Events:
     if record.is_api_error_message:
-        yield ev.RequestFailed(at)
+        yield _failure(at, record)
         return
     if (message := record.message) is None:
         return
-    uses = _blocks(message.content, "tool_use")
-    synthetic = message.model == "<synthetic>"
-    if not uses and (synthetic or message.stop_reason in _FINAL_STOPS):
-        ending = ev.Ending.FINAL
-    elif not uses and message.stop_reason is None and _blocks(message.content, "text"):
-        ending = ev.Ending.UNSURE
-    else:
-        ending = ev.Ending.CONTINUES
-    tokens = None if synthetic else _context_tokens(message.usage)
-    yield ev.Responded(at, message.id, ending, tokens, calls.brief(message.model), record.requested_model)
-    for use in uses:
-        if use.id and use.name:
-            yield from calls.read_call(at, use.id, use.name, use.input)
+    blocks = (
+        [one for one in message.content if isinstance(one, Block)]
+        if isinstance(message.content, list)
+        else []
+    )
+    tokens = None if message.model == "<synthetic>" else _context_tokens(message.usage)
+    model = calls.brief(message.model)
+    yield ev.Responded(at, message.id, _ending(message, blocks), tokens, model, record.requested_model)
+    for block in blocks:
+        if block.type in _CALL_BLOCKS and block.id and block.name:
+            yield from calls.read_call(at, block.id, block.name, block.input)
+        elif block.tool_use_id:  # the result of a call that the server ran is part of the response
+            yield ev.CallAnswered(at, block.tool_use_id, bool(block.is_error))
+
+
+def _ending(message: Message, blocks: list[Block]) -> ev.Ending:
+    kinds = [block.type for block in blocks]
+    ends_in_server_call = blocks and (kinds[-1] in _CALL_BLOCKS or blocks[-1].tool_use_id)
+    if "tool_use" in kinds or ends_in_server_call:
+        return ev.Ending.CONTINUES
+    if message.model == "<synthetic>" or message.stop_reason in _FINAL_STOPS:
+        return ev.Ending.FINAL
+    return ev.Ending.UNSURE if message.stop_reason is None and "text" in kinds else ev.Ending.CONTINUES
+
+
+def _failure(at: float | None, record: Record) -> ev.RequestFailed:
+    message = calls.brief(_text(record.message.content) if record.message else None, record.api_error)
+    resets = record.quota_limits.resets_at if record.quota_limits else None
+    is_at_limit = record.api_error == "usage_limit_reached"
+    return ev.RequestFailed(at, message, is_at_limit, seconds(resets * 1000) if resets else None)
 
 
 def _user(at: float | None, record: Record) -> Events:
@@ -134,7 +155,7 @@ def _user(at: float | None, record: Record) -> Events:
         if result.tool_use_id:
             # A record has one `toolUseResult`, so it describes a result only when that stands alone.
             details = record.tool_use_result if len(results) == 1 else None
-            yield from calls.read_result(at, result.tool_use_id, bool(result.is_error), details)
+            yield from calls.read_result(at, result, details)
     if results and results == record.message.content:
         return
     text = _text(record.message.content)
@@ -142,13 +163,17 @@ def _user(at: float | None, record: Record) -> Events:
         yield ev.Interrupted(at)
     elif calls.is_notice(text) or (record.is_meta and "\n<task-notification>\n" in text):
         yield from calls.read_notices(at, text, ev.Carrier.DELIVERED)
-        yield ev.Prompted(at, 0, by_user=False)
+        yield ev.Prompted(at, None, ev.Origin.REPEATER if calls.is_monitor_event(text) else ev.Origin.OTHER)
     elif results:
         return
-    elif local := _local_command(at, text):
+    elif teammates := list(calls.read_teammate_messages(at, text)):
+        yield from teammates
+        yield ev.Prompted(at, calls.digest(text), ev.Origin.OTHER)
+    elif record.prompt_source != "system" and (local := _local_command(at, text)):
         yield local
     elif not text.startswith(("<local-command-caveat>", "Caveat: ")):
-        yield ev.Prompted(at, calls.digest(text), by_user=not record.is_meta)
+        is_users = not record.is_meta and record.prompt_source != "system"
+        yield ev.Prompted(at, calls.digest(text), ev.Origin.USER if is_users else ev.Origin.OTHER)
 
 
 def _local_command(at: float | None, text: str) -> ev.Event | None:
@@ -163,22 +188,44 @@ def _system(at: float | None, record: Record) -> Events:
     elif record.subtype == "compact_boundary":
         tokens = record.compact_metadata.post_tokens if record.compact_metadata else None
         yield ev.Compacted(at, tokens if tokens and 0 < tokens < 2**53 else None)
-    elif record.subtype == "local_command" and (
-        local := _local_command(at, decode(_TEXT, record.content) or "")
-    ):
-        yield local
+    elif record.subtype == "local_command":
+        if local := _local_command(at, decode(_TEXT, record.content) or ""):
+            yield local
+    elif record.subtype == "agents_killed":
+        yield ev.AgentsStopped(at)
+    elif record.subtype == "scheduled_task_fire":
+        yield ev.ScheduleFired(at, record.task_id, calls.brief(record.cron))
+    elif record.subtype == "api_error" and record.retry_attempt:
+        yield ev.Retrying(at, record.retry_attempt)
+    elif record.subtype == "informational":
+        text = decode(_TEXT, record.content) or ""
+        if "continue automatically" in text or text.startswith("Automatic continue"):
+            yield ev.ContinuingSet(at, "continue automatically" in text)
 
 
 def _queue_operation(at: float | None, record: Record) -> Events:
-    if record.operation == "enqueue" and calls.is_notice(text := _text(decode(_CONTENT, record.content))):
+    text = _text(decode(_CONTENT, record.content))
+    if record.operation != "enqueue":
+        yield ev.Unqueued(at, calls.digest(text) if text else None, is_taken=record.operation == "dequeue")
+    elif calls.is_notice(text):
         yield from calls.read_notices(at, text, ev.Carrier.QUEUED)
+        yield ev.Queued(
+            at, calls.digest(text), is_notice=True, starts_turn=not calls.reports_only_stops(text)
+        )
+    else:
+        yield ev.Queued(at, calls.digest(text), is_notice=False, starts_turn=True)
 
 
 def _attachment(at: float | None, record: Record) -> Events:
-    if record.attachment and record.attachment.type == "queued_command":
-        text = _text(decode(_CONTENT, record.attachment.prompt))
+    attachment = record.attachment
+    if attachment and attachment.type == "queued_command":
+        text = _text(decode(_CONTENT, attachment.prompt))
         if calls.is_notice(text):
             yield from calls.read_notices(at, text, ev.Carrier.DELIVERED)
+        elif teammates := list(calls.read_teammate_messages(at, text)):
+            yield from teammates
+        elif attachment.command_mode in (None, "prompt") and not attachment.is_meta:
+            yield ev.Steered(at)
 
 
 def _call_started(at: float | None, record: Record) -> Events:
@@ -194,7 +241,9 @@ def _declined_call(at: float | None, record: Record) -> Events:
 def _api_request(at: float | None, record: Record) -> Events:
     source = record.query_source or ""
     if source.startswith("agent:" if record.is_sidechain else ("repl_main_thread", "sdk")):
-        yield ev.RequestSent(at)
+        # `tail` has the messages that are new since the last request.
+        tail = bytes(memoryview(record.tail)[:4])
+        yield ev.RequestSent(at, is_retry=None if tail == b"null" else tail == b"[]")
 
 
 def _progress(at: float | None, record: Record) -> Events:

@@ -30,6 +30,7 @@ class Block(_Shape):
     is_error: bool | None = None
     text: Raw = _ABSENT
     input: Raw = _ABSENT
+    content: Raw = _ABSENT
 
 
 Content = str | list[Block | str] | None
@@ -66,6 +67,9 @@ class ToolInput(_Shape):
     query: Any = None
     skill: Any = None
     subject: Any = None
+    to: Any = None
+    id: Any = None
+    cron: Any = None
     todos: Raw = _ABSENT
 
 
@@ -85,6 +89,12 @@ class ToolResult(_Shape, rename="camel"):
     run_id: Any = None
     timeout_ms: Any = None
     shell_id: Any = None
+    id: Any = None
+    name: Any = None
+    recurring: Any = None
+    next_fire_at: Any = None
+    scheduled_for: Any = None
+    has_own_pane: Any = field(default=None, name="is_splitpane")
     stopped_task: Any = field(default=None, name="task_id")
     stopped_task_type: Any = field(default=None, name="task_type")
     killed_shell: Any = field(default=None, name="shell_id")
@@ -92,12 +102,15 @@ class ToolResult(_Shape, rename="camel"):
 
 
 class Detail(_Shape, rename="camel"):
-    """The small objects that hang off a record: `attachment`, `data`, `call`, `compactMetadata`."""
+    """The small objects that hang off a record, such as `attachment` and `compactMetadata`."""
 
     type: str | None = None
     id: str | None = None
     agent_id: str | None = None
     post_tokens: int | None = None
+    resets_at: float | None = None
+    command_mode: str | None = None
+    is_meta: bool | None = None
     prompt: Raw = _ABSENT
 
 
@@ -130,6 +143,13 @@ class Record(Typed, rename="camel"):
     data: Detail | None = None
     call: Detail | None = None
     compact_metadata: Detail | None = None
+    quota_limits: Detail | None = None
+    api_error: str | None = None
+    retry_attempt: int | None = None
+    tail: Raw = _ABSENT
+    task_id: str | None = None
+    cron: str | None = None
+    prompt_source: str | None = None
     ai_title: str | None = None
     custom_title: str | None = None
     relocated_cwd: str | None = None

@@ -17,7 +17,7 @@ class SessionFile(_Sidecar, frozen=True):
     """`sessions/<pid>.json`, since 2.1.100. It has a `status` since 2.1.150."""
 
     pid: int
-    session_id: str
+    session_id: str | None = None
     cwd: str | None = None
     started_at: Stamp = None
     proc_start: str | int | None = None
@@ -31,6 +31,7 @@ class SessionFile(_Sidecar, frozen=True):
     waiting_for: str | None = None
     updated_at: Stamp = None
     status_updated_at: Stamp = None
+    prompted_at: Stamp = None
     job_id: str | None = None
     parked_job_id: str | None = None
     spare: bool | None = None
@@ -48,7 +49,7 @@ class SessionFile(_Sidecar, frozen=True):
 class AgentMeta(_Sidecar, frozen=True):
     """`subagents/agent-<id>.meta.json`."""
 
-    agent_type: str
+    agent_type: str | None = None
     custom_agent_type: str | None = None  # a teammate's `agentType` is its name
     description: str | None = None
     tool_use_id: str | None = None
@@ -108,6 +109,28 @@ class Worker(ProcessRecord, frozen=True):
     dispatch: Dispatch | None = None
 
 
+class Member(_Sidecar, frozen=True):
+    name: str
+    backend_type: str | None = None
+    is_active: bool | None = None
+
+
+class TeamFile(_Sidecar, frozen=True):
+    """`teams/<team>/config.json`. `leadSessionId` does not follow /clear."""
+
+    name: str
+    lead_session_id: str | None = None
+    lead_process: ProcessRecord | None = None
+    members: tuple[Member, ...] = ()
+
+    @property
+    def in_panes(self) -> dict[str, bool]:
+        """Whether each teammate that has a pane of its own is at work."""
+        own = (member for member in self.members if member.backend_type not in (None, "in-process"))
+        return {member.name: member.is_active is not False for member in own}
+
+
+TEAM_FILE = Decoder(TeamFile)
 SESSION_FILE = Decoder(SessionFile)
 AGENT_META = Decoder(AgentMeta)
 JOURNAL_ENTRY = Decoder(JournalEntry)

@@ -1,11 +1,18 @@
-"""A session's state: the session file's word where it has one, else the transcript's and the title's."""
+"""A session's state: the session file's word where it has one, else the transcript's and the title's.
 
-from collections.abc import Sequence
+Invariants:
+- Waiting, failed and idle each need a record, a status or a dialog that says so. With none, it is unknown.
+- `event_at` is set only where the user should hear of it: an idle session has one only if it has answered.
+- The session file and the transcript are written separately, and either may be the one that lags.
+"""
+
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
 from ccmux.model import BUSY, Agent, State, Tool
-from ccmux.sources.claude.formats import titles
+from ccmux.sources.claude.formats import titles, versions
+from ccmux.sources.claude.formats.decoding import seconds
 from ccmux.sources.claude.formats.jobs import BackgroundJob
 from ccmux.sources.claude.formats.sidecars import SessionFile
 from ccmux.sources.claude.formats.tracker import Tracker, Turn
@@ -13,13 +20,14 @@ from ccmux.times import earliest, is_before, is_since, latest, plus
 
 RESTING_STATUSES = ("idle", "shell")
 KNOWN_STATUSES = ("busy", "waiting", *RESTING_STATUSES)
-NEWEST_KNOWN = (2, 1, 358)
-SETTLED = 1.0  # how long an end must stand when more work is likely to follow it
+SETTLED = 1.0  # how long an end must stand when more work may follow it
+LONGEST_LAG = 5.0  # of one of Claude Code's files behind the other, on a slow machine
 _BLIP = 0.3  # the status reads idle for up to 250 ms between two turns
-_JOB_START = 10.0  # the longest that a worker is given to begin
+_PROMPT_START = 60.0  # the longest that a prompt which is known to wait is given to begin
+_JOB_START = 10.0  # the same for a job's worker
+_QUIET = (State.IDLE, State.UNKNOWN)
 _REASONS = {"permission prompt": "permission", "input needed": "question"}
 _ASKING_TOOLS = {"AskUserQuestion": "question", "ExitPlanMode": "permission"}
-_TITLE_SPINS_SINCE = (2, 1, 100)
 
 
 class Evidence(Struct, frozen=True, kw_only=True):
@@ -28,12 +36,18 @@ class Evidence(Struct, frozen=True, kw_only=True):
     agents: Sequence[Agent]
     tools: Sequence[Tool]
     started: float | None = None  # of the process
+    has_first_prompt: bool = False  # its arguments hold a prompt, and it has not been seen at work yet
     file: SessionFile | None = None
     job: BackgroundJob | None = None
+    teammates: Mapping[str, bool] | None = None  # of a lead, by the team's file: whether each is at work
+    is_active_teammate: bool = False
     status_at: float | None = None
+    status_seen_at: float | None = None  # later than `status_at` where the file landed late
     title: str = ""
     title_at: float | None = None
+    title_spins: bool = False  # whenever this process works
     gets_keys: bool = True
+    dialog_at: float | None = None  # when a dialog was seen on its screen, before it had any file
     was: State | None = None
     agents_seen_at: float | None = None
 
@@ -43,17 +57,14 @@ class Verdict(Struct, frozen=True):
     since: float | None
     reason: str | None = None
     until: float | None = None  # when it lapses, even if nothing more happens
-
-
-def release(version: str | None) -> tuple[int, ...]:
-    parts = (version or "").partition("-")[0].split(".")
-    return tuple(int(part) for part in parts if part.isdecimal() and len(part) < 9)
+    event_at: float | None = None
 
 
 def judge(seen: Evidence) -> Verdict:
     if seen.job is None:
         return _of_process(seen)
-    verdict = _of_process(seen) if seen.file else Verdict(seen.job.state_without_session, seen.job.updated)
+    stored = Verdict(seen.job.state_without_session, seen.job.updated, event_at=seen.job.updated)
+    verdict = _of_process(seen) if seen.file else stored
     return _while_handed_over(seen, seen.job, verdict) or _at_rest_in_job(seen, seen.job, verdict) or verdict
 
 
@@ -63,7 +74,7 @@ def _while_handed_over(seen: Evidence, job: BackgroundJob, verdict: Verdict) -> 
         return None
     until: float | None = job.created + _JOB_START
     if seen.file and seen.file.status:
-        has_begun = verdict.state is not State.IDLE or seen.was not in (None, State.SUSPENDED)
+        has_begun = verdict.state not in _QUIET or seen.was not in (None, State.SUSPENDED)
         if has_begun or seen.status_at is None:
             return None
         until = earliest(until, seen.status_at + SETTLED)
@@ -73,7 +84,7 @@ def _while_handed_over(seen: Evidence, job: BackgroundJob, verdict: Verdict) -> 
 
 
 def _at_rest_in_job(seen: Evidence, job: BackgroundJob, verdict: Verdict) -> Verdict | None:
-    if verdict.state is not State.IDLE or verdict.reason:
+    if verdict.state not in _QUIET or verdict.reason:
         return None
     began, answered = latest(job.created, seen.started), seen.main.responded_at
     has_answered = answered is not None and is_since(answered, began)
@@ -82,30 +93,40 @@ def _at_rest_in_job(seen: Evidence, job: BackgroundJob, verdict: Verdict) -> Ver
         return Verdict(State.WORKING, job.created, until=began + _JOB_START)
     # Before any answer, "blocked" only means that it has not been given a prompt.
     if job.state == "blocked" and has_answered and is_since(job.updated, answered):
-        return Verdict(State.WAITING, job.updated, "question")
+        return Verdict(State.WAITING, job.updated, "question", event_at=answered)
     return None
 
 
 def _of_process(seen: Evidence) -> Verdict:
     status = seen.file.status if seen.file else None
-    waiting_for = seen.file.waiting_for if seen.file else None
     if status == "busy":
-        return Verdict(State.WORKING, seen.status_at)
-    if status == "waiting" and waiting_for != "dialog open":
-        return Verdict(State.WAITING, seen.status_at, _REASONS.get(waiting_for or "", waiting_for))
+        return _lead_at_rest(seen) or Verdict(State.WORKING, seen.status_at)
     if status == "waiting":
-        # A menu that the user opened needs nobody, but it hides whether work goes on behind it.
-        goes_on = seen.agents or (seen.was is not State.IDLE and _in_turn(seen))
-        return Verdict(State.WORKING, seen.status_at) if goes_on else _at_rest(seen, seen.status_at)
+        return _waiting(seen)
+    if status == "shell" and any(agent.id in seen.main.work.paused for agent in seen.agents):
+        return Verdict(State.WORKING, seen.status_at)
     if status in RESTING_STATUSES:
-        return _after_blip(seen)
+        return _about_to_work(seen) or _at_rest(seen, seen.status_at)
     return _without_status(seen)
+
+
+def _waiting(seen: Evidence) -> Verdict:
+    assert seen.file
+    waiting_for = seen.file.waiting_for
+    if waiting_for != "dialog open":
+        reason = _REASONS.get(waiting_for or "", waiting_for)
+        # Before 2.1.200 the only stamp is `updatedAt`, which a new name moves too.
+        return Verdict(State.WAITING, seen.status_at, reason, event_at=seconds(seen.file.status_updated_at))
+    # A menu that the user opened needs nobody, but it hides whether work goes on behind it.
+    goes_on = seen.agents or (seen.was is not State.IDLE and _in_turn(seen))
+    return Verdict(State.WORKING, seen.status_at) if goes_on else _at_rest(seen, seen.status_at)
 
 
 def _is_current(seen: Evidence) -> bool:
     """Whether the transcript's last turn is this process's, rather than one that it resumed."""
     main = seen.main
-    return is_since(latest(main.prompted_at, main.responded_at, main.turn_since), seen.started)
+    last_act = latest(main.prompted_at, main.responded_at, main.turn_since)
+    return last_act is not None and is_since(last_act, seen.started)
 
 
 def _in_turn(seen: Evidence) -> bool:
@@ -113,28 +134,63 @@ def _in_turn(seen: Evidence) -> bool:
 
 
 def _at_rest(seen: Evidence, since: float | None) -> Verdict:
-    if _is_current(seen) and seen.main.turn is Turn.FAILED:
-        return Verdict(State.FAILED, since)
-    if seen.main.command not in (None, "compact") and is_since(seen.main.last_at, seen.started):
-        return Verdict(State.IDLE, since, "command")  # the status was busy, but no turn ran
+    main = seen.main
+    if _is_current(seen) and main.turn is Turn.FAILED:
+        return Verdict(State.FAILED, since, event_at=main.failure.at if main.failure else None)
+    answered_at = main.answered_at if is_since(main.answered_at, seen.started) else None
+    if main.command not in (None, "compact") and is_since(main.last_at, seen.started):
+        return Verdict(State.IDLE, since, "command", event_at=answered_at)  # the status was busy for no turn
     # Esc before any output writes nothing, and leaves the request unanswered.
-    requested_at = seen.main.work.requested_at
-    is_unanswered = _in_turn(seen) and not is_since(seen.main.responded_at, requested_at)
-    interrupted = is_unanswered or (_is_current(seen) and seen.main.turn is Turn.INTERRUPTED)
-    return Verdict(State.IDLE, since, "interrupted" if interrupted else None)
+    is_unanswered = _in_turn(seen) and not is_since(main.responded_at, main.work.requested_at)
+    is_interrupted = is_unanswered or (_is_current(seen) and main.turn is Turn.INTERRUPTED)
+    return Verdict(State.IDLE, since, "interrupted" if is_interrupted else None, event_at=answered_at)
 
 
-def _after_blip(seen: Evidence) -> Verdict:
-    if seen.status_at is None:
-        return _at_rest(seen, None)
-    last_end = next(reversed(seen.main.work.ends.values()), None)
-    work_just_ended = is_before(seen.status_at - SETTLED, latest(seen.agents_seen_at, last_end))
-    more_is_likely = bool(seen.agents) or work_just_ended or _in_turn(seen)
-    until = seen.status_at + (SETTLED if more_is_likely else _BLIP)
+def _lead_at_rest(seen: Evidence) -> Verdict | None:
+    """A lead's status stays busy for as long as a teammate lives in a pane of its own."""
+    main = seen.main
+    if seen.teammates is None:
+        teammates = main.teammates
+    else:  # the team's file says so first, but the lead has yet to hear of it
+        teammates = {name: works or main.teammates.get(name, False) for name, works in seen.teammates.items()}
+    has_own_work = seen.agents or _in_turn(seen) or main.queue.last_queued(notices=False)
+    is_new_work = is_before(plus(main.last_at, SETTLED), seen.status_at)
+    if not teammates or any(teammates.values()) or has_own_work or is_new_work:
+        return None
+    return _at_rest(seen, main.turn_since)
+
+
+def _about_to_work(seen: Evidence) -> Verdict | None:
+    """The status reads idle between two turns, and before the first."""
+    until = plus(latest(seen.status_at, seen.status_seen_at), _patience(seen))
+    if is_before(seen.now, until):
+        since = seen.main.turn_since if _is_current(seen) else seen.status_at
+        return Verdict(State.WORKING, since, until=until)
+    return None
+
+
+def _patience(seen: Evidence) -> float:
+    """For how long an idle status is not believed."""
+    main = seen.main
+
+    def is_of_this_process(moment: float | None) -> bool:
+        return moment is not None and is_since(moment, seen.started)
+
+    has_acted = is_of_this_process(main.last_at) or (seen.file and seen.file.prompted_at)
+    if seen.has_first_prompt and not has_acted:
+        return _PROMPT_START
+    if is_of_this_process(main.queue.last_queued(notices=False)) and main.turn is not Turn.FAILED:
+        return _PROMPT_START
+    is_being_woken = is_of_this_process(latest(main.queue.taken_at, main.queue.last_queued(notices=True)))
+    status_lags = _in_turn(seen) and main.command is None and is_before(seen.status_at, main.prompted_at)
+    if is_being_woken or status_lags:
+        return LONGEST_LAG
     was_busy = seen.was in BUSY or (seen.was is None and _is_current(seen))
-    if was_busy and seen.now < until:
-        return Verdict(State.WORKING, seen.main.turn_since or seen.status_at, until=until)
-    return _at_rest(seen, seen.status_at)
+    if not was_busy:
+        return 0
+    last_end = next(reversed(main.work.ends.values()), None)
+    work_just_ended = is_before(plus(seen.status_at, -SETTLED), latest(seen.agents_seen_at, last_end))
+    return SETTLED if seen.agents or work_just_ended or _in_turn(seen) else _BLIP
 
 
 def _is_fresh(moment: float | None, now: float) -> bool:
@@ -144,18 +200,22 @@ def _is_fresh(moment: float | None, now: float) -> bool:
 def _without_status(seen: Evidence) -> Verdict:
     main = seen.main
     since = latest(main.turn_since, seen.started)
+    if seen.dialog_at:
+        return Verdict(State.WAITING, seen.dialog_at, "permission", event_at=seen.started)
     if titles.is_spinning(seen.title):
         return Verdict(State.WORKING, since)
     turn_is_live = _is_current(seen) and main.turn in (Turn.OPEN, Turn.PROBABLY_OVER)
     tools = [tool for tool in seen.tools if tool.agent is None and turn_is_live]
     if asking := next((tool for tool in tools if tool.name in _ASKING_TOOLS), None):
         return Verdict(State.WAITING, asking.started or since, _ASKING_TOOLS[asking.name])
-    if titles.is_resting(seen.title) and release(main.version) >= _TITLE_SPINS_SINCE and _in_turn(seen):
+    if seen.title_spins and titles.is_resting(seen.title) and _in_turn(seen):
         return _stopped_in_mid_turn(seen, since)
-    if seen.agents or tools or _in_turn(seen):
+    if seen.agents or tools or _in_turn(seen) or seen.is_active_teammate:
         return Verdict(State.WORKING, since)
     if seen.was is State.WORKING and _is_fresh(main.last_at, seen.now):
         return Verdict(State.WORKING, since, until=plus(main.last_at, SETTLED))
+    if not _is_current(seen) and main.command is None:
+        return Verdict(State.UNKNOWN, seen.started)
     return _at_rest(seen, latest(main.last_at, since) if main.turn is Turn.PROBABLY_OVER else since)
 
 
@@ -173,4 +233,9 @@ def _stopped_in_mid_turn(seen: Evidence, since: float | None) -> Verdict:
     # Only this tells them apart: nobody can have pressed Esc in a pane that gets no keys.
     if seen.was is State.WAITING or (seen.was is State.WORKING and not seen.gets_keys):
         return Verdict(State.WAITING, seen.main.last_at, "permission")
-    return Verdict(State.IDLE, seen.main.last_at, "interrupted")
+    return Verdict(State.UNKNOWN, seen.main.last_at)
+
+
+def title_always_spins(version: str | None) -> bool:
+    """Later versions spin it only sometimes, and have a status to go by."""
+    return versions.TITLE_SPINS_SINCE <= versions.release(version) < versions.STATUS_SINCE

@@ -3,6 +3,7 @@
 Invariants:
 - The state depends on the events alone, so the same file always gives the same state.
 - A new response ends whatever ran in the foreground before it. Background work outlives turns.
+- `answered_at` is set only by a record that ends a turn with an answer, and cleared by any sign of more.
 - Only a real response of this chain, or a compaction, changes the context figure.
 """
 
@@ -11,6 +12,7 @@ from enum import Enum, auto
 
 from ccmux.model import Tasks
 from ccmux.sources.claude.formats import events as ev
+from ccmux.sources.claude.formats.upcoming import Queue, Schedules
 from ccmux.sources.claude.formats.work import OpenWork
 from ccmux.times import is_before, plus
 
@@ -35,12 +37,20 @@ _TURN_AFTER = {
 class Tracker:
     def __init__(self) -> None:
         self.work = OpenWork()
+        self.queue = Queue()
+        self.schedules = Schedules()
+        self.teammates: dict[str, bool] = {}  # those in panes of their own: whether each is at work
         self.turn = Turn.OVER
         self.turn_since: float | None = None
         self.first_at: float | None = None
         self.last_at: float | None = None
         self.prompted_at: float | None = None
         self.responded_at: float | None = None
+        self.answered_at: float | None = None
+        self.is_recurring = False  # a schedule or a Monitor has woken it since the user last spoke
+        self.failure: ev.RequestFailed | None = None
+        self.continues_after_limit: bool | None = None
+        self.retries = 0
         self.responses = 0
         self.left = False  # the last act was /clear or an exit
         self.command: str | None = None  # the last act, if it was a slash command
@@ -54,6 +64,8 @@ class Tracker:
         self.custom_name: str | None = None
         self.generated_name: str | None = None
         self._message_id: str | None = None
+        self._is_request_open = False
+        self._fired_at: float | None = None
 
     @property
     def knows_the_turn(self) -> bool:
@@ -88,8 +100,9 @@ class Tracker:
                 self.work.call_tool(event)
             case ev.CallAnswered() | ev.AgentBackgrounded() | ev.AgentResumed() | ev.CommandBackgrounded():
                 self.work.answer(event)
+                self._is_request_open = False
             case ev.RequestSent():
-                self.work.send_request(event.at)
+                self._request(event)
             case ev.AgentCalled():
                 self.work.call_agent(event)
             case ev.AgentIdentified():
@@ -99,22 +112,53 @@ class Tracker:
             case ev.Prompted():
                 self._prompt(event)
             case ev.TurnEnded():
-                self.work.count_pending(event.at, event.pending_agents)
-                if self.turn in (Turn.OPEN, Turn.PROBABLY_OVER):
-                    self._enter(Turn.OVER, event.at)
+                self._end_turn(event)
+            case ev.AgentsPaused():
+                self.work.pause_agents(event)
+            case ev.AgentsStopped():
+                self.answered_at = None
             case ev.Interrupted():
                 self.work.end_foreground(event.at)
                 self._enter(Turn.INTERRUPTED, event.at)
             case ev.RequestFailed():
                 self.work.end_foreground(event.at)
+                self.failure, self.continues_after_limit = event, None
                 self._enter(Turn.FAILED, event.at)
             case ev.CommandRun():
                 self.left = self.left or event.name in ("clear", "exit")
-                self.command = event.name
+                self.command, self.queue.taken_at = event.name, None
+                self.is_recurring = self._has_just_fired(event.at)
             case ev.Left():
                 self.left = True
             case ev.CommandFinished() if self._awaits_first_response:
                 self._enter(Turn.OVER, event.at)
+            case _:
+                self._look_ahead(event)
+
+    def _look_ahead(self, event: ev.Event) -> None:
+        match event:
+            case ev.Queued():
+                self.queue.add(event)
+                if event.is_notice:
+                    self.answered_at = None
+            case ev.Unqueued():
+                self.queue.remove(event)
+            case ev.Steered():
+                self.is_recurring = False
+            case ev.Scheduled():
+                self.schedules.add(event)
+            case ev.Unscheduled():
+                self.schedules.remove(event.task_id)
+            case ev.ScheduleFired():
+                self.schedules.fire(event)
+                self.is_recurring, self._fired_at = True, event.at
+            case ev.ContinuingSet():
+                self.continues_after_limit = event.will_continue
+            case ev.Retrying():
+                self.retries = event.attempt
+            case ev.TeammateSeen():
+                if event.is_new or event.name in self.teammates:
+                    self.teammates[event.name] = event.is_active
             case _:
                 self._describe(event)
 
@@ -137,13 +181,40 @@ class Tracker:
 
     def _prompt(self, prompt: ev.Prompted) -> None:
         self.prompted_at = prompt.at
-        if prompt.by_user:
+        self.queue.taken_at, self.retries, self._is_request_open = None, 0, False
+        has_just_fired = self._has_just_fired(prompt.at)
+        if prompt.origin is ev.Origin.USER:
             self.left, self.command = False, None
+            self.is_recurring = has_just_fired
+        elif prompt.origin is ev.Origin.REPEATER:
+            self.is_recurring = True
         was_written_late = is_before(prompt.at, self.responded_at) and is_before(
             self.responded_at, plus(prompt.at, _OUT_OF_ORDER)
         )
         if not was_written_late:
             self._enter(Turn.OPEN, prompt.at)
+
+    def _has_just_fired(self, at: float | None) -> bool:
+        """Some versions write a scheduled prompt just as they write the user's. It is the first to follow."""
+        fired_at, self._fired_at = self._fired_at, None
+        return is_before(at, plus(fired_at, _OUT_OF_ORDER))
+
+    def _request(self, request: ev.RequestSent) -> None:
+        is_retry = self._is_request_open if request.is_retry is None else request.is_retry
+        self.retries = self.retries + 1 if is_retry else 0
+        self._is_request_open = True
+        self.work.send_request(request.at)
+
+    def _end_turn(self, end: ev.TurnEnded) -> None:
+        self.work.count_pending(end.at, end.pending_agents)
+        has_answer = self.turn is Turn.OPEN and not self._awaits_first_response  # a call can end the turn
+        if self.turn in (Turn.OPEN, Turn.PROBABLY_OVER):
+            self.queue.drop_older(self.turn_since)
+            self._enter(Turn.OVER, end.at)
+        if end.pending_agents:  # their ends will start another turn
+            self.answered_at = None
+        elif has_answer:
+            self.answered_at = self.responded_at
 
     def _respond(self, response: ev.Responded) -> None:
         if response.message_id is None or response.message_id != self._message_id:
@@ -156,7 +227,11 @@ class Tracker:
         if response.tokens is not None:
             self.tokens, self.model = response.tokens, response.model
             self.requested_model = response.requested_model
+        if not is_before(response.at, self.work.requested_at):  # it may be written after the next request
+            self.retries, self._is_request_open = 0, False
         self._enter(_TURN_AFTER[response.ending], response.at)
+        if response.ending is not ev.Ending.CONTINUES and response.model != "<synthetic>":
+            self.answered_at = response.at
 
     def _enter(self, turn: Turn, at: float | None) -> None:
         # Text in mid-turn looks like an ending until the next block comes; the turn keeps its start.
@@ -164,4 +239,6 @@ class Tracker:
         goes_on = self.turn is Turn.PROBABLY_OVER and turn is Turn.OPEN and at != self.prompted_at
         if turn is not self.turn and not seems_to_end and not goes_on:
             self.turn_since = at
+        if turn not in (Turn.OVER, Turn.PROBABLY_OVER):
+            self.answered_at = None
         self.turn = turn

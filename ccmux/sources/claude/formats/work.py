@@ -9,6 +9,7 @@ Invariants:
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ccmux.model import Tool
 from ccmux.sources.claude.formats import events as ev
@@ -40,6 +41,7 @@ class OpenWork:
         self.calls: dict[str, ev.ToolCalled] = {}
         self.running: dict[str, Launch] = {}  # by the id of the call that launched it
         self.finished: dict[str, Launch] = {}
+        self.paused: dict[str, float | None] = {}  # agents that wait for their own commands: since when
         self.commands: dict[str, Tool] = {}  # by task id
         self.ends: dict[str, float | None] = {}  # agent, task, run or call id: when it ended
         self.forgotten_until: float | None = None
@@ -57,7 +59,8 @@ class OpenWork:
             # `call-started` comes after approval, so it knows best when the tool began to run.
             at = call.at if call.early else known.at
             early = call.early and known.early
-            self.calls[call.call_id] = ev.ToolCalled(at, call.call_id, call.name, call.summary, early)
+            has_started = call.has_started or known.has_started
+            self.calls[call.call_id] = replace(call, at=at, early=early, has_started=has_started)
         elif call.call_id not in self._answers and not is_before(call.at, self.requested_at):
             _remember(self.calls, call.call_id, call)
 
@@ -90,7 +93,8 @@ class OpenWork:
             case ev.AgentResumed():
                 self._resume(answer)
             case ev.CommandBackgrounded() if answer.task_id not in self.ends:
-                command = Tool(answer.name, None, call.summary if call else None, answer.at)
+                name = answer.name or (call.name if call else "MCP")
+                command = Tool(name, None, call.summary if call else None, answer.at)
                 _remember(self.commands, answer.task_id, command)
                 if answer.run_id:
                     _remember(self._runs, answer.task_id, answer.run_id)
@@ -109,6 +113,11 @@ class OpenWork:
             if launch.agent_id in news or launch.call_id in news:
                 self._finish(launch, notice.at)
 
+    def pause_agents(self, notice: ev.AgentsPaused) -> None:
+        for agent_id in notice.agent_ids:
+            if self._is_news(agent_id, notice.carrier):
+                _remember(self.paused, agent_id, notice.at)
+
     def send_request(self, at: float | None) -> None:
         """The model is asked again only when its calls are over, even if their results are held back."""
         self.requested_at = at
@@ -123,11 +132,14 @@ class OpenWork:
                 self._finish(launch, at, certain=False)
 
     def count_pending(self, at: float | None, count: int | None) -> None:
-        """A count of zero is never written: once counts have been seen, its absence means zero."""
+        """A count of zero is never written: once counts have been seen, its absence means zero.
+
+        Paused agents are not counted.
+        """
         if count is not None:
             self._counts_pending = True
         if self._counts_pending and not count:
-            for launch in list(self.running.values()):
+            for launch in [one for one in self.running.values() if one.agent_id not in self.paused]:
                 self._finish(launch, at)
 
     def _is_news(self, task_id: str, carrier: ev.Carrier) -> bool:
@@ -176,6 +188,7 @@ class OpenWork:
                 self._note_end(launch.agent_id, at)
 
     def _note_end(self, key: str, at: float | None) -> None:
+        self.paused.pop(key, None)
         self.ends.pop(key, None)
         if (forgotten := _remember(self.ends, key, at, 2 * _MOST_ENDED)) is not None:
             self.forgotten_until = latest(self.forgotten_until, forgotten)

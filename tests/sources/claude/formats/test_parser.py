@@ -34,7 +34,14 @@ def test_blank_lines_and_unknown_types_are_no_errors(line):
 def test_a_known_type_in_an_unknown_shape_is_told_apart():
     parser = TranscriptParser()
     parser.parse(b'{"type":"assistant","message":7}\n')
-    assert (parser.skipped, parser.misshapen) == (1, 1)
+    assert (parser.skipped, parser.misshapen) == (0, 1)
+
+
+def test_a_field_in_a_new_shape_costs_only_itself():
+    record = response("m1", use("c1"), cwd=["/a"], version={"major": 3})
+    record["message"]["usage"]["input_tokens"] = "many"
+    [responded, call] = TranscriptParser().parse(encode(record))
+    assert (responded.model, responded.tokens, call.name) == ("claude-opus-4-5", None, "Bash")
 
 
 @pytest.mark.parametrize("spoilt", [rb"\ud83d", b"\xff", "\u2028".encode(), rb"\\ud83d"])

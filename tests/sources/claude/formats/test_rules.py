@@ -1,56 +1,13 @@
-"""The small pure rules: windows, paths, command lines and matching."""
+"""The small pure rules: paths, command lines and matching."""
 
 import pytest
 
-from ccmux.sources.claude.formats import paths, windows
+from ccmux.sources.claude.formats import paths
 from ccmux.sources.claude.formats.commandline import Invocation, is_claude, read_arguments
 from ccmux.sources.claude.formats.matching import Candidate, Claimant, match
 from ccmux.sources.claude.formats.opening import Opening
+from ccmux.sources.claude.formats.settings import SettingsFile
 from lab import project_dir_name
-
-K, M = 200_000, 1_000_000
-
-
-@pytest.mark.parametrize(
-    ("model", "variables", "window", "estimated"),
-    [
-        ("claude-opus-5", {}, M, True),
-        ("claude-opus-4-7", {}, M, True),
-        ("claude-fable-5-1", {}, M, True),
-        ("claude-opus-4-6", {}, K, True),
-        ("claude-opus-4-20250514", {}, K, False),
-        ("claude-haiku-4-5-20251001", {}, K, False),
-        ("claude-3-5-sonnet-20241022", {}, K, False),
-        ("glm-5", {}, K, True),
-        ("us.anthropic.claude-opus-5", {}, K, True),
-        ("claude-opus-5", {"CLAUDE_CODE_USE_VERTEX": "1"}, K, True),
-        ("claude-sonnet-5", {"CLAUDE_CODE_USE_VERTEX": "1"}, M, True),
-        ("claude-sonnet-5", {"ANTHROPIC_BASE_URL": "http://gateway"}, K, True),
-        ("claude-opus-5", {"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1"}, K, False),
-        ("claude-sonnet-4-6", {"ANTHROPIC_MODEL": "sonnet[1m]"}, M, False),
-        ("claude-opus-4-6", {"ANTHROPIC_MODEL": "sonnet[1m]"}, K, True),
-        ("claude-opus-4-6", {"ANTHROPIC_DEFAULT_OPUS_MODEL": "claude-opus-4-6[1m]"}, M, False),
-        ("glm-5", {"CLAUDE_CODE_MAX_CONTEXT_TOKENS": "128000"}, 128_000, False),
-        ("claude-opus-5", {"CLAUDE_CODE_MAX_CONTEXT_TOKENS": "128000"}, M, True),
-        (
-            "claude-opus-5",
-            {"CLAUDE_CODE_MAX_CONTEXT_TOKENS": "128000", "DISABLE_COMPACT": "1"},
-            128_000,
-            False,
-        ),
-    ],
-)
-def test_windows(model, variables, window, estimated):
-    context = windows.measure(1000, model, None, variables, {})
-    assert (context.window, context.estimated) == (window, estimated)
-
-
-def test_18_an_option_outranks_all_but_the_use_seen():
-    assert windows.measure(100, "m", "m[1m]", {}, {"m": 400}).percent == 25
-    assert windows.measure(100, "m", "m[1m]", {}, {}).window == M
-    for tokens in (360_000, 2_500_000):
-        context = windows.measure(tokens, "m", None, {}, {"m": 400})
-        assert context.window >= tokens and context.estimated and context.percent <= 100
 
 
 @pytest.mark.parametrize(
@@ -84,9 +41,13 @@ def test_24_what_is_claude(name, argv, expected):
         ("claude --dangerously-skip-permissions agents", Invocation(viewer="agents")),
         ("node /usr/bin/claude attach 24ce", Invocation(viewer="attach", target="24ce")),
         ("claude --name agents --model=opus", Invocation(model="opus")),
-        ("claude -p update", Invocation(prints=True)),
+        ("claude -p update", Invocation(prints=True, has_prompt=True)),
         ("claude mcp serve", Invocation(chore=True)),
-        ("claude --bg work", Invocation(chore=True)),
+        ("claude --bg work", Invocation(chore=True, has_prompt=True)),
+        ("claude -c --effort high task", Invocation(has_prompt=True)),
+        ("claude --add-dir a b --some-new-flag value", Invocation()),
+        ("claude --add-dir a -- task", Invocation(has_prompt=True)),
+        ('claude --settings {"apiKey":"secret"}', Invocation(settings=SettingsFile())),
         ("claude -r abc", Invocation(session_id="abc")),
         ("claude -r abc --fork-session", Invocation()),
         (

@@ -5,18 +5,22 @@ from ccmux.sources.claude.formats import jobs
 from ccmux.sources.claude.formats.activity import open_calls
 from ccmux.sources.claude.formats.sidecars import JobFile, SessionFile, Worker
 from ccmux.sources.claude.formats.state import Evidence, judge
-from tests.support.records import EPOCH, response, stamp, text, track, use, user
+from tests.support.records import EPOCH, at, notice, response, result, stamp, text, track, turn_end, use, user
 
 PROMPT = user("Go", version="2.1.100", cwd="/a")
 ANSWERED = (PROMPT, response("m1", text(), stop="end_turn"))
 CALLING = (PROMPT, response("m1", use("c1")))
 
 
-def state(records, status=None, waiting_for=None, *, after=60, **seen):
+def verdict_on(records, status=None, waiting_for=None, *, after=60, **seen):
     main = track(*records)
     file = SessionFile(1, "s", status=status, waiting_for=waiting_for) if status else None
     facts = {"agents": [], "tools": open_calls(main, None, None), "status_at": EPOCH + 10} | seen
-    verdict = judge(Evidence(now=EPOCH + 10 + after, main=main, file=file, **facts))
+    return judge(Evidence(now=EPOCH + 10 + after, main=main, file=file, **facts))
+
+
+def state(*given, **seen):
+    verdict = verdict_on(*given, **seen)
     return f"{verdict.state} {verdict.reason or ''}".strip()
 
 
@@ -55,7 +59,7 @@ def test_10_what_an_earlier_process_left_does_not_count():
     failed = (PROMPT, response("m1", text(), isApiErrorMessage=True))
     assert state(failed, "idle") == "failed"
     assert state(failed, "idle", started=EPOCH + 9) == "idle"
-    assert state(CALLING, started=EPOCH + 9) == "idle"
+    assert state(CALLING, started=EPOCH + 9) == "unknown"
 
 
 def test_with_no_status_the_transcript_and_the_title_decide():
@@ -63,12 +67,18 @@ def test_with_no_status_the_transcript_and_the_title_decide():
     assert state((PROMPT, response("m1", text(), stop=None))) == "idle"
     assert state((PROMPT, response("m1", use("c1", "AskUserQuestion")))) == "waiting question"
     assert state(ANSWERED, title="⠂ topic") == "working"
-    assert state(CALLING, title="✳ topic") == "waiting permission"
+    assert state(CALLING, title="✳ topic", title_spins=True) == "waiting permission"
 
 
-def test_a_spinner_that_stops_with_nothing_written_is_esc_only_where_keys_go():
-    assert state([PROMPT], title="✳ topic", was=State.WORKING) == "idle interrupted"
-    assert state([PROMPT], title="✳ topic", was=State.WORKING, gets_keys=False) == "waiting permission"
+def test_31_a_title_that_never_spins_says_nothing():
+    assert state(CALLING, title="✳ topic", was=State.WORKING, gets_keys=False) == "working"
+    assert state([], title="✳ topic") == "unknown"
+
+
+def test_a_spinner_that_stops_with_nothing_written_is_a_dialog_only_where_no_keys_go():
+    stopped = {"title": "✳ topic", "title_spins": True, "was": State.WORKING}
+    assert state([PROMPT], **stopped) == "unknown"
+    assert state([PROMPT], **stopped, gets_keys=False) == "waiting permission"
 
 
 def test_a_request_that_was_never_answered_is_esc_and_a_local_command_is_no_turn():
@@ -102,3 +112,66 @@ def test_a_parked_session_needs_nobody_while_its_worker_starts():
 def test_a_job_that_is_blocked_after_an_answer_needs_you():
     assert state(ANSWERED, "idle", job=job("blocked", created=-1, updated=9)) == "waiting question"
     assert state(ANSWERED, "idle", job=job("blocked", created=9, updated=9)) == "idle"
+
+
+@pytest.mark.parametrize(
+    ("records", "has_finished"),
+    [
+        (ANSWERED, True),
+        ((*ANSWERED, turn_end()), True),
+        ((*CALLING, result("c1"), turn_end()), True),
+        ((), False),
+        ((PROMPT,), False),
+        ((*ANSWERED, turn_end(1)), False),
+        ((*ANSWERED, notice("a1", status="killed")), False),
+        ((*ANSWERED, user("<bash-input>ls</bash-input>"), user("<bash-stdout></bash-stdout>")), False),
+    ],
+)
+def test_only_an_answer_is_a_finish(records, has_finished):
+    verdict = verdict_on(records, "idle")
+    assert (verdict.state, verdict.event_at is not None) == (State.IDLE, has_finished)
+
+
+def queue(operation, content=None):
+    return {"type": "queue-operation", "operation": operation, "content": content}
+
+
+def test_36_a_queued_prompt_is_work_until_it_has_run_or_is_withdrawn():
+    queued = (PROMPT, queue("enqueue", "Next"), ANSWERED[1], turn_end())
+    assert state(queued, "idle", after=30) == "working"
+    assert state((*queued, queue("dequeue")), "idle", after=3) == "working"
+    assert state((*queued, queue("popAll", "Next")), "idle", after=1) == "idle"
+    assert (
+        state(
+            (*queued, queue("dequeue"), user("Next"), response("m2", text(), stop="end_turn")),
+            "idle",
+            after=1,
+        )
+        == "idle"
+    )
+    assert state(queued, "idle", after=1, started=EPOCH + 9) == "idle"
+
+
+def test_a_status_that_lands_late_gets_its_grace_from_then():
+    assert state(ANSWERED, "idle", after=2, was=State.WORKING, status_seen_at=EPOCH + 11.9) == "working"
+
+
+def test_a_prompt_that_is_newer_than_the_status_is_work():
+    assert state((at(11, PROMPT),), "idle", after=2) == "working"
+
+
+def test_a_prompt_in_the_arguments_is_work_until_it_is_on_record():
+    assert state([], "idle", after=20, has_first_prompt=True) == "working"
+    assert state(ANSWERED, "idle", after=20, has_first_prompt=True) == "idle"
+
+
+def test_33_a_lead_rests_when_its_teammates_do():
+    spawned = (*CALLING, result("c1", status="teammate_spawned", name="rita", is_splitpane=True), ANSWERED[1])
+    message = '<teammate-message teammate_id="rita">\n{"type":"idle_notification"}\n</teammate-message>'
+    heard = (*spawned, user(message), response("m3", text(), stop="end_turn"))
+    busy = {"status_at": EPOCH}
+    assert state(spawned, "busy", **busy) == "working"
+    assert state(spawned, "busy", teammates={"rita": False}, **busy) == "working"
+    assert state(heard, "busy", **busy) == "idle"
+    assert state(heard, "busy", teammates={"rita": False, "sam": True}, **busy) == "working"
+    assert state((*heard, user("More")), "busy", **busy) == "working"

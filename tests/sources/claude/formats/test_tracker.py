@@ -5,6 +5,7 @@ import pytest
 from ccmux.model import Tasks
 from ccmux.sources.claude.formats.tracker import Turn
 from tests.support.records import (
+    EPOCH,
     agent,
     agents_of,
     at,
@@ -170,3 +171,66 @@ def test_memory_is_bounded():
     work = track(*records).work
     assert max(len(value) for value in vars(work).values() if isinstance(value, dict)) == 256
     assert work.forgotten_until is not None
+
+
+def test_an_agent_that_waits_for_its_own_command_runs_until_its_next_notice():
+    waits = '<summary>Agent "Test" is waiting on its own background work</summary>'
+    paused = (
+        *LAUNCHED,
+        turn_end(1),
+        notice("a1", prose=waits),
+        user(notice_text("a1", prose=waits)),
+        turn_end(),
+    )
+    assert agents_of(track(*paused)) == ["reviewer"]
+    assert agents_of(track(*paused, notice("a1"))) == []
+    quoted = '<summary>Agent "is waiting on its own background work" finished</summary>'
+    assert agents_of(track(*LAUNCHED, notice("a1", prose=quoted))) == []
+
+
+@pytest.mark.parametrize("wrap", [str, lambda words: [text(words)]])
+def test_37_an_mcp_call_that_moved_to_the_background(wrap):
+    receipt = 'MCP tool "ci/build" is still running after 120s. It was moved to the background as task k1 and'
+    call = response("m1", use("c1", "mcp__ci__build"))
+    moved = (call, result("c1", wrap(receipt)))
+    assert [command.name for command in track(*moved).work.commands.values()] == ["mcp__ci__build"]
+    assert not track(*moved, notice("k1")).work.commands
+    assert not track(call, result("c1", wrap("The log says: " + receipt))).work.commands
+
+
+def test_39_a_server_side_call_is_a_tool():
+    call = response("m1", use("s1", "advisor") | {"type": "server_tool_use"}, stop="end_turn")
+    answer = response("m1", {"type": "advisor_tool_result", "tool_use_id": "s1"}, stop="end_turn")
+    assert (tools_of(track(call)), track(call).turn) == (["advisor"], Turn.OPEN)
+    assert (tools_of(track(call, answer)), track(call, answer).turn) == ([], Turn.OPEN)
+
+
+def test_retries_are_counted_until_a_response():
+    first = {"type": "api-request", "querySource": "repl_main_thread", "tail": ["hash"]}
+    again = first | {"tail": []}
+    assert track(user("Go"), first, first).retries == 0
+    assert track(user("Go"), first, again, again).retries == 2
+    assert track(user("Go"), first, again, response("m1", text())).retries == 0
+    assert track(user("Go"), {"type": "system", "subtype": "api_error", "retryAttempt": 3}).retries == 3
+
+
+def test_a_recurring_schedule_is_due_again_until_it_is_deleted():
+    made = (
+        response("m1", use("c1", "CronCreate")),
+        result("c1", id="t", recurring=True, nextFireAt=(EPOCH + 50) * 1000),
+    )
+    fired = at(50, {"type": "system", "subtype": "scheduled_task_fire", "taskId": "t", "cron": "* * * * *"})
+    deleted = response("m2", use("c2", "CronDelete", id="t"))
+    assert track(*made).schedules.next_due(None, EPOCH) == EPOCH + 50
+    assert track(*made).schedules.next_due(EPOCH + 10, EPOCH) is None
+    assert track(*made, fired).schedules.next_due(None, EPOCH) == (EPOCH + 50) // 60 * 60 + 60
+    assert track(*made, fired, deleted).schedules.next_due(None, EPOCH) is None
+
+
+def test_38_a_turn_is_recurring_from_a_monitors_event_until_the_user_speaks():
+    event = user(notice_text("m", status=None, prose="<event>step</event>"))
+    fired = {"type": "system", "subtype": "scheduled_task_fire"}
+    assert track(event).is_recurring and track(fired, user("tick")).is_recurring
+    assert not track(user(notice_text("b1"))).is_recurring
+    assert not track(event, user("Go")).is_recurring
+    assert not track(fired, user("tick"), user("Go")).is_recurring

@@ -1,0 +1,68 @@
+"""The few of Claude Code's settings that ccmux needs. The files hold secrets, hence this allowlist."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct, defstruct
+from msgspec.json import Decoder
+from msgspec.structs import asdict
+
+VARIABLES = (
+    "ANTHROPIC_BASE_URL",
+    "ANTHROPIC_DEFAULT_OPUS_MODEL",
+    "ANTHROPIC_DEFAULT_SONNET_MODEL",
+    "ANTHROPIC_MODEL",
+    "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE",
+    "CLAUDE_CODE_AUTO_COMPACT_WINDOW",
+    "CLAUDE_CODE_DISABLE_1M_CONTEXT",
+    "CLAUDE_CODE_DISABLE_TERMINAL_TITLE",
+    "CLAUDE_CODE_MAX_CONTEXT_TOKENS",
+    "CLAUDE_CODE_TASK_LIST_ID",
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_FOUNDRY",
+    "CLAUDE_CODE_USE_VERTEX",
+    "DISABLE_AUTO_COMPACT",
+    "DISABLE_COMPACT",
+)
+_Variables = defstruct(
+    "_Variables", [(name, str | int | bool | None, None) for name in VARIABLES], frozen=True
+)
+
+
+class ModelSettings(Struct, frozen=True, rename="camel"):
+    auto_compact_window: int | None = None
+
+
+class SettingsFile(Struct, frozen=True, rename="camel"):
+    model: str | None = None
+    auto_compact_enabled: bool | None = None
+    auto_compact_window: int | None = None
+    model_settings: dict[str, ModelSettings] = {}
+    env: _Variables | None = None  # type: ignore[valid-type]
+
+
+SETTINGS_FILE = Decoder(SettingsFile)
+
+
+class Setup(Struct, frozen=True, kw_only=True):
+    """All that one process was told, from every place."""
+
+    variables: Mapping[str, str] = {}
+    files: Sequence[SettingsFile] = ()  # the one that counts most comes first
+    model: str | None = None
+    autocompact: str | None = None  # the argument
+
+    def is_set(self, name: str) -> bool:
+        return self.variables.get(name, "").lower() in ("1", "true", "yes", "on")
+
+
+def combine(
+    environment: Mapping[str, str], files: Sequence[SettingsFile], model: str | None, autocompact: str | None
+) -> Setup:
+    """Claude Code copies each file's `env` over its own environment, so there the files win."""
+    variables = dict(environment)
+    for file in reversed(files):
+        if file.env is not None:
+            variables |= {name: str(value) for name, value in asdict(file.env).items() if value is not None}
+    models = (model, variables.get("ANTHROPIC_MODEL"), *(file.model for file in files))
+    chosen = next(filter(None, models), None)
+    return Setup(variables=variables, files=files, model=chosen, autocompact=autocompact)

@@ -1,0 +1,66 @@
+"""Seeing into a process that has pids or mounts of its own, as under bubblewrap or in a container (Linux)."""
+
+import os
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from ccmux.system.files import read_small
+
+_ESCAPE = re.compile(r"\\([0-7]{3})")
+
+
+class _Mount(NamedTuple):
+    device: str
+    root: str  # the directory of that device
+    point: str  # where it is mounted
+
+
+def inner_pid(pid: int) -> int:
+    """The pid by which a process knows itself."""
+    match = re.search(rb"^NSpid:.*\s(\d+)$", read_small(f"/proc/{pid}/status") or b"", re.M)
+    return int(match[1]) if match else pid
+
+
+def outer_path(pid: int, path: str) -> str:
+    """A path that leads from here to what `path` is for that process."""
+    if _mount_namespace(pid) in (None, _mount_namespace("self")):
+        return os.path.realpath(path)
+    through_process = f"/proc/{pid}/root{path}"  # which lasts only as long as the process
+    for candidate in (os.path.realpath(path), *_by_device(pid, path)):
+        with suppress(OSError):
+            if os.path.samefile(candidate, through_process):
+                return candidate
+    return through_process
+
+
+def _mount_namespace(pid: int | str) -> str | None:
+    with suppress(OSError):
+        return os.readlink(f"/proc/{pid}/ns/mnt")
+    return None
+
+
+def _by_device(pid: int, path: str) -> list[str]:
+    """Where our own mounts have the directory that lies at `path` among the process's."""
+    holders = [mount for mount in _mounts(pid) if _is_within(path, mount.point)]
+    if not holders:
+        return []
+    inner = max(reversed(holders), key=lambda mount: len(mount.point))
+    on_device = _moved(path, inner.point, inner.root)
+    outer = [one for one in _mounts("self") if one.device == inner.device and _is_within(on_device, one.root)]
+    return [_moved(on_device, mount.root, mount.point) for mount in outer]
+
+
+def _mounts(pid: int | str) -> list[_Mount]:
+    with suppress(OSError), open(f"/proc/{pid}/mountinfo", errors="surrogateescape") as file:
+        rows = [line.split(" ")[2:5] for line in file]
+        return [_Mount(*(_ESCAPE.sub(lambda code: chr(int(code[1], 8)), one) for one in row)) for row in rows]
+    return []
+
+
+def _is_within(path: str, directory: str) -> bool:
+    return os.path.commonpath([path, directory]) == directory if directory.startswith("/") else False
+
+
+def _moved(path: str, old: str, new: str) -> str:
+    return os.path.normpath(os.path.join(new, os.path.relpath(path, old)))
