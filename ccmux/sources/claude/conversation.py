@@ -29,11 +29,13 @@ class Conversation:
         self.opening = Opening()
         self.agents: list[Agent] = []
         self.tools: list[Tool] = []
+        self.paused: set[str] = set()
         self.folders = SubagentFolders(path, watcher, on_change)
         self._watcher = watcher
         self._on_change = on_change
         self._readers: dict[str, TranscriptReader] = {}
         self._before_clear: dict[str, TranscriptReader | None] = {}
+        self._left_a_command: dict[str, bool] = {}  # by agent id, before a /clear
         self._stale = {self.main}
         self._watches: dict[TranscriptReader, Watch] = {}
         self._watch(self.main)
@@ -67,7 +69,10 @@ class Conversation:
             self._read_main()
         touched = self.folders.update(cutoff)
         unread_until = self.main.unread_until(cutoff)
-        family = Family(self.main.tracker, self.folders.files, cutoff, unread_until)
+        family = Family(
+            self.main.tracker, self.folders.files, cutoff, unread_until, self._paused_before_clear()
+        )
+        self.paused = family.paused
         self._keep_readers(family.worth_reading())
         self._stale.update(self._readers[agent_id] for agent_id in touched & self._readers.keys())
         for reader in self._stale - {self.main}:
@@ -136,10 +141,26 @@ class Conversation:
             if tracker:
                 yield from open_calls(tracker, agent.id, cutoff)
 
+    def _paused_before_clear(self) -> Iterator[str]:
+        """The notice that an agent waits for its command stays in the old transcript."""
+        if not self.opening.after_clear:
+            return
+        for agent_id, files in self.folders.files.items():
+            has_written_here = files.digest is not None
+            if files.says_ended and not has_written_here and agent_id not in self.main.tracker.work.ends:
+                if agent_id not in self._left_a_command:
+                    earlier = self._open_earlier(agent_id)
+                    self._left_a_command[agent_id] = bool(earlier and earlier.tracker.work.commands)
+                if self._left_a_command[agent_id]:
+                    yield agent_id
+
+    def _open_earlier(self, agent_id: str) -> TranscriptReader | None:
+        if (path := find_earlier_transcript(self.main.path, agent_id)) is None:
+            return None
+        (reader := TranscriptReader(path, sidechain=True)).read()
+        return reader
+
     def _earlier_reader(self, agent_id: str) -> TranscriptReader | None:
         if agent_id in self._readers and agent_id not in self._before_clear:
-            path = find_earlier_transcript(self.main.path, agent_id)
-            self._before_clear[agent_id] = reader = TranscriptReader(path, sidechain=True) if path else None
-            if reader:
-                reader.read()
+            self._before_clear[agent_id] = self._open_earlier(agent_id)
         return self._before_clear.get(agent_id)

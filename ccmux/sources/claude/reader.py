@@ -88,7 +88,8 @@ class SessionReader:
         agents, tools = self._read_conversation()
         main, setup = self.main, read_setup(listing)
         active = self._last_activity(agents)
-        verdict = self._keeper.judge(now, main, agents, tools, setup, self._dialog.seen_at, active)
+        paused = self.conversation.paused if self.conversation else ()
+        verdict = self._keeper.judge(now, main, agents, tools, paused, setup, self._dialog.seen_at, active)
         if verdict.state not in BUSY or listing.is_job_without_process:
             agents, tools = [], []
         failure = main.failure if verdict.state is State.FAILED else None

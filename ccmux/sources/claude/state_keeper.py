@@ -1,6 +1,6 @@
 """What must be remembered between two looks at a session, in order to judge its state."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
@@ -55,6 +55,7 @@ class StateKeeper:
         main: Tracker,
         agents: Sequence[Agent],
         tools: Sequence[Tool],
+        paused: Collection[str],
         setup: Setup,
         dialog_at: float | None,
         active: float | None,
@@ -70,6 +71,7 @@ class StateKeeper:
                 main=main,
                 agents=agents,
                 tools=tools,
+                paused=paused,
                 started=earliest(listing.cutoff, self.cutoff) if listing.cutoff else None,
                 has_first_prompt=has_prompt and not self._has_worked and listing.job is None,
                 file=listing.file,

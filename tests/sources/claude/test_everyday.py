@@ -11,6 +11,7 @@ from ccmux.sources.claude.conversation import Conversation
 from ccmux.sources.claude.reader import SessionReader
 from ccmux.sources.claude.source import ClaudeSource
 from tests.support.looks import look
+from tests.support.records import notice_text
 from tests.support.terminal import Terminal
 from tests.support.world import Claude, until
 
@@ -180,3 +181,25 @@ def test_37_work_that_the_status_does_not_count_is_found_far_back(world):
     until(lambda: time.time() > idle_at + 1.1)
     [session] = world.sessions()
     assert session["resumes"] and [one["name"] for one in session["background"]] == ["mcp__ci__build"]
+
+
+def test_an_agent_that_waits_for_its_command_runs_also_after_clear(started):
+    claude = started.claude(status="busy")
+    agent = claude.launch("evaluator")
+    claude.answer(claude.call("Bash", agent), agent, backgroundTaskId="b1")
+    meta = json.dumps(json.loads(claude.agent_file(agent, "meta.json").read_text()) | {"finished": True})
+    claude.agent_file(agent, "meta.json").write_text(meta)
+    waits = '<summary>Agent "Work" is waiting on its own background work</summary>'
+    claude.record("queue-operation", operation="enqueue", content=notice_text(agent, prose=waits))
+    claude.record("queue-operation", operation="remove")
+    claude.status("shell", name="before")
+    until(lambda: [(one["name"], one["state"]) for one in started.sessions()], [("before", "working")])
+    claude.clear()
+    claude.agent_file(agent).parent.mkdir(parents=True)
+    claude.agent_file(agent, "meta.json").write_text(meta)
+    claude.status("shell")
+    [session] = started.sessions()
+    assert (session["state"], [one["type"] for one in session["agents"]]) == ("working", ["evaluator"])
+    claude.notify(agent, "", "killed")
+    claude.status("idle")
+    claude.shows("○ claude [0] · before")

@@ -55,8 +55,14 @@ class Family:
     """
 
     def __init__(
-        self, main: Tracker, files: Mapping[str, AgentFiles], cutoff: float | None, unread_until: float | None
+        self,
+        main: Tracker,
+        files: Mapping[str, AgentFiles],
+        cutoff: float | None,
+        unread_until: float | None,
+        paused_before_clear: Iterable[str] = (),
     ) -> None:
+        self.paused = {*main.work.paused, *paused_before_clear}
         self._main = main
         self._cutoff = cutoff
         self._ends_known_since = latest(unread_until, plus(main.work.forgotten_until, _FLUSH))
@@ -108,7 +114,7 @@ class Family:
 
     def _is_paused(self, files: AgentFiles) -> bool:
         """Its own files say `finished` while it waits for a command."""
-        return files.id in self._main.work.paused and not (files.meta and files.meta.stopped_by_user)
+        return files.id in self.paused and not (files.meta and files.meta.stopped_by_user)
 
     def _may_run(self, files: AgentFiles) -> bool:
         """What can be told without reading the agent's own transcript."""

@@ -6,7 +6,7 @@ Invariants:
 - The session file and the transcript are written separately, and either may be the one that lags.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -35,6 +35,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
     main: Tracker
     agents: Sequence[Agent]
     tools: Sequence[Tool]
+    paused: Collection[str] = ()  # the agents that wait for commands of their own
     started: float | None = None  # of the process
     has_first_prompt: bool = False  # its arguments hold a prompt, and it has not been seen at work yet
     file: SessionFile | None = None
@@ -103,7 +104,7 @@ def _of_process(seen: Evidence) -> Verdict:
         return _lead_at_rest(seen) or Verdict(State.WORKING, seen.status_at)
     if status == "waiting":
         return _waiting(seen)
-    if status == "shell" and any(agent.id in seen.main.work.paused for agent in seen.agents):
+    if status == "shell" and any(agent.id in seen.paused for agent in seen.agents):
         return Verdict(State.WORKING, seen.status_at)
     if status in RESTING_STATUSES:
         return _about_to_work(seen) or _at_rest(seen, seen.status_at)
@@ -176,13 +177,14 @@ def _patience(seen: Evidence) -> float:
     def is_of_this_process(moment: float | None) -> bool:
         return moment is not None and is_since(moment, seen.started)
 
-    has_acted = is_of_this_process(main.last_at) or (seen.file and seen.file.prompted_at)
-    if seen.has_first_prompt and not has_acted:
+    has_acted = is_of_this_process(main.responded_at) or (main.command and is_of_this_process(main.last_at))
+    was_prompted = seen.file is not None and is_before(seconds(seen.file.prompted_at), seen.status_at)
+    if seen.has_first_prompt and not (has_acted or was_prompted):
         return _PROMPT_START
     if is_of_this_process(main.queue.last_queued(notices=False)) and main.turn is not Turn.FAILED:
         return _PROMPT_START
     is_being_woken = is_of_this_process(latest(main.queue.taken_at, main.queue.last_queued(notices=True)))
-    status_lags = _in_turn(seen) and main.command is None and is_before(seen.status_at, main.prompted_at)
+    status_lags = _in_turn(seen) and is_before(seen.status_at, latest(main.asked_at, main.work.requested_at))
     if is_being_woken or status_lags:
         return LONGEST_LAG
     was_busy = seen.was in BUSY or (seen.was is None and _is_current(seen))

@@ -45,6 +45,7 @@ class Tracker:
         self.first_at: float | None = None
         self.last_at: float | None = None
         self.prompted_at: float | None = None
+        self.asked_at: float | None = None  # the last prompt that was the user's
         self.responded_at: float | None = None
         self.answered_at: float | None = None
         self.is_recurring = False  # a schedule or a Monitor has woken it since the user last spoke
@@ -184,7 +185,7 @@ class Tracker:
         self.queue.taken_at, self.retries, self._is_request_open = None, 0, False
         has_just_fired = self._has_just_fired(prompt.at)
         if prompt.origin is ev.Origin.USER:
-            self.left, self.command = False, None
+            self.left, self.command, self.asked_at = False, None, prompt.at
             self.is_recurring = has_just_fired
         elif prompt.origin is ev.Origin.REPEATER:
             self.is_recurring = True
