@@ -7,11 +7,14 @@ import subprocess
 import sys
 from functools import partial
 
-from bench import builds, commands, dashboard, idle, load, size
+from bench import builds, commands, dashboard, guest, idle, load, size
 
 BENCHMARKS = {
     "latency": load.latency,
     "idle": idle.cost,
+    "polling": guest.polling,
+    "growth": guest.server_growth,
+    "jump": guest.jump_key,
     "large": size.large_transcript,
     "events": size.million_events,
     "timeline": commands.timeline,

@@ -26,6 +26,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     status: bool = True
     sessions: bool = True
     mouse: bool = True
+    tabs: bool = True
+    chooser: bool = True
     # Keys
     key_next: str | None = "A"
     key_back: str | None = None
@@ -145,7 +147,7 @@ def _directories(text: str) -> tuple[str, ...]:
 
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(("title", "border", "badge", "status", "sessions", "mouse"), _switch),
+    **dict.fromkeys(("title", "border", "badge", "status", "sessions", "mouse", "tabs", "chooser"), _switch),
     **dict.fromkeys(("notify-bell", "notify-desktop"), _switch),
     **dict.fromkeys(("key-next", "key-back", "key-top"), _key),
     **dict.fromkeys(("max-sessions", "idle-timeout"), _count),

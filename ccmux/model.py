@@ -84,6 +84,7 @@ class Internal(Struct, frozen=True, kw_only=True):
 
     # When the request, failure or answer behind its state came. Without one, nobody is notified.
     event_at: float | None = None
+    is_named: bool = False  # its user gave it its `name`
     is_recurring: bool = False  # a timer or a monitor began the turn, and will begin more
     is_at_limit: bool = False  # it failed on a usage limit
     dialog_pane: str | None = None  # where its dialog is, if that is another session's pane
@@ -126,6 +127,24 @@ class Session(Struct, frozen=True, kw_only=True):
         if self.state is State.IDLE and self.unseen:
             return Mark.FINISHED
         return _MARKS.get(self.state, Mark.IDLE)
+
+    @property
+    def given_name(self) -> str | None:
+        return self.name if self.internal.is_named else None
+
+    @property
+    def shown_name(self) -> str:
+        """What it is called on every surface."""
+        return self.given_name or self.label
+
+    @property
+    def topic(self) -> str | None:
+        """The name that the agent made up."""
+        return None if self.internal.is_named else self.name
+
+    @property
+    def needs_you(self) -> bool:
+        return self.state is State.WAITING or (self.state is State.FAILED and self.unseen)
 
     @property
     def is_at_work(self) -> bool:

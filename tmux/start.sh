@@ -1,5 +1,11 @@
 #!/bin/sh
 # Starts the monitor. TPM discards all output, so a failure is shown in tmux itself.
+# A terminal may have started tmux by its full path, with none on the PATH. The server's own program will do.
+if ! command -v tmux >/dev/null; then
+    server=${TMUX%,*}
+    program=$(readlink "/proc/${server##*,}/exe" || ps -o comm= -p "${server##*,}")
+    export PATH="$PATH:${program%/*}"
+fi
 said=$(/bin/sh "$(dirname "$0")/ccmux" start 2>&1) && exit 0
 
 # While tmux loads its config, nobody is attached yet to see it.

@@ -6,7 +6,7 @@ import math
 from ccmux import __version__
 from ccmux.model import State
 
-_SESSION = "a label, a pane id, or the start of a session or job id"
+_SESSION = "a label or name, a pane id, or the start of a session or job id"
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -46,8 +46,9 @@ def make_parser() -> argparse.ArgumentParser:
 
     watch = add("watch", "print a line of JSON for each change")
     watch.add_argument("--all", action="store_true", help="include finished background jobs")
-    wait = add("wait", "block until a session reaches a state")
-    wait.add_argument("session", metavar="SESSION", help=_SESSION)
+    wait = add("wait", "block until sessions reach a state")
+    wait.add_argument("sessions", metavar="SESSION", nargs="+", help=_SESSION)
+    wait.add_argument("--any", action="store_true", help="end with the first that does, and print its label")
     states = f"{', '.join(State)}; or several, with commas (default: idle)"
     wait.add_argument("--until", metavar="STATE", type=_states, default=("idle",), help=states)
     wait.add_argument("--timeout", metavar="SECONDS", type=_seconds, help="fail after this long")
@@ -61,9 +62,14 @@ def make_parser() -> argparse.ArgumentParser:
         ("back", "return from that jump"),
     ):
         add(name, summary, "jump").add_argument("--client", help="the tmux client to move")
+    jump = add("jump", "go to a session's pane, or attach to its job")
+    jump.add_argument("session", metavar="SESSION", help=_SESSION)
+    jump.add_argument("--client", help="the tmux client to move")
     add("doctor", "find what is wrong, and say how to mend it")
     add("demo", "watch ccmux at work, with no account, in a tmux server of its own")
-    add("completion", "print a completion script").add_argument("shell", choices=("bash", "zsh", "fish"))
+    completion = add("completion", "print a completion script")
+    completion.add_argument("shell", choices=("bash", "zsh", "fish"))
+    completion.add_argument("--names", action="store_true", help=argparse.SUPPRESS)  # what the script calls
     return parser
 
 

@@ -1,20 +1,31 @@
 """`ccmux completion`: scripts made from the command line's own definition."""
 
-import shlex
 from argparse import Action, ArgumentParser, Namespace, _SubParsersAction
 
 from ccmux.cli.arguments import make_parser
 from ccmux.model import State
+from ccmux.render.text import clean
 
-# The first column of the table, less its heading
-_LABELS = "ccmux status 2>/dev/null | sed -n '/^SESSION/,$p' | sed '1d; s/  .*//; s/ (hidden)//; /zombie/d'"
+_LABELS = "ccmux completion bash --names 2>/dev/null"
 
 
 def run(arguments: Namespace) -> None:
+    if arguments.names:
+        _print_names(arguments)
+        return
     parser = make_parser()
     [group] = [action for action in parser._actions if isinstance(action, _SubParsersAction)]
     commands: dict[str, ArgumentParser] = group.choices
     print({"bash": _bash, "zsh": _zsh, "fish": _fish}[arguments.shell](parser, commands))
+
+
+def _print_names(arguments: Namespace) -> None:
+    from ccmux.cli.selection import open_feed  # every new shell asks for the script, which needs none of this
+    from ccmux.sources.base import Backlog
+
+    sessions = open_feed(arguments, quiet=True).look(Backlog.EARLIER)
+    names = (clean(name) for one in sessions for name in (one.label, one.given_name) if name)
+    print("\n".join(dict.fromkeys(names)))
 
 
 def _words(parser: ArgumentParser) -> str:
@@ -32,13 +43,13 @@ def _takes(parser: ArgumentParser, metavar: str) -> bool:
 
 def _bash(parser: ArgumentParser, commands: dict[str, ArgumentParser]) -> str:
     cases = "\n".join(
-        f'    {name}) words="{_words(command)}{" $(_ccmux_labels)" * _takes(command, "SESSION")}" ;;'
+        f'    {name}) words="{_words(command)}"{" labels=$(_ccmux_labels)" * _takes(command, "SESSION")} ;;'
         for name, command in commands.items()
     )
     return f"""\
 _ccmux_labels() {{ {_LABELS}; }}
 _ccmux() {{
-  local word command= words current=${{COMP_WORDS[COMP_CWORD]}} index
+  local word command= words labels= current=${{COMP_WORDS[COMP_CWORD]}} index
   for ((index = 1; index < COMP_CWORD; index++)); do
     word=${{COMP_WORDS[index]}}
     case $word in -S|-L) index=$((index + 1)) ;; -*) ;; *) command=$word; break ;; esac
@@ -48,14 +59,14 @@ _ccmux() {{
     *) words="{_words(parser)}" ;;
   esac
   case ${{COMP_WORDS[COMP_CWORD-1]}} in
-    --until) words="{" ".join(State)}" ;;
-    -S|-L|--trace|--timeout|--client) words= ;;
+    --until) words="{" ".join(State)}" labels= ;;
+    -S|-L|--trace|--timeout|--client) words= labels= ;;
   esac
   COMPREPLY=()
   # Not `compgen -W`, which would expand a label such as $(date).
   while IFS= read -r word; do
-    [[ -n $word && $word == "$current"* ]] && COMPREPLY+=("$(printf %q "$word")")
-  done <<< "$(printf %s "$words" | tr ' ' '\\n')"
+    [[ -n $word ]] && word=$(printf %q "$word") && [[ $word == "$current"* ]] && COMPREPLY+=("$word")
+  done <<< "$(printf '%s\\n' "$words" | tr ' ' '\\n'; printf %s "$labels")"
   return 0
 }}
 complete -o default -F _ccmux ccmux"""
@@ -67,7 +78,7 @@ def _zsh(parser: ArgumentParser, commands: dict[str, ArgumentParser]) -> str:
 
 def _fish(parser: ArgumentParser, commands: dict[str, ArgumentParser]) -> str:
     lines = [
-        f"function __ccmux_labels; sh -c {shlex.quote(_LABELS)}; end",
+        f"function __ccmux_labels; {_LABELS}; end",
         f"complete -c ccmux -f -n __fish_use_subcommand -a '{_words(parser)}'",
         f"complete -c ccmux -n '__fish_seen_subcommand_from wait' -l until -x -a '{' '.join(State)}'",
     ]

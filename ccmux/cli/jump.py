@@ -1,9 +1,12 @@
-"""`ccmux next` and `ccmux back`"""
+"""`ccmux next`, `back` and `jump`"""
 
+import os
 from argparse import Namespace
 
-from ccmux.cli.selection import open_feed, open_server
-from ccmux.model import State
+from ccmux.cli.selection import open_feed, open_server, select
+from ccmux.errors import CcmuxError
+from ccmux.model import Session, State
+from ccmux.monitor.feed import Feed
 from ccmux.render.text import clean
 from ccmux.sources.base import Backlog
 from ccmux.sources.registry import PROGRAMS
@@ -15,14 +18,31 @@ def run(arguments: Namespace) -> None:
     server = open_server(arguments)
     server.check()
     navigator = Navigator(server, arguments.client)
+    if arguments.command == "jump":
+        feed = open_feed(arguments)
+        jump(feed, select(feed.look(), arguments.session), navigator)
+        return
     if arguments.command == "back":
         excuse = None if navigator.back() else "There is no jump to return from"
     else:
         excuse = _next(arguments, navigator)
     if excuse and arguments.client:  # a key was pressed; anything printed would cover the pane
-        server.run(*message(excuse, [arguments.client], server.version, seconds=2))
+        server.send(message(excuse, [arguments.client], server.version, seconds=2))
     elif excuse:
         print(clean(excuse))
+
+
+def jump(feed: Feed, session: Session, navigator: Navigator) -> None:
+    source = feed.sources[session.program]
+    if pane := session.pane:
+        navigator.go(pane)
+    elif command := source.program.attach_command(session):
+        pane = navigator.open(command, source.variables_for(session), session.cwd)
+    else:
+        raise CcmuxError(f"{session.shown_name} is not in a pane of this tmux server")
+    if navigator.client is None and not os.environ.get("TMUX") and os.isatty(0):
+        argv = feed.server.argv(("attach-session", "-t", pane))
+        os.execv(argv[0], argv)
 
 
 def _next(arguments: Namespace, navigator: Navigator) -> str | None:

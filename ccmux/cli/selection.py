@@ -8,6 +8,7 @@ from ccmux.errors import CcmuxError
 from ccmux.model import Session
 from ccmux.monitor.feed import Feed
 from ccmux.render.text import inert
+from ccmux.sources.base import NO_FINISHED_JOBS, FinishedJobs
 from ccmux.tmux.server import Server
 
 _PATIENCE = 3.0
@@ -18,23 +19,32 @@ def open_server(arguments: Namespace) -> Server:
 
 
 def open_feed(
-    arguments: Namespace, *, follow: bool = False, with_finished_jobs: bool = False, quiet: bool = False
+    arguments: Namespace, *, follow: bool = False, jobs: FinishedJobs = NO_FINISHED_JOBS, quiet: bool = False
 ) -> Feed:
     warn = (lambda _: None) if quiet else complain
-    feed = Feed(open_server(arguments), warn, follow=follow, with_finished_jobs=with_finished_jobs)
+    feed = Feed(open_server(arguments), warn, follow=follow, jobs=jobs)
     for problem in feed.problems:
         warn(problem)
     return feed
 
 
 def matching(sessions: Sequence[Session], name: str) -> list[Session]:
-    """A label or a pane id outranks the start of an id."""
-    exact = [session for session in sessions if name in (session.label, inert(session.label), *session.panes)]
-    return exact or [
-        session
-        for session in sessions
-        if name and ((session.id or "").startswith(name) or (session.job and session.job.id.startswith(name)))
-    ]
+    """A label or a pane id outranks a name, and that the start of an id."""
+
+    def is_called(*names: str | None) -> bool:
+        return any(name in (one, inert(one)) for one in names if one)
+
+    def has_id(session: Session) -> bool:
+        return any(
+            one.startswith(name) for one in (session.id, session.job.id if session.job else None) if one
+        )
+
+    return (
+        [session for session in sessions if is_called(session.label, *session.panes)]
+        or [session for session in sessions if is_called(session.given_name)]
+        or [session for session in sessions if is_called(session.name)]
+        or [session for session in sessions if name and has_id(session)]
+    )
 
 
 def select(sessions: Sequence[Session], name: str) -> Session:

@@ -8,11 +8,12 @@ from ccmux.cli.selection import open_feed
 from ccmux.model import SCHEMA, as_json
 from ccmux.render.table import no_sessions, table
 from ccmux.render.theme import Theme
+from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS
 from ccmux.sources.registry import PROGRAMS
 
 
 def run(arguments: Namespace) -> None:
-    feed = open_feed(arguments, with_finished_jobs=arguments.all)
+    feed = open_feed(arguments, jobs=ALL_FINISHED_JOBS if arguments.all else NO_FINISHED_JOBS)
     sessions = feed.look()
     if arguments.json:
         print_json({"schema": SCHEMA, "sessions": [as_json(session) for session in sessions]})

@@ -13,7 +13,7 @@ from ccmux.errors import CcmuxError
 from ccmux.render.chart import Chart
 from ccmux.render.theme import Theme
 from ccmux.render.trace import trace
-from ccmux.sources.base import Source, TimelineReading
+from ccmux.sources.base import ALL_FINISHED_JOBS, Backlog, Source, TimelineReading
 from ccmux.sources.registry import source_for_file
 from ccmux.timeline import Timeline
 
@@ -40,12 +40,16 @@ def run(arguments: Namespace) -> None:
 
 def _find(arguments: Namespace) -> _Subject:
     name: str = arguments.session
-    if os.path.isfile(name) or name.endswith(".jsonl") or name.startswith(("/", "./", "../")):
+    if name.endswith(".jsonl") or name.startswith(("/", "./", "../")):
         return _Subject(source_for_file(name), name, Settings())
     from ccmux.cli.selection import matching, open_feed, select  # a file needs no tmux
 
-    feed = open_feed(arguments, with_finished_jobs=True)
-    sessions = feed.look()
+    feed = open_feed(arguments)
+    if not matching(feed.look(), name):
+        feed = open_feed(arguments, jobs=ALL_FINISHED_JOBS, quiet=True)
+    sessions = feed.look(Backlog.EARLIER)
+    if os.path.isfile(name) and not matching(sessions, name):
+        return _Subject(source_for_file(name), name, feed.settings)
     if name and not matching(sessions, name):
         ended = [
             _Subject(source, path, feed.settings)

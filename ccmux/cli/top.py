@@ -5,11 +5,10 @@ import os
 import sys
 from argparse import Namespace
 
+from ccmux.cli.jump import jump
 from ccmux.cli.selection import open_feed
 from ccmux.dashboard.app import Dashboard
 from ccmux.errors import CcmuxError
-from ccmux.model import Session
-from ccmux.monitor.feed import Feed
 from ccmux.tmux.jump import Navigator
 from ccmux.tmux.keys import POPUP
 
@@ -23,19 +22,5 @@ def run(arguments: Namespace) -> int | None:
     client = feed.server.expand(f"#{{{POPUP}}}") if feed.seen and POPUP in os.environ else None
     dashboard = Dashboard(feed)
     if session := dashboard.run():
-        _jump(feed, session, client or None)
+        jump(feed, session, Navigator(feed.server, client or None))
     return dashboard.return_code
-
-
-def _jump(feed: Feed, session: Session, client: str | None) -> None:
-    navigator = Navigator(feed.server, client)
-    if pane := session.pane:
-        navigator.go(pane)
-    else:
-        source = feed.sources[session.program]
-        command = source.program.attach_command(session)
-        assert command
-        pane = navigator.open(command, source.variables_for(session), session.cwd)
-    if navigator.client is None and not os.environ.get("TMUX"):
-        argv = feed.server.argv(("attach-session", "-t", pane))
-        os.execv(argv[0], argv)

@@ -2,47 +2,68 @@
 
 import time
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from ccmux.cli.selection import open_feed, select
 from ccmux.errors import CcmuxError
 from ccmux.model import Kind, Session, State
-from ccmux.render.text import inert
+from ccmux.monitor.feed import Feed
+from ccmux.render.text import clean, inert
+from ccmux.sources.base import FinishedJobs
 
 
 def run(arguments: Namespace) -> None:
     deadline = None if arguments.timeout is None else time.monotonic() + arguments.timeout
-    feed = open_feed(arguments, follow=True, with_finished_jobs=True)
-    # By its label, a job that finished long ago would pass for the session that is meant.
-    sessions = [
-        one
-        for one in feed.look()
-        if one.key not in feed.report.finished_jobs or inert(one.label) != inert(arguments.session)
-    ]
-    session = select(sessions, arguments.session)
-    wanted, label = arguments.until, session.label
-    goal = " or ".join(wanted)
-    while not _has_reached(session, wanted):
-        is_lost_job = session.state is State.FAILED and session.job and not session.pid
-        if session.state is State.ENDED or is_lost_job:
-            raise CcmuxError(f"{label} ended before it was {goal}")
+    names = tuple(filter(None, arguments.sessions))
+    feed = open_feed(arguments, follow=True, jobs=FinishedJobs(id_starts=names, from_now_on=True))
+    feed.look()
+    # By the label that each had at first, since labels move up when a session ends.
+    pending = {one.label: one for one in (_select(feed, name) for name in arguments.sessions)}
+    wanted, goal = arguments.until, " or ".join(arguments.until)
+    while True:
+        reached = [label for label, session in pending.items() if _has_reached(session, wanted)]
+        if arguments.any and reached:
+            print(clean(reached[0]))
+            return
+        pending = {label: session for label, session in pending.items() if label not in reached}
+        if not pending:
+            return
+        ended = [label for label, session in pending.items() if _is_over(session)]
+        if ended and (not arguments.any or len(ended) == len(pending)):
+            raise CcmuxError(
+                f"{' and '.join(ended)} ended before {'it was' if len(ended) == 1 else 'they were'} {goal}"
+            )
         remaining = None if deadline is None else deadline - time.monotonic()
         if remaining is not None and remaining <= 0:
-            raise CcmuxError(f"{label} is still {session.state}, not {goal}, after {arguments.timeout:g} s")
-        sessions = feed.wait(remaining)
-        session = _successor(session, sessions, feed.report.successors) or Session(state=State.ENDED)
+            states = ", and ".join(f"{label} is still {session.state}" for label, session in pending.items())
+            raise CcmuxError(f"{states}, not {goal}, after {arguments.timeout:g} s")
+        feed.wait(remaining)
+        pending = {label: successor(session, feed) for label, session in pending.items()}
 
 
-def _has_reached(session: Session, wanted: tuple[str, ...]) -> bool:
+def _select(feed: Feed, name: str) -> Session:
+    """By its label, a job that finished long ago would pass for the session that is meant."""
+    finished = feed.report.finished_jobs
+    return select(
+        [one for one in feed.sessions if one.key not in finished or inert(one.label) != inert(name)], name
+    )
+
+
+def _has_reached(session: Session, wanted: Sequence[str]) -> bool:
     # A job that has done its work may lose its process in the same moment.
     is_done = session.job is not None and session.job.state == "done" and session.state is State.ENDED
     return session.state in wanted or (is_done and State.IDLE in wanted)
 
 
-def _successor(session: Session, sessions: list[Session], successors: Mapping[str, str]) -> Session | None:
+def _is_over(session: Session) -> bool:
+    is_lost_job = session.state is State.FAILED and session.job is not None and session.pid is None
+    return session.state is State.ENDED or is_lost_job
+
+
+def successor(session: Session, feed: Feed) -> Session:
     """The same process or job, whatever its id has become, or the job that has taken over."""
-    if same := next((other for other in sessions if other.key == session.key), None):
-        return same
-    if session.kind is Kind.RECENT:  # a process may have claimed it
-        return next((other for other in sessions if other.id == session.id), None)
-    return next((other for other in sessions if other.key == successors.get(session.key)), None)
+    by_key = {one.key: one for one in feed.sessions}
+    found = by_key.get(session.key) or by_key.get(feed.report.successors.get(session.key, ""))
+    if found is None and session.kind is Kind.RECENT:  # a process may have claimed it
+        found = next((other for other in feed.sessions if other.id == session.id), None)
+    return found or Session(state=State.ENDED)

@@ -9,10 +9,11 @@ from typing import Any
 from ccmux.cli.output import print_json
 from ccmux.cli.selection import open_feed
 from ccmux.model import SCHEMA, State, as_json, iso_time
+from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS
 
 
 def run(arguments: Namespace) -> None:
-    feed = open_feed(arguments, follow=True, with_finished_jobs=arguments.all)
+    feed = open_feed(arguments, follow=True, jobs=ALL_FINISHED_JOBS if arguments.all else NO_FINISHED_JOBS)
     printed: dict[str, Any] = {}
     sessions, before = feed.look(), None
     while not _reader_has_gone():

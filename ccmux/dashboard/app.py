@@ -165,7 +165,7 @@ class Dashboard(App[Session]):
         elif attach:
             self._say(f"No tmux server is running. Open it with: {' '.join(attach)}")
         else:
-            self._say(f"{session.label} is not in a pane of this tmux server")
+            self._say(f"{session.shown_name} is not in a pane of this tmux server")
 
     def action_hide(self) -> None:
         if session := self.fleet.selected:

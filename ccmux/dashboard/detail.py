@@ -65,7 +65,7 @@ class DetailView(VerticalScroll, can_focus=False):
             self._keep_drawn(session, shows_timeline)
             self.scroll_home(animate=False)
         kind = "timeline" if shows_timeline else "pane"
-        heading = f"{clean(session.label)}: {kind}" if session else ""
+        heading = f"{clean(session.shown_name)}: {kind}" if session else ""
         if heading != self._heading:
             self._heading, self.border_title = heading, Text(heading)
 

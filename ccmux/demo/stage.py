@@ -8,7 +8,8 @@ from pathlib import Path
 from ccmux.demo.actor import SCENES
 from ccmux.monitor import lifecycle
 from ccmux.tmux import keys
-from ccmux.tmux.server import Server, script
+from ccmux.tmux.commands import Block
+from ccmux.tmux.server import Server
 
 _HINT = " A demo, with made-up sessions.  a: dashboard   A: who needs you   q: quit"
 
@@ -24,19 +25,21 @@ def set_stage(server: Server, home: Path) -> None:
     columns, rows = os.get_terminal_size()
     size = ("-x", str(columns or 80), "-y", str(rows or 24))
     server.run(
-        ("-f", os.devnull, "new-session", "-d", "-s", "demo", "-n", "shop", *size, *playing("webapp")),
+        ("-f", os.devnull, "new-session", "-d", "-s", "demo", *size, *playing("webapp")),
         ("split-window", "-d", "-l", "50%", *playing("api")),
         ("split-window", "-d", "-h", "-t", ":.1", *playing("docs")),
-        ("new-window", "-d", "-n", "infra", *playing("infra")),
+        ("new-window", "-d", *playing("infra")),
         ("set-option", "-g", "mouse", "on"),
         ("set-option", "-g", "status", "2"),
         ("set-option", "-g", "status-format[1]", f"#[fill=colour235,bg=colour235,fg=colour250]{_HINT}"),
-        # The keys work without the prefix too, which an outer tmux would keep for itself.
+    )
+    # The keys work without the prefix too, which an outer tmux would keep for itself.
+    server.run(
         *(("bind-key", "-n", key, "detach-client") for key in ("q", "C-c")),
         *(("bind-key", "-n", key, action) for key, action in _shortcuts(server).items()),
     )
 
 
-def _shortcuts(server: Server) -> dict[str, str]:
+def _shortcuts(server: Server) -> dict[str, Block]:
     actions = keys.actions(shlex.join(lifecycle.command_line(server)))
-    return {"a": script(*actions["top"]), "A": script(*actions["next"])}
+    return {"a": Block(actions["top"]), "A": Block(actions["next"])}

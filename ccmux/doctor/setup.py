@@ -12,6 +12,7 @@ from ccmux.system.files import read_small
 from ccmux.system.log import log_path
 from ccmux.system.platform import has_linux_shortcuts
 from ccmux.tmux import hooks, keys, owner
+from ccmux.tmux.room import with_references
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import Snapshot
 
@@ -20,7 +21,7 @@ _SURFACES = {
         "pane_title|#T",
         ("pane-border-format", "status-left", "status-right", "window-status-format"),
     ),
-    "labels": ("ccmux_label|ccmux_added_border", ("pane-border-format",)),
+    "labels": ("ccmux_label|ccmux_added_label", ("pane-border-format",)),
     "badges": (r"ccmux_\w*badge", ("window-status-format", "window-status-current-format")),
     "counts": (r"ccmux_\w*status", ("status-left", "status-right", "status-format")),
     "sessions": ("ccmux_sessions|ccmux_added_status", ("status-left", "status-right", "status-format")),
@@ -48,13 +49,16 @@ def examine(feed: Feed) -> Iterator[Finding]:
         problem(text, "correct it (docs/options.md), then run `ccmux start`") for text in feed.problems
     )
     yield from _locale(feed)
+    yield from _clients(feed)
     holder = owner.holder(server)
-    if holder is None or holder.process() is None:
+    if holder is None or (process := holder.process()) is None:
         yield problem(
             "the monitor is not running", f"run `ccmux start`; its log is {log_path(server.socket)}"
         )
         return
-    if holder.build == owner.build():
+    if process.stopped:
+        yield problem(f"the monitor, pid {holder.pid}, is stopped", f"run `kill -CONT {holder.pid}`")
+    elif holder.build == owner.build():
         yield ok(f"the monitor runs as pid {holder.pid}; its log is {log_path(server.socket)}")
     else:
         yield problem(
@@ -101,6 +105,18 @@ def _locale(feed: Feed) -> Iterator[Finding]:
         yield ok("no client's locale is in the way of the glyphs")
 
 
+def _clients(feed: Feed) -> Iterator[Finding]:
+    assert feed.seen
+    settings = feed.settings
+    has_other_way = settings.notify_bell or settings.notify_desktop or settings.notify_command
+    if any(client.is_control for client in feed.seen.clients) and not has_other_way:
+        text = "a control client, such as iTerm2's, shows no tmux message, so nothing notifies it"
+        yield note(text, "`set -g @ccmux-notify-desktop on`, then run `ccmux start`")
+    if feed.server.options(["focus-events"])["focus-events"] == "off":
+        text = "a pane in view counts as seen even while you are in another application"
+        yield note(text, "`set -g focus-events on`, then attach again")
+
+
 def _hooks(server: Server, seen: Snapshot) -> Iterator[Finding]:
     covered = [pane for pane, view in seen.views.items() if view.is_adopted and _is_covered(server, pane)]
     if covered:
@@ -133,7 +149,7 @@ def _surfaces(feed: Feed) -> Iterator[Finding]:
     visible = []
     for (surface, (pattern, names)), is_on in zip(_SURFACES.items(), switches, strict=True):
         drawn = (name for name in names if (has_border if "border" in name else values["status"] != "off"))
-        if is_on and re.search(pattern, _with_references(server, " ".join(map(values.__getitem__, drawn)))):
+        if is_on and re.search(pattern, with_references(server, " ".join(map(values.__getitem__, drawn)))):
             visible.append(surface)
     remedy = "put #{E:@ccmux_label}, #{ccmux_badge}, #{ccmux_status} or #{ccmux_sessions} in your formats"
     if not visible:
@@ -144,12 +160,3 @@ def _surfaces(feed: Feed) -> Iterator[Finding]:
         )
     else:
         yield ok(f"visible: {', '.join(visible)}")
-
-
-def _with_references(server: Server, text: str) -> str:
-    """Themes build their formats from options of their own, which may name further ones."""
-    followed: set[str] = set()
-    while names := set(re.findall(r"@(?!ccmux)[\w-]+", text)) - followed:
-        followed |= names
-        text = " ".join([text, *server.options(names).values()])
-    return text

@@ -24,11 +24,15 @@ class Attention:
         self._last_events: dict[str, tuple[str, float]] = {}  # by key, with its time
         self._told_finished: set[str] = set()  # keys, until the user looks at the session
 
+    def has_news(self, report: Report) -> bool:
+        return any(map(self._new_event, report.sessions))
+
     def observe(self, report: Report, in_view: frozenset[str]) -> list[Occasion]:
         """The occasions since the last call."""
         occasions, unseen = [], set[str]()
         for session in report.sessions:
             event = self._new_event(session)
+            self._note_event(session)
             if not in_view.isdisjoint(session.panes):
                 self._told_finished.discard(session.key)
                 continue
@@ -61,10 +65,13 @@ class Attention:
         event, at = _EVENTS.get(session.state), session.internal.event_at
         if event is None or at is None or self._last_events.get(session.key) == (event, at):
             return None
-        self._last_events[session.key] = event, at
         before = self._before.get(session.key)
         was_followed = before is not None and before.state not in (State.SUSPENDED, State.UNKNOWN)
         return event if was_followed or at >= self._started else None
+
+    def _note_event(self, session: Session) -> None:
+        if session.state in _EVENTS and session.internal.event_at is not None:
+            self._last_events[session.key] = _EVENTS[session.state], session.internal.event_at
 
 
 def with_unseen(sessions: Iterable[Session], unseen_panes: frozenset[str]) -> list[Session]:

@@ -14,7 +14,7 @@ from ccmux.sources.base import Backlog, Facilities, OpenSource, Report, Situatio
 
 SAFETY_TICK = 30.0  # how often to `verify`
 _log = logging.getLogger(__name__)
-_labels = lru_cache(maxsize=2)(labels.labels)  # projects change far less often than sessions do
+_labels = lru_cache(maxsize=1)(labels.labels)  # projects change far less often than sessions do
 
 
 class Engine:
@@ -79,9 +79,9 @@ def _merge(reports: Sequence[Report], hidden: Mapping[str, float]) -> Report:
     current = sorted((one for one in sessions if one.key not in finished_jobs), key=_numbering_order)
     finished = sorted((one for one in sessions if one.key in finished_jobs), key=_numbering_order)
     sessions = current + finished
-    projects = tuple(map(_project, sessions))
-    # Finished jobs must not change what the others are called.
-    names = _labels(projects[: len(current)]) + _labels(projects)[len(current) :]
+    names = _labels(tuple(map(_project, current)))
+    if finished:  # they must not change what the others are called
+        names = names + labels.labels(list(map(_project, finished)), taken=names)
     return Report(
         sessions=tuple(
             replace(session, label=label, hidden=is_hidden(session, hidden))

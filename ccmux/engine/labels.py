@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 
@@ -12,11 +12,11 @@ def project_parts(directory: str) -> tuple[str, ...]:
     return tuple(part for part in re.split(separators, directory) if part) or ("/",)
 
 
-def labels(projects: Sequence[tuple[str, ...]]) -> list[str]:
+def labels(projects: Sequence[tuple[str, ...]], taken: Collection[str] = ()) -> list[str]:
     """A label for each session, given each one's project, oldest session first."""
     names = _distinct_names(set(projects))
-    taken = set(names.values())
-    counts: Counter[str] = Counter()
+    counts = Counter(set(taken))
+    taken = {*taken, *names.values()}
     result = []
     for project in projects:
         label = name = names[project]

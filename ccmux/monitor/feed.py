@@ -10,7 +10,7 @@ from ccmux.engine.engine import SAFETY_TICK
 from ccmux.errors import CcmuxError
 from ccmux.model import Session
 from ccmux.monitor.wiring import Wiring
-from ccmux.sources.base import Backlog, Report
+from ccmux.sources.base import NO_FINISHED_JOBS, Backlog, FinishedJobs, Report
 from ccmux.system.loop import Alarm, Loop
 from ccmux.times import is_before
 from ccmux.tmux import snapshot
@@ -30,7 +30,7 @@ class Feed:
         warn: Callable[[str], object],
         *,
         follow: bool = False,
-        with_finished_jobs: bool = False,
+        jobs: FinishedJobs = NO_FINISHED_JOBS,
     ) -> None:
         self.server = server
         self.settings = Settings()
@@ -42,9 +42,7 @@ class Feed:
         self._warn = warn
         self._ask_again_at: float | None = None
         self._loop = Loop() if follow else None
-        self._wiring = Wiring(
-            server, self._loop, self._update_panes, warn, with_finished_jobs=with_finished_jobs
-        )
+        self._wiring = Wiring(server, self._loop, self._update_panes, warn, jobs)
         self.sources = self._wiring.engine.sources
         self._soon = Alarm(self._loop, self._update_panes)
         self._update_panes()
@@ -93,11 +91,12 @@ class Feed:
         """A server that does not answer keeps the panes that it had."""
         if is_before(time.monotonic(), self._ask_again_at):
             return
+        exists = os.path.exists(self.server.socket)
         was_stuck, self.is_stuck = self.is_stuck, False
         try:
-            seen = snapshot.take(self.server) if os.path.exists(self.server.socket) else None
-            if seen and not self.seen:
-                self.settings, self.problems = snapshot.read_settings(self.server)
+            seen = snapshot.take(self.server, self.seen, with_options=True) if exists else None
+            if seen and (self.seen is None or seen.options != self.seen.options):
+                self.settings, self.problems = snapshot.read_settings(self.server, seen.options)
             self.seen = seen
         except NoAnswer as error:
             self.is_stuck, self._ask_again_at = True, time.monotonic() + _AFTER_A_STALL

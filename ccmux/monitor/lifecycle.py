@@ -9,9 +9,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ccmux.errors import CcmuxError
-from ccmux.tmux import hooks, owner, snapshot
+from ccmux.tmux import hooks, owner, panes, snapshot
+from ccmux.tmux.commands import set_variable
 from ccmux.tmux.giveback import give_back
-from ccmux.tmux.server import Server, set_variable
+from ccmux.tmux.server import Server
 
 READY = "ready"
 _PATIENCE = 10.0
@@ -32,11 +33,11 @@ def start(server: Server) -> None:
         elif holder.build == owner.STOPPING:
             _wait_for_exit(holder)
         elif holder.build != owner.build():
-            stop(server)
+            _make_way(server)
         elif _reload(server, holder):
             return
         else:
-            stop(server)  # it does not answer
+            _make_way(server)  # it does not answer
     raise CcmuxError("other ccmux commands keep starting and stopping the monitor; try again")
 
 
@@ -58,6 +59,14 @@ def stop(server: Server) -> None:
         if not _wait_for_exit(holder):
             _signal(holder, signal.SIGKILL)
     give_back(server)
+
+
+def _make_way(server: Server) -> None:
+    """Stop the monitor, but keep for its successor what only it could know."""
+    seen = snapshot.take(server)
+    stop(server)
+    marks = (panes.mark_unseen(pane, True) for pane in seen.unseen_panes)
+    server.run(*marks, set_variable(snapshot.EXITS, snapshot.exits_text(seen.exits)))
 
 
 def _signal(holder: owner.Owner, number: int) -> None:

@@ -1,10 +1,14 @@
 """The monitor: one event loop that runs the engine and publishes to one tmux server."""
 
 import logging
+import os
 import shlex
 import signal
 import time
 from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec.structs import replace
 
 from ccmux.engine.attention import Attention, with_unseen
 from ccmux.engine.engine import SAFETY_TICK
@@ -14,17 +18,20 @@ from ccmux.render.theme import Theme
 from ccmux.sources.base import Report
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import Alarm, Loop
-from ccmux.tmux import formats, hooks, keys, snapshot
+from ccmux.system.processes import ProcessTable
+from ccmux.tmux import formats, hooks, keys, room, snapshot
+from ccmux.tmux.commands import if_as_read, set_variable
 from ccmux.tmux.giveback import drawn_variables
 from ccmux.tmux.notify import Notifier, message
 from ccmux.tmux.picture import Painter
 from ccmux.tmux.publisher import Publisher
-from ccmux.tmux.server import NoServer, Server, set_variable, when
+from ccmux.tmux.server import NoServer, Server
 from ccmux.tmux.waiter import Waiter
 
 _QUIET_TICK = 60.0  # while nothing changes, when the tick is most of what the monitor costs
 _BURST = 3  # this many writes in a row go out at once
 _PACE = 0.15  # after them, changes are gathered for this long: each write costs tmux a redraw
+_RETRY = 0.5  # while the server lives, but cannot be reached or gives no whole listing
 _log = logging.getLogger(__name__)
 
 
@@ -34,15 +41,21 @@ class Service:
         self._owner = owner
         self._loop = Loop()
         self._seen = snapshot.take(server)
+        self._server_process = ProcessTable().read(self._seen.server_pid or 0)
+        self._socket = _identity(server.socket)
+        self._defaults = server.defaults(formats.EDITED)
         self._wiring = Wiring(server, self._loop, self._ask_tmux, _log.warning)
         self._attention = Attention(time.time(), self._seen.unseen_panes)
         self._notifier = Notifier(server, self._loop)
-        self._expiry = Alarm(self._loop, self._invalidate)
+        self._expiry = Alarm(self._loop, self._expire)
         self._safety = Alarm(self._loop, self._tick)
+        self._retry = Alarm(self._loop, self._observe)
         self._published: Report | None = None
         self._problems: list[str] = []
+        self._format_lengths = ""
         self._paced_until = time.monotonic()
         self._has_backlog = False
+        self._is_cut_off = False
         self._is_running = True
 
     def run(self, on_ready: Callable[[], object]) -> None:
@@ -57,7 +70,10 @@ class Service:
             self._step()
             on_ready()
             while self._is_running:
-                self._loop.wait(self._step())
+                try:
+                    self._loop.wait(None if self._is_cut_off else self._step())
+                except NoServer:
+                    self._outlast_lost_socket()
         finally:
             waiter.close()
 
@@ -67,49 +83,81 @@ class Service:
     def _invalidate(self) -> None:
         self._published = None
 
+    def _expire(self) -> None:
+        if self._published:  # unlike a change in tmux, this can wait its turn
+            self._published = replace(self._published)
+
+    def _outlast_lost_socket(self) -> None:
+        """A cleaner of /tmp may remove it. Attached clients work on, and SIGUSR1 has tmux make it again."""
+        now = ProcessTable().read(self._server_process.pid) if self._server_process else None
+        if now is None or self._server_process is None or now.identity != self._server_process.identity:
+            raise NoServer("the tmux server has ended")
+        if not self._is_cut_off:
+            _log.warning("the tmux server lives, but cannot be reached; waiting for its socket")
+        self._is_cut_off = True
+        self._retry.set(_RETRY)
+
     def _configure(self) -> None:
         server = self._server
         settings, self._problems = snapshot.read_settings(server)
         self._theme = Theme(settings)
         bindings = keys.plan(server, settings, shlex.join(command_line(server)))
-        server.run(*hooks.install(PROGRAMS.values()), *formats.install(server, settings), *bindings.commands)
+        self._clicks = bindings.clicks
+        edits = formats.install(server, settings, self._defaults)
+        server.send([*hooks.install(PROGRAMS.values()), *edits, *bindings.commands])
         for problem in self._problems:
             _log.warning("%s", problem)
-        # Taken after the hooks are in place, so that nothing falls between the two.
-        self._ask_tmux()
-        self._painter = Painter(self._theme, clicks=bindings.clicks)
+        self._ask_tmux()  # after the hooks are in place, so that nothing falls between the two
+        self._measure()
         borders = settings.border and server.run(("show-options", "-gv", "pane-border-status")) == ["off"]
         self._publisher = Publisher(
             self._seen, self._theme, PROGRAMS, drawn_variables(server), borders=borders
         )
 
+    def _measure(self) -> None:
+        self._format_lengths = self._seen.format_lengths
+        self._painter = Painter(self._theme, room.measure(self._server), clicks=self._clicks)
+
     def _ask_tmux(self) -> None:
-        self._adopt(snapshot.take(self._server))
+        socket = _identity(self._server.socket)
+        self._adopt(snapshot.take(self._server, self._seen))
+        self._socket = socket
 
     def _adopt(self, seen: snapshot.Snapshot) -> None:
         if seen.server_pid != self._seen.server_pid:
-            raise NoServer("the tmux server has ended")
+            raise NoServer("another tmux server has the socket")
         if seen.owner != self._owner:
             self._stop()
+        if not seen.is_whole:
+            self._retry.set(_RETRY)
         self._seen = seen
         self._wiring.tell(seen, self._theme.settings)
         self._invalidate()
 
-    def _observe(self, seen: snapshot.Snapshot | None = None) -> None:
-        self._adopt(seen := seen or snapshot.take(self._server))
-        if self._is_running and seen.reload:
+    def _observe(self, listing: snapshot.Snapshot | None = None) -> None:
+        if listing:
+            self._adopt(listing)
+        else:
+            self._ask_tmux()
+        seen = self._seen
+        if not self._is_running:
+            return
+        if seen.reload or self._is_cut_off:  # a write may have been lost
             self._configure()
+            self._is_cut_off = False
             self._step()
             # `ccmux start` waits for this. A request made meanwhile stays for the next round.
             is_answered = f"#{{==:#{{{snapshot.RELOAD}}},{seen.reload}}}"
-            self._server.run(when(is_answered, set_variable(snapshot.RELOAD, None)))
-        elif self._is_running and not seen.hooks_are_whole:
+            self._server.run(*if_as_read(is_answered, set_variable(snapshot.RELOAD, None)))
+        elif not seen.hooks_are_whole:
             self._server.run(*hooks.install(PROGRAMS.values()))
+        elif seen.format_lengths != self._format_lengths:
+            self._measure()
 
     def _tick(self) -> None:
         self._safety.set(_QUIET_TICK)
-        self._observe()
         self._wiring.engine.verify()
+        self._observe()
 
     def _step(self) -> float | None:
         """Do what is due. Returns how long the loop may sleep."""
@@ -119,9 +167,14 @@ class Service:
             time.sleep(may_write_in)  # the kernel gathers events more cheaply than the loop would
             return 0
         report = self._wiring.step()
+        is_due = report is not self._published and not must_wait
+        has_new_socket = is_due and _identity(self._server.socket) != self._socket
+        if has_new_socket or (is_due and self._attention.has_news(report)):
+            self._ask_tmux()  # what is in view decides who is told, and a user's hook may hide a change
+            report = self._wiring.step()
         if not self._is_running:
             return 0
-        if report is not self._published and not must_wait:
+        if is_due:
             self._publish(report)
         self._has_backlog = self._wiring.engine.is_busy
         return 0 if self._has_backlog or report is not self._published else None
@@ -131,15 +184,24 @@ class Service:
         self._published = report
         occasions = self._attention.observe(report, seen.panes_in_view)
         sessions = with_unseen(report.sessions, self._attention.unseen_panes)
-        picture = self._painter.paint(sessions, report.exits, seen, now)
+        is_under_load = self._paced_until - time.monotonic() > (_BURST - 1) * _PACE
+        picture = self._painter.paint(sessions, report.exits, seen, now, is_under_load=is_under_load)
         commands = self._publisher.commands(picture, seen, report.panes)
-        commands += self._notifier.notify(occasions, seen.clients, self._theme)
-        if self._problems and seen.clients:  # TPM discards what `ccmux start` prints
+        commands += self._notifier.notify(occasions, seen, self._theme)
+        if self._problems and seen.terminal_clients:  # TPM discards what `ccmux start` prints
             text, self._problems = "ccmux: " + "; ".join(self._problems[:3]), []
-            commands += message(text, [client.name for client in seen.clients], self._server.version, 6)
+            commands += message(text, seen.terminal_clients, self._server.version, 6)
+        if picture.expires_at:
+            self._expiry.set(picture.expires_at - now + 0.01)
         if commands:
             self._paced_until = max(self._paced_until, time.monotonic()) + _PACE
             self._server.send(commands)
             self._safety.set(SAFETY_TICK)
-        if picture.expires_at:
-            self._expiry.set(picture.expires_at - now + 0.01)
+
+
+def _identity(socket: str) -> tuple[int, int] | None:
+    """Once a socket has been removed, another server may make one of the same name."""
+    with suppress(OSError):
+        status = os.stat(socket)
+        return status.st_ino, status.st_mtime_ns
+    return None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ccmux.config import Settings
 from ccmux.engine.engine import Engine
-from ccmux.sources.base import Facilities, Report, Situation
+from ccmux.sources.base import NO_FINISHED_JOBS, Facilities, FinishedJobs, Report, Situation
 from ccmux.sources.registry import SOURCES
 from ccmux.system.loop import Loop
 from ccmux.system.watcher import Watcher
@@ -21,20 +21,17 @@ class Wiring:
         loop: Loop | None,
         ask_tmux: Callable[[], object],
         warn: Callable[[str], object],
-        *,
-        with_finished_jobs: bool = False,
+        jobs: FinishedJobs = NO_FINISHED_JOBS,
     ) -> None:
         self.engine = Engine(SOURCES, Facilities(loop, Watcher(loop), server.screen), warn)
         self._ask_tmux = ask_tmux
-        self._with_finished_jobs = with_finished_jobs
+        self._jobs = jobs
         self._report: Report | None = None
 
     def tell(self, seen: Snapshot, settings: Settings) -> None:
         panes = {key: view.pane for key, view in seen.views.items()}
         self.engine.tell(
-            Situation(
-                settings=settings, panes=panes, exits=seen.exits, with_finished_jobs=self._with_finished_jobs
-            )
+            Situation(settings=settings, panes=panes, exits=seen.exits, finished_jobs=self._jobs)
         )
 
     def step(self) -> Report:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ccmux.model import Agent, Context, Session, Tool, family_order
 from ccmux.render import columns
 from ccmux.render.columns import Column, Line
-from ccmux.render.table import model_name
+from ccmux.render.table import about, model_name
 from ccmux.render.text import Span, clean, duration
 from ccmux.render.theme import Theme, state_word, tool_name
 
@@ -14,7 +14,7 @@ _COLUMNS = (
     Column("STATE"),
     Column("FOR", right=True),
     Column("SESSION", least=10),
-    Column("NAME", least=8, drop=1),
+    Column("ABOUT", least=8, drop=1),
     Column("PANE", drop=2),
     Column("MODEL", least=8, drop=4),
     Column("CONTEXT"),
@@ -105,8 +105,8 @@ class RowPainter:
         return [
             [theme.mark(session.mark, " " + (state or state_word(session)))],
             [Span(age)],
-            [Span(theme.fit(session.label), self._dim if session.hidden else None)],
-            [Span("(hidden)", self._dim) if session.hidden else Span(theme.fit(session.name or ""))],
+            [Span(theme.fit(session.shown_name), self._dim if session.hidden else None)],
+            [Span("(hidden)", self._dim) if session.hidden else Span(theme.fit(about(session)))],
             [Span(session.pane or ("job" if session.job else "-"))],
             [Span(theme.fit(model_name(session), 16), self._dim)],
             self._bar(session.context) if session.context else [],

@@ -14,6 +14,8 @@ class _Squeeze(IntEnum):
     """Each step gives up one more thing."""
 
     NOTHING = auto()
+    LONG_TOPIC = auto()
+    TOPIC = auto()
     LONG_NAME = auto()
     TASKS = auto()
     CONTEXT = auto()
@@ -44,7 +46,10 @@ def _spans(session: Session, squeeze: _Squeeze, name_cells: int, now: float, the
     glyphs, dot = theme.glyphs, theme.glyphs["dot"]
     spans = [theme.mark(session.mark)]
     if name_cells:
-        spans.append(Span(" " + theme.fit(session.name or session.label, name_cells)))
+        spans.append(Span(" " + theme.fit(session.shown_name, name_cells)))
+    if session.topic and squeeze < _Squeeze.TOPIC:
+        topic = theme.fit(session.topic, NAME_CELLS if squeeze < _Squeeze.LONG_TOPIC else _SHORT_NAME)
+        spans.append(Span(" " + topic, theme.settings.color_idle))
     if session.state is State.WAITING and session.reason:
         spans += [Span(f" {dot} "), Span(theme.fit(session.reason), theme.colour(session.mark))]
     delay = theme.delay(session, now, NAME_CELLS if squeeze < _Squeeze.LONG_NAME else _SHORT_NAME)

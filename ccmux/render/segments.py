@@ -8,7 +8,7 @@ from ccmux.model import BUSY, Mark, Session, State
 from ccmux.render.text import Span
 from ccmux.render.theme import Theme
 
-_LABEL_CELLS = 24
+NAME_CELLS = 24  # in a tab too
 _COUNTED = (Mark.WAITING, Mark.FAILED, Mark.FINISHED, Mark.WORKING)
 
 
@@ -23,7 +23,7 @@ def counts(sessions: Sequence[Session], theme: Theme) -> list[Span]:
 
 def leaves_at(session: Session, settings: Settings) -> float | None:
     """When an idle session drops out of the segment. One that works or needs you stays."""
-    stays = session.state in BUSY or (session.state is State.FAILED and session.unseen)
+    stays = session.state in BUSY or session.needs_you
     return None if stays or not settings.idle_timeout else (session.active or 0) + settings.idle_timeout
 
 
@@ -34,12 +34,14 @@ def in_segment(sessions: Sequence[Session], now: float, settings: Settings) -> l
         if not session.hidden and session.state is not State.ENDED
         if (leaving := leaves_at(session, settings)) is None or now < leaving
     ]
-    return sorted(current, key=lambda session: -(session.active or 0))[: settings.max_sessions]
+    pressing = sorted((one for one in current if one.needs_you), key=lambda one: one.urgency)
+    others = sorted((one for one in current if not one.needs_you), key=lambda one: -(one.active or 0))
+    return [*pressing, *others][: settings.max_sessions]
 
 
 def segment_entry(session: Session, theme: Theme) -> list[Span]:
-    name = theme.fit(session.label, _LABEL_CELLS)
-    if session.context is None:
-        return [Span(name)]
-    percent = theme.context(session.context)
-    return [Span(f"{name} {percent.text}", percent.colour)]
+    name = theme.fit(session.shown_name, NAME_CELLS)
+    percent = theme.context(session.context) if session.context else None
+    if session.needs_you:
+        return [theme.mark(session.mark, " " + name), *([Span(" "), percent] if percent else [])]
+    return [Span(f"{name} {percent.text}", percent.colour)] if percent else [Span(name)]

@@ -16,7 +16,7 @@ _COLUMNS = (
     Column("CONTEXT", drop=1, right=True),
     Column("TASKS", drop=5, right=True),
     Column("MODEL", drop=7),
-    Column("NAME", least=12, drop=6),
+    Column("ABOUT", least=12, drop=6),
     Column("DOING", least=20, drop=4),
 )
 
@@ -41,14 +41,14 @@ def table(
 
 def _row(session: Session, now: float, theme: Theme) -> list[Line]:
     return [
-        [Span(clean(session.label)), Span(" (hidden)" * session.hidden, theme.settings.color_idle)],
+        [Span(clean(session.shown_name)), Span(" (hidden)" * session.hidden, theme.settings.color_idle)],
         [theme.mark(session.mark, " " + state_word(session))],
         [Span(duration(now - session.since) if session.since else "")],
         [Span(place(session))],
         [theme.context(session.context)] if session.context else [],
         [Span(f"{session.tasks.done}/{session.tasks.total}")] if session.tasks else [],
         [Span(model_name(session))],
-        [Span(theme.fit(session.name or ""))],
+        [Span(theme.fit(about(session)))],
         [Span(_doing(session, now, theme))],
     ]
 
@@ -57,6 +57,11 @@ def place(session: Session) -> str:
     if session.job:
         return " ".join((*session.panes, "job", clean(session.job.id)))
     return session.pane or (session.kind if session.kind is not Kind.INTERACTIVE else f"pid {session.pid}")
+
+
+def about(session: Session) -> str:
+    """What follows its name: its topic, or else the label that a given name has replaced."""
+    return session.label if session.given_name else session.topic or ""
 
 
 def model_name(session: Session) -> str:

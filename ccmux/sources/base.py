@@ -23,13 +23,24 @@ class Facilities(Struct, frozen=True):
     read_screen: Callable[[str], str | None] = lambda pane: None  # it costs a fork, so never poll it
 
 
+class FinishedJobs(Struct, frozen=True, kw_only=True):
+    """Which of them to list as sessions. There may be thousands, and those not listed cost nothing."""
+
+    id_starts: tuple[str, ...] = ()  # of the job or its session; "" for all
+    from_now_on: bool = False  # those that finish while they are followed
+
+
+NO_FINISHED_JOBS = FinishedJobs()
+ALL_FINISHED_JOBS = FinishedJobs(id_starts=("",))
+
+
 class Situation(Struct, frozen=True, kw_only=True):
     """All that a source is told."""
 
     settings: Settings = field(default_factory=Settings)
     panes: Mapping[str, Pane] = {}
     exits: Mapping[str, float] = {}  # as in a Report, from the monitor of this tmux server
-    with_finished_jobs: bool = False  # whether to list them as sessions
+    finished_jobs: FinishedJobs = NO_FINISHED_JOBS
 
 
 class Backlog(IntEnum):
@@ -46,7 +57,7 @@ class Report(Struct, frozen=True, kw_only=True):
     sessions: tuple[Session, ...] = ()
     panes: frozenset[str] = frozenset()  # where the program runs, with a session to show or without
     exits: Mapping[str, float] = {}  # by session id: when it was seen to lose its process
-    finished_jobs: Mapping[str, str] = {}  # by key: the last state of each job that is over
+    finished_jobs: Mapping[str, str] = {}  # by key: the last state of those that are, or were, listed
     successors: Mapping[str, str] = {}  # by key: the key of the session that has taken its work over
     zombies: int = 0  # records of jobs that have neither a process nor a state
     backlog: Backlog = Backlog.NONE

@@ -8,7 +8,7 @@ import psutil
 from inotify_simple import INotify, flags
 
 from ccmux.system.loop import Loop
-from ccmux.system.watch import Backend, Watch
+from ccmux.system.watch import Backend, Pace, Watch
 
 _GONE = flags.DELETE_SELF | flags.MOVE_SELF | flags.IGNORED
 _MASK = (flags.CREATE | flags.MODIFY | flags.ATTRIB | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO) | (
@@ -51,8 +51,11 @@ class Inotify:
         if spot := self._spots.pop(watch, None):
             self._leave(watch, spot)
 
+    def retime(self, watch: Watch) -> None:
+        """An event costs nothing until it comes."""
+
     def verify(self) -> None:
-        for watch in [watch for watch in self._spots if watch.is_urgent]:
+        for watch in [watch for watch in self._spots if watch.pace is not Pace.RARE]:
             if watch in self._spots and self._place(watch):
                 watch.callback(watch.path)
 

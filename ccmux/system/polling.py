@@ -1,38 +1,52 @@
 """Watching by stat: for macOS, for network file systems, and for when inotify refuses."""
 
 import os
+import time
 from collections import deque
-from contextlib import suppress
 
 from ccmux.system.loop import Alarm, Loop
-from ccmux.system.watch import Watch
+from ccmux.system.watch import Pace, Watch
 
-INTERVAL = 0.25
-_SLOW_ROUND = 20.0  # seconds in which every watch that is not urgent gets one look
-_STATS_PER_ROUND = 200  # a larger directory is looked at less often
+_BUSY_INTERVAL = 0.25
+_QUIET_INTERVAL = 0.5
+_QUIET_AFTER = 5.0  # seconds with no change
+# For each pace: the seconds in which every watch gets a look, and the most stats a second for that.
+_ROUNDS = {Pace.QUICK: (0.0, 800), Pace.SLOW: (5.0, 60), Pace.RARE: (20.0, 20)}
 
 Signature = tuple[int, int, int, int]
 Picture = dict[str, Signature]
+
+
+class _Rota:
+    """The watches of one pace, which take turns."""
+
+    def __init__(self, pace: Pace) -> None:
+        self.watches: deque[Watch] = deque()
+        self.round, self.most_stats = _ROUNDS[pace]
+        self.turns = 0.0  # saved up
+        self.stats = 0.0  # saved up, or owed
 
 
 class Poller:
     def __init__(self, loop: Loop) -> None:
         self._alarm = Alarm(loop, self._poll)
         self._pictures: dict[Watch, Picture] = {}
-        self._slow: deque[Watch] = deque()
-        self._round = 0
+        self._rotas = {pace: _Rota(pace) for pace in Pace}
+        self._paces: dict[Watch, Pace] = {}
+        self._polled_at = self._changed_at = time.monotonic()
 
     def add(self, watch: Watch) -> None:
         watch.backend = self
-        self._pictures[watch] = _picture(watch) if watch.is_urgent else {"": _digest(watch)}
-        if not watch.is_urgent:
-            self._slow.append(watch)
-        self._alarm.set(INTERVAL)
+        self._pictures[watch] = _kept(watch, _picture(watch))
+        self._join(watch)
 
     def remove(self, watch: Watch) -> None:
         del self._pictures[watch]
-        if not watch.is_urgent:
-            self._slow.remove(watch)
+        self._rotas[self._paces.pop(watch)].watches.remove(watch)
+
+    def retime(self, watch: Watch) -> None:
+        self._rotas[self._paces[watch]].watches.remove(watch)
+        self._join(watch)
 
     def close(self) -> None:
         for watch in list(self._pictures):
@@ -41,28 +55,34 @@ class Poller:
     def verify(self) -> None:
         """Every look goes by the whole path, so nothing can have been missed."""
 
-    def _poll(self) -> None:
-        if self._pictures:
-            self._alarm.set(INTERVAL)
-        self._round += 1
-        due = [
-            watch
-            for watch, picture in self._pictures.items()
-            if watch.is_urgent and self._round % (1 + len(picture) // _STATS_PER_ROUND) == 0
-        ]
-        for _ in range(min(len(self._slow), 1 + int(len(self._slow) * INTERVAL / _SLOW_ROUND))):
-            self._slow.rotate()
-            due.append(self._slow[0])
-        for watch in due:
-            if watch in self._pictures:  # a callback may have closed it
-                self._look(watch)
+    def _join(self, watch: Watch) -> None:
+        self._paces[watch] = watch.pace
+        self._rotas[watch.pace].watches.append(watch)
+        self._alarm.set(_BUSY_INTERVAL)
 
-    def _look(self, watch: Watch) -> None:
-        before = self._pictures[watch]
-        self._pictures[watch] = now = _picture(watch) if watch.is_urgent else {"": _digest(watch)}
+    def _poll(self) -> None:
+        now = time.monotonic()
+        elapsed, self._polled_at = now - self._polled_at, now
+        for rota in self._rotas.values():
+            count = len(rota.watches)
+            rota.turns = min(rota.turns + count * elapsed / rota.round, count) if rota.round else count
+            rota.stats = min(rota.stats + rota.most_stats * elapsed, rota.most_stats)
+            while rota.watches and rota.turns >= 1 and rota.stats > 0:  # a callback may close watches
+                rota.watches.rotate(-1)
+                rota.turns -= 1
+                rota.stats -= self._look(rota.watches[-1])
+        if self._pictures:
+            self._alarm.set(_QUIET_INTERVAL if now - self._changed_at > _QUIET_AFTER else _BUSY_INTERVAL)
+
+    def _look(self, watch: Watch) -> int:
+        """Returns how many stats it took."""
+        before, picture = self._pictures[watch], _picture(watch)
+        self._pictures[watch] = now = _kept(watch, picture)
         if now != before:
+            self._changed_at = time.monotonic()
             for name in {name for name, _ in now.items() ^ before.items()}:
                 watch.callback(os.path.join(watch.path, name) if name else watch.path)
+        return max(len(picture), 1)
 
 
 def _signature(status: os.stat_result) -> Signature:
@@ -71,16 +91,22 @@ def _signature(status: os.stat_result) -> Signature:
 
 def _picture(watch: Watch) -> Picture:
     picture: Picture = {}
-    with suppress(OSError, ValueError):
+    try:  # at this rate, `suppress` would cost as much as the stat
         if not watch.is_directory:
             return {"": _signature(os.stat(watch.path))}
         with os.scandir(watch.path) as entries:
             for entry in entries:
-                with suppress(OSError):
+                try:
                     picture[entry.name] = _signature(entry.stat())
+                except OSError:
+                    continue
+    except (OSError, ValueError):
+        pass
     return picture
 
 
-def _digest(watch: Watch) -> Signature:
-    """Stands for a whole picture, so that thousands of old files cost no memory."""
-    return hash(frozenset(_picture(watch).items())), 0, 0, 0
+def _kept(watch: Watch, picture: Picture) -> Picture:
+    """For a directory of old files, a digest stands for them all, so that thousands cost no memory."""
+    if watch.pace is Pace.RARE and watch.is_directory:
+        return {"": (hash(frozenset(picture.items())), 0, 0, 0)}
+    return picture

@@ -1,6 +1,7 @@
 """The process table, through psutil, with Linux's shortcuts where they are cheaper."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -14,7 +15,10 @@ from ccmux.system.loop import Loop
 from ccmux.system.platform import has_linux_shortcuts
 
 _DEAD = (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
-_ERRORS = (psutil.Error, OSError, ValueError, OverflowError)
+# On macOS, psutil 7.2 also raises the last two for some processes.
+_ERRORS = (psutil.Error, OSError, ValueError, OverflowError, SystemError, RuntimeError)
+_SHELL = re.compile(r"-?(ba|da|z|k|mk|tc|c|fi|a|xon)?sh|nu|elvish|pwsh")
+_OWN_START = psutil.Process().create_time()
 
 
 class Process(Struct, frozen=True):
@@ -37,7 +41,7 @@ class Process(Struct, frozen=True):
 class ProcessTable:
     def __init__(self) -> None:
         self._has_proc = has_linux_shortcuts()
-        self._lists_children = self._has_proc and os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+        self.lists_children = self._has_proc and os.path.exists(f"/proc/self/task/{os.getpid()}/children")
         self._children: dict[int, list[int]] | None = None
 
     @cached_property
@@ -59,13 +63,34 @@ class ProcessTable:
                 if (status := process.status()) in _DEAD:
                     return None
                 argv: list[str] = []
-                with suppress(psutil.AccessDenied):
+                with suppress(psutil.AccessDenied, SystemError, RuntimeError):
                     argv = process.cmdline()
                 stamp = _stat_fields(pid)[19].decode() if self._has_proc else None
                 stopped = status == psutil.STATUS_STOPPED
-                return Process(pid, process.name(), tuple(argv), process.create_time(), stamp, stopped)
+                return Process(pid, process.name(), tuple(argv), self._start_of(process), stamp, stopped)
         except _ERRORS:
             return None
+
+    def _start_of(self, process: psutil.Process) -> float:
+        """On macOS psutil moves every start when the clock is set, our own included. This moves it back."""
+        shift = 0.0 if self._has_proc else psutil.Process().create_time() - _OWN_START
+        return round(process.create_time() - shift, 3)
+
+    def exists(self, pid: int) -> bool:
+        """Far cheaper than `is_unchanged` where there is no /proc."""
+        return psutil.pid_exists(pid)
+
+    def is_at_prompt(self, pid: int, command: str) -> bool:
+        """Whether a pane's process is a shell that runs nothing. `command` is what is in the foreground."""
+        shell = self.read(pid)
+        if shell is None or not _SHELL.fullmatch(command) or not _SHELL.fullmatch(shell.name):
+            return False
+        try:
+            # A script is in the foreground under its interpreter's name. A prompt's helpers are not.
+            children = (child for child in map(self.read, self.children(pid)) if child and not child.stopped)
+            return not any(_is_script_of(child, command, pid) for child in children)
+        except OSError:
+            return False
 
     def is_unchanged(self, process: Process) -> bool:
         """Whether it still lives, and is as stopped or as running as it was."""
@@ -80,12 +105,13 @@ class ProcessTable:
         return lives and (fields[0] == b"T") == process.stopped
 
     def children(self, pid: int) -> list[int]:
-        if self._lists_children:
+        if self.lists_children:
             return _listed_children(pid)
         if self._children is None:
             self._children = defaultdict(list)
-            for process in psutil.process_iter(["ppid"]):
-                self._children[process.info["ppid"]].append(process.pid)
+            for other in psutil.pids():
+                with suppress(*_ERRORS):
+                    self._children[psutil.Process(other).ppid()].append(other)
         return self._children.get(pid, [])
 
     def cwd(self, pid: int) -> str | None:
@@ -104,6 +130,17 @@ class ProcessTable:
             environment = psutil.Process(pid).environ()
             return {name: environment[name] for name in names if environment.get(name)}
         return {}
+
+
+def _is_script_of(child: Process, command: str, shell_pid: int) -> bool:
+    runs_under_command = command in (child.name, *(os.path.basename(word) for word in child.argv[:1]))
+    return runs_under_command or os.getpgid(child.pid) == os.getpgid(shell_pid)
+
+
+def program_of(pid: int) -> str | None:
+    with suppress(*_ERRORS):
+        return psutil.Process(pid).exe() or None
+    return None
 
 
 def _stat_fields(pid: int) -> list[bytes]:

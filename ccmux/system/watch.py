@@ -5,12 +5,22 @@ directory means that anything in it may have changed.
 """
 
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import Protocol
+
+
+class Pace(Enum):
+    """How soon a change must be known. Only polling goes by it."""
+
+    QUICK = auto()  # within half a second
+    SLOW = auto()  # within seconds: what rests, or is known sooner another way
+    RARE = auto()  # some time: what has finished, of which there may be thousands
 
 
 class Backend(Protocol):
     def add(self, watch: "Watch") -> None: ...
     def remove(self, watch: "Watch") -> None: ...
+    def retime(self, watch: "Watch") -> None: ...
     def close(self) -> None: ...
 
     def verify(self) -> None:
@@ -18,14 +28,20 @@ class Backend(Protocol):
 
 
 class Watch:
-    __slots__ = ("backend", "callback", "is_directory", "is_urgent", "path")
+    __slots__ = ("backend", "callback", "is_directory", "pace", "path")
 
-    def __init__(self, path: str, callback: Callable[[str], object], is_directory: bool, is_urgent: bool):
+    def __init__(self, path: str, callback: Callable[[str], object], is_directory: bool, pace: Pace):
         self.path = path
         self.callback = callback
         self.is_directory = is_directory
-        self.is_urgent = is_urgent  # polling may look at the others only now and then
+        self.pace = pace
         self.backend: Backend | None = None
+
+    def set_pace(self, pace: Pace) -> None:
+        if pace is not self.pace:
+            self.pace = pace
+            if self.backend:
+                self.backend.retime(self)
 
     def close(self) -> None:
         if self.backend:

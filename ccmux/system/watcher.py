@@ -6,7 +6,7 @@ from contextlib import suppress
 from ccmux.system.loop import Loop
 from ccmux.system.platform import has_linux_shortcuts
 from ccmux.system.polling import Poller
-from ccmux.system.watch import Backend, Watch
+from ccmux.system.watch import Backend, Pace, Watch
 
 
 class Watcher:
@@ -15,11 +15,11 @@ class Watcher:
     def __init__(self, loop: Loop | None) -> None:
         self._backend = _best_backend(loop) if loop else None
 
-    def file(self, path: str, callback: Callable[[str], object]) -> Watch:
-        return self._add(Watch(path, callback, is_directory=False, is_urgent=True))
+    def file(self, path: str, callback: Callable[[str], object], pace: Pace = Pace.QUICK) -> Watch:
+        return self._add(Watch(path, callback, is_directory=False, pace=pace))
 
-    def directory(self, path: str, callback: Callable[[str], object], *, urgent: bool = True) -> Watch:
-        return self._add(Watch(path, callback, is_directory=True, is_urgent=urgent))
+    def directory(self, path: str, callback: Callable[[str], object], pace: Pace = Pace.QUICK) -> Watch:
+        return self._add(Watch(path, callback, is_directory=True, pace=pace))
 
     def verify(self) -> None:
         if self._backend:
@@ -33,6 +33,26 @@ class Watcher:
         if self._backend:
             self._backend.add(watch)
         return watch
+
+
+class WatchGroup(Watcher):
+    """Watches whose pace is set together."""
+
+    def __init__(self, watcher: Watcher) -> None:
+        self.pace = Pace.QUICK
+        self._backend = watcher._backend
+        self._watches: list[Watch] = []
+
+    def set_pace(self, pace: Pace) -> None:
+        if pace is not self.pace:
+            self.pace = pace
+            for watch in self._watches:
+                watch.set_pace(pace)
+
+    def _add(self, watch: Watch) -> Watch:
+        watch.pace = self.pace
+        self._watches = [*(one for one in self._watches if one.backend), watch]
+        return super()._add(watch)
 
 
 def _best_backend(loop: Loop) -> Backend:

@@ -3,10 +3,11 @@
 import re
 
 from ccmux.tmux import formats, hooks, keys, panes, snapshot
-from ccmux.tmux.server import Server, set_variable
+from ccmux.tmux.commands import set_variable
+from ccmux.tmux.server import Server
 
 _OURS = re.compile(rf"(CCMUX_\w+|{formats.STATUS}|{formats.SESSIONS})=")
-_DRAWN = re.compile(r"CCMUX_[LB]\d+")
+_DRAWN = re.compile(r"CCMUX_[LBW]\d+")
 
 
 def _variables(server: Server) -> list[str]:
@@ -14,7 +15,7 @@ def _variables(server: Server) -> list[str]:
 
 
 def drawn_variables(server: Server) -> list[str]:
-    """The labels and badges that are set now."""
+    """The labels, badges and tab names that are set now."""
     return list(filter(_DRAWN.fullmatch, _variables(server)))
 
 
@@ -23,10 +24,11 @@ def give_back(server: Server) -> None:
     views = snapshot.take(server).views
     commands = [*formats.remove(server), *keys.remove(server)]
     for pane, view in views.items():
-        if view.is_adopted:
+        if view.is_adopted or view.is_unseen:
             commands += panes.release_pane(pane)
     for window in {view.window for view in views.values() if view.has_badge}:
         commands += panes.release_window(window)
+    commands += formats.RENAME_WINDOWS
     # The owner goes last: until then, no other ccmux starts on this server.
     names = sorted(_variables(server), key=lambda name: name == snapshot.OWNER)
     server.run(

@@ -7,10 +7,10 @@ A pane that ccmux has adopted carries these options:
   @ccmux_cmd     the command that ran there; the guard lets go when another takes over
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from ccmux.program import Program
-from ccmux.tmux.server import Command, script, set_variable, when
+from ccmux.tmux.commands import Command, script, set_variable, when
 
 CHANNEL = "ccmux"
 DIRTY = "CCMUX_DIRTY"
@@ -22,35 +22,8 @@ OURS = "#{E:@ccmux_ref}"
 SHOWS_OURS = f"#{{&&:{OURS},#{{==:#{{pane_title}},{OURS}}}}}"
 _FOLD = "CCMUX_FOLD"  # a format that gives a pane's title with the spinner frames made alike
 _FOLDED = f"#{{E:{_FOLD}}}"
+OWN_TITLE = {"@ccmux_raw": "#{pane_title}", "@ccmux_folded": _FOLDED}  # the options that keep it
 _OUR_GLYPHS = "^(●|◆|✓|✗|○)"
-
-
-def save_own_title(*target: str) -> tuple[Command, ...]:
-    return (
-        ("set-option", "-pF", *target, "@ccmux_raw", "#{pane_title}"),
-        ("set-option", "-pF", *target, "@ccmux_folded", _FOLDED),
-    )
-
-
-def _either(condition: str, then: str, otherwise: str) -> Command:
-    return ("if-shell", "-F", condition, then, otherwise)
-
-
-def _guard(programs: Collection[Program]) -> str:
-    # Re-asserted before anything is drawn, so the program's title never flickers through.
-    restore = _either(
-        "#{==:#{pane_current_command},#{@ccmux_cmd}}", script(("select-pane", "-T", OURS)), script(*WAKE)
-    )
-    adopted = script(
-        when(f"#{{!=:{_FOLDED},#{{@ccmux_folded}}}}", *save_own_title(), *WAKE), when(OURS, restore)
-    )
-    # A title with ccmux's own glyphs may be a stale one, which the monitor should clear.
-    patterns = "|".join([*(program.title_pattern for program in programs), _OUR_GLYPHS])
-    hint = f"#{{m/r:{patterns},#{{pane_title}}}}"
-    # tmux parses a branch each time it takes it, so ccmux's own writes must stop at the first test.
-    is_foreign = f"#{{!=:#{{pane_title}},{OURS}}}"
-    return script(when(is_foreign, _either("#{@ccmux_ref}", adopted, script(when(hint, *WAKE)))))
-
 
 _WAKING = (
     "window-layout-changed",
@@ -58,19 +31,26 @@ _WAKING = (
     "window-unlinked",
     "window-pane-changed",
     "session-window-changed",
+    "after-select-window",  # since a session's own hook hides ours of the last name
     "client-session-changed",
     "client-detached",
+    "pane-focus-in",
+    "pane-focus-out",
+    "after-set-hook",  # a plain `set-hook -g` in the user's config erases ours
 )
 HOOKS = ("pane-title-changed", "window-renamed", *_WAKING)
-# Expands to a 1 for each hook in place. A plain `set-hook -g` in the user's config erases ours.
-PRESENT = "".join(f"#{{?{name}[{_INDEX}],1,0}}" for name in HOOKS)
+SHOW: tuple[Command, ...] = (("show-hooks", "-g"), ("show-hooks", "-gw"))
+
+
+def are_whole(shown: Iterable[str]) -> bool:
+    return {f"{name}[{_INDEX}]" for name in HOOKS} <= {line.partition(" ")[0] for line in shown}
 
 
 def install(programs: Collection[Program]) -> list[Command]:
     commands = "|".join(program.command_pattern for program in programs)
     may_be_agent = f"#{{||:#{{@ccmux_ref}},#{{m/r:{commands},#{{pane_current_command}}}}}}"
     bodies = {
-        "pane-title-changed": _guard(programs),
+        "pane-title-changed": script(_guard(programs)),
         # The only hook that follows Ctrl-Z, `fg`, or the start of a command.
         "window-renamed": script(when(may_be_agent, *WAKE)),
         **dict.fromkeys(_WAKING, script(*WAKE)),
@@ -83,4 +63,19 @@ def install(programs: Collection[Program]) -> list[Command]:
 
 
 def remove() -> list[Command]:
-    return [("set-hook", "-gu", f"{name}[{_INDEX}]") for name in HOOKS]
+    return [("set-hook", "-gu", f"{name}[{_INDEX}]") for name in reversed(HOOKS)]
+
+
+def _guard(programs: Collection[Program]) -> Command:
+    has_news = f"#{{!=:{_FOLDED},#{{@ccmux_folded}}}}"
+    # Re-asserted before anything is drawn, so the program's title never flickers through.
+    restore = when("#{==:#{pane_current_command},#{@ccmux_cmd}}", ("select-pane", "-T", OURS), otherwise=WAKE)
+    save = [("set-option", "-pF", name, value) for name, value in OWN_TITLE.items()]
+    if_adopted = (when(has_news, *save, *WAKE), when(OURS, restore))
+    # A title with ccmux's own glyphs may be a stale one, which the monitor should clear.
+    patterns = "|".join([*(program.title_pattern for program in programs), _OUR_GLYPHS])
+    if_not_adopted = [when(f"#{{m/r:{patterns},#{{pane_title}}}}", *WAKE)]
+    # ccmux's own writes come here too, and stop at the first test.
+    return when(
+        f"#{{!=:#{{pane_title}},{OURS}}}", when("#{@ccmux_ref}", *if_adopted, otherwise=if_not_adopted)
+    )

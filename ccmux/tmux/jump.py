@@ -5,11 +5,27 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from ccmux.errors import CcmuxError
-from ccmux.model import Mark, Session
-from ccmux.tmux.keys import BACK, VISITED
-from ccmux.tmux.server import Command, Server
+from ccmux.model import Session
+from ccmux.tmux import queue
+from ccmux.tmux.commands import Command, set_variable, set_variable_to_format, when
+from ccmux.tmux.server import Server
 
-_WANTING = (Mark.WAITING, Mark.FAILED, Mark.FINISHED)
+_BACK = "CCMUX_BACK"
+_PLACE = "#{pane_id} #{window_zoomed_flag}"
+
+
+def jump_by_key(pane: str) -> list[Command]:
+    """For a binding, where `pane` is a format. It is what `Navigator.go` does, with no process."""
+    return [
+        set_variable_to_format(_BACK, _PLACE),
+        ("run-shell", "-C", f"switch-client -t '{_target(pane)}'"),
+    ]
+
+
+def _target(pane: str) -> str:
+    """A format. Given only a pane, tmux may choose a grouped session, and so move its clients too."""
+    is_in_this_session = f"#{{m:* {pane} *, #{{W:#{{P:#{{pane_id}} }}}}}}"
+    return f"#{{?{is_in_this_session},#{{session_id}}:.,}}{pane}"
 
 
 class Navigator:
@@ -17,59 +33,47 @@ class Navigator:
 
     def __init__(self, server: Server, client: str | None = None) -> None:
         self._server = server
-        template = "#{client_control_mode} #{client_activity} #{pane_id} #{session_id} #{client_name}"
-        rows = [line.split(" ", 4) for line in server.run(("list-clients", "-F", template), check=False)]
-        rows = [row for row in rows if client in (None, row[4])]
+        template = "#{client_control_mode} #{client_activity} #{session_id} #{client_name}"
+        rows = [line.split(" ", 3) for line in server.run(("list-clients", "-F", template), check=False)]
+        rows = [row for row in rows if client in (None, row[3])]
         if client and not rows:
             raise CcmuxError(f"tmux has no client called {client}")
-        own = server.expand("#{session_id}") if os.environ.get("TMUX") else None
-        chosen = max(rows, key=lambda row: (row[0] == "0", row[3] == own, int(row[1])), default=None)
-        self.client = chosen[4] if chosen else None
-        self.pane = chosen[2] if chosen else server.expand("#{pane_id}")
-        self._session = chosen[3] if chosen else None
+        current = server.expand("#{session_id}")
+        own = current if os.environ.get("TMUX") else None
+        chosen = max(rows, key=lambda row: (row[0] == "0", row[2] == own, int(row[1])), default=None)
+        self.client = chosen[3] if chosen else None
+        self.session = chosen[2] if chosen else current
 
-    def next(self, sessions: Sequence[Session]) -> Session | None:
-        """Go to whoever needs the user most. Pressed again, it goes on down the queue."""
-        queue = [one for one in sessions if one.pane and one.mark in _WANTING and self.pane not in one.panes]
-        queue.sort(key=lambda session: session.urgency)
-        if not queue:
-            return None
-        visited = self._server.options([VISITED])[VISITED].split()
-        if visited[-1:] != [self.pane] or all(_visit(session) in visited for session in queue):
-            visited = []
-        session = next(session for session in queue if _visit(session) not in visited)
-        assert session.pane
-        self.go(
-            session.pane,
-            ("set-option", "-g", VISITED, " ".join([*visited[:-1], _visit(session), session.pane])),
-        )
-        return session
+    def next(self, sessions: Sequence[Session]) -> bool:
+        """Go to whoever needs the user most. Called again, it goes on down the queue."""
+        self._server.run(set_variable(queue.QUEUE, queue.text(sessions)), *queue.choose(self.session))
+        if pane := self._server.expand(queue.CHOSEN_PANE):
+            self.go(pane)
+        return bool(pane)
 
     def back(self) -> bool:
-        pane = self._server.options([BACK])[BACK]
+        pane, _, was_zoomed = self._server.expand(f"#{{{_BACK}}}").partition(" ")
         if not pane or self._server.expand("#{pane_id}", pane) != pane:
             return False
-        self.go(pane)
+        zoom = when("#{?window_zoomed_flag,0,1}", ("resize-pane", "-Z", "-t", pane), target=pane)
+        self.go(pane, *([zoom] if was_zoomed == "1" else []))
         return True
 
     def go(self, pane: str, *also: Command) -> None:
-        moves: list[Command] = [("select-window", "-t", pane), ("select-pane", "-t", pane)]
+        template = f"{_PLACE} {_target(pane)}".replace("%", "%%")  # it goes through strftime
+        here, was_zoomed, target = self._server.expand(template, f"{self.session}:").split()
+        moves: list[Command] = [("select-window", "-t", target), ("select-pane", "-t", target)]
         if self.client:
-            moves = [("switch-client", "-c", self.client, "-t", pane)]
-        remember = [("set-option", "-g", BACK, self.pane)] if pane != self.pane else []
+            moves = [("switch-client", "-c", self.client, "-t", target)]
+        remember = [set_variable(_BACK, f"{here} {was_zoomed}")] if pane != here else []
         self._server.run(*moves, *remember, *also)
 
     def open(self, command: Sequence[str], variables: Mapping[str, str], cwd: str | None) -> str:
         """Run a command in a new window. It is typed at a shell, whose PATH has the user's programs."""
-        where = ("-t", f"{self._session}:") if self._session else ()
         start = ("-c", cwd.replace("#", "##")) if cwd and os.path.isdir(cwd) else ()
         environment = [word for name, value in variables.items() for word in ("-e", f"{name}={value}")]
-        [pane] = self._server.run(("new-window", "-P", "-F", "#{pane_id}", *where, *start, *environment))
+        where = ("-d", "-t", f"{self.session}:", *start)
+        [pane] = self._server.run(("new-window", "-P", "-F", "#{pane_id}", *where, *environment))
         typed = ("send-keys", "-t", pane, "-l", shlex.join(command))
         self.go(pane, typed, ("send-keys", "-t", pane, "Enter"))
         return pane
-
-
-def _visit(session: Session) -> str:
-    """A session that needs the user anew counts as not visited."""
-    return f"{session.pane}@{session.state}@{session.since or 0:.0f}"

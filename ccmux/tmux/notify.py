@@ -2,8 +2,9 @@
 
 import logging
 import os
+import re
+import signal
 import subprocess
-from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -12,12 +13,16 @@ from ccmux.model import Occasion, Session
 from ccmux.render.text import clean, inert
 from ccmux.render.theme import Theme
 from ccmux.system.loop import Alarm, Loop
-from ccmux.tmux.server import Command, Server, attempt, set_variable
-from ccmux.tmux.snapshot import Client
+from ccmux.tmux.commands import Command, set_variable
+from ccmux.tmux.server import Server
+from ccmux.tmux.snapshot import Client, Snapshot
 
 _MESSAGE = "CCMUX_MESSAGE"
 _PHRASES = {"waiting": "needs you", "failed": "failed", "finished": "finished"}
-_MOST_COMMANDS = 16
+_MOST_COMMANDS = 64  # that still run; past that, the oldest is ended
+# Many terminals share one TERM, so these also look at what the terminal says that it is.
+_TAKES_OSC_99 = re.compile(r"kitty|xterm\.js", re.I)  # the second is VS Code's
+_TAKES_OSC_777 = re.compile(r"\b(foot|rxvt|vte|konsole)", re.I)
 _log = logging.getLogger(__name__)
 
 
@@ -26,7 +31,7 @@ def message(text: str, clients: Sequence[str], version: tuple[int, int], seconds
     options = ("-d", str(seconds * 1000), *(("-C",) if version >= (3, 6) else ()))
     # 3.2a's -c takes no client, so there the message goes to the one last used.
     targets = [("-c", name) for name in clients] if version >= (3, 3) else [()] * bool(clients)
-    shown = [attempt(("display-message", *options, *target, f"#{{{_MESSAGE}}}")) for target in targets]
+    shown = [("display-message", *options, *target, f"#{{{_MESSAGE}}}") for target in targets]
     return [set_variable(_MESSAGE, inert(clean(text))), *shown, set_variable(_MESSAGE, None)] if shown else []
 
 
@@ -35,37 +40,45 @@ class Notifier:
         self._server = server
         self._reaper = Alarm(loop, self._run_commands)
         self._running: list[subprocess.Popen[bytes]] = []
-        self._queued: deque[tuple[str, dict[str, str]]] = deque(maxlen=1000)
+        self._queued: list[tuple[str, dict[str, str]]] = []
 
-    def notify(self, occasions: Sequence[Occasion], clients: Sequence[Client], theme: Theme) -> list[Command]:
+    def notify(self, occasions: Sequence[Occasion], seen: Snapshot, theme: Theme) -> list[Command]:
         """Ring, post and run what the settings ask for; return the commands for a tmux message."""
         settings = theme.settings
         wanted = [occasion for occasion in occasions if occasion.event in settings.notify_on]
         for event, session in wanted:
             text = _sentence(event, session, theme)
-            for client in clients:
-                _write_to_terminal(client, _signals(text, client, settings))
+            for client in seen.clients:
+                if signals := _signals(text, client, settings):
+                    _write_to_terminal(self._way_to(client, session, seen), signals)
             if settings.notify_command:
                 self._queued.append((settings.notify_command, _facts(event, session, text)))
                 self._reaper.set(0)
         version = self._server.version
         # Without -C, a message freezes the client's panes for as long as it shows.
-        if not wanted or not (
-            version >= (3, 6) if settings.notify_message is None else settings.notify_message
-        ):
+        shows_message = version >= (3, 6) if settings.notify_message is None else settings.notify_message
+        if not wanted or not shows_message:
             return []
         text = "   ".join(
             f"{theme.glyphs[event]} {_sentence(event, one, theme)}" for event, one in wanted[:5]
         )
-        return message(text, [client.name for client in clients], version)
+        return message(text, seen.terminal_clients, version)
+
+    def _way_to(self, client: Client, session: Session, seen: Snapshot) -> str:
+        """A control client gets nothing but its panes' output, so there a pane's terminal must carry it."""
+        if not client.is_control:
+            return client.tty
+        view, own = seen.views.get(session.pane or ""), seen.sessions.get(client.session)
+        is_among_its_panes = view is not None and own is not None and view.window in own.windows
+        return self._server.expand("#{pane_tty}", session.pane if is_among_its_panes else client.pane)
 
     def _run_commands(self) -> None:
         for process in [process for process in self._running if process.poll() is not None]:
             self._running.remove(process)
             if process.returncode:
                 _log.warning("@ccmux-notify-command ended with status %s", process.returncode)
-        while self._queued and len(self._running) < _MOST_COMMANDS:
-            command, facts = self._queued.popleft()
+        while self._queued:
+            command, facts = self._queued.pop(0)
             silent = subprocess.DEVNULL
             environment = os.environ | facts | {"TMUX": f"{self._server.socket},0,0"}
             try:
@@ -81,14 +94,17 @@ class Notifier:
                 self._running.append(process)
             except OSError as error:
                 _log.warning("cannot run @ccmux-notify-command: %s", error)
+        for process in self._running[:-_MOST_COMMANDS]:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
         if self._running:
             self._reaper.set(1)
 
 
 def _sentence(event: str, session: Session, theme: Theme) -> str:
     reason = f": {theme.fit(session.reason)}" if event == "waiting" and session.reason else ""
-    name = f" ({theme.fit(session.name)})" if session.name else ""
-    return f"{theme.fit(session.label)}{name} {_PHRASES[event]}{reason}"
+    topic = f" ({theme.fit(session.topic)})" if session.topic else ""
+    return f"{theme.fit(session.shown_name)}{topic} {_PHRASES[event]}{reason}"
 
 
 def _facts(event: str, session: Session, text: str) -> dict[str, str]:
@@ -111,21 +127,20 @@ def _signals(text: str, client: Client, settings: Settings) -> str:
     signals = "\a" if settings.notify_bell else ""
     if settings.notify_desktop:
         text = text.replace(";", ",")
-        if "kitty" in client.terminal:
+        if _TAKES_OSC_99.search(client.terminal):
             signals += f"\x1b]99;;ccmux: {text}\x1b\\"
-        elif client.terminal.startswith(("foot", "rxvt", "vte")):
+        elif _TAKES_OSC_777.search(client.terminal):
             signals += f"\x1b]777;notify;ccmux;{text}\x1b\\"
         else:
             signals += f"\x1b]9;ccmux: {text}\x1b\\"
     return signals
 
 
-def _write_to_terminal(client: Client, signals: str) -> None:
+def _write_to_terminal(tty: str, signals: str) -> None:
     """Straight to the client's terminal, which is what carries it over ssh."""
-    if signals:
-        with suppress(OSError):
-            descriptor = os.open(client.tty, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
-            try:
-                os.write(descriptor, signals.encode())
-            finally:
-                os.close(descriptor)
+    with suppress(OSError):
+        descriptor = os.open(tty, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        try:
+            os.write(descriptor, signals.encode())
+        finally:
+            os.close(descriptor)

@@ -1,9 +1,11 @@
 """The commands that adopt a pane or a window, write to it, and give it back."""
 
 from ccmux.tmux import hooks
-from ccmux.tmux.server import Command, attempt, set_variable, when
+from ccmux.tmux.commands import Command, if_as_read, in_pane, set_variable, set_variable_to_format, when
 
 _PANE_OPTIONS = ("@ccmux_ref", "@ccmux_raw", "@ccmux_folded", "@ccmux_cmd", "@ccmux_label", "@ccmux_unseen")
+_WINDOW_OPTIONS = ("@ccmux_badge", "@ccmux_tab")
+_FALLBACK = "CCMUX_FALLBACK"
 _BORDERED = "@ccmux_bordered"  # on a window whose border line ccmux turned on
 
 
@@ -15,22 +17,29 @@ def badge_variable(window: str) -> str:
     return f"CCMUX_B{window[1:]}"
 
 
+def tab_variable(window: str) -> str:
+    return f"CCMUX_W{window[1:]}"
+
+
 def _title_variable(pane: str) -> str:
     return f"CCMUX_T{pane[1:]}"
 
 
-def adopt_pane(pane: str) -> Command:
+def adopt_pane(pane: str) -> list[Command]:
     """Options are set once and point at variables, since every `set-option` repaints every client."""
-    return attempt(
-        ("set-option", "-pt", pane, "@ccmux_ref", f"#{{{_title_variable(pane)}}}"),
-        ("set-option", "-pt", pane, "@ccmux_label", f"#{{{label_variable(pane)}}}"),
-        ("set-option", "-pFt", pane, "@ccmux_cmd", "#{pane_current_command}"),
-    )
+    return [
+        ("set-option", "-pqt", pane, "@ccmux_ref", f"#{{{_title_variable(pane)}}}"),
+        ("set-option", "-pqt", pane, "@ccmux_label", f"#{{{label_variable(pane)}}}"),
+        ("set-option", "-pqFt", pane, "@ccmux_cmd", "#{pane_current_command}"),
+    ]
 
 
-def keep_own_title(pane: str) -> Command:
+def keep_own_title(pane: str) -> list[Command]:
     """Before the first write. From then on, the guard keeps the copy up to date."""
-    return when(f"#{{?{hooks.SHOWS_OURS},0,1}}", *hooks.save_own_title("-t", pane), target=pane)
+    return [
+        ("set-option", "-pqFt", pane, name, f"#{{?{hooks.SHOWS_OURS},#{{{name}}},{value}}}")
+        for name, value in hooks.OWN_TITLE.items()
+    ]
 
 
 def write_title(pane: str, text: str, fallback: str) -> list[Command]:
@@ -39,8 +48,9 @@ def write_title(pane: str, text: str, fallback: str) -> list[Command]:
     show = ("select-pane", "-t", pane, "-T", f"#{{{variable}}}")
     commands = [set_variable(variable, text), show]
     if fallback != text:
-        differs = f"#{{!=:#{{pane_title}},#{{{variable}}}}}"
-        commands.append(when(differs, set_variable(variable, fallback), show, target=pane))
+        was_taken = in_pane(pane, f"#{{==:#{{pane_title}},#{{{variable}}}}}")
+        choose = set_variable_to_format(variable, f"#{{?{was_taken},#{{{variable}}},#{{{_FALLBACK}}}}}")
+        commands += [set_variable(_FALLBACK, fallback), choose, show]
     return commands
 
 
@@ -56,7 +66,7 @@ def release_pane(pane: str) -> list[Command]:
 
 
 def clear_title(pane: str) -> Command:
-    return attempt(("select-pane", "-t", pane, "-T", "#{host}"))
+    return ("select-pane", "-t", pane, "-T", "#{host}")
 
 
 def mark_unseen(pane: str, is_unseen: bool) -> Command:
@@ -67,8 +77,20 @@ def mark_unseen(pane: str, is_unseen: bool) -> Command:
     )
 
 
-def adopt_window(window: str) -> Command:
-    return ("set-option", "-wqt", window, "@ccmux_badge", f"#{{{badge_variable(window)}}}")
+def redraw(pane: str) -> list[Command]:
+    """The borders of its window, and the status lines that list it. The pane's input stays as it is.
+
+    `refresh-client -S` would kill the user's status scripts, and `set-option` would repaint everything.
+    """
+    off, on = (("select-pane", flag, "-t", pane) for flag in ("-d", "-e"))
+    return if_as_read(in_pane(pane, "#{pane_input_off}"), off, on)
+
+
+def adopt_window(window: str) -> list[Command]:
+    return [
+        ("set-option", "-wqt", window, "@ccmux_badge", f"#{{{badge_variable(window)}}}"),
+        ("set-option", "-wqt", window, "@ccmux_tab", f"#{{{tab_variable(window)}}}"),
+    ]
 
 
 def show_border(window: str) -> Command:
@@ -90,4 +112,4 @@ def release_border(window: str) -> list[Command]:
 
 
 def release_window(window: str) -> list[Command]:
-    return [*release_border(window), ("set-option", "-wqut", window, "@ccmux_badge")]
+    return [*release_border(window), *(("set-option", "-wqut", window, name) for name in _WINDOW_OPTIONS)]

@@ -7,20 +7,26 @@ from msgspec.structs import replace
 
 from ccmux.model import RANKS, Mark, Session, State
 from ccmux.render import label, segments
-from ccmux.render.text import markup, width_of
+from ccmux.render.text import inert, markup, width_of
 from ccmux.render.theme import Theme
 from ccmux.render.title import title
 from ccmux.times import earliest, is_before
-from ccmux.tmux import formats, keys, panes, snapshot
+from ccmux.tmux import formats, keys, panes, queue, snapshot
+from ccmux.tmux.room import Layout
 from ccmux.tmux.snapshot import PaneView, Snapshot
 
 _BORDER_CELLS = 8  # the corners, the pane's index and the gaps around the label
 _GAP = "  "
+_ADDED_CELLS = 3  # around what is added to the default status line
+_HIDDEN_PACE = 1.0  # under load, how often a pane that no client shows gets its agents and tools
 
 
 class Picture(Struct):
     titles: dict[str, str] = {}  # by pane
-    variables: dict[str, str] = {}
+    labels: dict[str, str] = {}  # by pane
+    tabs: dict[str, str] = {}  # by window
+    status_line: dict[str, str] = {}  # by variable, the badges included
+    undrawn: dict[str, str] = {}  # by variable
     unseen: set[str] = set()
     windows: set[str] = set()
     expires_at: float | None = None  # when time alone will change it
@@ -31,14 +37,16 @@ class _Drawn(Struct):
     view: PaneView
     title: str
     label: str
+    drawn_at: float
     expires_at: float | None
 
 
 class Painter:
     """Remembers each pane's text, so that a change in one of 200 costs the drawing of one."""
 
-    def __init__(self, theme: Theme, *, clicks: bool) -> None:
+    def __init__(self, theme: Theme, layout: Layout, *, clicks: bool) -> None:
         self._theme = theme
+        self._layout = layout
         self._clicks = clicks
         self._drawn: dict[str, _Drawn] = {}
         self._exits: Mapping[str, float] = {}
@@ -46,65 +54,102 @@ class Painter:
         self._badges = {mark: markup([theme.mark(mark)]) for mark in Mark}
 
     def paint(
-        self, sessions: Sequence[Session], exits: Mapping[str, float], seen: Snapshot, now: float
+        self,
+        sessions: Sequence[Session],
+        exits: Mapping[str, float],
+        seen: Snapshot,
+        now: float,
+        *,
+        is_under_load: bool = False,
     ) -> Picture:
         settings, picture = self._theme.settings, Picture()
+        shown_windows = {client.window for client in seen.clients}
         self._drawn = {
-            pane: self._draw(session, seen.views[pane], now)
+            pane: self._draw(session, view, now, may_lag=is_under_load and view.window not in shown_windows)
             for session in sessions
+            if session.state not in (State.SUSPENDED, State.ENDED)
             for pane in session.panes
-            if session.state not in (State.SUSPENDED, State.ENDED) and pane in seen.views
+            if (view := seen.views.get(pane))
         }
-        marks: dict[str, Mark] = {}  # each window's most urgent
+        by_window: dict[str, list[_Drawn]] = {}
         for pane, drawn in self._drawn.items():
-            window, mark = drawn.view.window, drawn.session.mark
-            marks[window] = min(mark, marks[window], key=RANKS.__getitem__) if window in marks else mark
-            picture.variables[panes.label_variable(pane)] = drawn.label
+            by_window.setdefault(drawn.view.window, []).append(drawn)
+            picture.labels[pane] = drawn.label
             if settings.title and drawn.title:
                 picture.titles[pane] = drawn.title
             if drawn.session.unseen:
                 picture.unseen.add(pane)
-        picture.windows = set(marks)
-        if settings.badge:
-            picture.variables |= {
-                panes.badge_variable(key): self._badges[mark] for key, mark in marks.items()
-            }
+        for window, members in by_window.items():
+            self._paint_window(picture, window, members)
         listed = segments.in_segment(sessions, now, settings) if settings.sessions else []
-        picture.variables |= self._status_line(sessions, listed, seen)
+        picture.status_line |= self._status_line(sessions, listed, seen)
         if exits != self._exits:  # they change far less often than titles
             self._exits, self._exits_text = exits, snapshot.exits_text(exits)
-        picture.variables[snapshot.EXITS] = self._exits_text
+        picture.undrawn = {snapshot.EXITS: self._exits_text, queue.QUEUE: queue.text(sessions)}
         changes = [drawn.expires_at for drawn in self._drawn.values()]
-        changes += [segments.leaves_at(session, settings) for session in listed]
-        picture.expires_at = earliest(*changes)
+        picture.expires_at = earliest(*changes, *(segments.leaves_at(one, settings) for one in listed))
         return picture
 
-    def _draw(self, session: Session, view: PaneView, now: float) -> _Drawn:
-        session = replace(session, active=None)  # every record moves it, and it is not drawn
+    def _paint_window(self, picture: Picture, window: str, members: Sequence[_Drawn]) -> None:
+        settings = self._theme.settings
+        picture.windows.add(window)
+        if settings.badge:
+            most_urgent = min((one.session.mark for one in members), key=RANKS.__getitem__)
+            picture.status_line[panes.badge_variable(window)] = self._badges[most_urgent]
+        if settings.tabs:
+            named = min(members, key=lambda one: (not one.view.is_active, one.view.index))
+            picture.tabs[window] = inert(self._theme.fit(named.session.shown_name, segments.NAME_CELLS))
+
+    def _draw(self, session: Session, view: PaneView, now: float, *, may_lag: bool) -> _Drawn:
         known = self._drawn.get(view.pane.id)
-        if known and (known.session, known.view) == (session, view) and not is_before(known.expires_at, now):
-            return known
+        if known and known.view == view:
+            is_in_date = not is_before(known.expires_at, now)
+            if known.session is session and is_in_date:
+                return known
+            if (
+                may_lag
+                and 0 <= now - known.drawn_at < _HIDDEN_PACE
+                and _has_same_state(known.session, session)
+            ):
+                known.expires_at = earliest(known.expires_at, known.drawn_at + _HIDDEN_PACE)
+                return known
+            # Every record moves `active`, and it is not drawn.
+            if is_in_date and replace(known.session, active=session.active) == session:
+                return known
         spans = label.label(session, view.width - _BORDER_CELLS, now, self._theme)
         text = title(session, view.index, self._theme)
-        return _Drawn(session, view, text, markup(spans), label.next_change(session, now))
+        return _Drawn(session, view, text, markup(spans), now, label.next_change(session, now))
 
     def _status_line(
         self, sessions: Sequence[Session], listed: list[Session], seen: Snapshot
     ) -> dict[str, str]:
         counts = segments.counts(sessions, self._theme) if self._theme.settings.status else []
-        spare = (client.width - seen.list_widths.get(client.session, 0) for client in seen.clients)
-        room = min(spare, default=10_000) - formats.USUAL_RIGHT_CELLS - width_of(counts) - len(_GAP)
-        entries, fitted = [], [markup(counts)] if counts else []
+        room, used = self._layout.room(seen), width_of(counts) + _ADDED_CELLS
+        parts = {session.key: segments.segment_entry(session, self._theme) for session in listed}
+        pressing = [session for session in listed if session.needs_you]
+        needed = used + (width_of(parts[pressing[0].key]) + len(_GAP) if pressing else 0)
+        is_crowded = (
+            room is not None and room < needed and bool(counts or listed) and self._layout.yielding > 0
+        )
+        if room is not None and is_crowded:
+            room, listed = room + self._layout.yielding, pressing
+        entries = []
         for session in listed:
-            spans = segments.segment_entry(session, self._theme)
+            spans = parts[session.key]
+            used += width_of(spans) + len(_GAP)
+            if room is not None and used > room:
+                break
             entry = markup(spans)
             if self._clicks and session.pane:
                 entry = f"#[range=user|{keys.RANGE}{session.pane[1:]}]{entry}#[norange]"
             entries.append(entry)
-            if (room := room - width_of(spans) - len(_GAP)) >= 0:
-                fitted.append(entry)
         return {
             formats.STATUS: markup(counts),
             formats.SESSIONS: _GAP.join(entries),
-            formats.FITTED: _GAP.join(fitted),
+            formats.CROWDED: "1" * is_crowded,
+            formats.ADDED: _GAP.join(filter(None, (markup(counts), *entries))),
         }
+
+
+def _has_same_state(before: Session, after: Session) -> bool:
+    return (before.key, before.mark, before.reason) == (after.key, after.mark, after.reason)

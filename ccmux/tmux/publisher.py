@@ -1,13 +1,16 @@
 """Bringing tmux in line with a Picture, writing only what has changed."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from ccmux.render.theme import Theme
 from ccmux.render.title import title_pattern, without_new_symbols
-from ccmux.tmux import panes
+from ccmux.system.processes import ProcessTable
+from ccmux.tmux import formats, panes
+from ccmux.tmux.commands import Command, set_variable
 from ccmux.tmux.picture import Picture
-from ccmux.tmux.server import Command, attempt, set_variable
-from ccmux.tmux.snapshot import Snapshot
+from ccmux.tmux.snapshot import PaneView, Snapshot
+
+_UNKNOWN = "\0"  # the value of a variable that an earlier monitor set
 
 
 class Publisher:
@@ -29,25 +32,34 @@ class Publisher:
         self._seen: Snapshot | None = None
         self._adopted = {pane: "" for pane, view in views.items() if view.is_adopted}  # pane: its command
         self._windows = {view.window for view in views.values() if view.has_badge}
+        self._windows_are_ours = False  # or they may lack what this version sets
         self._bordered: set[str] = set() if borders else set(self._windows)
         self._shown = Picture(
             titles={pane: "" for pane, view in views.items() if view.shows_ours},
-            variables=dict.fromkeys(variables, "\0"),
-            unseen={pane for pane, view in views.items() if view.is_unseen},
+            tabs=dict.fromkeys(self._windows, _UNKNOWN),
+            undrawn=dict.fromkeys(variables, _UNKNOWN),
+            unseen=set(seen.unseen_panes),
         )
 
     def commands(self, picture: Picture, seen: Snapshot, agent_panes: Collection[str]) -> list[Command]:
         """`agent_panes` includes those with nothing to show, whose own titles are still worth following."""
-        commands = [
-            *self._repairs(seen),
-            *self._panes(picture, seen, agent_panes),
-            *self._window_changes(picture),
-        ]
-        before, after = self._shown.variables, picture.variables
-        changed = [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)]
-        commands += [set_variable(name, after.get(name)) for name in changed]
-        if changed:
-            commands += [attempt(("refresh-client", "-S", "-t", client.name)) for client in seen.clients]
+        shown = self._shown
+        commands = list(self._repairs(seen))
+        labels, tabs = _changes(shown.labels, picture.labels), _changes(shown.tabs, picture.tabs)
+        status_line = _changes(shown.status_line, picture.status_line)
+        variables = {
+            **_changes(shown.undrawn, picture.undrawn),
+            **{panes.label_variable(pane): text for pane, text in labels.items()},
+            **{panes.tab_variable(window): text for window, text in tabs.items()},
+            **status_line,
+        }
+        commands += [set_variable(name, text) for name, text in variables.items()]
+        commands += self._panes(picture, seen, agent_panes)
+        commands += self._window_changes(picture)
+        if tabs:
+            commands += formats.RENAME_WINDOWS
+        retitled = [pane for pane, text in picture.titles.items() if shown.titles.get(pane) != text]
+        commands += _redraws(seen, retitled, labels, has_new_status=bool(status_line))
         self._shown = picture
         return commands
 
@@ -58,12 +70,18 @@ class Publisher:
         for pane, view in seen.views.items():
             if pane in self._shown.titles and not view.shows_ours:
                 self._shown.titles[pane] = ""  # the guard has let go, or a reload has erased it
-            elif (
-                self._theme.settings.title
-                and not view.shows_ours
-                and self._stale_title.fullmatch(view.pane.title)
-            ):
+            elif self._has_stale_title(view):
                 yield panes.clear_title(pane)
+
+    def _has_stale_title(self, view: PaneView) -> bool:
+        """While a program runs there, the title may be another ccmux's: over ssh, or in an inner tmux."""
+        if (
+            not self._theme.settings.title
+            or view.shows_ours
+            or not self._stale_title.fullmatch(view.pane.title)
+        ):
+            return False
+        return ProcessTable().is_at_prompt(view.pane.pid, view.pane.command)
 
     def _panes(self, picture: Picture, seen: Snapshot, agent_panes: Collection[str]) -> Iterator[Command]:
         for pane in [pane for pane in self._adopted if pane not in agent_panes]:
@@ -74,12 +92,12 @@ class Publisher:
         for pane in agent_panes:
             if self._adopted.get(pane) != (command := seen.views[pane].pane.command):
                 self._adopted[pane] = command
-                yield panes.adopt_pane(pane)
+                yield from panes.adopt_pane(pane)
         for pane in self._shown.titles.keys() - picture.titles.keys():
             yield from panes.release_title(pane)
         for pane, text in picture.titles.items():
             if not (shown := self._shown.titles.get(pane)):
-                yield panes.keep_own_title(pane)
+                yield from panes.keep_own_title(pane)
             if shown != text:
                 yield from panes.write_title(pane, text, without_new_symbols(text, self._theme))
         for pane in self._shown.unseen ^ picture.unseen:
@@ -91,6 +109,28 @@ class Publisher:
             yield from panes.release_window(window)
         for window in (self._bordered - bordered) & picture.windows:
             yield from panes.release_border(window)
-        yield from map(panes.adopt_window, picture.windows - self._windows)
+        for window in picture.windows - self._windows if self._windows_are_ours else picture.windows:
+            yield from panes.adopt_window(window)
         yield from map(panes.show_border, bordered - self._bordered)
-        self._windows, self._bordered = picture.windows, bordered
+        self._windows, self._bordered, self._windows_are_ours = picture.windows, bordered, True
+
+
+def _changes(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str | None]:
+    return dict.fromkeys(before.keys() - after.keys()) | dict(after.items() - before.items())
+
+
+def _redraws(
+    seen: Snapshot, retitled: Collection[str], relabelled: Collection[str], *, has_new_status: bool
+) -> Iterator[Command]:
+    """A new title redraws the borders of its window, and the status line of every session that has it."""
+
+    def windows_of(pane_ids: Collection[str]) -> set[str]:
+        return {seen.views[pane].window for pane in pane_ids if pane in seen.views}
+
+    redrawn, stale = windows_of(retitled), windows_of(relabelled)
+    for client in seen.clients:
+        session = seen.sessions.get(client.session)
+        lacks_status = has_new_status and (session is None or redrawn.isdisjoint(session.windows))
+        if not client.is_control and (lacks_status or client.window in stale - redrawn):
+            redrawn.add(client.window)
+            yield from panes.redraw(client.pane)

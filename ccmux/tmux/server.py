@@ -5,18 +5,19 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ccmux.errors import CcmuxError
+from ccmux.system.processes import program_of
+from ccmux.tmux.commands import Command, needs_parsing, script
 
-Command = Sequence[str]
 Answer = tuple[list[str], list[str], int]  # the lines printed, the errors, the exit status
 OLDEST = (3, 2)
 # One tmux process takes about 16,350 bytes, and 3.7c refuses 1,200 arguments.
 _MOST_BYTES = 14_000
 _MOST_ARGUMENTS = 800
-_PLAIN = re.compile(r"[A-Za-z0-9_@-]+")
 _SEPARATOR = "ccmux-end-of-value"
 _UNREACHABLE = (
     "no server running",
@@ -35,32 +36,6 @@ class NoAnswer(NoServer):
     """The server is stopped, or stuck."""
 
 
-def quote(word: str) -> str:
-    """One word of a command that tmux will parse."""
-    if _PLAIN.fullmatch(word):
-        return word
-    return "'" + word.replace("'", "'\\''") + "'"
-
-
-def script(*commands: Command) -> str:
-    """Commands as one argument, for `if-shell`, a hook or a key."""
-    return " ; ".join(" ".join(map(quote, command)) for command in commands)
-
-
-def when(condition: str, *commands: Command, target: str | None = None) -> Command:
-    """Run `commands` if a format is true. Their failure, on a vanished pane say, spares the batch."""
-    return ("if-shell", "-F", *(("-t", target) if target else ()), condition, script(*commands))
-
-
-def attempt(*commands: Command) -> Command:
-    return when("1", *commands)
-
-
-def set_variable(name: str, value: str | None) -> Command:
-    """Hidden variables reach no new pane, and unlike options they repaint no client."""
-    return ("set-environment", "-ghu", name) if value is None else ("set-environment", "-gh", name, value)
-
-
 def parse_version(text: str) -> tuple[int, int]:
     """A build from git that calls itself "master" counts as new."""
     match = re.search(r"(\d+)\.(\d+)", text)
@@ -74,7 +49,7 @@ class Server:
         self, socket_path: str | None = None, socket_name: str | None = None, timeout: float | None = None
     ) -> None:
         self._timeout = timeout
-        self.program = shutil.which("tmux")
+        self.program = _find_program()
         if socket_path is None and socket_name is None:
             socket_path = os.environ.get("TMUX", "").rsplit(",", 2)[0] or None
         if socket_path is None:
@@ -115,26 +90,28 @@ class Server:
 
     def run(self, *commands: Command, check: bool = True) -> list[str]:
         """The lines that the commands print. With `check` false, only a lost server raises."""
+        # Without -u, a client in the C locale prints "_" for every tab and glyph.
+        if needs_parsing(commands):
+            return self._checked(self._source(commands), commands, check)
         lines: list[str] = []
         for batch in _batches(commands):
-            # Without -u, a client in the C locale prints "_" for every tab and glyph.
-            output, errors, status = self._call(["-u", *_joined(batch)])
-            if status and any(sign in line for line in errors for sign in _UNREACHABLE):
-                raise self._no_server(errors[0])
-            if status and check:
-                raise CcmuxError(f"tmux {batch[0][0]} failed: {errors[0] if errors else f'status {status}'}")
-            lines += output
+            lines += self._checked(self._call(["-u", *_joined(batch)]), batch, check)
         return lines
 
     def send(self, commands: Sequence[Command]) -> None:
         """Run commands that may fail and may be repeated, in one process: tmux redraws after each."""
-        if len(next(_batches(commands))) == len(commands):
-            with suppress(CcmuxError):
-                self.run(*commands)
+        if not needs_parsing(commands) and len(next(_batches(commands))) == len(commands):
+            answer = self._call(["-u", *_joined(commands)])
+            self._checked(answer, commands, check=False)
+            if not answer[2]:
                 return
-        # A file has no limit on its length, and a line that fails spares the rest. libtmux cannot feed one.
-        lines = "".join(script(command) + "\n" for command in commands).encode(errors="replace")
-        subprocess.run(self.argv(("source-file", "-")), input=lines, capture_output=True, check=False)
+        self._checked(self._source(commands), commands, check=False)
+
+    def defaults(self, names: Sequence[str]) -> dict[str, str]:
+        """The values that this tmux gives these options, asked of a server that lives for a moment."""
+        with tempfile.TemporaryDirectory(prefix="ccmux-", dir="/tmp") as directory:
+            scratch = Server(f"{directory}/socket", timeout=self._timeout)
+            return scratch.options(names, first=("-f", os.devnull, "start-server"))
 
     def expand(self, template: str, target: str | None = None) -> str:
         return "\n".join(self.run(("display-message", "-p", *(("-t", target) if target else ()), template)))
@@ -145,13 +122,12 @@ class Server:
             return "\n".join(self.run(("capture-pane", "-p", "-t", pane)))
         return None
 
-    def options(self, names: Iterable[str]) -> dict[str, str]:
+    def options(self, names: Iterable[str], first: Command | None = None) -> dict[str, str]:
         """The exact values of global options; empty for those that are not set."""
         names = list(names)
         end = ("display-message", "-p", _SEPARATOR + " #{version}")
-        text = "\n".join(
-            self.run(*(part for name in names for part in (("show-options", "-gqv", name), end)))
-        )
+        shown = (part for name in names for part in (("show-options", "-gqv", name), end))
+        text = "\n".join(self.run(*([first] if first else []), *shown))
         *pieces, _ = re.split(rf"\n?{_SEPARATOR} (.*)\n?", text)
         values = pieces[::2]
         if pieces and parse_version(pieces[1]) == (3, 4):  # it alone prints $NAME as \$NAME
@@ -163,12 +139,24 @@ class Server:
             raise NoServer("tmux is not installed; install it with `apt install tmux` or `brew install tmux`")
         return self.program
 
-    def _call(self, arguments: list[str]) -> Answer:
+    def _source(self, commands: Sequence[Command]) -> Answer:
+        """A file can hold braces, has no limit on its length, and a line that fails spares the rest."""
+        return self._call(["-u", "source-file", "-"], "".join(script(one) + "\n" for one in commands))
+
+    def _checked(self, answer: Answer, commands: Sequence[Command], check: bool) -> list[str]:
+        output, errors, status = answer
+        if status and any(sign in line for line in errors for sign in _UNREACHABLE):
+            raise self._no_server(errors[0])
+        if status and check:
+            raise CcmuxError(f"tmux {commands[0][0]} failed: {errors[0] if errors else f'status {status}'}")
+        return output
+
+    def _call(self, arguments: list[str], given: str | None = None) -> Answer:
         program, arguments = self._program(), ["-S", self.socket, *arguments]
         try:
-            if self._timeout is None:
+            if self._timeout is None and given is None:
                 return _through_libtmux(program, arguments)
-            return _with_timeout(program, arguments, self._timeout)
+            return _directly(program, arguments, self._timeout, given)
         except subprocess.TimeoutExpired:
             raise NoAnswer(f"the tmux server at {self.socket} does not answer") from None
         except OSError as error:
@@ -182,6 +170,14 @@ class Server:
         return NoServer(f"no tmux server is running at {self.socket}; start tmux first")
 
 
+def _find_program() -> str | None:
+    """A terminal may have started tmux by its full path, with none on the PATH that its commands get."""
+    server_pid = os.environ.get("TMUX", "").rpartition(",")[0].rpartition(",")[2]
+    return shutil.which("tmux") or (
+        program_of(int(server_pid)) if server_pid.isdecimal() and int(server_pid) else None
+    )
+
+
 def _through_libtmux(program: str, arguments: list[str]) -> Answer:
     from libtmux.common import tmux_cmd  # a tenth of a second, which commands that only read never pay
     from libtmux.exc import TmuxCommandNotFound
@@ -193,10 +189,14 @@ def _through_libtmux(program: str, arguments: list[str]) -> Answer:
     return result.stdout, result.stderr, result.returncode
 
 
-def _with_timeout(program: str, arguments: list[str], timeout: float) -> Answer:
-    """libtmux has none."""
+def _directly(program: str, arguments: list[str], timeout: float | None, given: str | None) -> Answer:
+    """libtmux has no timeout, and no standard input."""
     result = subprocess.run(
-        [program, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout, check=False
+        [program, *arguments],
+        input=(given or "").encode(errors="replace"),
+        capture_output=True,
+        timeout=timeout,
+        check=False,
     )
     output, errors = (
         data.decode(errors="backslashreplace").rstrip("\n") for data in (result.stdout, result.stderr)
@@ -212,7 +212,7 @@ def _joined(commands: Iterable[Command]) -> list[str]:
     words: list[str] = []
     for command in commands:
         # On tmux's command line, a ";" at the end of any word ends the command.
-        words += [*(word[:-1] + "\\;" if word.endswith(";") else word for word in command), ";"]
+        words += [*(word[:-1] + "\\;" if word.endswith(";") else word for word in map(str, command)), ";"]
     return words[:-1]
 
 
@@ -220,7 +220,7 @@ def _batches(commands: Iterable[Command]) -> Iterator[list[Command]]:
     batch: list[Command] = []
     size = count = 0
     for command in commands:
-        length = sum(len(word.encode(errors="replace")) + 2 for word in command) + 2
+        length = sum(len(str(word).encode(errors="replace")) + 2 for word in command) + 2
         if batch and (size + length > _MOST_BYTES or count + len(command) > _MOST_ARGUMENTS):
             yield batch
             batch, size, count = [], 0, 0

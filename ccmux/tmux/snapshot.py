@@ -1,7 +1,7 @@
 """Everything that ccmux reads from a tmux server, in one call."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
 
 from msgspec import Struct
@@ -10,13 +10,15 @@ from msgspec.structs import replace
 from ccmux import config
 from ccmux.model import Pane
 from ccmux.tmux import hooks
-from ccmux.tmux.server import Command, NoServer, Server
+from ccmux.tmux.commands import Command
+from ccmux.tmux.server import NoServer, Server
 
 OWNER = "CCMUX_MONITOR"
 RELOAD = "CCMUX_RELOAD"
 EXITS = "CCMUX_DEPARTURES"
 _MOST_EXITS = 50
 _EXIT = re.compile(r"([\w-]{1,100})@(\d+)")
+_ATTEMPTS = 3
 
 
 class PaneView(Struct, frozen=True, kw_only=True):
@@ -24,19 +26,29 @@ class PaneView(Struct, frozen=True, kw_only=True):
     window: str
     index: int
     width: int
-    in_view: bool
+    is_active: bool  # in its window
     is_unseen: bool
     is_adopted: bool
     shows_ours: bool
     has_badge: bool  # its window does
+    has_own_name: bool  # its window does: tmux no longer names it
 
 
 class Client(Struct, frozen=True, kw_only=True):
     name: str
     tty: str
-    terminal: str
+    terminal: str  # its TERM, and what it says that it is
     session: str
-    width: int
+    window: str
+    pane: str
+    width: int | None
+    is_control: bool  # such as iTerm2's, which draws the panes by itself and has no status line
+    has_focus: bool  # always, unless `focus-events` is on
+
+
+class TmuxSession(Struct, frozen=True):
+    name_cells: int
+    windows: Mapping[str, int]  # the cells of each one's name
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -44,10 +56,13 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     owner: str = ""
     reload: str = ""
     exits: dict[str, float] = {}  # the sessions that a monitor has seen end, and when
+    format_lengths: str = ""  # changes when a theme has set the status line
     hooks_are_whole: bool = False
     views: dict[str, PaneView] = {}
     clients: tuple[Client, ...] = ()
-    list_widths: dict[str, int] = {}  # by tmux session: the cells that its name and windows take
+    sessions: dict[str, TmuxSession] = {}
+    options: tuple[str, ...] = ()  # the lines for @ccmux-*, where they were asked for
+    is_whole: bool = True  # from 3.7 on, tmux gives up on a format after 100 ms
 
     @property
     def panes(self) -> list[Pane]:
@@ -55,88 +70,152 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
     @property
     def panes_in_view(self) -> frozenset[str]:
-        return frozenset(pane for pane, view in self.views.items() if view.in_view)
+        """Those that the user looks at: a terminal without the focus shows them to nobody."""
+        return frozenset(client.pane for client in self.clients if client.has_focus)
+
+    @property
+    def terminal_clients(self) -> list[str]:
+        """The names of those that can show a message."""
+        return [client.name for client in self.clients if not client.is_control]
 
     @property
     def unseen_panes(self) -> frozenset[str]:
         return frozenset(pane for pane, view in self.views.items() if view.is_unseen)
 
 
-_SERVER = ("server", "#{pid}", hooks.PRESENT, f"#{{{RELOAD}}}", f"#{{{OWNER}}}", f"#{{{EXITS}}}")
-_CLIENT = (
-    *("client", "#{client_control_mode}", "#{client_width}", "#{session_id}"),
-    *("#{client_termname}", "#{client_tty}", "#{client_name}"),
+def _line(*fields: str) -> str:
+    """It ends in a conditional, which gives nothing once tmux has given up."""
+    return "\t".join((*fields, "#{?pid,end,}"))
+
+
+_FLAGS = (
+    "pane_active",
+    "window_active",
+    "@ccmux_unseen",
+    "@ccmux_ref",
+    hooks.SHOWS_OURS,
+    "@ccmux_badge",
+    "automatic-rename",
 )
-_PANE = (
+_SERVER = _line(
+    *("server", "#{pid}", f"#{{{RELOAD}}}", f"#{{{OWNER}}}", f"#{{{EXITS}}}"),
+    "#{n:status-left} #{n:status-right} #{n:window-status-format}",
+)
+_CLIENT = _line(
+    *("client", "#{client_control_mode}", "#{client_flags}", "#{client_width}"),
+    *("#{session_id}", "#{window_id}", "#{pane_id}"),
+    *("#{client_termname} #{client_termtype}", "#{client_tty}", "#{client_name}"),
+)
+_PANE = _line(
     *("pane", "#{pane_id}", "#{pane_pid}", "#{window_id}", "#{session_id}"),
     *("#{pane_index}", "#{pane_width}", "#{w:window_name}", "#{w:session_name}"),
-    "".join(
-        f"#{{?{flag},1,0}}"
-        for flag in (
-            *("pane_active", "window_active", "window_active_clients"),
-            *("@ccmux_unseen", "@ccmux_ref", hooks.SHOWS_OURS, "@ccmux_badge"),
-        )
-    ),
+    "".join(f"#{{?{flag},1,0}}" for flag in _FLAGS),
     "#{pane_current_command}",
     f"#{{?{hooks.SHOWS_OURS},#{{@ccmux_raw}},#{{pane_title}}}}",
 )
 COMMANDS: tuple[Command, ...] = (
-    ("display-message", "-p", "\t".join(_SERVER)),
+    ("display-message", "-p", _SERVER),
+    *hooks.SHOW,
     # These two fail on a server that has no session yet.
-    ("list-panes", "-a", "-F", "\t".join(_PANE)),
-    ("list-clients", "-F", "\t".join(_CLIENT)),
+    ("list-panes", "-a", "-F", _PANE),
+    ("list-clients", "-F", _CLIENT),
 )
-_TAB_CELLS = 7  # around a window's name: its index, flag, badge and gap
 
 
-def take(server: Server) -> Snapshot:
-    if snapshot := parse(server.run(*COMMANDS, check=False)):
-        return snapshot
-    raise NoServer(f"the tmux server at {server.socket} gave no answer")
+def take(server: Server, before: Snapshot | None = None, *, with_options: bool = False) -> Snapshot:
+    """If tmux keeps cutting its listing short, the panes that it left out stay as they were `before`."""
+    commands = [("show-options", "-g"), *COMMANDS] if with_options else COMMANDS
+    seen = None
+    for _ in range(_ATTEMPTS):
+        seen = parse(server.run(*commands, check=False)) or seen
+        if seen and seen.is_whole:
+            return seen
+    if seen is None:
+        raise NoServer(f"the tmux server at {server.socket} gave no answer")
+    return replace(seen, views=before.views | seen.views) if before else seen
 
 
-def parse(lines: Iterable[str]) -> Snapshot | None:
-    header, clients = None, []
+def parse(lines: Sequence[str]) -> Snapshot | None:
+    header, clients, is_whole = None, [], True
     views: dict[str, PaneView] = {}
-    tabs: dict[str, dict[str, int]] = {}
+    windows: dict[tuple[str, int], dict[str, int]] = {}
     for line in lines:
-        match line.split("\t", len(_PANE) - 1):
-            case ["server", pid, present, reload, owner, exits]:
+        kind, *fields = line.split("\t")
+        if kind not in ("server", "client", "pane"):
+            continue
+        match kind, fields:
+            case "server", [pid, reload, owner, exits, lengths, "end"]:
+                times = {key: float(at) for key, at in _EXIT.findall(exits)}
                 header = Snapshot(
-                    server_pid=int(pid),
-                    owner=owner,
-                    reload=reload,
-                    exits={key: float(at) for key, at in _EXIT.findall(exits)},
-                    hooks_are_whole="0" not in present,
+                    server_pid=int(pid), owner=owner, reload=reload, exits=times, format_lengths=lengths
                 )
-            case ["client", "0", width, session, terminal, tty, name] if width.isdecimal():
-                clients.append(
-                    Client(name=name, tty=tty, terminal=terminal, session=session, width=int(width))
-                )
-            case ["pane", key, pid, window, session, index, width, tab, heading, flags, command, title]:
-                active, current, watched, unseen, adopted, ours, badged = (flag == "1" for flag in flags)
+            case "client", [*values, "end"] if len(values) == 9:
+                clients.append(_client(*values))
+            case "pane", [
+                key,
+                pid,
+                window,
+                session,
+                index,
+                width,
+                tab,
+                heading,
+                flags,
+                command,
+                title,
+                "end",
+            ]:
+                active, current, unseen, adopted, ours, badged, renamed = (flag == "1" for flag in flags)
                 # A window that is linked into several sessions is listed once for each.
-                current = (active and current) or (key in views and views[key].pane.is_current)
+                is_current = (active and current) or (key in views and views[key].pane.is_current)
                 views[key] = PaneView(
-                    pane=Pane(
-                        id=key,
-                        pid=int(pid or 0),
-                        command=command,
-                        title=title,
-                        is_current=current,
-                    ),
+                    pane=Pane(id=key, pid=int(pid or 0), command=command, title=title, is_current=is_current),
                     window=window,
                     index=int(index),
                     width=int(width),
-                    in_view=active and watched,
+                    is_active=active,
                     is_unseen=unseen,
                     is_adopted=adopted,
                     shows_ours=ours,
                     has_badge=badged,
+                    has_own_name=not renamed,
                 )
-                tabs.setdefault(session, {"": int(heading) + len("[] ")})[window] = int(tab) + _TAB_CELLS
-    widths = {session: sum(cells.values()) for session, cells in tabs.items()}
-    return header and replace(header, views=views, clients=tuple(clients), list_widths=widths)
+                windows.setdefault((session, int(heading)), {})[window] = int(tab)
+            case _:
+                is_whole = False
+    return header and replace(
+        header,
+        hooks_are_whole=hooks.are_whole(lines),
+        views=views,
+        clients=tuple(clients),
+        sessions={session: TmuxSession(cells, tabs) for (session, cells), tabs in windows.items()},
+        options=tuple(line for line in lines if line.startswith(config.PREFIX)),
+        is_whole=is_whole,
+    )
+
+
+def _client(
+    control: str,
+    flags: str,
+    width: str,
+    session: str,
+    window: str,
+    pane: str,
+    terminal: str,
+    tty: str,
+    name: str,
+) -> Client:
+    return Client(
+        name=name,
+        tty=tty,
+        terminal=terminal,
+        session=session,
+        window=window,
+        pane=pane,
+        width=int(width) if width.isdecimal() else None,
+        is_control=control == "1",
+        has_focus="focused" in flags.split(","),
+    )
 
 
 def exits_text(exits: Mapping[str, float]) -> str:
@@ -145,7 +224,8 @@ def exits_text(exits: Mapping[str, float]) -> str:
     return " ".join(filter(_EXIT.fullmatch, (f"{key}@{exits[key]:.0f}" for key in latest)))
 
 
-def read_settings(server: Server) -> tuple[config.Settings, list[str]]:
-    """The settings, and a line for each option that could not be used."""
-    names = [line.partition(" ")[0] for line in server.run(("show-options", "-g"))]
-    return config.parse(server.options(name for name in names if name.startswith(config.PREFIX)))
+def read_settings(server: Server, shown: Iterable[str] | None = None) -> tuple[config.Settings, list[str]]:
+    """The settings, and a line for each option that could not be used. `shown` is from `show-options -g`."""
+    lines = server.run(("show-options", "-g")) if shown is None else shown
+    names = [line.partition(" ")[0] for line in lines if line.startswith(config.PREFIX)]
+    return config.parse(server.options(names) if names else {})

@@ -7,20 +7,24 @@ import os
 import subprocess
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from ccmux.system.loop import Loop
 from ccmux.tmux import hooks, snapshot
-from ccmux.tmux.server import Server, script, set_variable
+from ccmux.tmux.commands import if_as_read, script, set_variable
+from ccmux.tmux.server import Server
 
 _LEAST_INTERVAL = 0.05  # a program that rewrites its title without pause must not keep ccmux forking
 
 
 class Waiter:
-    """`on_snapshot` gets None when the client ends with nothing to say, as when the server does."""
+    """`on_snapshot` gets None when the client ends with no whole listing, as when the server does."""
 
     def __init__(self, server: Server, loop: Loop, on_snapshot: Callable[[snapshot.Snapshot | None], object]):
-        wait = ("if-shell", "-F", f"#{{{hooks.DIRTY}}}", "", script(("wait-for", hooks.CHANNEL)))
-        self._argv = server.argv(wait, set_variable(hooks.DIRTY, None), *snapshot.COMMANDS)
+        wait = if_as_read(f"#{{?{hooks.DIRTY},0,1}}", ("wait-for", hooks.CHANNEL))
+        commands = (*wait, set_variable(hooks.DIRTY, None), *snapshot.COMMANDS)
+        self._script = "".join(script(command) + "\n" for command in commands).encode()
+        self._argv = server.argv(("source-file", "-"))
         self._loop = loop
         self._on_snapshot = on_snapshot
         self._client: subprocess.Popen[bytes] | None = None
@@ -35,11 +39,13 @@ class Waiter:
 
     def _park(self) -> None:
         self._parked_at, self._output = time.monotonic(), b""
-        silent = subprocess.DEVNULL
+        pipe = subprocess.PIPE
         self._client = subprocess.Popen(
-            self._argv, stdin=silent, stdout=subprocess.PIPE, stderr=silent, start_new_session=True
+            self._argv, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
         )
-        assert self._client.stdout
+        assert self._client.stdin and self._client.stdout
+        with suppress(BrokenPipeError), self._client.stdin as given:
+            given.write(self._script)
         self._loop.add_reader(self._client.stdout.fileno(), self._read)
 
     def _release(self) -> None:
@@ -57,4 +63,4 @@ class Waiter:
         self._release()
         seen = snapshot.parse(self._output.decode(errors="replace").split("\n"))
         self._loop.after(self._parked_at + (_LEAST_INTERVAL if seen else 1) - time.monotonic(), self._park)
-        self._on_snapshot(seen)
+        self._on_snapshot(seen if seen and seen.is_whole else None)

@@ -79,11 +79,11 @@ def test_completion(tmux, shell, flags, load):
     if not (program := shutil.which(shell)):
         pytest.skip(f"{shell} is not installed")
     (tmux.bin / "ccmux").symlink_to(CCMUX)
-    tmux.claude("storefront")
+    tmux.claude("store zombie")
     tmux.type("%0", f"exec {program} {' '.join(flags)}")
     client = Terminal(tmux)
     client.press(f"{load}; printf 'load%s\\n' ed\r")
     client.shows("loaded")
-    for keys, line in (("ccmux wai", "ccmux wait"), ("sto", "storefront"), ("--until sus", "suspended")):
+    for keys, line in (("ccmux wai", "ccmux wait"), ("sto", r"store\ zombie"), ("--until sus", "suspended")):
         client.press(keys + "\t")
         client.shows(line + " ")

@@ -117,3 +117,30 @@ def test_a_label_may_be_typed_as_tmux_shows_it(world):
     world.claude_outside("c#")
     world.ccmux("hide", "c♯")
     assert world.sessions()[0]["hidden"]
+
+
+def test_wait_for_all_or_for_the_first(world):
+    api, web, doomed = (world.claude_outside(name, status="busy") for name in ("api", "web", "doomed"))
+    both, first = waiting(world, "api", "web"), waiting(world, "--any", "doomed", "api", "web")
+    doomed.kill()
+    web.rest()
+    assert (first.wait(20), first.stdout.read(), both.poll()) == (0, "web\n", None)
+    api.rest()
+    assert (both.wait(20), both.stdout.read()) == (0, "")
+
+
+def test_a_label_wins_over_a_file_and_is_unique_among_finished_jobs(world):
+    world.claude_outside("a/web").say()
+    world.claude_outside("a/web")
+    world.job("24cec782", state="done", cwd="/x/web-2")
+    (world.home / "web").write_bytes(b"\x7fELF\n")
+    assert "main" in world.ccmux("timeline", "web").stdout
+    assert len({session["label"] for session in world.sessions("--all")}) == 3
+
+
+def test_watch_takes_changed_options(tmux):
+    tmux.claude(status="busy").say()
+    watch = tmux.spawn_ccmux("watch")
+    assert json.loads(watch.stdout.readline())["context"]["window"] == 200_000
+    tmux.option("window-claude-opus-4-5", "640k")
+    assert json.loads(watch.stdout.readline())["context"]["window"] == 640_000

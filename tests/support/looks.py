@@ -2,7 +2,7 @@
 
 from ccmux.config import Settings
 from ccmux.engine.engine import Engine
-from ccmux.sources.base import Facilities, Situation
+from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS, Facilities, Situation
 from ccmux.sources.registry import SOURCES
 
 
@@ -16,5 +16,6 @@ def settled(stepper):
 def look(sources=SOURCES, panes=(), with_finished_jobs=False, **settings):
     engine = Engine(sources, Facilities())
     panes = {pane.id: pane for pane in panes}
-    engine.tell(Situation(settings=Settings(**settings), panes=panes, with_finished_jobs=with_finished_jobs))
+    jobs = ALL_FINISHED_JOBS if with_finished_jobs else NO_FINISHED_JOBS
+    engine.tell(Situation(settings=Settings(**settings), panes=panes, finished_jobs=jobs))
     return settled(engine).sessions

@@ -55,7 +55,7 @@ def test_a_click_on_a_session_jumps_where_tmux_can_tell(started, client):
     claude.say()
     client.shows("webapp 10%")
     assert ("ccmux" in started.tmux("list-keys", "-T", "root")) == (started.version >= (3, 4))
-    client.click("webapp 10%" if started.version >= (3, 4) else "1:claude")
+    client.click("webapp 10%" if started.version >= (3, 4) else "1:webapp")
     looks_at(started, claude.pane)
     started.tmux("rename-window", "-t", "%0", "first")
     # On another cell, or tmux takes it for the second click of a double one.
@@ -72,7 +72,7 @@ def test_a_command_hears_once_of_each_occasion_out_of_view(tmux):
     tmux.ccmux("start")
     watched.ask()
     watched.shows("◆ claude [0] · permission")
-    other.status("waiting", "input needed", name="$(touch ran)")
+    other.status("waiting", "input needed", name="$(touch ran)", nameSource="auto")
     expected = [f"waiting {other.pane} other ($(touch ran)) needs you: question"]
     until(lambda: heard.read_text().splitlines(), expected)
     tmux.ccmux("start")
@@ -134,3 +134,58 @@ def test_a_desktop_notification_goes_through_the_terminal(started, client):
     finish(claude)
     client.has_received(b"\x1b]9;ccmux: webapp finished\x1b\\")
     assert b"needs you" not in client.received
+
+
+def test_the_key_needs_no_process_and_moves_only_its_own_client(started, client):
+    (claude := started.claude()).ask()
+    started.tmux("new-session", "-d", "-t", "main", "-s", "pair")
+    Terminal(started, "tmux", "-S", started.socket, "attach-session", "-t", "pair").shows("[pair]", "◆1")
+    started.tmux("set-environment", "-gh", "CCMUX_COMMAND", "false")
+
+    def places():
+        return sorted(started.tmux("list-clients", "-F", "#{session_name} #{pane_id}").split("\n"))
+
+    client.prefix("A")
+    until(places, [f"main {claude.pane}", "pair %0"])
+    started.ccmux("back", "--client", client.name)
+    assert places() == ["main %0", "pair %0"]
+    started.ccmux("jump", "webapp", "--client", client.name)
+    assert places() == [f"main {claude.pane}", "pair %0"]
+
+
+def test_back_finds_the_zoom_as_it_was(started, client):
+    claude = started.claude(pane=started.new_pane("split-window", "-d"))
+    claude.ask()
+    client.shows("◆1")
+    started.tmux("resize-pane", "-Z", "-t", "%0")
+    client.prefix("A")
+    looks_at(started, claude.pane)
+    started.ccmux("back")
+    assert started.format("#{pane_id} #{window_zoomed_flag}") == "%0 1"
+
+
+def test_jump_names_a_session_that_is_in_no_pane(tmux):
+    tmux.claude_outside()
+    assert "webapp is not in a pane" in tmux.ccmux("jump", "webapp", check=False).stderr
+
+
+def test_a_control_client_is_notified_through_a_pane(started):
+    client = Terminal(started, "tmux", "-S", started.socket, "-CC", "attach-session")
+    until(lambda: started.tmux("list-clients", "-F", "#{client_control_mode}"), "1")
+    assert "a control client" in started.ccmux("doctor").stdout
+    started.option("notify-desktop", "on")
+    started.ccmux("start")
+    started.claude().ask()
+    client.has_received(rb"\033]9;ccmux: webapp needs you")
+
+
+@pytest.mark.parametrize(
+    ("says", "sign"), [("Konsole 24.08", "777"), ("VTE(7600)", "777"), ("xterm.js(6.0)", "99")]
+)
+def test_a_terminal_is_known_by_what_it_says_it_is(started, client, says, sign):
+    client.press(f"\x1bP>|{says}\x1b\\")
+    until(lambda: started.tmux("list-clients", "-F", "#{client_termtype}"), says)
+    started.option("notify-desktop", "on")
+    started.ccmux("start")
+    started.claude().ask()
+    client.has_received(f"\x1b]{sign};".encode())

@@ -4,6 +4,7 @@ import pytest
 
 from ccmux.tmux import panes
 from ccmux.tmux.server import Server
+from tests.support.everything import everything
 from tests.support.terminal import Terminal
 from tests.support.world import until
 
@@ -17,23 +18,13 @@ OWN_CONFIG = """
 """
 
 
-def everything(world):
-    """Options, hooks, keys, variables and titles."""
-    shown = [("show-options", "-g"), ("show-options", "-gw"), ("show-options", "-s"), ("list-keys",)]
-    shown += [("show-hooks", "-g"), ("show-hooks", "-gw"), ("show-environment", "-gh")]
-    shown.append(("list-panes", "-aF", "#{pane_id} #{pane_title} #{pane_height}"))
-    for pane in world.tmux("list-panes", "-aF", "#{pane_id}").split():
-        shown += [("show-options", scope, "-t", pane) for scope in ("-wH", "-pH", "-H")]
-    lines = [line for command in shown for line in world.tmux(*command).split("\n")]
-    return [" ".join(line.split()) for line in lines if "@mine-ran" not in line.partition(" ")[0]]
-
-
 @pytest.mark.parametrize("config", ["", OWN_CONFIG], ids=["defaults", "own config"])
 def test_after_stop_everything_is_as_before(world, config):
     world.start_tmux(config)
     client, claude = Terminal(world), world.claude()
     claude.set_title("✳ Claude Code")
     claude.shows("✳ Claude Code")
+    until(lambda: world.tmux("list-windows", "-F", "#W").split(), ["bash", "claude"])
     before = everything(world)
     world.ccmux("start")
     claude.work()
@@ -44,7 +35,7 @@ def test_after_stop_everything_is_as_before(world, config):
     world.ccmux("back")
     assert everything(world) != before
     world.ccmux("stop")
-    assert everything(world) == before
+    until(lambda: everything(world), before)
 
 
 def test_what_the_user_changed_meanwhile_stays(started):
@@ -96,7 +87,8 @@ def test_the_border_goes_when_claude_does(started):
 def test_a_reload_doubles_nothing_and_mends_what_it_erased(world, config):
     world.start_tmux(config).ccmux("start")
     client, claude = Terminal(world), world.claude(pane="%0", status="busy")
-    client.shows("●1", "● webapp")
+    client.shows("●1", "● webapp", "webapp")
+    until(lambda: world.format("#W", "%0"), "webapp")
     monitor, before = world.monitor_pid, set(everything(world))
     for _ in range(2):
         world.tmux("source-file", world.config_file)
@@ -168,12 +160,17 @@ def test_claude_codes_directory_is_never_written(tmux):
 
 def test_a_pane_that_has_vanished_spares_the_rest_of_a_batch(tmux):
     doomed = [
-        panes.adopt_pane("%9"),
-        panes.keep_own_title("%9"),
+        *panes.adopt_pane("%9"),
+        *panes.keep_own_title("%9"),
         *panes.write_title("%9", "a", "b"),
         *panes.release_pane("%9"),
     ]
-    doomed += [panes.mark_unseen("%9", True), panes.adopt_window("@9"), panes.show_border("@9")]
+    doomed += [
+        panes.mark_unseen("%9", True),
+        *panes.adopt_window("@9"),
+        *panes.redraw("%9"),
+        panes.show_border("@9"),
+    ]
     doomed += panes.release_window("@9")
     Server(tmux.socket).send([*doomed, *panes.write_title("%0", title := "it's ~ $HOME; %if é;", title)])
     assert tmux.title("%0") == title

@@ -25,10 +25,10 @@ def busy(world, pane="%0", project="webapp"):
 def test_with_no_configuration(started, client):
     busy(started)
     client.shows(
-        "0 ● checkout 🤖 evaluator, reviewer×2 🔧 Bash  3/7  72%", "0:claude*●", "●1 🤖3  webapp 72%"
+        "0 ● checkout 🤖 evaluator, reviewer×2 🔧 Bash  3/7  72%", "0:checkout*●", "●1 🤖3  checkout 72%"
     )
     assert client.colour_of("● checkout") == BLUE
-    assert client.colour_of("webapp 72%") == AMBER
+    assert client.colour_of("checkout 72%") == AMBER
 
 
 def test_other_panes_keep_their_border_and_other_windows_have_none(started, client):
@@ -64,9 +64,9 @@ def test_a_tools_age_appears_with_no_event(tmux):
 def test_the_badge_is_the_most_urgent_panes(started, client):
     first = started.claude(status="busy")
     second = started.claude(pane=started.new_pane("split-window", "-d", "-t", first.pane))
-    client.shows("1:claude ●")
+    client.shows("1:webapp ●")
     second.ask()
-    client.shows("1:claude ◆", "◆1 ●1")
+    client.shows("1:webapp ◆", "◆1 ●1")
     assert client.colour_of("◆1") == ORANGE
 
 
@@ -93,13 +93,14 @@ def test_the_segment_lists_the_latest_first_in_colour(started, client):
         claude.tokens = tokens
         claude.work()
         claude.say()
-    assert "old" not in client.shows("full 75%  calm 49%")
+    assert "old 10%" not in client.shows("full 75%  calm 49%")
     assert client.colour_of("full 75%") == RED
     assert client.colour_of("calm 49%") not in (AMBER, RED)
 
 
 def test_idle_sessions_leave_the_segment_and_busy_ones_stay(started, client):
     started.option("idle-timeout", "1")
+    started.option("tabs", "off")
     started.ccmux("start")
     idle, _ = started.claude("resting", status="busy"), started.claude("toiling", status="busy")
     client.shows("resting", "toiling")
@@ -123,7 +124,7 @@ def test_at_80_columns_the_window_list_keeps_its_room(started):
     client = Terminal(started, size=(80, 24))
     for project in ("storefront", "warehouse", "accounting"):
         started.claude(project, status="busy").say()
-    client.shows("●3", "0:bash*", "1:claude ●", "2:claude ●", "3:claude ●")
+    client.shows("●3", "0:bash*", "1:storefront ●", "2:warehouse ●", "3:accounting ●")
 
 
 def test_the_users_formats_only_get_their_placeholders_filled(world):
@@ -138,14 +139,14 @@ def test_the_users_formats_only_get_their_placeholders_filled(world):
     client = Terminal(world)
     world.ccmux("start")
     busy(world)
-    screen = client.shows("<●1 🤖3|webapp 72%|●>(0●)", "<●1 🤖3|webapp 72%>")
-    assert "mine" in client.lines[-2] and "checkout" not in screen
+    screen = client.shows("<●1 🤖3|checkout 72%|●>(0●)", "<●1 🤖3|checkout 72%>")
+    assert "mine" in client.lines[-2] and "evaluator" not in screen
 
 
 def test_each_surface_can_be_turned_off(started, client):
     claude = busy(started)
     claude.set_title("✳ own")
-    shown = {"border": "● checkout", "badge": "claude*●", "status": "●1", "sessions": "webapp 72%"}
+    shown = {"border": "● checkout", "badge": "*●", "status": "●1", "sessions": "checkout 72%"}
     started.option("title", "off")
     started.ccmux("start")
     claude.shows("✳ own")

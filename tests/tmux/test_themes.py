@@ -22,7 +22,11 @@ def oh_my_tmux():
     return f"set -g status-right '{values['tmux_conf_theme_status_right']}'\n"
 
 
-@pytest.mark.parametrize("theme", [catppuccin, oh_my_tmux])
+def dracula():
+    return f"set -g status-right ''\nsource '{ROOT}/tmux/dracula.conf'\n"
+
+
+@pytest.mark.parametrize("theme", [catppuccin, oh_my_tmux, dracula])
 def test_the_counts_and_the_sessions_are_drawn(world, theme):
     assert world.start_tmux(theme() + "set -g status-right-length 120\n").ccmux("start").stderr == ""
     world.claude(status="busy").say()

@@ -24,6 +24,7 @@ class Claims:
     def __init__(self, config_dir: ConfigDir, exits: ExitLog) -> None:
         self._config_dir = config_dir
         self._claimed: set[str] = set()  # session ids
+        self._of_jobs: frozenset[str] = frozenset()  # the same, of all jobs, listed or not
         self._exits = exits
         self._marks: dict[str, str] = {}  # process key: the session id that it started with
         self._last_named: dict[str, str] = {}  # process key: the id in its session file, which may be swept
@@ -34,15 +35,18 @@ class Claims:
         """Whether nobody holds it, and it has been written since anyone did."""
         session_id = paths.session_id(path)
         free_since = plus(self._exits.times.get(session_id), _LAST_WORDS)
-        return session_id not in self._claimed and is_since(written, free_since)
+        is_held = session_id in self._claimed or session_id in self._of_jobs
+        return not is_held and is_since(written, free_since)
 
     def settle(
         self,
         running: Mapping[str, tuple[Listing, ClaudeProcess]],
         background: Sequence[Listing],
+        of_jobs: frozenset[str],
         abandoned: Iterable[SessionFile],
         now: float,
     ) -> list[Listing]:
+        self._of_jobs = of_jobs
         self._read_startup_marks(running)
         named = {key: self._locate(self._name(*pair)) for key, pair in running.items()}
         self._last_named = {key: one for key, one in self._last_named.items() if key in running} | {

@@ -15,6 +15,7 @@ from ccmux.sources.claude.formats.jobs import ROSTER
 from ccmux.sources.claude.index import TranscriptIndex
 from ccmux.sources.claude.json_folders import JsonFolder, JsonSubfolders
 from ccmux.system.files import modified, names_in, read_small
+from ccmux.system.watch import Pace
 from ccmux.system.watcher import Watcher
 
 T = TypeVar("T")
@@ -42,7 +43,7 @@ class ConfigDir:
         self.jobs = JsonSubfolders(join(path, "jobs"), "state.json", sidecars.JOB_FILE, watcher, relist)
         self.teams = JsonSubfolders(join(path, "teams"), "config.json", sidecars.TEAM_FILE, watcher, relist)
         # The only trace that 1.0 and 2.0 leave as they start.
-        self._todos = watcher.directory(join(path, "todos"), lambda _: rescan())
+        self._todos = watcher.directory(join(path, "todos"), lambda _: rescan(), Pace.SLOW)
 
     @property
     def roster_written(self) -> float | None:
@@ -50,7 +51,7 @@ class ConfigDir:
 
     @property
     def unreadable(self) -> int:
-        return len(self.session_files.unreadable) + len(self.roster.unreadable) + self.jobs.unreadable
+        return len(self.session_files.unreadable) + len(self.roster.unreadable) + len(self.jobs.unreadable)
 
     def close(self) -> None:
         self.session_files.close()

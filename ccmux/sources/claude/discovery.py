@@ -1,10 +1,11 @@
 """The list of one config directory's sessions: live processes, background jobs, then recent transcripts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
 from ccmux.model import Kind, Pane
+from ccmux.sources.base import FinishedJobs, Situation
 from ccmux.sources.claude.claims import Claims
 from ccmux.sources.claude.config_dir import ConfigDir
 from ccmux.sources.claude.exits import ExitLog
@@ -12,6 +13,7 @@ from ccmux.sources.claude.formats import jobs, paths, recent
 from ccmux.sources.claude.formats.commandline import is_script
 from ccmux.sources.claude.formats.decoding import seconds
 from ccmux.sources.claude.formats.sidecars import SessionFile, TeamFile
+from ccmux.sources.claude.job_list import JobList
 from ccmux.sources.claude.listing import Listing
 from ccmux.sources.claude.processes import ClaudeProcess, ProcessScan
 from ccmux.times import earliest
@@ -21,14 +23,13 @@ class Discovery:
     def __init__(self, config_dir: ConfigDir, processes: ProcessScan, exits: ExitLog) -> None:
         self.config_dir = config_dir
         self.zombies = 0
+        self.jobs = JobList(config_dir)
         self.expires_at: float | None = None  # when the next recent session grows too old
         self._processes = processes
         self._claims = Claims(config_dir, exits)
 
-    def sessions(
-        self, panes: Mapping[str, Pane], title_times: Mapping[str, float], now: float, timeout: int
-    ) -> list[Listing]:
-        processes = self._processes
+    def sessions(self, situation: Situation, title_times: Mapping[str, float], now: float) -> list[Listing]:
+        processes, panes = self._processes, situation.panes
         files = self.config_dir.session_files.values.values()
         owners = [(processes.owner(file), file) for file in files]
         # From here on a file has the pid that we see, also if it was written in a sandbox.
@@ -45,7 +46,7 @@ class Discovery:
                 viewers.append((panes[pane_id], claude))
             elif claude.config_dir == self.config_dir.path and not processes.has_file_elsewhere(pid):
                 own[pid] = claude, None, [panes[pane_id]]
-        running, teams = {}, self.config_dir.teams.values
+        running, teams = {}, self._teams(claude for claude, *_ in own.values())
         for claude, file, shown_in in own.values():
             listing = self._of_process(claude, file)
             if shown_in:
@@ -58,14 +59,19 @@ class Discovery:
                     gets_keys=pane.is_current,
                 )
             running[listing.key] = replace(listing, team=_team_of(claude, file, teams)), claude
-        background = list(self._jobs(live, viewers))
+        background = list(self._jobs(live, viewers, situation.finished_jobs))
         dead = [file for owner, file in owners if owner is None and not processes.is_foreign(file)]
         parked = [file for _, file in live.values() if not _is_own_session(file)]
-        claimed = self._claims.settle(running, background, [*dead, *parked], now)
+        claimed = self._claims.settle(running, background, self.jobs.session_ids, [*dead, *parked], now)
         # A script called `claude` may lead to a container or another machine, whose state is unknown.
         scripts = {key for key, (_, claude) in running.items() if is_script(claude.process.argv)}
         proven = (one for one in claimed if one.session_id or one.key not in scripts)
-        return [*proven, *self._recent(now, timeout)]
+        return [*proven, *self._recent(now, situation.settings.idle_timeout)]
+
+    def _teams(self, own: Iterable[ClaudeProcess]) -> Mapping[str, TeamFile]:
+        names = {claude.invocation.teammate[0] for claude in own if claude.invocation.teammate}
+        self.config_dir.teams.follow(set(filter(paths.is_safe_id, names)))
+        return self.config_dir.teams.values
 
     def _of_process(self, claude: ClaudeProcess, file: SessionFile | None) -> Listing:
         process = claude.process
@@ -78,6 +84,7 @@ class Discovery:
             evidence="its session file" if file and file.session_id else "",
             cwd=(file and file.cwd) or claude.cwd,
             name=file.name if file and file.name_source != "derived" else None,
+            is_named=file is not None and file.name is not None and file.name_source in (None, "user"),
             started=process.started,
             # A process's start time moves with the clock; the time that it wrote down does not.
             cutoff=earliest(process.started, seconds(file.started_at) if file else None),
@@ -86,11 +93,14 @@ class Discovery:
         )
 
     def _jobs(
-        self, live: Mapping[int, tuple[ClaudeProcess, SessionFile]], viewers: list[tuple[Pane, ClaudeProcess]]
+        self,
+        live: Mapping[int, tuple[ClaudeProcess, SessionFile]],
+        viewers: list[tuple[Pane, ClaudeProcess]],
+        wanted: FinishedJobs,
     ) -> Iterator[Listing]:
         stored, daemon = self.config_dir.jobs.values, self._processes.daemon(self.config_dir)
         self.zombies = jobs.zombies(stored, daemon)
-        merged = jobs.merge(stored, daemon, [file for _, file in live.values()])
+        merged = self.jobs.update(daemon, [file for _, file in live.values()], wanted)
         shown = {
             pane.id: jobs.shown_job(merged, claude.invocation, pane.title, self._is_attached(claude))
             for pane, claude in viewers
@@ -109,6 +119,7 @@ class Discovery:
                 evidence=f"background job {job.id}",
                 cwd=job.cwd,
                 name=job.name,
+                is_named=job.is_named,
                 started=job.created or worker.started,  # a spare's process is older than its job
                 job=job,
                 replaces=live[job.parked_pid][0].process.identity if job.parked_pid else None,

@@ -10,7 +10,7 @@ from ccmux.sources.claude.formats import paths
 from ccmux.sources.claude.formats.opening import Opening
 from ccmux.sources.claude.transcript import peek_opening
 from ccmux.system.files import modified, names_in
-from ccmux.system.watch import Watch
+from ccmux.system.watch import Pace, Watch
 from ccmux.system.watcher import Watcher
 from ccmux.times import is_since, latest
 
@@ -34,7 +34,7 @@ class TranscriptIndex:
         self._on_change = on_change
         self._folders: dict[str, _Folder] = {}
         self._found: dict[str, list[str]] = {}  # session id: the folders that hold it
-        self._watch = watcher.directory(root, self._root_changed)
+        self._watch = watcher.directory(root, self._root_changed, Pace.SLOW)
         self._root_changed(root)
 
     def close(self) -> None:
@@ -79,7 +79,7 @@ class TranscriptIndex:
                 self._list_changed()
             return
         if name not in self._folders:
-            watch = self._watcher.directory(directory, partial(self._folder_changed, name), urgent=False)
+            watch = self._watcher.directory(directory, partial(self._folder_changed, name), Pace.RARE)
             self._folders[name] = _Folder(watch)
         folder = self._folders[name]
         folder.sessions, folder.openings = _transcripts_in(directory), {}

@@ -4,7 +4,6 @@ import os
 import re
 import time
 from collections.abc import Callable
-from functools import partial
 from os.path import basename, dirname, join
 from typing import Generic, TypeVar
 
@@ -12,6 +11,7 @@ from msgspec.json import Decoder
 
 from ccmux.sources.claude.formats.decoding import decode, is_json
 from ccmux.system.files import modified, names_in, read_small
+from ccmux.system.watch import Pace, Watch
 from ccmux.system.watcher import Watcher
 
 T = TypeVar("T")
@@ -52,23 +52,8 @@ class JsonFolder(Generic[T]):
             {*names_in(path), *self.values, *self.unreadable} if path == self.directory else {basename(path)}
         )
         for name in filter(self._pattern.fullmatch, names):
-            before = self.values.get(name)
-            self._load(name)
-            if self.values.get(name) != before:
+            if _reload(self.values, self.unreadable, name, join(self.directory, name), self._decoder):
                 self._on_change()
-
-    def _load(self, name: str) -> None:
-        path = join(self.directory, name)
-        self.unreadable.discard(name)
-        data = read_small(path) or b""
-        if (value := decode(self._decoder, data)) is not None:
-            self.values[name] = value
-            return
-        if exists := os.path.lexists(path):
-            self.unreadable.add(name)
-        is_torn = exists and not is_json(data)  # then the last good value stands until the next write
-        if not is_torn:
-            self.values.pop(name, None)
 
 
 def _was_just_written(path: str) -> bool:
@@ -77,7 +62,10 @@ def _was_just_written(path: str) -> bool:
 
 
 class JsonSubfolders(Generic[T]):
-    """One file of a fixed name in each subdirectory, such as `jobs/*/state.json`."""
+    """One file of a fixed name in each subdirectory, such as `jobs/*/state.json`.
+
+    Most are of work that has finished. Only those named to `follow` are watched closely.
+    """
 
     def __init__(
         self,
@@ -87,33 +75,70 @@ class JsonSubfolders(Generic[T]):
         watcher: Watcher,
         on_change: Callable[[], object],
     ) -> None:
+        self.values: dict[str, T] = {}  # by the subdirectory's name
+        self.unreadable: set[str] = set()
+        self.changes = 0  # how often `values` has changed
         self._directory = directory
-        self._open = partial(JsonFolder, pattern=re.escape(name), decoder=decoder, watcher=watcher)
+        self._name = name
+        self._decoder = decoder
+        self._watcher = watcher
         self._on_change = on_change
-        self._folders: dict[str, JsonFolder[T]] = {}
-        self._watch = watcher.directory(directory, self._changed)
+        self._watches: dict[str, Watch] = {}
+        self._followed: set[str] = set()
+        self._watch = watcher.directory(directory, self._changed, Pace.RARE)
         self._changed(directory)
 
-    @property
-    def values(self) -> dict[str, T]:
-        """By the subdirectory's name."""
-        return {key: value for key, folder in self._folders.items() for value in folder.values.values()}
+    def follow(self, keys: set[str]) -> None:
+        for key in self._followed - keys:
+            self._watches[key].set_pace(Pace.RARE)
+            if not os.path.isdir(join(self._directory, key)):
+                self._drop(key)
+        for key in keys - self._followed:
+            self._add(key).set_pace(Pace.QUICK)
+        self._followed = keys
 
-    @property
-    def unreadable(self) -> int:
-        return sum(len(folder.unreadable) for folder in self._folders.values())
+    def reload(self, keys: set[str]) -> None:
+        for key in keys:
+            self._load(key)
 
     def close(self) -> None:
-        self._watch.close()
-        for folder in self._folders.values():
-            folder.close()
+        for watch in (self._watch, *self._watches.values()):
+            watch.close()
 
     def _changed(self, path: str) -> None:
         is_one = dirname(path) == self._directory
-        for key in {basename(path)} if is_one else {*names_in(path), *self._folders}:
-            exists = os.path.isdir(folder := join(self._directory, key))
-            if exists and key not in self._folders:
-                self._folders[key] = self._open(folder, on_change=self._on_change)
-            elif not exists and key in self._folders:
-                self._folders.pop(key).close()
-                self._on_change()
+        names = {basename(path)} if is_one else self._watches.keys() ^ set(names_in(path))
+        for key in names - self._followed:
+            if os.path.isdir(join(self._directory, key)):
+                self._add(key)
+            elif key in self._watches:
+                self._drop(key)
+
+    def _add(self, key: str) -> Watch:
+        if key not in self._watches:
+            path = join(self._directory, key, self._name)
+            self._watches[key] = self._watcher.file(path, lambda _: self._load(key), Pace.RARE)
+        self._load(key)
+        return self._watches[key]
+
+    def _drop(self, key: str) -> None:
+        self._watches.pop(key).close()
+        self._load(key)
+
+    def _load(self, key: str) -> None:
+        if _reload(self.values, self.unreadable, key, join(self._directory, key, self._name), self._decoder):
+            self.changes += 1
+            self._on_change()
+
+
+def _reload(values: dict[str, T], unreadable: set[str], key: str, path: str, decoder: Decoder[T]) -> bool:
+    """True if its value has changed."""
+    before, data = values.get(key), read_small(path) or b""
+    unreadable.discard(key)
+    if (value := decode(decoder, data)) is not None:
+        values[key] = value
+        return value != before
+    if exists := os.path.lexists(path):
+        unreadable.add(key)
+    is_torn = exists and not is_json(data)  # then the last good value stands until the next write
+    return not is_torn and values.pop(key, None) is not None

@@ -17,6 +17,7 @@ class Listing(Struct, frozen=True, kw_only=True):
     evidence: str = ""  # how the transcript was chosen, for `ccmux doctor`
     cwd: str | None = None
     name: str | None = None
+    is_named: bool = False  # by its user
     started: float | None = None
     cutoff: float | None = None  # work that began earlier died with another process
     claude: ClaudeProcess | None = None

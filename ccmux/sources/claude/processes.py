@@ -10,13 +10,14 @@ from ccmux.model import Pane
 from ccmux.sources.claude.config_dir import ConfigDir
 from ccmux.sources.claude.formats import paths, settings
 from ccmux.sources.claude.formats.commandline import Invocation, is_claude, is_script, read_arguments
-from ccmux.sources.claude.formats.decoding import seconds
+from ccmux.sources.claude.formats.decoding import mac_start_time, seconds
 from ccmux.sources.claude.formats.jobs import Daemon, Roster
 from ccmux.sources.claude.formats.sidecars import ProcessRecord, SessionFile
 from ccmux.system.processes import Process, ProcessTable
 
 _MOST_VISITED = 200  # processes below one pane
 _CLOCK_SLACK = 2.0  # a process's start time is only known to the second
+_MAC_CLOCK_SLACK = 30.0  # setting the clock moves it there, and no pid is used again this soon
 _FILE_DELAY = 10.0  # from its start to its session file, at most
 
 
@@ -43,10 +44,16 @@ class ProcessScan:
         self._with_file: set[int] = set()  # the pids of live session files
         self._session_file_owners: set[object] = set()
 
+    def has_gone(self, pids: Iterable[int]) -> bool:
+        return not all(map(self._table.exists, pids))
+
     def has_changed(self, pids: Iterable[int]) -> bool:
         return not all(self._table.is_unchanged(self.processes[pid]) for pid in pids if pid in self.processes)
 
-    def scan(self, panes: Mapping[str, Pane], config_dirs: Sequence[ConfigDir]) -> None:
+    def scan(self, panes: Mapping[str, Pane], config_dirs: Sequence[ConfigDir], *, has_new: bool) -> None:
+        """`has_new` says that a process may have started in a pane with no sign in tmux."""
+        # Where /proc does not list children, one search walks every process on the machine.
+        searches_all = has_new or self._table.lists_children or self.has_new_session_files(config_dirs)
         self._table.forget()
         self._dead.clear()
         self.processes = {pid: one for pid, one in self.processes.items() if self._table.is_unchanged(one)}
@@ -57,7 +64,11 @@ class ProcessScan:
         self._session_file_owners = _session_file_owners(config_dirs)
         owners = [self.owner(file) for one in config_dirs for file in one.session_files.values.values()]
         self._with_file = {claude.process.pid for claude in owners if claude}
-        found = {pane.id: self._unchanged(pane) or self._search(pane.pid) for pane in panes.values()}
+        found = {
+            pane.id: self._unchanged(pane, searches_all) or self._search(pane.pid)
+            for pane in panes.values()
+            if searches_all or pane.id in self.in_panes or not self._looks_the_same(pane)
+        }
         self.in_panes = {pane_id: claude for pane_id, claude in found.items() if claude}
         self._panes = dict(panes)
         self._sandboxed = {
@@ -79,7 +90,8 @@ class ProcessScan:
         if sandboxed := self._sandboxed.get((file.pid, str(file.proc_start))):
             return sandboxed
         written = seconds(file.started_at)
-        process = None if self.is_foreign(file) else self._verified(file.pid, file.proc_start, written)
+        is_elsewhere = self.is_foreign(file) and self._table.namespace is not None
+        process = None if is_elsewhere else self._verified(file.pid, file.proc_start, written)
         if process is None:
             return None
         has_same_stamp = bool(process.stamp and file.proc_start)
@@ -89,9 +101,9 @@ class ProcessScan:
         return None
 
     def is_foreign(self, file: SessionFile) -> bool:
-        """Whether it was written in another pid namespace, such as a container's."""
+        """Whether it may be from another pid namespace, such as a container's. On a Mac, all Linux's are."""
         domain, ours = file.pid_domain or "", self._table.namespace
-        return ours is not None and "pid:[" in domain and not domain.endswith(ours)
+        return "pid:[" in domain and (ours is None or not domain.endswith(ours))
 
     def file_of(self, claude: ClaudeProcess) -> SessionFile | None:
         if claude.config_dir is None:
@@ -126,23 +138,35 @@ class ProcessScan:
             return None
         if process.stamp and str(stamp).isdecimal():
             is_same = process.stamp == str(stamp)
+        elif (began := mac_start_time(stamp)) is not None:
+            is_same = abs(process.started - began) < _MAC_CLOCK_SLACK
         else:
             is_same = written is None or process.started < written + _CLOCK_SLACK
         if is_same:
             self.processes.setdefault(pid, process)
         return process if is_same else None
 
-    def _unchanged(self, pane: Pane) -> ClaudeProcess | None:
-        """The pane's Claude, where nothing calls for another search."""
+    def _looks_the_same(self, pane: Pane) -> bool:
+        before = self._panes.get(pane.id)
+        return before is not None and (before.pid, before.command, before.title) == (
+            pane.pid,
+            pane.command,
+            pane.title,
+        )
+
+    def _unchanged(self, pane: Pane, searches_all: bool) -> ClaudeProcess | None:
+        """The pane's Claude Code, where nothing calls for another search."""
         claude, before = self.in_panes.get(pane.id), self._panes.get(pane.id)
         if claude is None or before is None or (before.pid, before.command) != (pane.pid, pane.command):
+            return None
+        if self._claudes.get(claude.process.pid) is not claude:
             return None
         is_plain = (
             claude.process.pid in self._with_file
             and not claude.process.stopped
             and not claude.invocation.prints
         )
-        return claude if is_plain and self._claudes.get(claude.process.pid) is claude else None
+        return claude if is_plain or (not searches_all and self._looks_the_same(pane)) else None
 
     def _search(self, root: int) -> ClaudeProcess | None:
         """The outermost Claude below a pane. One that it started in turn is only its tool."""

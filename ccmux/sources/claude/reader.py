@@ -7,13 +7,13 @@ from os.path import join
 
 from msgspec.structs import replace
 
-from ccmux.model import BUSY, Agent, Context, Internal, Job, Kind, Session, State, Tasks, Tool
+from ccmux.model import AT_REST, BUSY, Agent, Context, Internal, Job, Kind, Session, State, Tasks, Tool
 from ccmux.sources.base import Facilities
 from ccmux.sources.claude.conversation import Conversation
 from ccmux.sources.claude.formats import paths, titles, windows
 from ccmux.sources.claude.formats.calls import brief
 from ccmux.sources.claude.formats.settings import Setup
-from ccmux.sources.claude.formats.state import Verdict
+from ccmux.sources.claude.formats.state import LONGEST_LAG, RESTING_STATUSES, Verdict
 from ccmux.sources.claude.formats.tracker import Tracker
 from ccmux.sources.claude.formats.versions import release
 from ccmux.sources.claude.listing import Listing
@@ -23,6 +23,8 @@ from ccmux.sources.claude.startup import StartupDialog
 from ccmux.sources.claude.state_keeper import StateKeeper
 from ccmux.sources.claude.tasks import TaskList
 from ccmux.system.files import modified
+from ccmux.system.watch import Pace
+from ccmux.system.watcher import WatchGroup
 from ccmux.times import earliest, is_before, latest, plus
 
 _LONGEST_UNANNOUNCED_WAIT = 5 * 3600 + 60  # for a longer limit, Claude Code must say that it will go on
@@ -37,7 +39,7 @@ class SessionReader:
         self.conversation: Conversation | None = None
         self.recheck_at: float | None = None
         self.failure: str | None = None  # the kind of exception that its files last caused
-        self._watcher = facilities.watcher
+        self._watcher = WatchGroup(facilities.watcher)
         self._on_change = on_change
         self._task_list: TaskList | None = None
         self._keeper = StateKeeper(listing)
@@ -71,9 +73,17 @@ class SessionReader:
     def follow(self, listing: Listing) -> None:
         before, self.listing = self.listing, listing
         self._keeper.follow(listing)
+        if self._watcher.pace is not Pace.QUICK:  # polling may be seconds behind
+            self._watcher.set_pace(Pace.QUICK)
+            self.rescan()
         if (listing.transcript, listing.session_id) != (before.transcript, before.session_id):
             self.close()
             self._open()
+
+    def rescan(self) -> None:
+        for part in (self.conversation, self._task_list):
+            if part:
+                part.rescan()
 
     def close(self) -> None:
         for part in (self.conversation, self._task_list):
@@ -94,11 +104,15 @@ class SessionReader:
             agents, tools = [], []
         failure = main.failure if verdict.state is State.FAILED else None
         resumes = self._resumes(verdict, now)
-        self.recheck_at = earliest(verdict.until, self._dialog.look_again_at, plus(resumes, _OVERDUE))
+        rests_at = self._pace_watches(verdict, now)
+        self.recheck_at = earliest(
+            verdict.until, rests_at, self._dialog.look_again_at, plus(resumes, _OVERDUE)
+        )
+        given_name = listing.name if listing.is_named else main.custom_name
         transcript = self.conversation.main if self.conversation else None
         self.session = replace(
             _from_listing(listing),
-            name=brief(listing.name, main.custom_name, main.generated_name, titles.topic(listing.title)),
+            name=brief(given_name, listing.name, main.generated_name, titles.topic(listing.title)),
             cwd=listing.cwd or (self.conversation.cwd if self.conversation else None),
             state=verdict.state,
             reason=verdict.reason,
@@ -117,6 +131,7 @@ class SessionReader:
             skipped_lines=transcript.skipped_lines if transcript else 0,
             internal=Internal(
                 event_at=verdict.event_at,
+                is_named=bool(given_name),
                 is_recurring=main.is_recurring,
                 is_at_limit=failure is not None and failure.is_at_limit,
             ),
@@ -138,6 +153,16 @@ class SessionReader:
             self.conversation = Conversation(
                 listing.transcript, listing.cutoff, self._watcher, self._on_change
             )
+
+    def _pace_watches(self, verdict: Verdict, now: float) -> float | None:
+        """A resting session changes its status before it writes. Returns when to slow down, if not yet."""
+        has_status = self.listing.file is not None and self.listing.file.status in RESTING_STATUSES
+        if not (has_status and verdict.state in AT_REST) and not self.listing.is_job_without_process:
+            self._watcher.set_pace(Pace.QUICK)
+            return None
+        rests_at = plus(verdict.since, LONGEST_LAG)
+        self._watcher.set_pace(Pace.QUICK if is_before(now, rests_at) else Pace.SLOW)
+        return rests_at if is_before(now, rests_at) else None
 
     def _read_conversation(self) -> tuple[list[Agent], list[Tool]]:
         if self.conversation is None:

@@ -47,8 +47,7 @@ class SessionReaders:
     def rescan(self) -> None:
         self._stale.update(self.by_key)
         for reader in self.by_key.values():
-            if reader.conversation:
-                reader.conversation.rescan()
+            reader.rescan()
 
     def step(self, now: float, settings: Settings) -> bool:
         """Read one slice of each session that has changed, and one earlier slice. True if there is news."""

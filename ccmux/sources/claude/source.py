@@ -40,7 +40,7 @@ class ClaudeSource:
         self._finished_jobs: dict[str, str] = {}
         self._successors: dict[str, str] = {}
         self._report = Report()
-        self._must_scan = self._must_list = True
+        self._must_scan = self._must_list = self._has_new_process = True
         self._exit_watch = ExitWatch(loop, self.processes_changed)
         self._process_check = Alarm(loop, self._check_processes)
         self._expiry = Alarm(loop, self.files_changed)
@@ -52,7 +52,7 @@ class ClaudeSource:
         if situation.panes != before.panes:
             self._must_scan = True
             self._note_title_changes(before)
-        if self._exits.learn(situation.exits) or situation.with_finished_jobs != before.with_finished_jobs:
+        if self._exits.learn(situation.exits) or situation.finished_jobs != before.finished_jobs:
             self._must_list = True
 
     def step(self) -> Report:
@@ -113,14 +113,14 @@ class ClaudeSource:
     # What a ConfigDir tells its listener
 
     def processes_changed(self) -> None:
-        self._must_scan = True
+        self._must_scan = self._has_new_process = True
 
     def files_changed(self) -> None:
         self._must_list = True
 
     def transcript_changed(self, path: str | None) -> None:
         if path is None:
-            self._must_scan = True  # it may be the first sign of an old version in a pane
+            self.processes_changed()  # it may be the first sign of an old version in a pane
         elif path not in self._followed:
             self._must_list = True
 
@@ -154,26 +154,22 @@ class ClaudeSource:
         wanted = {_resolved(path) for path in named if path}
         for path in wanted:
             self._config_dir_at(path)
-        self._processes.scan(self._situation.panes, self._config_dirs)
+        self._processes.scan(self._situation.panes, self._config_dirs, has_new=self._has_new_process)
         wanted |= {claude.config_dir for claude in self._processes.in_panes.values() if claude.config_dir}
         for path in self._discoveries.keys() - wanted:
             self._discoveries.pop(path).config_dir.close()
-        self._must_scan, self._must_list = False, True
+        self._must_scan, self._must_list, self._has_new_process = False, True, False
 
     def _list(self, now: float) -> None:
         self._must_list = False
-        panes, timeout = self._situation.panes, self._situation.settings.idle_timeout
         listings: dict[str, Listing] = {}
         for discovery in list(self._discoveries.values()):
-            for listing in discovery.sessions(panes, self._title_times, now, timeout):
+            for listing in discovery.sessions(self._situation, self._title_times, now):
                 listings.setdefault(listing.key, listing)
             if discovery.expires_at:
                 self._expiry.set(discovery.expires_at - now + 0.05)
-        self._finished_jobs = {
-            key: one.job.state for key, one in listings.items() if one.job and one.job.is_finished
-        }
-        if not self._situation.with_finished_jobs:
-            listings = {key: one for key, one in listings.items() if key not in self._finished_jobs}
+        ends = (item for discovery in self._discoveries.values() for item in discovery.jobs.finished.items())
+        self._finished_jobs = {f"job:{job_id}": state for job_id, state in ends}
         self._successors = {one.replaces: key for key, one in listings.items() if one.replaces}
         self._followed = {one.transcript for one in listings.values() if one.kind is not Kind.RECENT}
         self._readers.follow(listings)
@@ -193,7 +189,8 @@ class ClaudeSource:
     def _check_processes(self) -> None:
         """Look at those that could have been stopped or resumed, and those whose exit would go unseen."""
         scan = self._processes
-        pids = {pid for pid, one in scan.processes.items() if one.stopped or not self._exit_watch.covers(pid)}
+        uncovered = [pid for pid in scan.processes if not self._exit_watch.covers(pid)]
+        pids = {pid for pid, one in scan.processes.items() if one.stopped}
         pids |= {
             one.pid
             for one in self._report.sessions
@@ -201,9 +198,9 @@ class ClaudeSource:
         }
         current = {pane.id for pane in self._situation.panes.values() if pane.is_current}
         pids |= {one.process.pid for key, one in scan.in_panes.items() if key in current}
-        if scan.has_changed(pids):
+        if scan.has_gone(uncovered) or scan.has_changed(pids):
             self._must_scan = True
-        if pids:
+        if pids or uncovered:
             self._process_check.set(PROCESS_CHECK)
 
 

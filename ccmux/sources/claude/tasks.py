@@ -22,6 +22,9 @@ class TaskList:
     def close(self) -> None:
         self._watch.close()
 
+    def rescan(self) -> None:
+        self._is_stale = True
+
     def read(self) -> Tasks | None:
         if self._is_stale:
             self._is_stale = False

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from ccmux.model import Internal, Session, State
+from ccmux.model import Session, State
 from ccmux.sources.claude.formats.tracker import Turn
 from ccmux.sources.claude.reader import SessionReader
 
@@ -21,7 +21,7 @@ def blocked_teammates(readers: Iterable[SessionReader]) -> dict[str, Session]:
                 state=State.WAITING,
                 reason=lead.session.reason,
                 since=lead.session.since,
-                internal=Internal(dialog_pane=lead.session.pane),
+                internal=replace(askers[0].internal, dialog_pane=lead.session.pane),
             )
     return blocked
 

@@ -18,6 +18,7 @@ SECRET = "SECRET-MUST-NOT-PRINT"
 
 class RecordedTable(ProcessTable):
     namespace = None
+    lists_children = True
 
     def __init__(self, processes):
         self._processes = {process["pid"]: process for process in processes if process["state"] != "Z"}

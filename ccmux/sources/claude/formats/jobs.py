@@ -1,6 +1,6 @@
 """Background jobs: `jobs/`, the roster and the session files merged, and which job a pane shows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
@@ -37,6 +37,7 @@ class BackgroundJob(Struct, frozen=True, kw_only=True):
     hosted: bool  # its terminal host lives; a shell job has no other process on record
     session_id: str | None
     name: str | None
+    is_named: bool  # by its user
     cwd: str | None
     created: float | None
     updated: float | None
@@ -77,8 +78,8 @@ def merge(stored: Mapping[str, JobFile], daemon: Daemon, live: Sequence[SessionF
     ]
 
 
-def zombies(stored: Mapping[str, JobFile], daemon: Daemon) -> int:
-    return len(set(daemon.workers) - daemon.live_workers - set(stored))
+def zombies(stored: Collection[str], daemon: Daemon) -> int:
+    return sum(job_id not in stored for job_id in daemon.workers.keys() - daemon.live_workers)
 
 
 def _has_real_work(worker: Worker | None, file: SessionFile | None) -> bool:
@@ -98,6 +99,7 @@ def _job(
     stored = stored or JobFile("working")
     state = _state(stored, file, will_run=will_run)
     live_name = file.name if file and file.name != job_id else None
+    name_source = file.name_source if file and live_name else stored.name_source
     return BackgroundJob(
         id=job_id,
         state=state,
@@ -108,6 +110,7 @@ def _job(
             file and file.session_id, stored.resume_session_id, stored.session_id, worker.session_id
         ),
         name=brief(live_name, stored.name, seed.name, stored.intent, seed.intent),
+        is_named=name_source == "user",
         cwd=(file and file.cwd) or stored.cwd or worker.cwd,
         created=seconds(stored.created_at or worker.started_at),
         updated=seconds(stored.updated_at or worker.started_at),

@@ -73,6 +73,7 @@ class JobFile(_Sidecar, frozen=True):
     state: str
     tempo: str | None = None
     name: str | None = None
+    name_source: str | None = None
     intent: str | None = None
     cwd: str | None = None
     session_id: str | None = None
