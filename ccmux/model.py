@@ -182,6 +182,7 @@ class Pane(Struct, frozen=True, kw_only=True):
     command: str = ""
     title: str = ""  # the program's own, even while ccmux shows another
     is_current: bool = False  # where keys go in its tmux session
+    is_shown: bool = False  # its window is the current one of a tmux session
 
 
 def family_order(agents: Sequence[Agent]) -> list[tuple[Agent, int]]:

@@ -184,8 +184,7 @@ class Service:
         self._published = report
         occasions = self._attention.observe(report, seen.panes_in_view)
         sessions = with_unseen(report.sessions, self._attention.unseen_panes)
-        is_under_load = self._paced_until - time.monotonic() > (_BURST - 1) * _PACE
-        picture = self._painter.paint(sessions, report.exits, seen, now, is_under_load=is_under_load)
+        picture = self._painter.paint(sessions, report.exits, seen, now)
         commands = self._publisher.commands(picture, seen, report.panes)
         commands += self._notifier.notify(occasions, seen, self._theme)
         if self._problems and seen.terminal_clients:  # TPM discards what `ccmux start` prints

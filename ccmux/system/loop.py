@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import count
 
 Callback = Callable[[], object]
+BEAT = 0.8  # routine checks keep to it, so that they share a wake-up, which costs more than they do
 
 
 class Loop:
@@ -73,6 +74,11 @@ class Alarm:
         if self._loop and is_sooner:
             self._due = due
             self._loop.after(delay, lambda: self._ring(due))
+
+    def set_on_beat(self, beats: int) -> None:
+        """Ring at the next multiple of that many beats."""
+        period = beats * BEAT
+        self.set(period - time.monotonic() % period)
 
     def _ring(self, due: float) -> None:
         if due == self._due:

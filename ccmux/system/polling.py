@@ -8,10 +8,9 @@ from ccmux.system.loop import Alarm, Loop
 from ccmux.system.watch import Pace, Watch
 
 _BUSY_INTERVAL = 0.25
-_QUIET_INTERVAL = 0.5
 _QUIET_AFTER = 5.0  # seconds with no change
 # For each pace: the seconds in which every watch gets a look, and the most stats a second for that.
-_ROUNDS = {Pace.QUICK: (0.0, 800), Pace.SLOW: (5.0, 60), Pace.RARE: (20.0, 20)}
+_ROUNDS = {Pace.QUICK: (0.0, 800), Pace.SLOW: (5.0, 12), Pace.RARE: (20.0, 6)}
 
 Signature = tuple[int, int, int, int]
 Picture = dict[str, Signature]
@@ -71,8 +70,10 @@ class Poller:
                 rota.watches.rotate(-1)
                 rota.turns -= 1
                 rota.stats -= self._look(rota.watches[-1])
-        if self._pictures:
-            self._alarm.set(_QUIET_INTERVAL if now - self._changed_at > _QUIET_AFTER else _BUSY_INTERVAL)
+        if self._pictures and now - self._changed_at > _QUIET_AFTER:
+            self._alarm.set_on_beat(1)
+        elif self._pictures:
+            self._alarm.set(_BUSY_INTERVAL)
 
     def _look(self, watch: Watch) -> int:
         """Returns how many stats it took."""

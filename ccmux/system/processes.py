@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import psutil
 from msgspec import Struct
@@ -19,6 +19,7 @@ _DEAD = (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
 _ERRORS = (psutil.Error, OSError, ValueError, OverflowError, SystemError, RuntimeError)
 _SHELL = re.compile(r"-?(ba|da|z|k|mk|tc|c|fi|a|xon)?sh|nu|elvish|pwsh")
 _OWN_START = psutil.Process().create_time()
+_handle = lru_cache(maxsize=256)(psutil.Process)  # making one costs more than asking it
 
 
 class Process(Struct, frozen=True):
@@ -77,8 +78,22 @@ class ProcessTable:
         return round(process.create_time() - shift, 3)
 
     def exists(self, pid: int) -> bool:
-        """Far cheaper than `is_unchanged` where there is no /proc."""
-        return psutil.pid_exists(pid)
+        """Far cheaper than `is_unchanged`, and than psutil's own test."""
+        try:
+            os.kill(pid, 0)
+        except OSError as error:
+            return isinstance(error, PermissionError)
+        return True
+
+    def has_same_status(self, process: Process) -> bool:
+        """Like `is_unchanged`, but blind to a reused pid, and so cheap enough for every few seconds."""
+        if self._has_proc:
+            return self.is_unchanged(process)
+        try:
+            status = _handle(process.pid).status()
+        except _ERRORS:
+            return False
+        return status not in _DEAD and (status == psutil.STATUS_STOPPED) == process.stopped
 
     def is_at_prompt(self, pid: int, command: str) -> bool:
         """Whether a pane's process is a shell that runs nothing. `command` is what is in the foreground."""
@@ -95,8 +110,10 @@ class ProcessTable:
     def is_unchanged(self, process: Process) -> bool:
         """Whether it still lives, and is as stopped or as running as it was."""
         if not self._has_proc:
-            now = self.read(process.pid)
-            return now is not None and (now.identity, now.stopped) == (process.identity, process.stopped)
+            with suppress(*_ERRORS):
+                is_same = round(self._start_of(psutil.Process(process.pid))) == round(process.started)
+                return is_same and self.has_same_status(process)
+            return False
         try:
             fields = _stat_fields(process.pid)
         except OSError:

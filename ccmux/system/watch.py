@@ -12,7 +12,7 @@ from typing import Protocol
 class Pace(Enum):
     """How soon a change must be known. Only polling goes by it."""
 
-    QUICK = auto()  # within half a second
+    QUICK = auto()  # within a second
     SLOW = auto()  # within seconds: what rests, or is known sooner another way
     RARE = auto()  # some time: what has finished, of which there may be thousands
 

@@ -18,7 +18,6 @@ from ccmux.tmux.snapshot import PaneView, Snapshot
 _BORDER_CELLS = 8  # the corners, the pane's index and the gaps around the label
 _GAP = "  "
 _ADDED_CELLS = 3  # around what is added to the default status line
-_HIDDEN_PACE = 1.0  # under load, how often a pane that no client shows gets its agents and tools
 
 
 class Picture(Struct):
@@ -37,7 +36,6 @@ class _Drawn(Struct):
     view: PaneView
     title: str
     label: str
-    drawn_at: float
     expires_at: float | None
 
 
@@ -59,13 +57,10 @@ class Painter:
         exits: Mapping[str, float],
         seen: Snapshot,
         now: float,
-        *,
-        is_under_load: bool = False,
     ) -> Picture:
         settings, picture = self._theme.settings, Picture()
-        shown_windows = {client.window for client in seen.clients}
         self._drawn = {
-            pane: self._draw(session, view, now, may_lag=is_under_load and view.window not in shown_windows)
+            pane: self._draw(session, view, now)
             for session in sessions
             if session.state not in (State.SUSPENDED, State.ENDED)
             for pane in session.panes
@@ -100,25 +95,15 @@ class Painter:
             named = min(members, key=lambda one: (not one.view.is_active, one.view.index))
             picture.tabs[window] = inert(self._theme.fit(named.session.shown_name, segments.NAME_CELLS))
 
-    def _draw(self, session: Session, view: PaneView, now: float, *, may_lag: bool) -> _Drawn:
+    def _draw(self, session: Session, view: PaneView, now: float) -> _Drawn:
         known = self._drawn.get(view.pane.id)
-        if known and known.view == view:
-            is_in_date = not is_before(known.expires_at, now)
-            if known.session is session and is_in_date:
-                return known
-            if (
-                may_lag
-                and 0 <= now - known.drawn_at < _HIDDEN_PACE
-                and _has_same_state(known.session, session)
-            ):
-                known.expires_at = earliest(known.expires_at, known.drawn_at + _HIDDEN_PACE)
-                return known
-            # Every record moves `active`, and it is not drawn.
-            if is_in_date and replace(known.session, active=session.active) == session:
-                return known
+        is_in_date = known and known.view == view and not is_before(known.expires_at, now)
+        # Every record moves `active`, and it is not drawn.
+        if known and is_in_date and replace(known.session, active=session.active) == session:
+            return known
         spans = label.label(session, view.width - _BORDER_CELLS, now, self._theme)
         text = title(session, view.index, self._theme)
-        return _Drawn(session, view, text, markup(spans), now, label.next_change(session, now))
+        return _Drawn(session, view, text, markup(spans), label.next_change(session, now))
 
     def _status_line(
         self, sessions: Sequence[Session], listed: list[Session], seen: Snapshot
@@ -149,7 +134,3 @@ class Painter:
             formats.CROWDED: "1" * is_crowded,
             formats.ADDED: _GAP.join(filter(None, (markup(counts), *entries))),
         }
-
-
-def _has_same_state(before: Session, after: Session) -> bool:
-    return (before.key, before.mark, before.reason) == (after.key, after.mark, after.reason)

@@ -167,9 +167,10 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
             ]:
                 active, current, unseen, adopted, ours, badged, renamed = (flag == "1" for flag in flags)
                 # A window that is linked into several sessions is listed once for each.
-                is_current = (active and current) or (key in views and views[key].pane.is_current)
+                is_shown = current or (key in views and views[key].pane.is_shown)
+                place = {"is_current": active and is_shown, "is_shown": is_shown}
                 views[key] = PaneView(
-                    pane=Pane(id=key, pid=int(pid or 0), command=command, title=title, is_current=is_current),
+                    pane=Pane(id=key, pid=int(pid or 0), command=command, title=title, **place),
                     window=window,
                     index=int(index),
                     width=int(width),

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from ccmux.monitor.feed import Feed
-from ccmux.sources.claude.source import PROCESS_CHECK
+from ccmux.system.loop import BEAT
 from ccmux.tmux.server import Server
 from tests.support.world import until
 
@@ -27,7 +27,7 @@ def test_a_pane_may_close_while_the_command_is_suspended(tmux, feed):
     staying, leaving = tmux.claude(status="busy"), tmux.claude(status="busy")
     lists(feed, staying.pane, leaving.pane)
     tmux.tmux("kill-pane", "-t", leaving.pane)
-    time.sleep(PROCESS_CHECK + 0.1)  # so that every timer rings in one pass
+    time.sleep(3 * BEAT + 0.1)  # so that every timer rings in one pass
     lists(feed, staying.pane)
 
 

@@ -48,7 +48,8 @@ class ProcessScan:
         return not all(map(self._table.exists, pids))
 
     def has_changed(self, pids: Iterable[int]) -> bool:
-        return not all(self._table.is_unchanged(self.processes[pid]) for pid in pids if pid in self.processes)
+        known = (self.processes[pid] for pid in pids if pid in self.processes)
+        return not all(map(self._table.has_same_status, known))
 
     def scan(self, panes: Mapping[str, Pane], config_dirs: Sequence[ConfigDir], *, has_new: bool) -> None:
         """`has_new` says that a process may have started in a pane with no sign in tmux."""

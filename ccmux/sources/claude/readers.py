@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from functools import partial
 
 from ccmux.config import Settings
-from ccmux.model import Session
-from ccmux.sources.base import Backlog, Facilities
+from ccmux.model import Session, State
+from ccmux.sources.base import Backlog, Facilities, Situation
 from ccmux.sources.claude.listing import Listing
 from ccmux.sources.claude.reader import SessionReader
 from ccmux.sources.claude.teams import blocked_teammates
 from ccmux.system.loop import Alarm
+
+_CROWD = 32  # when more sessions than this have news at once,
+_HIDDEN_PACE = 1.0  # those that work on out of sight are read this often
 
 
 class SessionReaders:
@@ -17,6 +20,9 @@ class SessionReaders:
         self.by_key: dict[str, SessionReader] = {}
         self._facilities = facilities
         self._stale: set[str] = set()
+        self._put_off: set[str] = set()  # stale too, but they can wait
+        self._catch_up = Alarm(facilities.loop, self._end_putting_off)
+        self._urgent: set[str] = set()  # those that the next step may not put off
         self._need_earlier: dict[str, None] = {}  # a queue
         self._recheck = Alarm(facilities.loop, self._recheck_lapsed)
 
@@ -35,6 +41,7 @@ class SessionReaders:
         for key in self.by_key.keys() - listings.keys():
             self.by_key.pop(key).close()
             self._stale.discard(key)
+            self._put_off.discard(key)
             self._need_earlier.pop(key, None)
         for key, listing in listings.items():
             if key not in self.by_key:
@@ -42,6 +49,7 @@ class SessionReaders:
                 self._stale.add(key)
             elif self.by_key[key].listing != listing:
                 self.by_key[key].follow(listing)
+                self._urgent.add(key)
                 self._stale.add(key)
 
     def rescan(self) -> None:
@@ -49,15 +57,34 @@ class SessionReaders:
         for reader in self.by_key.values():
             reader.rescan()
 
-    def step(self, now: float, settings: Settings) -> bool:
+    def step(self, now: float, situation: Situation) -> bool:
         """Read one slice of each session that has changed, and one earlier slice. True if there is news."""
         if self._need_earlier:
             self._read_earlier(next(iter(self._need_earlier)))
-        news = [self._update(key, now, settings) for key in list(self._stale)]
+        if self._stale and len(self._stale | self._put_off) > _CROWD and self._facilities.loop:
+            self._put_off_hidden(situation)
+        self._urgent.clear()
+        news = [self._update(key, now, situation.settings) for key in list(self._stale)]
         return any(news)
+
+    def _put_off_hidden(self, situation: Situation) -> None:
+        """Only their agents and tools can lag: a change of state comes with a new listing."""
+        shown = {pane.id for pane in situation.panes.values() if pane.is_shown}
+        for key in self._stale - self._urgent:
+            reader = self.by_key[key]
+            is_busy = reader.listing.file is not None and reader.listing.file.status == "busy"
+            if is_busy and reader.session.state is State.WORKING and shown.isdisjoint(reader.listing.panes):
+                self._stale.remove(key)
+                self._put_off.add(key)
+                self._catch_up.set(_HIDDEN_PACE)
+
+    def _end_putting_off(self) -> None:
+        self._stale |= self._put_off
+        self._urgent |= self._put_off
 
     def _update(self, key: str, now: float, settings: Settings) -> bool:
         self._stale.discard(key)
+        self._put_off.discard(key)
         reader = self.by_key[key]
         before = reader.session, reader.was_closed
         try:
@@ -66,6 +93,7 @@ class SessionReaders:
             reader.give_up(error)
         if reader.is_behind:
             self._stale.add(key)
+            self._urgent.add(key)
         if reader.needs_earlier:
             self._need_earlier[key] = None
         if reader.recheck_at:

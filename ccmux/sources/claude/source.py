@@ -21,7 +21,7 @@ from ccmux.sources.claude.readers import SessionReaders
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import ExitWatch, ProcessTable
 
-PROCESS_CHECK = 2.0  # Ctrl-Z and `fg` raise no event
+_PROCESS_CHECK_BEATS = 3  # Ctrl-Z and `fg` raise no event
 _USUAL_CONFIG_DIR = "~/.claude"
 
 
@@ -62,9 +62,9 @@ class ClaudeSource:
         was_listed = self._must_list
         if was_listed:
             self._list(now)
-        has_news = self._readers.step(now, self._situation.settings)
+        has_news = self._readers.step(now, self._situation)
         if was_listed or has_news or self._backlog is not self._report.backlog:
-            self._process_check.set(PROCESS_CHECK)
+            self._process_check.set_on_beat(_PROCESS_CHECK_BEATS)
             if (report := self._make_report()) != self._report:
                 self._report = report
         return self._report
@@ -201,7 +201,7 @@ class ClaudeSource:
         if scan.has_gone(uncovered) or scan.has_changed(pids):
             self._must_scan = True
         if pids or uncovered:
-            self._process_check.set(PROCESS_CHECK)
+            self._process_check.set_on_beat(_PROCESS_CHECK_BEATS)
 
 
 def _resolved(path: str) -> str:

@@ -178,7 +178,8 @@ def _patience(seen: Evidence) -> float:
         return moment is not None and is_since(moment, seen.started)
 
     has_acted = is_of_this_process(main.responded_at) or (main.command and is_of_this_process(main.last_at))
-    was_prompted = seen.file is not None and is_before(seconds(seen.file.prompted_at), seen.status_at)
+    prompted_at = latest(seconds(seen.file.prompted_at) if seen.file else None, main.asked_at)
+    was_prompted = is_of_this_process(prompted_at) and is_since(seen.status_at, prompted_at)
     if seen.has_first_prompt and not (has_acted or was_prompted):
         return _PROMPT_START
     if is_of_this_process(main.queue.last_queued(notices=False)) and main.turn is not Turn.FAILED:
