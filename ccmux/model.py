@@ -87,6 +87,7 @@ class Internal(Struct, frozen=True, kw_only=True):
     is_named: bool = False  # its user gave it its `name`
     is_recurring: bool = False  # a timer or a monitor began the turn, and will begin more
     is_at_limit: bool = False  # it failed on a usage limit
+    heard_at: float | None = None  # when it last took or queued a prompt of the user's
     dialog_pane: str | None = None  # where its dialog is, if that is another session's pane
 
 
@@ -96,6 +97,8 @@ class Session(Struct, frozen=True, kw_only=True):
     label: str = ""
     name: str | None = None
     cwd: str | None = None
+    branch: str | None = None
+    pull_request: str | None = None
     kind: Kind = Kind.INTERACTIVE
     state: State = State.UNKNOWN
     reason: str | None = None
@@ -113,6 +116,8 @@ class Session(Struct, frozen=True, kw_only=True):
     tools: tuple[Tool, ...] = ()
     background: tuple[Tool, ...] = ()
     tasks: Tasks | None = None
+    prompt: str | None = None  # the start of the last one
+    reply: str | None = None  # the end of the last one, where a question would be
     model: str | None = None
     context: Context | None = None
     started: float | None = None
@@ -172,6 +177,7 @@ class Occasion(NamedTuple):
 
     event: str  # "waiting", "failed" or "finished"
     session: Session
+    detail: str = ""  # what is asked, or how the reply ends
 
 
 class Pane(Struct, frozen=True, kw_only=True):

@@ -1,8 +1,11 @@
 """What the rest of ccmux knows of a coding agent. Each source declares one such value."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from ccmux.model import Session
+from ccmux.screen import Dialog, InputBox, Screen
 
 
 class Program(Struct, frozen=True, kw_only=True):
@@ -14,6 +17,9 @@ class Program(Struct, frozen=True, kw_only=True):
     title_pattern: str  # what its own terminal title may be
     spinner_pattern: str | None = None  # the part of that title that changes with no news
     attach: tuple[str, ...] | None = None  # followed by a job's id, the command that opens that job
+    read_dialog: Callable[[Screen], Dialog] | None = None  # for a session that is known to wait
+    read_box: Callable[[Screen], InputBox | None] | None = None  # None unless keys would go to it
+    is_command: Callable[[str], bool] = lambda text: False  # whether the box would act on it by itself
 
     def attach_command(self, session: Session) -> tuple[str, ...] | None:
         return (*self.attach, session.job.id) if self.attach and session.job else None

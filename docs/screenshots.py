@@ -75,7 +75,7 @@ def main():
     with World() as world:
         terminal = demo(world, (160, 24))
         terminal.press("a")
-        terminal.shows("Find callers", "api: pane", "1. Yes")
+        terminal.shows("Find callers", "migration: request", "1 Yes")
         (images / "top.svg").write_text(svg(terminal), encoding="utf-8")
         [transcript] = world.root.glob("ccmux-demo-*/.claude/projects/*webapp/*.jsonl")
         until(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ccmux.cli.selection import open_feed, select
 from ccmux.errors import CcmuxError
-from ccmux.model import Kind, Session, State
+from ccmux.model import Session, State
 from ccmux.monitor.feed import Feed
 from ccmux.render.text import clean, inert
 from ccmux.sources.base import FinishedJobs
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> None:
             states = ", and ".join(f"{label} is still {session.state}" for label, session in pending.items())
             raise CcmuxError(f"{states}, not {goal}, after {arguments.timeout:g} s")
         feed.wait(remaining)
-        pending = {label: successor(session, feed) for label, session in pending.items()}
+        pending = {label: feed.successor(session) for label, session in pending.items()}
 
 
 def _select(feed: Feed, name: str) -> Session:
@@ -58,12 +58,3 @@ def _has_reached(session: Session, wanted: Sequence[str]) -> bool:
 def _is_over(session: Session) -> bool:
     is_lost_job = session.state is State.FAILED and session.job is not None and session.pid is None
     return session.state is State.ENDED or is_lost_job
-
-
-def successor(session: Session, feed: Feed) -> Session:
-    """The same process or job, whatever its id has become, or the job that has taken over."""
-    by_key = {one.key: one for one in feed.sessions}
-    found = by_key.get(session.key) or by_key.get(feed.report.successors.get(session.key, ""))
-    if found is None and session.kind is Kind.RECENT:  # a process may have claimed it
-        found = next((other for other in feed.sessions if other.id == session.id), None)
-    return found or Session(state=State.ENDED)

@@ -1,6 +1,9 @@
 """The dashboard's screen and keys. It returns the session that the user chose, and `ccmux top` jumps."""
 
-from typing import ClassVar
+import time
+from collections.abc import Callable
+from contextlib import closing
+from typing import ClassVar, TypeVar
 
 from rich.text import Text
 from textual import work
@@ -12,24 +15,34 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 from textual.worker import get_current_worker
 
-from ccmux.dashboard.detail import DetailView
+from ccmux.actions.answering import answer
+from ccmux.actions.sending import send
+from ccmux.dashboard.detail import DetailView, Page
 from ccmux.dashboard.fleet import FleetView
 from ccmux.engine.hidden import HiddenList
 from ccmux.errors import CcmuxError
-from ccmux.model import Session
+from ccmux.model import Session, State
 from ccmux.monitor.feed import Feed
 from ccmux.render import fleet
 from ccmux.render.table import no_sessions
 from ccmux.render.text import clean
 from ccmux.render.theme import Theme
+from ccmux.sources.base import Backlog
 
+T = TypeVar("T")
 _FRAME = 0.1  # changes are gathered for this long, so that a busy fleet leaves time for keys
-_HINTS = "enter jump   / filter   t timeline   h hide   ? help   q quit"
+READING_TIME = 0.8  # longer than a held key takes to repeat
+_HINTS = "enter jump   s send   / filter   t timeline   h hide   ? help   q quit"
+_REQUEST_HINTS = "1-9 answer   enter jump   / filter   t timeline   ? help   q quit"
 _HELP = """\
 up, down, j, k   move (page up, page down, g and G go further)
 enter            jump to the pane, or open a background job in a new window
+1 to 9           answer the request that is shown
+s                send a prompt; enter sends it, escape drops it
 /                filter; enter keeps the filter, escape drops it
-t, tab           switch between the pane's preview and the timeline
+t, tab           show the timeline, or go back
+p                show the pane, or go back
+J, K             scroll what is shown
 space            fold or unfold the tree of subagents
 h                hide from the status line until its next activity, or unhide
 ?                this help
@@ -59,12 +72,15 @@ class Dashboard(App[Session]):
     Screen { background: ansi_default; color: ansi_default; }
     FleetView { height: 3fr; overflow-x: hidden; }
     DetailView { height: 2fr; border-top: solid ansi_bright_black; border-title-color: ansi_default; }
-    DetailView Static { text-wrap: nowrap; text-overflow: clip; }
+    DetailView.overflowing { border-bottom: solid ansi_bright_black; border-subtitle-color: ansi_yellow; }
+    DetailView Static { text-wrap: wrap; text-overflow: fold; }
+    DetailView.pane Static, DetailView.timeline Static { text-wrap: nowrap; text-overflow: clip; }
+    .-narrow DetailView.request { height: auto; min-height: 40%; max-height: 85%; }
     .-wide #views { layout: horizontal; }
     .-wide FleetView { width: 1fr; min-width: 84; height: 100%; }
     .-wide DetailView { width: 1fr; height: 100%; border: solid ansi_bright_black; }
     #empty { height: 1fr; padding: 1 2; }
-    #hints { height: 1; color: #808080; }
+    #hints { height: auto; max-height: 2; color: #808080; }
     Input, Input:focus { height: 1; border: none; padding: 0; background: ansi_default; display: none; }
     HelpScreen { align: center middle; }
     HelpScreen Static { width: auto; max-width: 100%; border: solid ansi_bright_black; }
@@ -78,8 +94,13 @@ class Dashboard(App[Session]):
         Binding("home,g", "move(-1000000)"),
         Binding("enter", "choose"),
         Binding("slash", "filter"),
-        Binding("t", "switch_detail"),
-        Binding("tab", "switch_detail", priority=True),
+        *(Binding(str(digit), f"answer('{digit}')") for digit in range(1, 10)),
+        Binding("s", "write_prompt"),
+        Binding("t", "page('timeline')"),
+        Binding("tab", "page('timeline')", priority=True),
+        Binding("p", "page('pane')"),
+        Binding("J", "scroll_detail(1)"),
+        Binding("K", "scroll_detail(-1)"),
         Binding("space", "fold"),
         Binding("h", "hide"),
         Binding("question_mark", "help"),
@@ -101,13 +122,16 @@ class Dashboard(App[Session]):
         self.empty = Static(id="empty", markup=False)
         self._views = Container(self.fleet, self.detail, id="views")
         self._filter = Input(placeholder="filter", select_on_focus=False)
+        self._prompt = Input(select_on_focus=False)
+        self._addressee: Session | None = None
+        self._digit_at = 0.0
         self._feed = feed
 
     def compose(self) -> ComposeResult:
-        yield from (self._views, self.empty, self._filter, self.hints)
+        yield from (self._views, self.empty, self._filter, self._prompt, self.hints)
 
     def on_mount(self) -> None:
-        self._filter.cursor_blink = False
+        self._filter.cursor_blink = self._prompt.cursor_blink = False
         self._show()
         self.call_after_refresh(self._follow)  # or its reading would hold up the first frame
 
@@ -118,16 +142,30 @@ class Dashboard(App[Session]):
     def on_dashboard_changed(self) -> None:
         self._show()
 
-    def on_input_changed(self) -> None:
-        self._show()
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input is self._filter:
+            self._show()
 
-    def on_input_submitted(self) -> None:
+    def on_input_submitted(self, event: Input.Submitted) -> None:
         self.set_focus(None)
-        self._filter.display = bool(self._filter.value)
+        self._filter.display, self._prompt.display = bool(self._filter.value), False
+        if event.input is self._prompt and (session := self._addressee):
+            text = event.value
+
+            def sent(_: object) -> None:
+                self._prompt.value = ""  # until then it is kept, for another try
+                self._say(f"Sent to {session.shown_name}")
+
+            self._act(lambda feed: send(feed, session, text), sent, follow=True)
 
     def on_fleet_view_moved(self) -> None:
         self.detail.follow(self.fleet.selected)
-        self.hints.update(_HINTS, layout=False)
+        self.on_detail_view_request_shown()
+
+    def on_detail_view_request_shown(self) -> None:
+        hints = _REQUEST_HINTS if self.detail.request else _HINTS
+        if hints != self.hints.content and not self._prompt.display:
+            self.hints.update(hints)
 
     def on_fleet_view_chosen(self) -> None:
         self.action_choose()
@@ -146,15 +184,47 @@ class Dashboard(App[Session]):
         self.set_focus(self._filter)
 
     def action_cancel(self) -> None:
-        if self._filter.display:
-            self._filter.value = ""
-            self.on_input_submitted()
+        if self._prompt.display:
+            self._prompt.value, self._prompt.display = "", False
+        elif self._filter.display:
+            self._filter.value, self._filter.display = "", False
         else:
             self.exit()
+        self.set_focus(None)
 
-    def action_switch_detail(self) -> None:
-        self.detail.prefers_timeline = not self.detail.prefers_timeline
-        self.detail.follow(self.fleet.selected)
+    def action_page(self, page: str) -> None:
+        self.detail.toggle(Page(page))
+
+    def action_scroll_detail(self, direction: int) -> None:
+        self.detail.scroll_relative(y=direction * max(self.detail.size.height // 2, 1), animate=False)
+
+    def action_answer(self, key: str) -> None:
+        now, session, request = time.monotonic(), self.fleet.selected, self.detail.request
+        is_too_soon = now - max(self.detail.request_since, self._digit_at) < READING_TIME
+        self._digit_at = now
+        if session is None or request is None:
+            self._say("There is no request to answer here")
+        elif is_too_soon:
+            self._say("That came too soon to count. Read the request, then press it again")
+        else:
+
+            def answer_it(feed: Feed) -> Session:
+                answer(feed, feed.successor(session), key, request.id)
+                feed.look_again()
+                return feed.successor(session)
+
+            def answered(after: Session) -> None:
+                if after.state is not State.WAITING:  # or it has another question
+                    self.fleet.go_to_next_waiting(session)
+
+            self._act(answer_it, answered)
+
+    def action_write_prompt(self) -> None:
+        if session := self.fleet.selected:
+            self._addressee = session
+            self._prompt.display = True
+            self.set_focus(self._prompt)
+            self._say(f"A prompt for {session.shown_name}: enter sends it, escape drops it")
 
     def action_choose(self) -> None:
         if (session := self.fleet.selected) is None:
@@ -175,7 +245,7 @@ class Dashboard(App[Session]):
                 self._say(str(error))
 
     def _say(self, text: str) -> None:
-        self.hints.update(Text(clean(text), style="default bold"), layout=False)
+        self.hints.update(Text(clean(text), style="default bold"))
 
     def _show(self) -> None:
         query = self._filter.value
@@ -186,6 +256,18 @@ class Dashboard(App[Session]):
         if not sessions:
             programs = [source.program for source in self._feed.sources.values()]
             self.empty.update("Nothing matches. Escape drops the filter." if query else no_sessions(programs))
+
+    @work(thread=True)
+    def _act(self, action: Callable[[Feed], T], then: Callable[[T], object], *, follow: bool = False) -> None:
+        """With a feed of its own, since the list's belongs to another thread."""
+        try:
+            with closing(Feed(self._feed.server, lambda _: None, follow=follow)) as feed:
+                feed.look(Backlog.EARLIER)
+                result = action(feed)
+        except (CcmuxError, OSError) as error:
+            self.call_later(self._say, str(error))
+        else:
+            self.call_later(then, result)
 
     @work(thread=True)
     def _follow(self) -> None:

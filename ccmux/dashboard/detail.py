@@ -1,7 +1,8 @@
-"""Beside the list: the selected pane as it looks now, or the selected session's timeline."""
+"""Beside the list: what the selected session asks or last said; or its pane, or its timeline."""
 
 import time
 from collections.abc import Iterator
+from enum import StrEnum
 
 from rich.text import Text
 from textual import work
@@ -11,17 +12,29 @@ from textual.message import Message
 from textual.widgets import Static
 from textual.worker import get_current_worker
 
+from ccmux.actions.reading import Request, open_request, with_whole_words
 from ccmux.errors import CcmuxError
-from ccmux.model import Session
+from ccmux.model import Session, State
 from ccmux.monitor.feed import Feed
 from ccmux.render.chart import Chart
+from ccmux.render.columns import Line
+from ccmux.render.details import exchange_lines, request_lines
 from ccmux.render.styled import styled
-from ccmux.render.text import clean
+from ccmux.render.text import Span, clean
 from ccmux.render.theme import Theme
 
 _PREVIEW_INTERVAL = 1.0
+_REQUEST_INTERVAL = 0.5  # the next of several questions comes with no event
 _CHART_INTERVAL = 3.0
+_MOST_LINES = 500  # of a prompt and its reply
 _CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n"), ord("\x1b")})
+
+
+class Page(StrEnum):
+    WORDS = "conversation"
+    REQUEST = "request"  # in place of the words, while the session waits
+    PANE = "pane"
+    TIMELINE = "timeline"
 
 
 class _Superseded(Exception):
@@ -32,66 +45,103 @@ class DetailView(VerticalScroll, can_focus=False):
     """A worker does the reading, so that neither tmux nor a huge transcript can hold up a key."""
 
     class Ready(Message):
-        def __init__(self, text: Text) -> None:
+        def __init__(self, subject: object, text: Text, request: Request | None = None) -> None:
             super().__init__()
-            self.text = text
+            self.subject, self.text, self.request = subject, text, request
+
+    class RequestShown(Message):
+        pass
 
     def __init__(self, feed: Feed, theme: Theme) -> None:
         super().__init__()
-        self.prefers_timeline = False
+        self.preferred = Page.WORDS
         self.text = Text()
+        self.request: Request | None = None  # the one on the screen
+        self.request_since = time.monotonic()
         self._feed = feed
         self._look = theme
         self._session: Session | None = None
+        self._page = Page.WORDS
         self._subject: object = None
-        self._heading = ""
 
     def compose(self) -> ComposeResult:
         yield Static(markup=False)
 
     def on_resize(self) -> None:
         self.follow(self._session)
+        self.call_after_refresh(self._note_overflow)
+
+    def toggle(self, page: Page) -> None:
+        self.preferred = Page.WORDS if self.preferred is page else page
+        self.follow(self._session)
 
     def follow(self, session: Session | None) -> None:
         self._session = session
-        shows_timeline = session is not None and (self.prefers_timeline or session.pane is None)
-        subject = session and (
-            shows_timeline,
-            session.transcript if shows_timeline else session.pane,
-            self.size,
-        )
-        if subject != self._subject:
-            self._subject = subject
-            self._keep_drawn(session, shows_timeline)
-            self.scroll_home(animate=False)
-        kind = "timeline" if shows_timeline else "pane"
-        heading = f"{clean(session.shown_name)}: {kind}" if session else ""
-        if heading != self._heading:
-            self._heading, self.border_title = heading, Text(heading)
+        page = self._page_for(session) if session else Page.WORDS
+        subject = session and (page, session.key, self._what_decides(page, session))
+        if subject == self._subject:
+            return
+        self._subject, self._page = subject, page
+        self._show_request(None)
+        self.set_classes(page)
+        self.border_title = Text(_heading(session, page) if session else "")
+        self._keep_drawn(subject, session, page)
 
     def on_detail_view_ready(self, message: Ready) -> None:
+        if message.subject != self._subject:
+            return
         if message.text != self.text:
             self.text = message.text
             self.query_one(Static).update(message.text)
+            (self.scroll_end if self._page is Page.WORDS else self.scroll_home)(animate=False)
+            self.call_after_refresh(self._note_overflow)
+        self._show_request(message.request)
+
+    def _show_request(self, request: Request | None) -> None:
+        if request != self.request:
+            self.request, self.request_since = request, time.monotonic()
+            self.post_message(self.RequestShown())
+
+    def _note_overflow(self) -> None:
+        self.border_subtitle = "there is more: J and K scroll" if self.max_scroll_y else None
+        self.set_class(self.max_scroll_y > 0, "overflowing")
+
+    def _page_for(self, session: Session) -> Page:
+        if self.preferred is Page.TIMELINE or (self.preferred is Page.PANE and session.pane):
+            return self.preferred
+        return Page.REQUEST if session.state is State.WAITING and session.pane else Page.WORDS
+
+    def _what_decides(self, page: Page, session: Session) -> object:
+        if page is Page.WORDS:
+            return session.prompt, session.reply, session.branch, session.pull_request
+        return session.pane if page is Page.REQUEST else (session.pane, session.transcript, self.size)
 
     @work(thread=True, exclusive=True)
-    def _keep_drawn(self, session: Session | None, shows_timeline: bool) -> None:
+    def _keep_drawn(self, subject: object, session: Session | None, page: Page) -> None:
         """Runs until the next subject's worker cancels it."""
         cancelled = get_current_worker().cancelled_event
-        if session is None:
-            self.post_message(self.Ready(Text()))
+        if session is None or page is Page.WORDS:
+            self.post_message(self.Ready(subject, self._words(session) if session else Text()))
             return
+        while page is Page.REQUEST and not cancelled.is_set():
+            request = open_request(self._feed, self._feed.successor(session))
+            text = _flowing(request_lines(request.dialog, self._look)) if request else Text()
+            self.post_message(self.Ready(subject, text, request))
+            cancelled.wait(_REQUEST_INTERVAL)
         while not cancelled.is_set():
             try:
-                for text in self._charts(session) if shows_timeline else self._previews(session):
-                    if cancelled.is_set():
-                        return
-                    self.post_message(self.Ready(text))
+                for text in self._charts(session) if page is Page.TIMELINE else self._previews(session):
+                    self.post_message(self.Ready(subject, text))
             except CcmuxError as error:
-                self.post_message(self.Ready(Text(clean(str(error)))))
+                self.post_message(self.Ready(subject, Text(clean(str(error)))))
             except _Superseded:
                 return
             cancelled.wait(_CHART_INTERVAL)  # then it starts afresh, with nothing half read
+
+    def _words(self, session: Session) -> Text:
+        lines = exchange_lines(with_whole_words(self._feed, session), self._look)[-_MOST_LINES:]
+        link = [[], [Span(clean(session.pull_request))]] if session.pull_request else []
+        return _flowing([*lines, *link] or [[Span("Nothing has been said yet.")]])
 
     def _previews(self, session: Session) -> Iterator[Text]:
         cancelled, shown = get_current_worker().cancelled_event, None
@@ -119,6 +169,15 @@ class DetailView(VerticalScroll, can_focus=False):
             lines = Chart(timeline, max(self.size.width - 1, 20), self._look).lines()
             yield Text("\n", no_wrap=True, overflow="crop").join(map(styled, lines))
             cancelled.wait(_CHART_INTERVAL)
+
+
+def _heading(session: Session, page: Page) -> str:
+    branch = f" on {session.branch}" if session.branch else ""
+    return clean(f"{session.shown_name}: {page}{branch}")
+
+
+def _flowing(lines: list[Line]) -> Text:
+    return Text("\n").join(map(styled, lines))
 
 
 def _preview(captured: list[str], height: int) -> Text:

@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ccmux.model import Session
+from ccmux.model import Session, State
 from ccmux.render import fleet
 from ccmux.render.columns import Line
 from ccmux.render.styled import styled
@@ -63,6 +63,11 @@ class FleetView(ScrollView, can_focus=False):
     def move(self, steps: int) -> None:
         if self.sessions:
             self._select(self.sessions[min(max(self._place() + steps, 0), len(self.sessions) - 1)])
+
+    def go_to_next_waiting(self, after: Session) -> None:
+        waiting = (one for one in self.sessions if one.state is State.WAITING and one.key != after.key)
+        if self._selected_key == after.key and (following := next(waiting, None)):
+            self._select(following)
 
     def fold(self) -> None:
         if self._selected_key:

@@ -27,6 +27,7 @@ class Scribe:
         self.pid = pid
         self.model = model
         self.tokens = 20_000
+        self.branch: str | None = None
         self.session_id = str(uuid.uuid4())
         self.clock: float | None = None  # the time to write, in place of the present
         self.details: Json = {"startedAt": round(time.time() * 1000)}  # of the session file
@@ -60,7 +61,8 @@ class Scribe:
         moment = datetime.fromtimestamp(self.clock or time.time(), UTC)
         stamp = moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
         common = {"timestamp": stamp, "sessionId": self.session_id, "cwd": self.cwd, "version": VERSION}
-        line = {"type": kind, "isSidechain": agent is not None, **common, **fields}
+        branch = {"gitBranch": self.branch} if self.branch else {}
+        line = {"type": kind, "isSidechain": agent is not None, **common, **branch, **fields}
         path = self.agent_file(agent) if agent else self.transcript
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a", encoding="ascii") as file:

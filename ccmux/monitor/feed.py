@@ -8,7 +8,7 @@ from ccmux.config import Settings
 from ccmux.engine.attention import with_unseen
 from ccmux.engine.engine import SAFETY_TICK
 from ccmux.errors import CcmuxError
-from ccmux.model import Session
+from ccmux.model import Kind, Session, State
 from ccmux.monitor.wiring import Wiring
 from ccmux.sources.base import NO_FINISHED_JOBS, Backlog, FinishedJobs, Report
 from ccmux.system.loop import Alarm, Loop
@@ -56,6 +56,20 @@ class Feed:
         while self.report.backlog > leaving:
             self._step()
         return self.sessions
+
+    def look_again(self) -> list[Session]:
+        """The sessions as they are this moment, with no reliance on events."""
+        self._update_panes()
+        self._wiring.engine.verify()
+        return self.look(Backlog.EARLIER)
+
+    def successor(self, session: Session) -> Session:
+        """The same process or job now, whatever its id has become, or the job that has taken over."""
+        by_key = {one.key: one for one in self.sessions}
+        found = by_key.get(session.key) or by_key.get(self.report.successors.get(session.key, ""))
+        if found is None and session.kind is Kind.RECENT:  # a process may have claimed it
+            found = next((other for other in self.sessions if other.id == session.id), None)
+        return found or Session(state=State.ENDED, label=session.label)
 
     def wait(self, timeout: float | None = None) -> list[Session]:
         """The sessions after the next event: the same list object if it changed nothing."""

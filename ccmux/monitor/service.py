@@ -46,7 +46,7 @@ class Service:
         self._defaults = server.defaults(formats.EDITED)
         self._wiring = Wiring(server, self._loop, self._ask_tmux, _log.warning)
         self._attention = Attention(time.time(), self._seen.unseen_panes)
-        self._notifier = Notifier(server, self._loop)
+        self._notifier = Notifier(server, self._loop, PROGRAMS)
         self._expiry = Alarm(self._loop, self._expire)
         self._safety = Alarm(self._loop, self._tick)
         self._retry = Alarm(self._loop, self._observe)

@@ -1,6 +1,7 @@
 """The engine, kept told of what one tmux server has. The monitor and the commands share this."""
 
 from collections.abc import Callable
+from functools import partial
 
 from ccmux.config import Settings
 from ccmux.engine.engine import Engine
@@ -8,6 +9,7 @@ from ccmux.sources.base import NO_FINISHED_JOBS, Facilities, FinishedJobs, Repor
 from ccmux.sources.registry import SOURCES
 from ccmux.system.loop import Loop
 from ccmux.system.watcher import Watcher
+from ccmux.tmux.capture import capture
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import Snapshot
 
@@ -23,7 +25,7 @@ class Wiring:
         warn: Callable[[str], object],
         jobs: FinishedJobs = NO_FINISHED_JOBS,
     ) -> None:
-        self.engine = Engine(SOURCES, Facilities(loop, Watcher(loop), server.screen), warn)
+        self.engine = Engine(SOURCES, Facilities(loop, Watcher(loop), partial(capture, server)), warn)
         self._ask_tmux = ask_tmux
         self._jobs = jobs
         self._report: Report | None = None

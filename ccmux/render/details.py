@@ -1,10 +1,12 @@
-"""One session, a fact to a line."""
+"""One session in full: a fact to a line, its last words, and its request."""
 
 from ccmux.config import Settings
 from ccmux.model import Session, iso_time
-from ccmux.render.text import clean, count
+from ccmux.render.columns import Line
+from ccmux.render.text import Span, clean, clean_lines, count
 from ccmux.render.theme import Theme, tool_name
 from ccmux.render.title import title
+from ccmux.screen import Dialog
 
 
 def details(session: Session) -> str:
@@ -16,6 +18,8 @@ def details(session: Session) -> str:
         ("session", session.id),
         ("name", session.name),
         ("directory", session.cwd),
+        ("branch", session.branch),
+        ("pull req.", session.pull_request),
         ("state", session.state + (f" ({session.reason})" if session.reason else "") + since),
         ("error", session.error),
         ("retries", str(session.retries or "")),
@@ -35,3 +39,27 @@ def details(session: Session) -> str:
         ("skipped", count(session.skipped_lines, "unreadable line") if session.skipped_lines else None),
     ]
     return "\n".join(f"{name:<11}{clean(value)}" for name, value in facts if value)
+
+
+def exchange_lines(session: Session, theme: Theme) -> list[Line]:
+    dim = theme.settings.color_idle
+    prompt = [[Span(f"> {line}", dim)] for line in _lines(session.prompt)]
+    reply = [[Span(line)] for line in _lines(session.reply)]
+    return [*prompt, [], *reply] if prompt and reply else prompt or reply
+
+
+def request_lines(dialog: Dialog, theme: Theme) -> list[Line]:
+    settings = theme.settings
+    lines = [[Span(line)] for line in _lines(dialog.text)]
+    if dialog.is_cut:
+        lines.append([Span("Part of it is cut off: its pane is too small.", settings.color_warning)])
+    for choice in dialog.choices:
+        detail = Span(f"  {clean(choice.detail)}" if choice.detail else "", settings.color_idle)
+        lines.append([Span(f"{choice.key} ", settings.color_waiting), Span(clean(choice.text)), detail])
+    if dialog.obstacle:
+        lines.append([Span(f"Answer it in its pane: {dialog.obstacle}.", settings.color_warning)])
+    return lines
+
+
+def _lines(text: str | None) -> list[str]:
+    return clean_lines(text).split("\n") if text else []

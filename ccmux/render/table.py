@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from ccmux.model import Kind, Session
+from ccmux.model import Kind, Session, State
 from ccmux.program import Program
 from ccmux.render.columns import Column, Line, clip, layout
-from ccmux.render.text import Span, clean, count, duration
+from ccmux.render.text import Span, clean, count, duration, end_of
 from ccmux.render.theme import Theme, state_word, tool_name
 
 _COLUMNS = (
@@ -17,8 +17,10 @@ _COLUMNS = (
     Column("TASKS", drop=5, right=True),
     Column("MODEL", drop=7),
     Column("ABOUT", least=12, drop=6),
+    Column("BRANCH", least=10, drop=8),
     Column("DOING", least=20, drop=4),
 )
+_WORDS_CELLS = 48
 
 
 def no_sessions(programs: Collection[Program]) -> str:
@@ -49,7 +51,8 @@ def _row(session: Session, now: float, theme: Theme) -> list[Line]:
         [Span(f"{session.tasks.done}/{session.tasks.total}")] if session.tasks else [],
         [Span(model_name(session))],
         [Span(theme.fit(about(session)))],
-        [Span(_doing(session, now, theme))],
+        [Span(theme.fit(session.branch or ""))],
+        [Span(_doing(session, now, theme) or _last_words(session, theme))],
     ]
 
 
@@ -66,6 +69,12 @@ def about(session: Session) -> str:
 
 def model_name(session: Session) -> str:
     return clean(session.model or "").removeprefix(f"{session.program}-")
+
+
+def _last_words(session: Session, theme: Theme) -> str:
+    if session.state is State.IDLE and session.reply:
+        return end_of(session.reply, _WORDS_CELLS, theme.glyphs["ellipsis"])
+    return theme.fit(session.prompt or "", _WORDS_CELLS) if session.state is State.WORKING else ""
 
 
 def _doing(session: Session, now: float, theme: Theme) -> str:

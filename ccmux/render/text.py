@@ -24,6 +24,17 @@ def clean(text: str) -> str:
     return " ".join(_VARIATION_SELECTOR.sub("", text).split())
 
 
+def clean_lines(text: str) -> str:
+    """Outside text that keeps its lines. What a terminal would obey or hide becomes a visible mark."""
+    text = text.replace("\r\n", "\n").expandtabs(4)
+    return "".join(c if c == "\n" or unicodedata.category(c) not in _UNPRINTABLE else "\ufffd" for c in text)
+
+
+def end_of(text: str, width: int, ellipsis: str = "…") -> str:
+    """Like `fit`, but it is the start that goes."""
+    return cut(clean(text)[::-1], width, ellipsis[::-1])[::-1]
+
+
 def inert(text: str) -> str:
     """Clean text, as tmux may have it. No escaping suits every place it is drawn, so use look-alikes."""
     return _FORMAT_SIGN.sub("♯", text).replace("\\", "∖")

@@ -1,6 +1,6 @@
 """What a source is told, and what it hands back. tests/sources/test_contract.py holds all to this."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import Protocol
 
@@ -10,6 +10,8 @@ from ccmux.config import Settings
 from ccmux.finding import Finding
 from ccmux.model import Pane, Session
 from ccmux.program import Program
+from ccmux.screen import Screen
+from ccmux.speech import Saying
 from ccmux.system.loop import Loop
 from ccmux.system.watcher import Watcher
 from ccmux.timeline import Timeline
@@ -20,7 +22,7 @@ class Facilities(Struct, frozen=True):
 
     loop: Loop | None = None  # without one it follows no changes, and is good for one look
     watcher: Watcher = field(default_factory=lambda: Watcher(None))
-    read_screen: Callable[[str], str | None] = lambda pane: None  # it costs a fork, so never poll it
+    read_screen: Callable[[str], Screen | None] = lambda pane: None  # it costs a fork, so never poll it
 
 
 class FinishedJobs(Struct, frozen=True, kw_only=True):
@@ -89,7 +91,10 @@ class Source(Protocol):
         """One bounded step. The report is the same object for as long as nothing changes."""
 
     def verify(self) -> None:
-        """The safety net under the events: have the next steps look again at all that is followed."""
+        """The safety net under the events: have the next steps look again at all that is followed.
+
+        Without a loop, it is the way to a second look.
+        """
 
     def close(self) -> None: ...
 
@@ -103,6 +108,9 @@ class Source(Protocol):
 
     def inspect(self, transcript: str) -> Session:
         """The state at the end of a file. Raises CcmuxError if it is no transcript."""
+
+    def sayings(self, transcript: str, offset: int = 0) -> Iterator[Saying]:
+        """The prompts and replies, whole and in order, from that byte on."""
 
     def timeline(self, transcript: str, *, growing: bool = False) -> TimelineReading: ...
 

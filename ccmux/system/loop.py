@@ -84,3 +84,14 @@ class Alarm:
         if due == self._due:
             self._due = None
             self._callback()
+
+
+def wait_until(check: Callable[[], object], seconds: float) -> bool:
+    """For the moments in which a command waits on something that raises no event. False if time ran out."""
+    deadline, pause = time.monotonic() + seconds, 0.005
+    while not check():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(pause)
+        pause = min(pause * 1.5, 0.1)
+    return True

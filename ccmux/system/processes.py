@@ -154,6 +154,13 @@ def _is_script_of(child: Process, command: str, shell_pid: int) -> bool:
     return runs_under_command or os.getpgid(child.pid) == os.getpgid(shell_pid)
 
 
+def is_computing(pid: int) -> bool:
+    """Only Linux tells that apart from waiting for input."""
+    with suppress(OSError):
+        return has_linux_shortcuts() and _stat_fields(pid)[0] in b"RD"
+    return False
+
+
 def program_of(pid: int) -> str | None:
     with suppress(*_ERRORS):
         return psutil.Process(pid).exe() or None

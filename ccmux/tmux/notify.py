@@ -5,20 +5,24 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from ccmux.config import Settings
 from ccmux.model import Occasion, Session
-from ccmux.render.text import clean, inert
+from ccmux.program import Program
+from ccmux.render.text import clean, end_of, fit, inert
 from ccmux.render.theme import Theme
+from ccmux.speech import EXCERPT
 from ccmux.system.loop import Alarm, Loop
+from ccmux.tmux.capture import capture
 from ccmux.tmux.commands import Command, set_variable
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import Client, Snapshot
 
 _MESSAGE = "CCMUX_MESSAGE"
 _PHRASES = {"waiting": "needs you", "failed": "failed", "finished": "finished"}
+_DETAIL_CELLS = 100
 _MOST_COMMANDS = 64  # that still run; past that, the oldest is ended
 # Many terminals share one TERM, so these also look at what the terminal says that it is.
 _TAKES_OSC_99 = re.compile(r"kitty|xterm\.js", re.I)  # the second is VS Code's
@@ -36,8 +40,9 @@ def message(text: str, clients: Sequence[str], version: tuple[int, int], seconds
 
 
 class Notifier:
-    def __init__(self, server: Server, loop: Loop) -> None:
+    def __init__(self, server: Server, loop: Loop, programs: Mapping[str, Program]) -> None:
         self._server = server
+        self._programs = programs
         self._reaper = Alarm(loop, self._run_commands)
         self._running: list[subprocess.Popen[bytes]] = []
         self._queued: list[tuple[str, dict[str, str]]] = []
@@ -45,24 +50,38 @@ class Notifier:
     def notify(self, occasions: Sequence[Occasion], seen: Snapshot, theme: Theme) -> list[Command]:
         """Ring, post and run what the settings ask for; return the commands for a tmux message."""
         settings = theme.settings
+        version = self._server.version
+        # Without -C, a message freezes the client's panes for as long as it shows.
+        shows_message = version >= (3, 6) if settings.notify_message is None else settings.notify_message
         wanted = [occasion for occasion in occasions if occasion.event in settings.notify_on]
-        for event, session in wanted:
-            text = _sentence(event, session, theme)
+        if shows_message or settings.notify_desktop or settings.notify_command:
+            wanted = [occasion._replace(detail=self._detail(occasion)) for occasion in wanted]
+        for occasion in wanted:
+            session, text = occasion.session, _with_detail(occasion, theme)
             for client in seen.clients:
                 if signals := _signals(text, client, settings):
                     _write_to_terminal(self._way_to(client, session, seen), signals)
             if settings.notify_command:
-                self._queued.append((settings.notify_command, _facts(event, session, text)))
+                self._queued.append((settings.notify_command, _facts(occasion, theme)))
                 self._reaper.set(0)
-        version = self._server.version
-        # Without -C, a message freezes the client's panes for as long as it shows.
-        shows_message = version >= (3, 6) if settings.notify_message is None else settings.notify_message
         if not wanted or not shows_message:
             return []
         text = "   ".join(
-            f"{theme.glyphs[event]} {_sentence(event, one, theme)}" for event, one in wanted[:5]
+            f"{theme.glyphs[one.event]} {(_sentence if len(wanted) > 1 else _with_detail)(one, theme)}"
+            for one in wanted[:5]
         )
         return message(text, seen.terminal_clients, version)
+
+    def _detail(self, occasion: Occasion) -> str:
+        session = occasion.session
+        if occasion.event != "waiting":
+            return (session.error if occasion.event == "failed" else session.reply) or ""
+        read = self._programs[session.program].read_dialog
+        screen = capture(self._server, session.pane) if read and session.pane else None
+        if read and screen:
+            return clean(read(screen).gist)[:EXCERPT]
+        # A job that is blocked asks in its reply.
+        return next((tool.summary for tool in session.tools), session.reply) or ""
 
     def _way_to(self, client: Client, session: Session, seen: Snapshot) -> str:
         """A control client gets nothing but its panes' output, so there a pane's terminal must carry it."""
@@ -101,16 +120,25 @@ class Notifier:
             self._reaper.set(1)
 
 
-def _sentence(event: str, session: Session, theme: Theme) -> str:
+def _with_detail(occasion: Occasion, theme: Theme) -> str:
+    shorten = end_of if occasion.event == "finished" else fit
+    detail = shorten(occasion.detail, _DETAIL_CELLS, theme.glyphs["ellipsis"])
+    return _sentence(occasion, theme) + (f" - {detail}" if detail else "")
+
+
+def _sentence(occasion: Occasion, theme: Theme) -> str:
+    event, session, _ = occasion
     reason = f": {theme.fit(session.reason)}" if event == "waiting" and session.reason else ""
     topic = f" ({theme.fit(session.topic)})" if session.topic else ""
     return f"{theme.fit(session.shown_name)}{topic} {_PHRASES[event]}{reason}"
 
 
-def _facts(event: str, session: Session, text: str) -> dict[str, str]:
+def _facts(occasion: Occasion, theme: Theme) -> dict[str, str]:
+    event, session, detail = occasion
     facts = {
         "EVENT": event,
-        "MESSAGE": text,
+        "MESSAGE": _sentence(occasion, theme),
+        "DETAIL": detail,
         "STATE": session.state,
         "REASON": session.reason,
         "LABEL": session.label,

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 
 from ccmux.errors import CcmuxError
 from ccmux.system.processes import program_of
@@ -116,11 +115,9 @@ class Server:
     def expand(self, template: str, target: str | None = None) -> str:
         return "\n".join(self.run(("display-message", "-p", *(("-t", target) if target else ()), template)))
 
-    def screen(self, pane: str) -> str | None:
-        """The text in a pane, or None if it cannot be had."""
-        with suppress(CcmuxError):
-            return "\n".join(self.run(("capture-pane", "-p", "-t", pane)))
-        return None
+    def load_buffer(self, name: str, text: str) -> None:
+        command = ("load-buffer", "-b", name, "-")
+        self._checked(self._call(list(command), text), [command], check=True)
 
     def options(self, names: Iterable[str], first: Command | None = None) -> dict[str, str]:
         """The exact values of global options; empty for those that are not set."""

@@ -135,8 +135,10 @@ async def test_hiding_help_and_quitting(app, tmux):
 @synchronous
 async def test_the_preview_in_colour_and_the_timeline(app, tmux, fleet):
     async with app.run_test(size=(160, 40)) as pilot:
+        await pilot.press("p")
         tmux.write_to(fleet[2].pane, "\x1b[31m[bold]Proceed?\x1b[0m")
-        await eventually(lambda: "[bold]Proceed?" in app.detail.text.plain)
+        await eventually(lambda: app.detail.has_class("pane") and app.detail.text.plain.endswith("Proceed?"))
+        assert "[bold]Proceed?" in app.detail.text.plain
         assert app.detail.text.spans[-1].style.color.number == 1
         await pilot.press("j", "t")
         await eventually(lambda: "BY AGENT TYPE" in app.detail.text.plain)

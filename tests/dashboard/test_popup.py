@@ -8,7 +8,7 @@ def test_the_popup_opens_jumps_and_closes(started, client):
     started.claude("docs")
     (asking := started.claude("api")).ask()
     client.prefix("a")
-    client.shows("SESSION", "◆ permission", "api: pane")
+    client.shows("SESSION", "◆ permission", "api: request")
     client.press("\r")
     until(lambda: started.tmux("list-clients", "-F", "#{pane_id}"), asking.pane)
     client.lacks("SESSION")
@@ -28,7 +28,7 @@ def test_a_background_job_opens_in_a_new_window(started, client):
 def test_the_client_that_opened_the_popup_is_the_one_that_jumps(started, client):
     claude = started.claude(pane=started.new_pane("new-session", "-d", "-s", "other"))
     client.prefix("a")
-    client.shows("webapp: pane")
+    client.shows("webapp: conversation")
     bystander = Terminal(started, "tmux", "-S", started.socket, "attach-session", "-t", "main")
     bystander.shows("[main]")
     activity = partial(started.tmux, "list-clients", "-F", "#{client_activity}")

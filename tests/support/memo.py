@@ -115,5 +115,8 @@ class MemoSource:
             program="memo", id=name, key=name, state=state, transcript=transcript, **place, **times
         )
 
+    def sayings(self, transcript, offset=0):
+        return iter(())
+
     def timeline(self, transcript, *, growing=False):
         return _Reading(transcript)

@@ -53,6 +53,11 @@ class ConfigDir:
     def unreadable(self) -> int:
         return len(self.session_files.unreadable) + len(self.roster.unreadable) + len(self.jobs.unreadable)
 
+    def reload(self) -> None:
+        """What a live session changes. For a caller who watches nothing."""
+        self.session_files.reload()
+        self.attachments.reload()
+
     def close(self) -> None:
         self.session_files.close()
         self.roster.close()

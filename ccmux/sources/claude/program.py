@@ -1,6 +1,7 @@
 """Claude Code, as the rest of ccmux knows it."""
 
 from ccmux.program import Program
+from ccmux.sources.claude.formats import dialogs, screen
 
 CLAUDE = Program(
     name="claude",
@@ -9,4 +10,7 @@ CLAUDE = Program(
     title_pattern="[Cc]laude|^✳",
     spinner_pattern="^(⠂|⠐|◐|◑) ",
     attach=("claude", "attach"),
+    read_dialog=dialogs.read_dialog,
+    read_box=screen.read_box,
+    is_command=screen.is_command,
 )

@@ -114,6 +114,10 @@ class SessionReader:
             _from_listing(listing),
             name=brief(given_name, listing.name, main.generated_name, titles.topic(listing.title)),
             cwd=listing.cwd or (self.conversation.cwd if self.conversation else None),
+            branch=None if main.branch == "HEAD" else main.branch,  # as outside a repository
+            pull_request=main.pull_request,
+            prompt=main.prompt,
+            reply=main.reply,
             state=verdict.state,
             reason=verdict.reason,
             error=failure.message if failure else None,
@@ -131,6 +135,7 @@ class SessionReader:
             skipped_lines=transcript.skipped_lines if transcript else 0,
             internal=Internal(
                 event_at=verdict.event_at,
+                heard_at=main.heard_at,
                 is_named=bool(given_name),
                 is_recurring=main.is_recurring,
                 is_at_limit=failure is not None and failure.is_at_limit,

@@ -6,7 +6,7 @@ less often than the next: find the processes, list the sessions, read each sessi
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from ccmux.model import Kind, Session, State
 from ccmux.sources.base import Backlog, Diagnosis, Facilities, Report, Situation, TimelineReading
@@ -18,6 +18,7 @@ from ccmux.sources.claude.listing import Listing
 from ccmux.sources.claude.processes import ProcessScan
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.sources.claude.readers import SessionReaders
+from ccmux.speech import Saying
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import ExitWatch, ProcessTable
 
@@ -30,6 +31,7 @@ class ClaudeSource:
 
     def __init__(self, facilities: Facilities, table: ProcessTable | None = None) -> None:
         loop, self._watcher = facilities.loop, facilities.watcher
+        self._follows_changes = loop is not None
         self._situation = Situation()
         self._processes = ProcessScan(table or ProcessTable(), self._config_dir_at)
         self._discoveries: dict[str, Discovery] = {}  # by config directory
@@ -72,6 +74,9 @@ class ClaudeSource:
     def verify(self) -> None:
         self._must_scan = True
         self._readers.rescan()
+        if not self._follows_changes:
+            for config_dir in self._config_dirs:
+                config_dir.reload()
 
     def close(self) -> None:
         self._exit_watch.follow(set())
@@ -91,6 +96,11 @@ class ClaudeSource:
         from ccmux.sources.claude.inspection import inspect
 
         return inspect(transcript)
+
+    def sayings(self, transcript: str, offset: int = 0) -> Iterator[Saying]:
+        from ccmux.sources.claude.sayings import sayings
+
+        return sayings(transcript, offset)
 
     def timeline(self, transcript: str, *, growing: bool = False) -> TimelineReading:
         from ccmux.sources.claude.timeline import TimelineReader

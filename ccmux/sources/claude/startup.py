@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ccmux.screen import Screen
 from ccmux.sources.claude.formats.screen import has_startup_dialog
 from ccmux.sources.claude.listing import Listing
 from ccmux.times import is_before
@@ -11,7 +12,7 @@ _LOOKS = (1.0, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0, 30.0)
 
 
 class StartupDialog:
-    def __init__(self, read_screen: Callable[[str], str | None]) -> None:
+    def __init__(self, read_screen: Callable[[str], Screen | None]) -> None:
         self.seen_at: float | None = None
         self.look_again_at: float | None = None
         self._read_screen = read_screen
@@ -27,7 +28,8 @@ class StartupDialog:
         if not is_due:
             return
         self._first_look = self._first_look or now
-        if has_startup_dialog(self._read_screen(listing.panes[0]) or ""):
+        screen = self._read_screen(listing.panes[0])
+        if screen and has_startup_dialog(screen):
             self.seen_at, self.look_again_at = now, None
         elif now - claude.process.started < _LOOKS[-1]:
             later = (self._first_look + age for age in _LOOKS)

@@ -21,6 +21,9 @@ _GROWTH = 8
 LONGEST_OPENING = 4 << 20
 _TODO_MARKER = b'"todos"'
 _NAME_MARKER = b'-title"'
+_PULL_REQUEST_MARKER = b'"pr-link"'
+_PROMPT_MARKERS = (b'"user","content":"', b'"user","content":[{"type":"text"')
+_REPLY_MARKER = b'"content":[{"type":"text"'
 # Schedules, and MCP calls in the background, go on while the status is idle, and so outlast the cutoff.
 _LASTING_MARKERS = (b'"nextFireAt"', b"moved to the background as task")
 
@@ -149,6 +152,9 @@ class TranscriptReader:
         wanted = {
             _TODO_MARKER: self.tracker.todos is None,
             _NAME_MARKER: name and not self.tracker.custom_name,
+            _PULL_REQUEST_MARKER: self.tracker.pull_request is None,
+            _REPLY_MARKER: self.tracker.reply is None,
+            **dict.fromkeys(_PROMPT_MARKERS, self.tracker.prompt is None),
             **dict.fromkeys(_LASTING_MARKERS, is_since(self.tracker.first_at, self._started or math.inf)),
         }
         return [marker for marker, is_wanted in wanted.items() if is_wanted and not self._sidechain]

@@ -18,6 +18,7 @@ class Located(Event, frozen=True):
     cwd: str | None
     version: str | None = None
     teammate: tuple[str, str] | None = None  # team and name
+    branch: str | None = None
 
 
 class Relocated(Event, frozen=True):
@@ -40,6 +41,17 @@ class Prompted(Event, frozen=True):
 
     digest: int | None  # of the text: older versions link an agent's file to its call by nothing else
     origin: Origin = Origin.USER
+
+
+class Said(Event, frozen=True):
+    """The words of the user or the agent, whole. Nothing may keep them."""
+
+    text: str
+    is_prompt: bool
+
+
+class PullRequestOpened(Event, frozen=True):
+    url: str
 
 
 class Steered(Event, frozen=True):

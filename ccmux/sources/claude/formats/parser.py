@@ -16,6 +16,8 @@ _TEXT = Decoder(str)
 _CONTENT: Decoder[Content] = Decoder(Content)
 _COMMAND = re.compile(r"\s*(?:<command-message>[^<]*</command-message>\s*)?<command-name>/?([^<]{0,200})<")
 _COMMAND_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>", "<bash-stdout>", "<bash-stderr>")
+_ADDED = re.compile(r"\s*<(system-reminder|ide_\w+|bash-input)>")
+_PASTE_TAG = re.compile(r"</?pasted_content[^>]{0,200}>\n?")
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
 _FINAL_STOPS = frozenset({"end_turn", "stop_sequence", "refusal"})
 
@@ -67,12 +69,13 @@ class TranscriptParser:
             return
         if reader := _READERS.get(record.type):
             self._at = at = seconds(record.timestamp) or self._at
-            place = (record.session_id, record.cwd, record.version)
+            place = (record.session_id, record.cwd, record.version, record.git_branch)
             is_first_id = record.session_id and not self._place
             if place != self._place and (record.cwd or is_first_id):
                 self._place = place
                 team, name = record.team_name, record.agent_name
-                events.append(ev.Located(at, *place, (team, name) if team and name else None))
+                teammate = (team, name) if team and name else None
+                events.append(ev.Located(at, *place[:3], teammate, calls.brief(record.git_branch)))
             events += reader(at, record)
 
 
@@ -123,6 +126,8 @@ def _assistant(at: float | None, record: Record) -> Events:
     tokens = None if message.model == "<synthetic>" else _context_tokens(message.usage)
     model = calls.brief(message.model)
     yield ev.Responded(at, message.id, _ending(message, blocks), tokens, model, record.requested_model)
+    if message.model != "<synthetic>" and (text := _text(message.content).strip()):
+        yield ev.Said(at, text, is_prompt=False)
     for block in blocks:
         if block.type in _CALL_BLOCKS and block.id and block.name:
             yield from calls.read_call(at, block.id, block.name, block.input)
@@ -174,6 +179,16 @@ def _user(at: float | None, record: Record) -> Events:
     elif not text.startswith(("<local-command-caveat>", "Caveat: ")):
         is_users = not record.is_meta and record.prompt_source != "system"
         yield ev.Prompted(at, calls.digest(text), ev.Origin.USER if is_users else ev.Origin.OTHER)
+        if is_users:
+            yield from _own_words(at, text)
+
+
+def _own_words(at: float | None, text: str) -> Events:
+    """A prompt, less what Claude Code or an editor has put around it."""
+    while added := _ADDED.match(text):
+        text = text.partition(f"</{added[1]}>")[2]
+    if words := _PASTE_TAG.sub("", text).strip():
+        yield ev.Said(at, words, is_prompt=True)
 
 
 def _local_command(at: float | None, text: str) -> ev.Event | None:
@@ -226,6 +241,7 @@ def _attachment(at: float | None, record: Record) -> Events:
             yield from teammates
         elif attachment.command_mode in (None, "prompt") and not attachment.is_meta:
             yield ev.Steered(at)
+            yield from _own_words(at, text)
 
 
 def _call_started(at: float | None, record: Record) -> Events:
@@ -261,6 +277,11 @@ def _relocated(at: float | None, record: Record) -> Events:
         yield ev.Relocated(at, record.relocated_cwd)
 
 
+def _pull_request(at: float | None, record: Record) -> Events:
+    if url := calls.brief(record.pr_url):
+        yield ev.PullRequestOpened(at, url)
+
+
 def _cost_state(at: float | None, _: Record) -> Events:
     """Seen from 2.1.250 on, and only as a process leaves. There, /exit writes nothing else."""
     yield ev.Left(at)
@@ -279,6 +300,7 @@ _READERS: dict[str, Callable[[float | None, Record], Events]] = {
     "ai-title": _title,
     "custom-title": _title,
     "relocated": _relocated,
+    "pr-link": _pull_request,
     "cost-state": _cost_state,
 }
 # These say nothing that ccmux shows, but a file that holds only them is still a transcript.

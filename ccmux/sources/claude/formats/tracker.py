@@ -14,9 +14,11 @@ from ccmux.model import Tasks
 from ccmux.sources.claude.formats import events as ev
 from ccmux.sources.claude.formats.upcoming import Queue, Schedules
 from ccmux.sources.claude.formats.work import OpenWork
-from ccmux.times import is_before, plus
+from ccmux.speech import EXCERPT
+from ccmux.times import is_before, latest, plus
 
 _OUT_OF_ORDER = 5.0  # a prompt can be written after its own reply, but only by moments
+_LASTING = (ev.Named, ev.TodosWritten, ev.PullRequestOpened, ev.Said)
 
 
 class Turn(Enum):
@@ -64,6 +66,11 @@ class Tracker:
         self.todos: Tasks | None = None
         self.custom_name: str | None = None
         self.generated_name: str | None = None
+        self.branch: str | None = None
+        self.pull_request: str | None = None
+        self.prompt: str | None = None
+        self.reply: str | None = None
+        self.heard_at: float | None = None  # when a prompt of the user's was last taken or queued
         self._message_id: str | None = None
         self._is_request_open = False
         self._fired_at: float | None = None
@@ -86,8 +93,10 @@ class Tracker:
     def recall(self, earlier: Iterable[ev.Event]) -> None:
         """Fill in, from events before those applied, the facts whose latest value stands for ever."""
         before = Tracker()
-        before.apply(event for event in earlier if isinstance(event, ev.Named | ev.TodosWritten))
+        before.apply(event for event in earlier if isinstance(event, _LASTING))
         self.todos = self.todos or before.todos
+        self.pull_request = self.pull_request or before.pull_request
+        self.prompt, self.reply = self.prompt or before.prompt, self.reply or before.reply
         self.custom_name = self.custom_name or before.custom_name
         self.generated_name = self.generated_name or before.generated_name
 
@@ -142,6 +151,8 @@ class Tracker:
                 self.queue.add(event)
                 if event.is_notice:
                     self.answered_at = None
+                else:
+                    self.heard_at = event.at
             case ev.Unqueued():
                 self.queue.remove(event)
             case ev.Steered():
@@ -165,6 +176,12 @@ class Tracker:
 
     def _describe(self, event: ev.Event) -> None:
         match event:
+            case ev.Said(is_prompt=True):
+                self.prompt, self.heard_at = event.text[:EXCERPT], latest(self.heard_at, event.at)
+            case ev.Said():
+                self.reply = event.text[-EXCERPT:]
+            case ev.PullRequestOpened():
+                self.pull_request = event.url
             case ev.Compacted():
                 self.tokens = event.tokens
             case ev.TodosWritten():
@@ -179,6 +196,7 @@ class Tracker:
                 self.session_id = event.session_id or self.session_id
                 self.cwd = event.cwd or self.cwd
                 self.version = event.version or self.version
+                self.branch = event.branch or self.branch
 
     def _prompt(self, prompt: ev.Prompted) -> None:
         self.prompted_at = prompt.at

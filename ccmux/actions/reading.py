@@ -1,0 +1,58 @@
+"""What a session asks, and what was last said in it."""
+
+import hashlib
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ccmux.model import Session, State
+from ccmux.monitor.feed import Feed
+from ccmux.screen import Dialog
+from ccmux.speech import EXCERPT, last_exchange
+from ccmux.tmux.capture import capture
+
+_FIRST_READ = 256 << 10
+
+
+class Request(NamedTuple):
+    id: str
+    dialog: Dialog
+
+
+def dialog_holder(feed: Feed, session: Session) -> Session:
+    """The session in whose pane this one's dialogs open."""
+    pane = session.internal.dialog_pane
+    return next((one for one in feed.sessions if pane in one.panes), session)
+
+
+def open_request(feed: Feed, session: Session) -> Request | None:
+    """Reads the screen, if the session waits."""
+    holder = dialog_holder(feed, session)
+    read = feed.sources[holder.program].program.read_dialog if holder.state is State.WAITING else None
+    screen = capture(feed.server, holder.pane) if read and holder.pane else None
+    if read is None or screen is None:
+        return None
+    dialog = read(screen)
+    # Without white space, so that it is the same request in a pane of another width.
+    words = "".join("".join([dialog.text, *(choice.text for choice in dialog.choices)]).split())
+    identity = (holder.key, holder.pid, holder.internal.event_at, dialog.place, words)
+    return Request(hashlib.sha256(ascii(identity).encode()).hexdigest()[:16], dialog)
+
+
+def with_whole_words(feed: Feed, session: Session) -> Session:
+    """With all of its last prompt and reply, rather than their excerpts."""
+    if session.transcript is None or all(
+        len(text or "") < EXCERPT for text in (session.prompt, session.reply)
+    ):
+        return session
+    size, length = 0, _FIRST_READ
+    with suppress(OSError):
+        size = os.path.getsize(session.transcript)
+    while True:
+        sayings = feed.sources[session.program].sayings(session.transcript, max(size - length, 0))
+        prompt, reply = last_exchange(sayings)
+        if ((prompt or not session.prompt) and (reply or not session.reply)) or length >= size:
+            return replace(session, prompt=prompt or session.prompt, reply=reply or session.reply)
+        length *= 8

@@ -1,0 +1,26 @@
+"""`ccmux send`"""
+
+import sys
+from argparse import Namespace
+
+from ccmux.actions.sending import LONGEST_PROMPT, as_prompt, send, wait_for_reply
+from ccmux.cli.selection import open_feed, select
+from ccmux.errors import CcmuxError
+from ccmux.render.text import clean_lines
+
+
+def run(arguments: Namespace) -> None:
+    text = as_prompt(_read_input() if arguments.text == "-" else arguments.text)
+    feed = open_feed(arguments, follow=True)
+    sent = send(feed, select(feed.look(), arguments.session), text, may_act=arguments.may_act)
+    if arguments.wait and (reply := wait_for_reply(feed, sent)):
+        print(clean_lines(reply) if sys.stdout.isatty() else reply)
+
+
+def _read_input() -> str:
+    data = sys.stdin.buffer.read(LONGEST_PROMPT + 1) if sys.stdin else b""
+    try:
+        # Of too long a text, the last character may be torn; its length is the fault to name.
+        return data.decode("latin-1" if len(data) > LONGEST_PROMPT else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise CcmuxError(f"the text is not UTF-8, at byte {error.start}") from None

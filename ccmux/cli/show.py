@@ -1,0 +1,38 @@
+"""`ccmux show`"""
+
+from argparse import Namespace
+
+from ccmux.actions.reading import Request, open_request, with_whole_words
+from ccmux.cli.output import print_json, print_lines
+from ccmux.cli.selection import open_feed, select
+from ccmux.model import as_json
+from ccmux.render.details import details, exchange_lines, request_lines
+from ccmux.render.theme import Theme
+
+
+def run(arguments: Namespace) -> None:
+    feed = open_feed(arguments)
+    session = select(feed.look(), arguments.session)
+    request, session = open_request(feed, session), with_whole_words(feed, session)
+    if arguments.json:
+        print_json(as_json(session) | {"request": request and _as_json(request)})
+        return
+    theme = Theme(feed.settings)
+    print(details(session), end="\n\n")
+    print_lines(exchange_lines(session, theme))
+    if request:
+        print(f"\nrequest {request.id}")
+        print_lines(request_lines(request.dialog, theme))
+
+
+def _as_json(request: Request) -> dict[str, object]:
+    dialog = request.dialog
+    described = [f"{choice.text}: {choice.detail}" for choice in dialog.choices if choice.detail]
+    return {
+        "id": request.id,
+        "kind": dialog.kind,
+        "text": "\n".join([dialog.text, *described]),
+        "choices": [{"key": choice.key, "text": choice.text} for choice in dialog.choices],
+        "asker": dialog.asker,
+        "cut": dialog.is_cut,
+    }
