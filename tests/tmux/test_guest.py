@@ -197,7 +197,8 @@ def test_what_the_first_release_left_in_tmux_is_taken_over_and_given_back(tmux, 
     if "start" in commands:
         tmux.ccmux("start")
         until(lambda: tmux.format("#W #T", claude.pane), "webapp ✓ claude [0]")
-        assert "added_border" not in tmux.tmux("show", "-gw") and "\\\\" not in tmux.tmux("show-hooks", "-gw")
+        assert "added_border" not in tmux.tmux("show", "-gw")
+        assert "CCMUX_FOLD" in tmux.tmux("show-hooks", "-gw").partition("pane-title-changed")[2]
     tmux.ccmux("stop")
     until(lambda: everything(tmux), before)
 
