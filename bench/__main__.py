@@ -20,6 +20,7 @@ BENCHMARKS = {
     "timeline": commands.timeline,
     "load": load.two_hundred_panes,
     "status": commands.status,
+    "inbox": commands.inbox,
     "dashboard": dashboard.speed,
 }
 

@@ -4,6 +4,7 @@ from statistics import median
 
 from bench.material import fill, fleet, old_transcripts
 from bench.meter import PEERS, Row, timed
+from tests.support.talker import Talker
 from tests.support.world import CCMUX, World
 
 RUNS = 9
@@ -48,3 +49,19 @@ def status():
         f"{many.seconds:.2f} s ({many.seconds / few.seconds:.2f}×)",
         f"the 20 alone: {few.seconds:.2f} s",
     )
+
+
+def inbox():
+    with World() as world:
+        fleet(world.start_tmux(), 19, transcript_size=500_000)
+        talker, ccmux = Talker(world, "asking", ["make"] * (RUNS + 1)), (world, CCMUX, "-S", world.socket)
+        listing, *runs = in_turn(
+            (*ccmux, "status"), (*ccmux, "show", "asking"), (*ccmux, "answer", "asking", "yes")
+        )
+        assert len(talker.notes) == RUNS
+    for name, run in zip(("show", "answer"), runs, strict=True):
+        yield Row(
+            f"`{name}`, 20 sessions",
+            f"{run.seconds:.2f} s ({run.seconds / listing.seconds:.2f}×)",
+            f"`status` {listing.seconds:.2f} s",
+        )

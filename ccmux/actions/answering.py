@@ -9,15 +9,18 @@ from ccmux.model import Session
 from ccmux.monitor.feed import Feed
 from ccmux.screen import Dialog
 from ccmux.system.loop import wait_until
-from ccmux.times import is_before
+from ccmux.times import is_before, latest
 from ccmux.tmux.commands import set_variable
 
 _LONGEST_CLOSING = 10.0
+_DEAF = 0.25  # Claude Code 2.1.358 ignores keys for the first 0.2 s of a dialog
 
 
 def answer(feed: Feed, session: Session, choice: str, request_id: str) -> None:
     """Returns once the request is gone. `feed` must be this thread's own."""
     holder = dialog_holder(feed, session)
+    age = time.time() - (_opened_at(feed, holder) or 0)
+    time.sleep(min(max(_DEAF - age, 0), _DEAF))
     with turn_at(feed, holder) as (keyboard, holder):
         request = _require(open_request(feed, holder), holder)
         if request.id != request_id:
@@ -45,8 +48,7 @@ def request_open_at(moment: float, feed: Feed, session: Session) -> str:
     holder = dialog_holder(feed, session)
     pane = require_pane(holder)
     request = _require(open_request(feed, holder), holder)
-    last_answer = float(feed.server.expand(f"#{{{_last_answer(holder)}}}", pane) or 0)
-    if is_before(moment, holder.internal.event_at) or moment < last_answer:
+    if is_before(moment, _opened_at(feed, holder)):
         raise CcmuxError(f"{holder.shown_name} has a new request; read it with: ccmux show {pane}")
     return request.id
 
@@ -76,6 +78,11 @@ def _has_id(request: Request | None, request_id: str) -> bool:
     return request is not None and request.id == request_id
 
 
+def _opened_at(feed: Feed, session: Session) -> float | None:
+    """Dialogs in a queue share one status, so the next one dates from the last answer."""
+    last_answer = feed.server.expand(f"#{{{_last_answer(session)}}}") if session.pane else None
+    return latest(session.internal.event_at, float(last_answer) if last_answer else None)
+
+
 def _last_answer(session: Session) -> str:
-    """The variable that has its time. Dialogs in a queue share one status, and so have none of their own."""
     return f"CCMUX_A{(session.pane or '')[1:]}"

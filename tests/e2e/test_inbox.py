@@ -59,7 +59,9 @@ def test_racing_answers_reach_their_own_request_or_nothing():
                 choice, racers = ("yes", "no")[turn % 2], chance.randint(2, 4)
                 words = ("answer", pane.id, choice, "--request", request["id"])
                 running = [spawn(lab, *words) for _ in range(racers)]
-                user_pressed = chance.random() < 0.5 and press_like_a_user(pane, request, name, choice, chance)
+                user_pressed = chance.random() < 0.5 and press_like_a_user(
+                    pane, request, name, choice, chance
+                )
                 results = [(one.communicate()[1], one.returncode) for one in running]
                 won = sum(status == 0 for _, status in results)
                 assert won + user_pressed == 1, (results, pane.screen())
@@ -72,10 +74,12 @@ def test_racing_answers_reach_their_own_request_or_nothing():
 
 def press_like_a_user(pane, request, name, choice, chance):
     """At any moment, but only while the dialog is in sight. False if tmux dropped the key."""
-    time.sleep(chance.uniform(0, 0.9))
+    time.sleep(chance.uniform(0.25, 1))  # a new dialog ignores keys for 0.2 s
     key = next(one["key"] for one in request["choices"] if one["text"] == choice.title())
     is_open = f"#{{&&:#{{C/r:^ touch {name}$}},#{{?pane_input_off,0,1}}}}"
-    return bool(pane.lab.tmux("if", "-F", "-t", pane.id, is_open, f"send -t {pane.id} {key} ; display -p yes"))
+    return bool(
+        pane.lab.tmux("if", "-F", "-t", pane.id, is_open, f"send -t {pane.id} {key} ; display -p yes")
+    )
 
 
 def test_a_command_is_shown_exactly_at_any_width():
@@ -92,13 +96,16 @@ def test_a_command_is_shown_exactly_at_any_width():
 
 def test_several_questions_in_a_row_and_a_queued_prompt():
     options = [{"label": name, "description": f"Use {name}"} for name in ("Postgres", "SQLite")]
-    questions = [{"question": f"Which {one}?", "header": one, "options": options} for one in ("store", "cache")]
+    questions = [
+        {"question": f"Which {one}?", "header": one, "options": options} for one in ("store", "cache")
+    ]
     with Lab() as lab:
         pane = lab.start_claude()
         ask = f"tool AskUserQuestion questions='{json.dumps(questions)}'"
         ccmux(lab, "send", pane.id, f"Go [[ {ask}; hold think & say noted ]]")
         for sign, key in (("Which store?", "2"), ("Which cache?", "1"), ("SQLite", "1")):
-            assert sign in (request := request_of(pane))["text"] and request["kind"] == "question"
+            request = request_of(pane)
+            assert sign in request["text"] and request["kind"] == "question"
             ccmux(lab, "answer", pane.id, key, "--request", request["id"])
         lab.wait_hold("think")
         sender = spawn(lab, "send", pane.id, "--wait", "Next [[ agent reviewer { wait 2 }; say second ]] \\")
