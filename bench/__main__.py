@@ -21,6 +21,7 @@ BENCHMARKS = {
     "load": load.two_hundred_panes,
     "status": commands.status,
     "inbox": commands.inbox,
+    "search": commands.search,
     "dashboard": dashboard.speed,
 }
 

@@ -1,9 +1,12 @@
 """The commands that take one look."""
 
+import os
+import shutil
 from statistics import median
 
 from bench.material import fill, fleet, old_transcripts
 from bench.meter import PEERS, Row, timed
+from ccmux.demo.scribe import Scribe
 from tests.support.talker import Talker
 from tests.support.world import CCMUX, World
 
@@ -65,3 +68,24 @@ def inbox():
             f"{run.seconds:.2f} s ({run.seconds / listing.seconds:.2f}×)",
             f"`status` {listing.seconds:.2f} s",
         )
+
+
+def search():
+    with World() as world:
+        for number in range(500):
+            scribe = Scribe(world.config, f"/old/{number % 50}")
+            scribe.clock = 1e9
+            fill(scribe, 2 * 10**6)
+            scribe.prompt("Where is the Quokka?" if number % 100 == 7 else "Thanks")
+            os.utime(scribe.transcript, (1e9, 1e9))
+        ours, grep, listing = in_turn(
+            (world, CCMUX, "history", "quokka"),
+            (world, shutil.which("grep"), "-rli", "quokka", world.config),
+            (world, CCMUX, "history"),
+        )
+    assert ours.output.count("Quokka") == grep.output.count(".jsonl") == 5
+    yield Row(
+        "`history WORD`, 1 GB in 500 conversations",
+        f"{ours.seconds:.2f} s ({ours.seconds / grep.seconds:.2f}×), {ours.megabytes:.0f} MB",
+        f"`grep -rli` {grep.seconds:.2f} s; `history` alone {listing.seconds:.2f} s",
+    )

@@ -57,6 +57,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     color_warning: str = "colour172"
     color_critical: str = "colour197"
     # Sessions
+    restore: str = "tell"
     max_sessions: int = 5
     idle_timeout: int = 180
     context_warning: int = 50
@@ -78,6 +79,13 @@ def _auto_switch(text: str) -> bool | None:
         return None if text == "auto" else _switch(text)
     except ValueError:
         raise ValueError("auto, on or off") from None
+
+
+def _restore(text: str) -> str:
+    try:
+        return text if text == "tell" else "on" if _switch(text) else "off"
+    except ValueError:
+        raise ValueError("tell, on or off") from None
 
 
 def _count(text: str) -> int:
@@ -157,6 +165,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "notify-on": _occasions,
     "notify-message": _auto_switch,
     "notify-command": lambda text: None if text in ("none", "off") else text,
+    "restore": _restore,
     "theme": _theme,
     "title-template": _template,
     "config-dirs": _directories,

@@ -17,6 +17,7 @@ class Program(Struct, frozen=True, kw_only=True):
     title_pattern: str  # what its own terminal title may be
     spinner_pattern: str | None = None  # the part of that title that changes with no news
     attach: tuple[str, ...] | None = None  # followed by a job's id, the command that opens that job
+    resume: tuple[str, ...] | None = None  # followed by a session's id, the command that opens it again
     read_dialog: Callable[[Screen], Dialog] | None = None  # for a session that is known to wait
     read_box: Callable[[Screen], InputBox | None] | None = None  # None unless keys would go to it
     is_command: Callable[[str], bool] = lambda text: False  # whether the box would act on it by itself

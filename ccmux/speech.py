@@ -1,9 +1,13 @@
 """What the user and the agent said. ccmux shows it when asked, and never stores or logs it."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
 EXCERPT = 200  # characters of a prompt or a reply in a Session
+_SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
+_LEAD = 30  # characters before the word that was searched for, at most
 _RECOGNISED = 200  # characters by which a prompt is known again
 
 
@@ -35,3 +39,16 @@ def reply_to(text: str, sayings: Iterable[Saying]) -> str | None:
         elif reply is not None:
             break
     return reply
+
+
+def sentence_with(word: str, text: str) -> str | None:
+    """The sentence in which the word first occurs, in any letter case."""
+    if (folded_index := text.casefold().find(word.casefold())) < 0:
+        return None
+    # Folding makes some letters longer.
+    index = bisect_left(range(len(text)), folded_index, key=lambda end: len(text[:end].casefold()))
+    lead = text[max(index - _LEAD, 0) : index]
+    *earlier, lead = _SENTENCE_END.split(lead)
+    rest = text[index : index + EXCERPT]
+    end = _SENTENCE_END.search(rest, len(word) - 1)
+    return ("…" * (index > _LEAD and not earlier) + lead + rest[: end.end() if end else None]).strip()

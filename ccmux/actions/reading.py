@@ -43,9 +43,9 @@ def open_request(feed: Feed, session: Session) -> Request | None:
 
 def with_whole_words(feed: Feed, session: Session) -> Session:
     """With all of its last prompt and reply, rather than their excerpts."""
-    if session.transcript is None or all(
-        len(text or "") < EXCERPT for text in (session.prompt, session.reply)
-    ):
+    is_whole = all(len(text or "") < EXCERPT for text in (session.prompt, session.reply))
+    has_both = session.prompt and session.reply  # a glance at a past one may have missed either
+    if session.transcript is None or (is_whole and (has_both or session.pid)):
         return session
     size, length = 0, _FIRST_READ
     with suppress(OSError):
@@ -53,6 +53,6 @@ def with_whole_words(feed: Feed, session: Session) -> Session:
     while True:
         sayings = feed.sources[session.program].sayings(session.transcript, max(size - length, 0))
         prompt, reply = last_exchange(sayings)
-        if ((prompt or not session.prompt) and (reply or not session.reply)) or length >= size:
+        if (prompt and reply) or length >= size:
             return replace(session, prompt=prompt or session.prompt, reply=reply or session.reply)
         length *= 8

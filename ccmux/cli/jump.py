@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 
+from ccmux.actions.opening import command_text, run_in_new_window
 from ccmux.cli.selection import open_feed, open_server, select
 from ccmux.errors import CcmuxError
 from ccmux.model import Session, State
@@ -34,12 +35,17 @@ def run(arguments: Namespace) -> None:
 
 def jump(feed: Feed, session: Session, navigator: Navigator) -> None:
     source = feed.sources[session.program]
-    if pane := session.pane:
-        navigator.go(pane)
-    elif command := source.program.attach_command(session):
-        pane = navigator.open(command, source.variables_for(session), session.cwd)
-    else:
+    pane = session.pane
+    if pane is None and (words := source.program.attach_command(session)):
+        command = command_text(words, source.variables_for(session))
+        pane = run_in_new_window(feed.server, navigator.session, command, session.cwd)
+    if pane is None:
         raise CcmuxError(f"{session.shown_name} is not in a pane of this tmux server")
+    navigator.go(pane)
+    attach_if_outside(feed, pane, navigator)
+
+
+def attach_if_outside(feed: Feed, pane: str, navigator: Navigator) -> None:
     if navigator.client is None and not os.environ.get("TMUX") and os.isatty(0):
         argv = feed.server.argv(("attach-session", "-t", pane))
         os.execv(argv[0], argv)

@@ -12,6 +12,7 @@ from ccmux.sources.base import NO_FINISHED_JOBS, FinishedJobs
 from ccmux.tmux.server import Server
 
 _PATIENCE = 3.0
+_MOST_NAMED = 20
 
 
 def open_server(arguments: Namespace) -> Server:
@@ -57,6 +58,18 @@ def select(sessions: Sequence[Session], name: str) -> Session:
     raise CcmuxError(f"no session matches {name!r}; {others}")
 
 
+def select_also_past(feed: Feed, name: str) -> Session:
+    """One that is listed, or else a past conversation: by the start of its id, or by its name or project."""
+    from ccmux.actions.history import History
+
+    if matching(feed.look(), name) or not name:
+        return select(feed.sessions, name)
+    for id_start in (name, ""):
+        if found := matching([one.session for one in History(feed, id_start).find()], name):
+            return select(found, name)
+    return select(feed.sessions, name)
+
+
 def _candidates(sessions: Sequence[Session]) -> str:
     def describe(session: Session) -> str:
         handles = " ".join(
@@ -64,4 +77,5 @@ def _candidates(sessions: Sequence[Session]) -> str:
         )
         return f"{session.label} ({handles})" if handles else session.label
 
-    return ", ".join(map(describe, sessions))
+    more = f", and {len(sessions) - _MOST_NAMED} more" if len(sessions) > _MOST_NAMED else ""
+    return ", ".join(map(describe, sessions[:_MOST_NAMED])) + more

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ccmux.actions.reading import Request, open_request, with_whole_words
 from ccmux.cli.output import print_json, print_lines
-from ccmux.cli.selection import open_feed, select
+from ccmux.cli.selection import open_feed, select_also_past
 from ccmux.model import as_json
 from ccmux.render.details import details, exchange_lines, request_lines
 from ccmux.render.theme import Theme
@@ -12,7 +12,7 @@ from ccmux.render.theme import Theme
 
 def run(arguments: Namespace) -> None:
     feed = open_feed(arguments)
-    session = select(feed.look(), arguments.session)
+    session = select_also_past(feed, arguments.session)
     request, session = open_request(feed, session), with_whole_words(feed, session)
     if arguments.json:
         print_json(as_json(session) | {"request": request and _as_json(request)})

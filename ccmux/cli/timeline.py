@@ -42,7 +42,7 @@ def _find(arguments: Namespace) -> _Subject:
     name: str = arguments.session
     if name.endswith(".jsonl") or name.startswith(("/", "./", "../")):
         return _Subject(source_for_file(name), name, Settings())
-    from ccmux.cli.selection import matching, open_feed, select  # a file needs no tmux
+    from ccmux.cli.selection import matching, open_feed, select_also_past  # a file needs no tmux
 
     feed = open_feed(arguments)
     if not matching(feed.look(), name):
@@ -50,18 +50,7 @@ def _find(arguments: Namespace) -> _Subject:
     sessions = feed.look(Backlog.EARLIER)
     if os.path.isfile(name) and not matching(sessions, name):
         return _Subject(source_for_file(name), name, feed.settings)
-    if name and not matching(sessions, name):
-        ended = [
-            _Subject(source, path, feed.settings)
-            for source in feed.sources.values()
-            for path in source.find_transcripts(name)
-        ]
-        if len(ended) == 1:
-            return ended[0]
-        if ended:
-            names = ", ".join(os.path.basename(one.transcript) for one in ended[:8])
-            raise CcmuxError(f"{name!r} matches several transcripts: {names}")
-    session = select(sessions, name)
+    session = select_also_past(feed, name)
     if session.transcript is None:
         raise CcmuxError(f"{session.label} has no transcript yet; it gets one with its first prompt")
     now = time.time() if session.is_at_work else None

@@ -5,7 +5,7 @@ import os
 import sys
 from argparse import Namespace
 
-from ccmux.cli.jump import jump
+from ccmux.cli.resume import resume
 from ccmux.cli.selection import open_feed
 from ccmux.dashboard.app import Dashboard
 from ccmux.errors import CcmuxError
@@ -22,5 +22,5 @@ def run(arguments: Namespace) -> int | None:
     client = feed.server.expand(f"#{{{POPUP}}}") if feed.seen and POPUP in os.environ else None
     dashboard = Dashboard(feed)
     if session := dashboard.run():
-        jump(feed, session, Navigator(feed.server, client or None))
+        resume(feed, session, Navigator(feed.server, client or None))
     return dashboard.return_code

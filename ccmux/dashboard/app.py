@@ -32,13 +32,14 @@ from ccmux.sources.base import Backlog
 T = TypeVar("T")
 _FRAME = 0.1  # changes are gathered for this long, so that a busy fleet leaves time for keys
 READING_TIME = 0.8  # longer than a held key takes to repeat
-_HINTS = "enter jump   s send   / filter   t timeline   h hide   ? help   q quit"
+_HINTS = "enter jump   s send   r past   / filter   t timeline   ? help   q quit"
 _REQUEST_HINTS = "1-9 answer   enter jump   / filter   t timeline   ? help   q quit"
 _HELP = """\
 up, down, j, k   move (page up, page down, g and G go further)
 enter            jump to the pane, or open a background job in a new window
 1 to 9           answer the request that is shown
 s                send a prompt; enter sends it, escape drops it
+r                search past conversations, and resume one
 /                filter; enter keeps the filter, escape drops it
 t, tab           show the timeline, or go back
 p                show the pane, or go back
@@ -96,6 +97,7 @@ class Dashboard(App[Session]):
         Binding("slash", "filter"),
         *(Binding(str(digit), f"answer('{digit}')") for digit in range(1, 10)),
         Binding("s", "write_prompt"),
+        Binding("r", "past"),
         Binding("t", "page('timeline')"),
         Binding("tab", "page('timeline')", priority=True),
         Binding("p", "page('pane')"),
@@ -179,6 +181,11 @@ class Dashboard(App[Session]):
     def action_help(self) -> None:
         self.push_screen(HelpScreen())
 
+    def action_past(self) -> None:
+        from ccmux.dashboard.past import PastScreen  # or its widgets would hold up the first frame
+
+        self.push_screen(PastScreen(self._feed, Theme(self._feed.settings)), self._go_to)
+
     def action_filter(self) -> None:
         self._filter.display = True
         self.set_focus(self._filter)
@@ -227,10 +234,14 @@ class Dashboard(App[Session]):
             self._say(f"A prompt for {session.shown_name}: enter sends it, escape drops it")
 
     def action_choose(self) -> None:
-        if (session := self.fleet.selected) is None:
+        self._go_to(self.fleet.selected)
+
+    def _go_to(self, session: Session | None) -> None:
+        if session is None:
             return
         attach = self._feed.sources[session.program].program.attach_command(session)
-        if session.pane or (attach and self._feed.seen):
+        can_be_opened = attach or (session.state is State.ENDED and session.job is None)
+        if session.pane or (can_be_opened and self._feed.seen):
             self.exit(session)
         elif attach:
             self._say(f"No tmux server is running. Open it with: {' '.join(attach)}")

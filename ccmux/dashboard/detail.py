@@ -37,8 +37,13 @@ class Page(StrEnum):
     TIMELINE = "timeline"
 
 
-class _Superseded(Exception):
+class Superseded(Exception):
     """The user has moved on in the middle of a long read."""
+
+
+def check_not_superseded(*_: object) -> None:
+    if get_current_worker().is_cancelled:
+        raise Superseded
 
 
 class DetailView(VerticalScroll, can_focus=False):
@@ -134,7 +139,7 @@ class DetailView(VerticalScroll, can_focus=False):
                     self.post_message(self.Ready(subject, text))
             except CcmuxError as error:
                 self.post_message(self.Ready(subject, Text(clean(str(error)))))
-            except _Superseded:
+            except Superseded:
                 return
             cancelled.wait(_CHART_INTERVAL)  # then it starts afresh, with nothing half read
 
@@ -156,16 +161,11 @@ class DetailView(VerticalScroll, can_focus=False):
             yield Text("No transcript yet.")
             return
         cancelled = get_current_worker().cancelled_event
-
-        def check(_: int) -> None:
-            if cancelled.is_set():
-                raise _Superseded
-
         yield Text("Reading…")
         reading = self._feed.sources[session.program].timeline(session.transcript, growing=True)
         while not cancelled.is_set():
             is_at_work = self._session is not None and self._session.is_at_work
-            timeline = reading.read(time.time() if is_at_work else None, check)
+            timeline = reading.read(time.time() if is_at_work else None, check_not_superseded)
             lines = Chart(timeline, max(self.size.width - 1, 20), self._look).lines()
             yield Text("\n", no_wrap=True, overflow="crop").join(map(styled, lines))
             cancelled.wait(_CHART_INTERVAL)

@@ -58,7 +58,9 @@ class Feed:
         return self.sessions
 
     def look_again(self) -> list[Session]:
-        """The sessions as they are this moment, with no reliance on events."""
+        """The sessions as they are this moment."""
+        if self._loop:
+            self._loop.wait(0)
         self._update_panes()
         self._wiring.engine.verify()
         return self.look(Backlog.EARLIER)

@@ -13,9 +13,10 @@ from msgspec.structs import replace
 from ccmux.engine.attention import Attention, with_unseen
 from ccmux.engine.engine import SAFETY_TICK
 from ccmux.monitor.lifecycle import command_line
+from ccmux.monitor.recorder import Recorder
 from ccmux.monitor.wiring import Wiring
 from ccmux.render.theme import Theme
-from ccmux.sources.base import Report
+from ccmux.sources.base import Backlog, Report
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import Alarm, Loop
 from ccmux.system.processes import ProcessTable
@@ -47,11 +48,13 @@ class Service:
         self._wiring = Wiring(server, self._loop, self._ask_tmux, _log.warning)
         self._attention = Attention(time.time(), self._seen.unseen_panes)
         self._notifier = Notifier(server, self._loop, PROGRAMS)
+        self._recorder = Recorder(server, self._loop, self._wiring.engine.sources, self._tell)
         self._expiry = Alarm(self._loop, self._expire)
         self._safety = Alarm(self._loop, self._tick)
         self._retry = Alarm(self._loop, self._observe)
         self._published: Report | None = None
-        self._problems: list[str] = []
+        self._problems: list[str] = []  # with the options
+        self._untold: list[str] = []  # until a client is attached
         self._format_lengths = ""
         self._paced_until = time.monotonic()
         self._has_backlog = False
@@ -83,6 +86,10 @@ class Service:
     def _invalidate(self) -> None:
         self._published = None
 
+    def _tell(self, text: str) -> None:
+        self._untold.append(text)
+        self._expire()
+
     def _expire(self) -> None:
         if self._published:  # unlike a change in tmux, this can wait its turn
             self._published = replace(self._published)
@@ -99,13 +106,15 @@ class Service:
 
     def _configure(self) -> None:
         server = self._server
-        settings, self._problems = snapshot.read_settings(server)
+        settings, problems = snapshot.read_settings(server)
         self._theme = Theme(settings)
         bindings = keys.plan(server, settings, shlex.join(command_line(server)))
         self._clicks = bindings.clicks
         edits = formats.install(server, settings, self._defaults)
         server.send([*hooks.install(PROGRAMS.values()), *edits, *bindings.commands])
-        for problem in self._problems:
+        self._untold = [text for text in self._untold if text not in self._problems] + problems
+        self._problems = problems
+        for problem in problems:
             _log.warning("%s", problem)
         self._ask_tmux()  # after the hooks are in place, so that nothing falls between the two
         self._measure()
@@ -187,8 +196,10 @@ class Service:
         picture = self._painter.paint(sessions, report.exits, seen, now)
         commands = self._publisher.commands(picture, seen, report.panes)
         commands += self._notifier.notify(occasions, seen, self._theme)
-        if self._problems and seen.terminal_clients:  # TPM discards what `ccmux start` prints
-            text, self._problems = "ccmux: " + "; ".join(self._problems[:3]), []
+        if report.backlog is not Backlog.LATEST and seen.is_whole:
+            self._recorder.note(report.sessions, seen, self._theme.settings.restore)
+        if self._untold and seen.terminal_clients:  # TPM discards what `ccmux start` prints
+            text, self._untold = "ccmux: " + "; ".join(self._untold[:3]), []
             commands += message(text, seen.terminal_clients, self._server.version, 6)
         if picture.expires_at:
             self._expiry.set(picture.expires_at - now + 0.01)

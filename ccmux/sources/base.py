@@ -10,6 +10,7 @@ from ccmux.config import Settings
 from ccmux.finding import Finding
 from ccmux.model import Pane, Session
 from ccmux.program import Program
+from ccmux.reopening import Reopening
 from ccmux.screen import Screen
 from ccmux.speech import Saying
 from ccmux.system.loop import Loop
@@ -108,6 +109,15 @@ class Source(Protocol):
 
     def inspect(self, transcript: str) -> Session:
         """The state at the end of a file. Raises CcmuxError if it is no transcript."""
+
+    def glance(self, transcript: str) -> Session | None:
+        """An ended session, from the two ends of its file; None if nothing was said. Raises OSError."""
+
+    def searchable(self, line: bytes) -> list[str]:
+        """The prompts, replies and names in one line of a transcript."""
+
+    def reopening(self, session: Session) -> Reopening | None:
+        """For a session that is live or has ended. None if it is not one that a user would resume."""
 
     def sayings(self, transcript: str, offset: int = 0) -> Iterator[Saying]:
         """The prompts and replies, whole and in order, from that byte on."""

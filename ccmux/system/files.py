@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,9 +49,15 @@ def names_in(directory: str) -> list[str]:
 
 
 def state_dir() -> Path:
-    """Where the logs and the list of hidden sessions live. It may not exist yet."""
+    """Where all that ccmux stores lives. It may not exist yet."""
     chosen = os.environ.get("XDG_STATE_HOME", "")
     return (Path(chosen) if os.path.isabs(chosen) else Path.home() / ".local/state") / "ccmux"
+
+
+def server_file(socket: str, ending: str) -> Path:
+    """The stored file of that kind for one tmux server."""
+    checksum = zlib.crc32(socket.encode(errors="surrogateescape"))
+    return state_dir() / f"{Path(socket).name[:40]}-{checksum:08x}.{ending}"
 
 
 def make_private(directory: Path) -> None:

@@ -1,19 +1,17 @@
 """The monitor's log: one per server, private to its owner, and capped in size."""
 
 import logging
-import zlib
 from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from ccmux.system.files import make_private, open_private, state_dir
+from ccmux.system.files import make_private, open_private, server_file
 
 LARGEST = 256 << 10
 
 
 def log_path(socket: str) -> Path:
-    checksum = zlib.crc32(socket.encode(errors="surrogateescape"))
-    return state_dir() / f"{Path(socket).name[:40]}-{checksum:08x}.log"
+    return server_file(socket, "log")
 
 
 class _PrivateFile(RotatingFileHandler):

@@ -100,6 +100,8 @@ class ProcessTable:
         shell = self.read(pid)
         if shell is None or not _SHELL.fullmatch(command) or not _SHELL.fullmatch(shell.name):
             return False
+        if "-c" in shell.argv:  # it is about to run a command, and reads none from the terminal
+            return False
         try:
             # A script is in the foreground under its interpreter's name. A prompt's helpers are not.
             children = (child for child in map(self.read, self.children(pid)) if child and not child.stopped)

@@ -32,6 +32,7 @@ _WAKING = (
     "window-pane-changed",
     "session-window-changed",
     "after-select-window",  # since a session's own hook hides ours of the last name
+    "session-renamed",
     "client-session-changed",
     "client-detached",
     "pane-focus-in",

@@ -1,8 +1,7 @@
 """Moving a client to a pane, and remembering the way back."""
 
 import os
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ccmux.errors import CcmuxError
 from ccmux.model import Session
@@ -67,13 +66,3 @@ class Navigator:
             moves = [("switch-client", "-c", self.client, "-t", target)]
         remember = [set_variable(_BACK, f"{here} {was_zoomed}")] if pane != here else []
         self._server.run(*moves, *remember, *also)
-
-    def open(self, command: Sequence[str], variables: Mapping[str, str], cwd: str | None) -> str:
-        """Run a command in a new window. It is typed at a shell, whose PATH has the user's programs."""
-        start = ("-c", cwd.replace("#", "##")) if cwd and os.path.isdir(cwd) else ()
-        environment = [word for name, value in variables.items() for word in ("-e", f"{name}={value}")]
-        where = ("-d", "-t", f"{self.session}:", *start)
-        [pane] = self._server.run(("new-window", "-P", "-F", "#{pane_id}", *where, *environment))
-        typed = ("send-keys", "-t", pane, "-l", shlex.join(command))
-        self.go(pane, typed, ("send-keys", "-t", pane, "Enter"))
-        return pane

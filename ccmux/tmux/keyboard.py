@@ -27,7 +27,12 @@ class Keyboard:
         self._pane = pane
         self._terminal = terminal
         self._buffer = f"ccmux-{os.getpid()}-{pane[1:]}"
-        self._command = server.expand("#{pane_current_command}", pane)
+        self.aim()
+
+    def aim(self) -> str:
+        """From now on, keys go to the command that is in the foreground now, or nowhere. Returns its name."""
+        self._command = self._server.expand("#{pane_current_command}", self._pane)
+        return self._command
 
     @property
     def has_unread_keys(self) -> bool:

@@ -63,6 +63,10 @@ class Server:
             self._version = parse_version(self.expand("#{version}"))
         return self._version
 
+    def identity(self) -> str:
+        """Differs between two servers that have had the same socket."""
+        return self.expand("#{pid}-#{start_time}")
+
     def check(self) -> None:
         """Raise unless there is a server that ccmux can work with."""
         try:

@@ -24,6 +24,7 @@ _ATTEMPTS = 3
 class PaneView(Struct, frozen=True, kw_only=True):
     pane: Pane
     window: str
+    place: str  # changes when it is moved, or its window's layout or its tmux session's name changes
     index: int
     width: int
     is_active: bool  # in its window
@@ -110,6 +111,7 @@ _PANE = _line(
     *("pane", "#{pane_id}", "#{pane_pid}", "#{window_id}", "#{session_id}"),
     *("#{pane_index}", "#{pane_width}", "#{w:window_name}", "#{w:session_name}"),
     "".join(f"#{{?{flag},1,0}}" for flag in _FLAGS),
+    "#{window_index} #{=4:window_layout} #{session_name}",
     "#{pane_current_command}",
     f"#{{?{hooks.SHOWS_OURS},#{{@ccmux_raw}},#{{pane_title}}}}",
 )
@@ -161,6 +163,7 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
                 tab,
                 heading,
                 flags,
+                place,
                 command,
                 title,
                 "end",
@@ -168,10 +171,11 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
                 active, current, unseen, adopted, ours, badged, renamed = (flag == "1" for flag in flags)
                 # A window that is linked into several sessions is listed once for each.
                 is_shown = current or (key in views and views[key].pane.is_shown)
-                place = {"is_current": active and is_shown, "is_shown": is_shown}
+                sight = {"is_current": active and is_shown, "is_shown": is_shown}
                 views[key] = PaneView(
-                    pane=Pane(id=key, pid=int(pid or 0), command=command, title=title, **place),
+                    pane=Pane(id=key, pid=int(pid or 0), command=command, title=title, **sight),
                     window=window,
+                    place=place,
                     index=int(index),
                     width=int(width),
                     is_active=active,

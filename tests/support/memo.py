@@ -115,6 +115,15 @@ class MemoSource:
             program="memo", id=name, key=name, state=state, transcript=transcript, **place, **times
         )
 
+    def glance(self, transcript):
+        return self.inspect(transcript)
+
+    def searchable(self, line):
+        return []
+
+    def reopening(self, session):
+        return None
+
     def sayings(self, transcript, offset=0):
         return iter(())
 

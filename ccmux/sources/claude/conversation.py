@@ -46,10 +46,7 @@ class Conversation:
 
     @property
     def cwd(self) -> str | None:
-        """The project's directory. Later records may name another, after a `cd` in Bash."""
-        folder, known = paths.project_folder(self.main.path), (self.opening.cwd, self.main.tracker.cwd)
-        matching = [cwd for cwd in known if cwd and paths.folder_of(cwd) == folder]
-        return matching[0] if matching else known[0] or known[1]
+        return paths.project_directory(self.main.path, self.opening.cwd, self.main.tracker.cwd)
 
     def tracker_of(self, agent_id: str) -> Tracker | None:
         reader = self._readers.get(agent_id)

@@ -10,6 +10,7 @@ CLAUDE = Program(
     title_pattern="[Cc]laude|^✳",
     spinner_pattern="^(⠂|⠐|◐|◑) ",
     attach=("claude", "attach"),
+    resume=("claude", "--resume"),
     read_dialog=dialogs.read_dialog,
     read_box=screen.read_box,
     is_command=screen.is_command,

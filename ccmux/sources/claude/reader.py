@@ -114,7 +114,7 @@ class SessionReader:
             _from_listing(listing),
             name=brief(given_name, listing.name, main.generated_name, titles.topic(listing.title)),
             cwd=listing.cwd or (self.conversation.cwd if self.conversation else None),
-            branch=None if main.branch == "HEAD" else main.branch,  # as outside a repository
+            branch=main.branch,
             pull_request=main.pull_request,
             prompt=main.prompt,
             reply=main.reply,

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Mapping
 
 from ccmux.model import Kind, Session, State
+from ccmux.reopening import Reopening
 from ccmux.sources.base import Backlog, Diagnosis, Facilities, Report, Situation, TimelineReading
 from ccmux.sources.claude.config_dir import ConfigDir
 from ccmux.sources.claude.discovery import Discovery
@@ -18,6 +19,7 @@ from ccmux.sources.claude.listing import Listing
 from ccmux.sources.claude.processes import ProcessScan
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.sources.claude.readers import SessionReaders
+from ccmux.sources.claude.reopening import reopening
 from ccmux.speech import Saying
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import ExitWatch, ProcessTable
@@ -98,9 +100,19 @@ class ClaudeSource:
         return inspect(transcript)
 
     def sayings(self, transcript: str, offset: int = 0) -> Iterator[Saying]:
-        from ccmux.sources.claude.sayings import sayings
+        from ccmux.sources.claude.past import sayings
 
         return sayings(transcript, offset)
+
+    def glance(self, transcript: str) -> Session | None:
+        from ccmux.sources.claude.past import glance
+
+        return glance(transcript)
+
+    def searchable(self, line: bytes) -> list[str]:
+        from ccmux.sources.claude.past import searchable
+
+        return searchable(line)
 
     def timeline(self, transcript: str, *, growing: bool = False) -> TimelineReading:
         from ccmux.sources.claude.timeline import TimelineReader
@@ -110,11 +122,17 @@ class ClaudeSource:
     def variables_for(self, session: Session) -> Mapping[str, str]:
         reader = self._readers.by_key.get(session.key)
         config_dir = reader.listing.config_dir if reader else None
+        if reader is None and session.transcript:
+            config_dir = paths.config_dir_of(session.transcript)
         return (
             {}
             if config_dir is None or config_dir == _resolved(_USUAL_CONFIG_DIR)
             else {"CLAUDE_CONFIG_DIR": config_dir}
         )
+
+    def reopening(self, session: Session) -> Reopening | None:
+        reader = self._readers.by_key.get(session.key)
+        return reopening(session, reader.listing.claude if reader else None, self.variables_for(session))
 
     def find_transcripts(self, id_start: str) -> list[str]:
         every = (path for config_dir in self._config_dirs for path, _ in config_dir.index.written_since(None))

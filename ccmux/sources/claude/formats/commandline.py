@@ -71,14 +71,18 @@ def _script_index(argv: Sequence[str]) -> int | None:
     return index if index and _SCRIPT.search(argv[index]) else None
 
 
-def read_arguments(argv: Sequence[str]) -> Invocation:
+def own_words(argv: Sequence[str]) -> list[str]:
+    """The arguments, less the interpreter and the program."""
     if not argv:
-        return Invocation()
+        return []
     has_interpreter = basename(argv[0]) in _RUNTIMES or is_script(argv)
     program_index = (_script_index(argv) if has_interpreter else None) or 0
     # A worker renames itself, so that argv[0] is "claude bg-spare".
-    words = [*basename(argv[0]).split()[1:], *argv[program_index + 1 :]]
-    given, positional = split_flags(words)
+    return [*basename(argv[0]).split()[1:], *argv[program_index + 1 :]]
+
+
+def read_arguments(argv: Sequence[str]) -> Invocation:
+    given, positional = split_flags(own_words(argv))
     flags = {flag: values[-1] if values else "" for flag, values in given.items()}
     command, target = [*positional, None, None][:2]
     prints = "-p" in flags or "--print" in flags

@@ -62,6 +62,16 @@ def project_folder(transcript: str) -> str:
     return basename(dirname(transcript))
 
 
+def project_directory(transcript: str, first: str | None, last: str | None) -> str | None:
+    """From the directories of its first and last records. After a `cd` in Bash, the last is another."""
+    matching = [cwd for cwd in (first, last) if cwd and folder_of(cwd) == project_folder(transcript)]
+    return matching[0] if matching else first or last
+
+
+def config_dir_of(transcript: str) -> str:
+    return dirname(dirname(dirname(transcript)))
+
+
 def subagents_dir(transcript: str) -> str:
     return join(dirname(transcript), session_id(transcript), "subagents")
 

@@ -196,7 +196,8 @@ class Tracker:
                 self.session_id = event.session_id or self.session_id
                 self.cwd = event.cwd or self.cwd
                 self.version = event.version or self.version
-                self.branch = event.branch or self.branch
+                branch = event.branch or self.branch
+                self.branch = None if branch == "HEAD" else branch  # detached, or outside a repository
 
     def _prompt(self, prompt: ev.Prompted) -> None:
         self.prompted_at = prompt.at

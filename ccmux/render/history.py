@@ -1,0 +1,49 @@
+"""The table of `ccmux history`, and of the dashboard's view of the past."""
+
+from collections.abc import Iterable
+
+from ccmux.model import Session, State
+from ccmux.render.columns import Column, Line, layout
+from ccmux.render.text import Span, clean, duration
+from ccmux.render.theme import Theme
+
+_COLUMNS = (
+    Column("ID"),
+    Column("AGE", right=True),
+    Column("PROJECT", least=10),
+    Column("NAME", least=12, drop=1),
+    Column("BRANCH", least=8, drop=2),
+    Column("WORDS", least=24),
+)
+_ID_LENGTH = 8
+
+
+def history_table(
+    found: Iterable[tuple[Session, str | None]], width: int | None, now: float, theme: Theme
+) -> list[Line]:
+    found = list(found)
+    length = _distinct_length([session.id or "" for session, _ in found])
+    rows = [
+        [
+            [Span(clean(session.id or "")[:length], theme.settings.color_idle)],
+            [_age(session, now, theme)],
+            [Span(theme.fit(session.label))],
+            [Span(theme.fit(session.name or ""))],
+            [Span(theme.fit(session.branch or ""))],
+            [Span(theme.fit(match or session.prompt or "", 120))],
+        ]
+        for session, match in found
+    ]
+    return layout(_COLUMNS, rows, width, theme.settings.color_idle, theme.glyphs["ellipsis"]) if rows else []
+
+
+def _age(session: Session, now: float, theme: Theme) -> Span:
+    if session.state is State.ENDED:
+        return Span(duration(now - session.active) if session.active else "")
+    return theme.mark(session.mark, " open")
+
+
+def _distinct_length(ids: list[str]) -> int:
+    """Some ids begin with their time, and so with the same characters."""
+    lengths = range(_ID_LENGTH, 40)
+    return next((length for length in lengths if len({one[:length] for one in ids}) == len(set(ids))), 200)

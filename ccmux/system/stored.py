@@ -1,0 +1,92 @@
+"""A small JSON file of ccmux's own: private, versioned, and replaced as a whole or not at all."""
+
+import fcntl
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+
+from ccmux.errors import CcmuxError
+from ccmux.system.files import make_private, open_private, open_regular
+
+
+class Versioned(msgspec.Struct):
+    version: int
+
+
+T = TypeVar("T", bound=Versioned)
+
+
+@contextmanager
+def locked(directory: Path | str) -> Iterator[None]:
+    descriptor = os.open(directory, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+class StoredFile(Generic[T]):
+    """`empty` is its content while there is no file. `subject` names that content in a sentence."""
+
+    def __init__(self, path: Path, empty: T, subject: str, warn: Callable[[str], object]) -> None:
+        self.path = path
+        self._empty = empty
+        self._subject = subject
+        self._warn = warn
+
+    def load(self) -> T:
+        try:
+            return self._load()
+        except OSError as error:
+            raise CcmuxError(f"cannot read {self.path}: {error.strerror}") from error
+
+    def update(self, change: Callable[[T], T]) -> T:
+        """Writes only if `change` gives something new."""
+        try:
+            make_private(self.path.parent)
+            with locked(self.path.parent):
+                before = self._load()
+                if (after := change(before)) != before:
+                    self._save(after)
+                return after
+        except OSError as error:
+            raise CcmuxError(f"cannot write {self.path}: {error.strerror}") from error
+
+    def _load(self) -> T:
+        try:
+            with open_regular(str(self.path)) as (descriptor, status):
+                data = os.read(descriptor, status.st_size)
+        except (FileNotFoundError, NotADirectoryError):
+            return self._empty
+        try:
+            text = data.decode("utf-8-sig")
+            if msgspec.json.decode(text, type=Versioned).version > self._empty.version:
+                raise CcmuxError(f"{self.path} was written by a newer ccmux; upgrade to use it")
+            return msgspec.json.decode(text, type=type(self._empty))
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            self._set_aside()
+            return self._empty
+
+    def _set_aside(self) -> None:
+        number = 1
+        while (aside := self.path.with_suffix(f".damaged-{number}.json")).exists():
+            number += 1
+        with suppress(FileNotFoundError):  # another ccmux was quicker
+            self.path.rename(aside)
+            self._warn(f"{self._subject} was damaged; it is kept as {aside}")
+
+    def _save(self, content: T) -> None:
+        draft = self.path.with_suffix(".tmp")  # one name will do under the lock, so crashes leave no heap
+        try:
+            with open(draft, "wb", opener=open_private) as file:
+                file.write(msgspec.json.encode(content) + b"\n")
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self.path)
+        finally:
+            draft.unlink(missing_ok=True)

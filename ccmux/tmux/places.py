@@ -1,0 +1,107 @@
+"""Where each pane is, and making such places again."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ccmux.errors import CcmuxError
+from ccmux.reopening import Place
+from ccmux.tmux.commands import Command, set_variable
+from ccmux.tmux.server import Server
+
+_FIELDS = (
+    *("pane_id", "pane_pid", "pane_current_command", "pane_current_path", "session_id", "window_id"),
+    *("session_name", "window_index", "?automatic-rename,,#{window_name}", "window_layout", "window_panes"),
+)
+# These carry outside text, which tmux would otherwise expand as a format.
+_NAME = "CCMUX_NEW_NAME"
+_PATH = "CCMUX_NEW_PATH"
+_PRINT_ID = ("-P", "-F", "#{pane_id}")
+
+
+class PanePlace(NamedTuple):
+    id: str
+    pid: int
+    command: str
+    directory: str
+    session_id: str
+    window_id: str
+    place: Place
+
+
+def pane_places(server: Server) -> list[PanePlace]:
+    """A pane that is in several tmux sessions is listed for each."""
+    mark = os.urandom(8).hex()  # a name or a path may hold any separator that is known beforehand
+    template = "".join(f"#{{{field}}}<{mark}>" for field in _FIELDS) + f"[{mark}]"
+    *rows, _ = ("\n".join(server.run(("list-panes", "-a", "-F", template))) + "\n").split(f"[{mark}]\n")
+    found: list[PanePlace] = []
+    for row in rows:
+        pane, pid, command, path, session_id, window_id, *place, _ = row.split(f"<{mark}>")
+        session, window, name, layout, panes = place
+        follows = bool(found) and (found[-1].session_id, found[-1].window_id) == (session_id, window_id)
+        where = Place(
+            session=_unescaped(session),
+            window=int(window),
+            window_name=_unescaped(name) or None,
+            layout=layout,
+            panes=int(panes),
+            pane=found[-1].place.pane + 1 if follows else 0,
+        )
+        found.append(PanePlace(pane, int(pid or 0), command, path, session_id, window_id, where))
+    return found
+
+
+def new_window(server: Server, session_id: str, directory: str | None, index: int | None = None) -> str:
+    target = f"{session_id}:{'' if index is None else index}"
+    return _make(server, ("new-window", "-d", "-t", target), directory)
+
+
+def split(server: Server, pane: str, directory: str) -> str:
+    made = _make(server, ("split-window", "-d", "-t", pane), directory)
+    server.run(("select-layout", "-t", made, "tiled"))  # so that there is room for the next
+    return made
+
+
+def make_window(server: Server, place: Place, directories: Sequence[str]) -> list[str]:
+    """One like that of `place`, with a pane for each directory. If its index is taken, it gets another."""
+    session = [one for one in pane_places(server) if one.place.session == place.session]
+    if session:
+        is_taken = any(one.place.window == place.window for one in session)
+        panes = [
+            new_window(server, session[0].session_id, directories[0], None if is_taken else place.window)
+        ]
+    else:
+        name = set_variable(_NAME, place.session)
+        panes = [_make(server, ("new-session", "-d", "-s", f"#{{{_NAME}}}"), directories[0], name)]
+        target = f"{server.expand('#{session_id}', panes[0])}:{place.window}"
+        server.run(
+            ("move-window", "-d", "-s", panes[0], "-t", target), check=False
+        )  # it may be there already
+    columns, _, rows = place.layout.partition(",")[2].partition(",")[0].partition("x")
+    server.run(("resize-window", "-t", panes[0], "-x", columns, "-y", rows), check=False)
+    try:
+        for directory in directories[1:]:
+            panes.append(split(server, panes[-1], directory))
+        server.run(("select-layout", "-t", panes[0], place.layout), check=False)
+    finally:
+        server.run(("set-option", "-wu", "-t", panes[0], "window-size"))  # which `resize-window` has fixed
+    if place.window_name:
+        rename = ("rename-window", "-t", panes[0], f"#{{{_NAME}}}")
+        server.run(set_variable(_NAME, place.window_name), rename)
+    server.run(set_variable(_NAME, None))
+    return panes
+
+
+def _make(server: Server, command: Command, directory: str | None, *first: Command) -> str:
+    start = ("-c", f"#{{{_PATH}}}") if directory else ()
+    path, forget = set_variable(_PATH, directory), set_variable(_PATH, None)
+    lines = server.run(*first, path, (*command, *_PRINT_ID, *start), forget)
+    if not lines:
+        raise CcmuxError(f"tmux {command[0]} made no pane")
+    return lines[-1]
+
+
+def _unescaped(name: str) -> str:
+    """tmux keeps a name with its backslashes doubled, and up to 3.4 with one before a variable's `$`."""
+    return re.sub(r"\\([\\$])", r"\1", name)
