@@ -15,6 +15,7 @@ BENCHMARKS = {
     "polling": guest.polling,
     "growth": guest.server_growth,
     "jump": guest.jump_key,
+    "codex": guest.codex_spinners,
     "large": size.large_transcript,
     "events": size.million_events,
     "timeline": commands.timeline,

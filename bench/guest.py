@@ -7,6 +7,7 @@ from statistics import median
 
 from bench.material import fleet, old_transcripts
 from bench.meter import Row, Usage, arrival, drain, megabytes, own_cpu
+from tests.support.codex import Codex
 from tests.support.terminal import Terminal
 from tests.support.world import World
 
@@ -90,4 +91,35 @@ def polling():
         "CPU by polling, as on macOS: 20 idle sessions, 100 old projects, 100 finished jobs",
         f"{ours:.3f} s/min ({ours / listing:.2f}×)",
         f"`list-panes` 60 times: {listing:.3f} s",
+    )
+
+
+def codex_spinners():
+    with World() as world:
+        world.start_tmux()
+        codexes = [Codex(world, f"project{number}") for number in range(10)]
+        world.ccmux("start")
+        client = Terminal(world)
+        for codex in codexes:
+            codex.work()
+            codex.set_title("⠋ project")
+            codex.shows("● codex [0]")
+        ttys = [os.open(world.format("#{pane_tty}", one.pane), os.O_WRONLY | os.O_NOCTTY) for one in codexes]
+        shares = []
+        for frames in ("", "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"):
+            drain(1, client)
+            usage = Usage(world, world.monitor_pid)
+            for step in range(100):
+                for tty in ttys if frames else ():
+                    os.write(tty, f"\x1b]0;{frames[step % 10]} project\a".encode())
+                drain(0.1, client)
+            shares.append(usage.stop())
+    still, spinning = (
+        f"monitor {one.share - one.server_share:.2%}, tmux {one.server_share:.1%}, forks: {one.forks}"
+        for one in shares
+    )
+    yield Row(
+        "10 working Codex panes, 10 titles a second each: share of a core",
+        spinning,
+        f"with still titles: {still}",
     )

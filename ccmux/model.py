@@ -88,6 +88,8 @@ class Internal(Struct, frozen=True, kw_only=True):
     is_recurring: bool = False  # a timer or a monitor began the turn, and will begin more
     is_at_limit: bool = False  # it failed on a usage limit
     heard_at: float | None = None  # when it last took or queued a prompt of the user's
+    request_stamp: float | None = None  # tells requests apart, where `event_at` may not
+    shortens_tools: bool = True  # whether a title says `github:get_issue` for an MCP tool
     dialog_pane: str | None = None  # where its dialog is, if that is another session's pane
 
 

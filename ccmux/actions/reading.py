@@ -37,7 +37,8 @@ def open_request(feed: Feed, session: Session) -> Request | None:
     dialog = read(screen)
     # Without white space, so that it is the same request in a pane of another width.
     words = "".join("".join([dialog.text, *(choice.text for choice in dialog.choices)]).split())
-    identity = (holder.key, holder.pid, holder.internal.event_at, dialog.place, words)
+    stamp = holder.internal.request_stamp or holder.internal.event_at
+    identity = (holder.key, holder.pid, stamp, dialog.place, words)
     return Request(hashlib.sha256(ascii(identity).encode()).hexdigest()[:16], dialog)
 
 

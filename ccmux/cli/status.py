@@ -9,7 +9,6 @@ from ccmux.model import SCHEMA, as_json
 from ccmux.render.table import no_sessions, table
 from ccmux.render.theme import Theme
 from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS
-from ccmux.sources.registry import PROGRAMS
 
 
 def run(arguments: Namespace) -> None:
@@ -19,5 +18,5 @@ def run(arguments: Namespace) -> None:
         print_json({"schema": SCHEMA, "sessions": [as_json(session) for session in sessions]})
         return
     if not sessions:
-        print(no_sessions(PROGRAMS.values()))
+        print(no_sessions([source.program for source in feed.sources.values()]))
     print_lines(table(sessions, feed.report.zombies, terminal_width(), time.time(), Theme(feed.settings)))

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from ccmux.demo.codex_scribe import CodexScribe
 from ccmux.demo.console import Console
 from ccmux.demo.scribe import Scribe
 from ccmux.render.text import clean
@@ -121,6 +122,25 @@ def release(scribe: Scribe) -> None:
     actor.conclude("API Error: 529 Overloaded", 12, failed=True)
 
 
+def billing() -> None:
+    """Codex's scene. It has no dialog, and takes no keys."""
+    scribe = CodexScribe(Path.home() / ".codex", os.getcwd(), git={"branch": "refunds"})
+    with scribe.transcript.open():  # as Codex holds the rollouts of its threads
+        while True:
+            print(
+                "\x1b]0;⠋ billing\a\x1b[?25l\x1b[2J\x1b[H› Fix the refund test\n\n• Running pytest",
+                flush=True,
+            )
+            scribe.prompt("Fix the refund test")
+            call = scribe.call('text(await tools.exec_command({"cmd": "pytest tests/refunds"}));')
+            time.sleep(25)
+            scribe.answer(call)
+            scribe.say("The refund test passes.")
+            print("\x1b]0;billing\a\n• The refund test passes.", flush=True)
+            time.sleep(8)
+
+
+CODEX_PROJECT = "billing"
 SCENES: dict[str, Callable[[Scribe], None]] = {
     "webapp": checkout,
     "api": migration,
@@ -128,7 +148,9 @@ SCENES: dict[str, Callable[[Scribe], None]] = {
     "infra": release,
 }
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.argv[1] == CODEX_PROJECT:
+    billing()
+elif __name__ == "__main__":
     own = Scribe(Path.home() / ".claude", os.getcwd(), os.getpid())
     while True:
         SCENES[sys.argv[1]](own)

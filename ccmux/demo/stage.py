@@ -5,7 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from ccmux.demo.actor import SCENES
+from ccmux.demo.actor import CODEX_PROJECT, SCENES
 from ccmux.monitor import lifecycle
 from ccmux.tmux import keys
 from ccmux.tmux.commands import Block
@@ -15,12 +15,13 @@ _HINT = " A demo, with made-up sessions.  a: dashboard   A: who needs you   q: q
 
 
 def set_stage(server: Server, home: Path) -> None:
-    (home / "claude").symlink_to(os.path.realpath(sys.executable))
-    for project in SCENES:
+    for program in ("claude", "codex"):
+        (home / program).symlink_to(os.path.realpath(sys.executable))
+    for project in (*SCENES, CODEX_PROJECT):
         (home / project).mkdir()
 
-    def playing(project: str) -> tuple[str, ...]:
-        return ("-c", str(home / project), str(home / "claude"), "-m", "ccmux.demo.actor", project)
+    def playing(project: str, program: str = "claude") -> tuple[str, ...]:
+        return ("-c", str(home / project), str(home / program), "-m", "ccmux.demo.actor", project)
 
     columns, rows = os.get_terminal_size()
     size = ("-x", str(columns or 80), "-y", str(rows or 24))
@@ -28,6 +29,7 @@ def set_stage(server: Server, home: Path) -> None:
         ("-f", os.devnull, "new-session", "-d", "-s", "demo", *size, *playing("webapp")),
         ("split-window", "-d", "-l", "50%", *playing("api")),
         ("split-window", "-d", "-h", "-t", ":.1", *playing("docs")),
+        ("split-window", "-d", "-h", "-l", "35%", "-t", ":.0", *playing(CODEX_PROJECT, "codex")),
         ("new-window", "-d", *playing("infra")),
         ("set-option", "-g", "mouse", "on"),
         ("set-option", "-g", "status", "2"),

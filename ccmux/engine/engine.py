@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ccmux.engine import labels
 from ccmux.engine.hidden import HiddenList, is_hidden
 from ccmux.model import Kind, Session
-from ccmux.sources.base import Backlog, Facilities, OpenSource, Report, Situation
+from ccmux.sources.base import Backlog, Dormant, Facilities, OpenSource, Report, Situation
 
 SAFETY_TICK = 30.0  # how often to `verify`
 _log = logging.getLogger(__name__)
@@ -23,7 +23,10 @@ class Engine:
         sources: Sequence[OpenSource],
         facilities: Facilities,
         warn: Callable[[str], object] = _log.warning,
+        dormant: Sequence[Dormant] = (),
     ) -> None:
+        self._facilities = facilities
+        self._dormant = list(dormant)
         self._watcher = facilities.watcher
         opened = [open_source(facilities) for open_source in sources]
         self.sources = {source.program.name: source for source in opened}
@@ -45,6 +48,7 @@ class Engine:
             self._situation, self._is_stale = situation, True
             for source in self.sources.values():
                 source.tell(situation)
+            self._wake_sources()
 
     def step(self) -> Report:
         """One bounded step of each source. The report is the same object for as long as nothing changes."""
@@ -57,6 +61,7 @@ class Engine:
 
     def verify(self) -> None:
         self._watcher.verify()
+        self._wake_sources()
         for source in self.sources.values():
             source.verify()
 
@@ -64,6 +69,14 @@ class Engine:
         for source in self.sources.values():
             source.close()
         self._watcher.close()
+
+    def _wake_sources(self) -> None:
+        for one in list(self._dormant):
+            if self._situation and one.is_needed(self._situation):
+                self._dormant.remove(one)
+                source = one.open(self._facilities)
+                source.tell(self._situation)
+                self.sources[source.program.name], self._is_stale = source, True
 
     def _reload_hidden(self, _: str) -> None:
         self._hidden, self._is_stale = self._hidden_list.load(), True

@@ -6,7 +6,7 @@ from functools import partial
 from ccmux.config import Settings
 from ccmux.engine.engine import Engine
 from ccmux.sources.base import NO_FINISHED_JOBS, Facilities, FinishedJobs, Report, Situation
-from ccmux.sources.registry import SOURCES
+from ccmux.sources.registry import DORMANT, SOURCES
 from ccmux.system.loop import Loop
 from ccmux.system.watcher import Watcher
 from ccmux.tmux.capture import capture
@@ -25,7 +25,8 @@ class Wiring:
         warn: Callable[[str], object],
         jobs: FinishedJobs = NO_FINISHED_JOBS,
     ) -> None:
-        self.engine = Engine(SOURCES, Facilities(loop, Watcher(loop), partial(capture, server)), warn)
+        facilities = Facilities(loop, Watcher(loop), partial(capture, server))
+        self.engine = Engine(SOURCES, facilities, warn, DORMANT)
         self._ask_tmux = ask_tmux
         self._jobs = jobs
         self._report: Report | None = None

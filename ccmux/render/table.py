@@ -6,7 +6,7 @@ from ccmux.model import Kind, Session, State
 from ccmux.program import Program
 from ccmux.render.columns import Column, Line, clip, layout
 from ccmux.render.text import Span, clean, count, duration, end_of
-from ccmux.render.theme import Theme, state_word, tool_name
+from ccmux.render.theme import Theme, state_word, tool_names
 
 _COLUMNS = (
     Column("SESSION", least=14),
@@ -82,7 +82,7 @@ def _doing(session: Session, now: float, theme: Theme) -> str:
     parts = [theme.fit(session.reason or ""), delay.text if delay else ""]
     for glyph, names in (
         ("agents", [agent.type for agent in session.agents]),
-        ("tools", [tool_name(tool.name) for tool in session.tools]),
+        ("tools", tool_names(session)),
     ):
         if names:
             parts.append(f"{theme.glyphs[glyph]} {theme.listed(names)}")

@@ -79,3 +79,7 @@ def tool_name(name: str) -> str:
 
 def state_word(session: Session) -> str:
     return "finished" if session.mark is Mark.FINISHED else session.state
+
+
+def tool_names(session: Session) -> list[str]:
+    return [tool_name(tool.name) if session.internal.shortens_tools else tool.name for tool in session.tools]

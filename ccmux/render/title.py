@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ccmux.config import Settings
 from ccmux.model import Mark, Session, State
 from ccmux.render.text import clean, inert
-from ccmux.render.theme import GLYPHS, Theme, tool_name
+from ccmux.render.theme import GLYPHS, Theme, tool_names
 
 _MOST_NAMES = 16
 _BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
@@ -16,7 +16,7 @@ _FIELD = re.compile(r"\{(\w+)\}")
 
 def title(session: Session, pane_index: int, theme: Theme) -> str:
     agents = _names(theme, "agents", (agent.type for agent in session.agents))
-    tools = _names(theme, "tools", (tool_name(tool.name) for tool in session.tools))
+    tools = _names(theme, "tools", tool_names(session))
     if session.state is State.WAITING:
         note = theme.fit(session.reason or "")
     else:

@@ -126,3 +126,10 @@ class Source(Protocol):
 
 
 OpenSource = Callable[[Facilities], Source]
+
+
+class Dormant(Struct, frozen=True):
+    """A source that is opened only once there is a sign of its program."""
+
+    open: OpenSource
+    is_needed: Callable[[Situation], bool]

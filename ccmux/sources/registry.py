@@ -1,9 +1,14 @@
 """The programs that ccmux knows. No other module names a source."""
 
-from ccmux.sources.base import Facilities, OpenSource, Source
-from ccmux.sources.claude.program import CLAUDE
+import os
+import re
 
-PROGRAMS = {program.name: program for program in (CLAUDE,)}
+from ccmux.program import Program
+from ccmux.screen import Dialog, InputBox, Screen
+from ccmux.sources.base import Dormant, Facilities, OpenSource, Situation, Source
+from ccmux.sources.claude.program import CLAUDE
+from ccmux.system.files import read_start
+from ccmux.system.processes import ProcessTable
 
 
 def _open_claude(facilities: Facilities) -> Source:
@@ -12,9 +17,56 @@ def _open_claude(facilities: Facilities) -> Source:
     return ClaudeSource(facilities)
 
 
+def _open_codex(facilities: Facilities) -> Source:
+    from ccmux.sources.codex.source import CodexSource
+
+    return CodexSource(facilities, CODEX)
+
+
+def _read_codex_dialog(screen: Screen) -> Dialog:
+    from ccmux.sources.codex.formats.screen import read_dialog
+
+    return read_dialog(screen)
+
+
+def _read_codex_box(screen: Screen) -> InputBox | None:
+    from ccmux.sources.codex.formats.screen import read_box
+
+    return read_box(screen)
+
+
+def _has_codex(situation: Situation) -> bool:
+    if any(
+        os.path.isdir(os.path.expanduser(path)) for path in (os.environ.get("CODEX_HOME", ""), "~/.codex")
+    ):
+        return True
+    table = ProcessTable()
+    panes = [pane for pane in situation.panes.values() if re.match(CODEX.command_pattern, pane.command)]
+    processes = filter(
+        None, (table.read(pid) for pane in panes for pid in (pane.pid, *table.children(pane.pid)))
+    )
+    return any(os.path.basename(word).startswith("codex") for one in processes for word in one.argv[:2])
+
+
+# Declared here, so that none of its folder is imported until there is a sign of it.
+CODEX = Program(
+    name="codex",
+    full_name="Codex",
+    command_pattern="^(codex|node|bun)",
+    title_pattern="Action Required",
+    spinner_pattern="^(⠋|⠙|⠹|⠸|⠼|⠴|⠦|⠧|⠇|⠏|. [!.] .) ",
+    attach=("codex", "resume"),
+    resume=("codex", "resume"),
+    read_dialog=_read_codex_dialog,
+    read_box=_read_codex_box,
+    is_command=lambda text: text.lstrip().startswith(("/", "!")),
+)
+PROGRAMS = {program.name: program for program in (CLAUDE, CODEX)}
 SOURCES: tuple[OpenSource, ...] = (_open_claude,)
+DORMANT = (Dormant(_open_codex, _has_codex),)
 
 
 def source_for_file(transcript: str) -> Source:
     """For a file that the user names. The source is told nothing, and takes no step."""
-    return _open_claude(Facilities())
+    is_rollout = re.search(rb'"type": ?"session_meta"', read_start(transcript, 200))
+    return (_open_codex if is_rollout else _open_claude)(Facilities())

@@ -34,6 +34,15 @@ def read_small(path: str) -> bytes | None:
         return None
 
 
+def read_start(path: str, length: int) -> bytes:
+    """Empty if it cannot be read."""
+    try:
+        with open_regular(path) as (descriptor, _):
+            return os.read(descriptor, length)
+    except (OSError, ValueError):
+        return b""
+
+
 def modified(path: str) -> float | None:
     try:
         return os.stat(path).st_mtime

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -154,6 +155,20 @@ class ProcessTable:
 def _is_script_of(child: Process, command: str, shell_pid: int) -> bool:
     runs_under_command = command in (child.name, *(os.path.basename(word) for word in child.argv[:1]))
     return runs_under_command or os.getpgid(child.pid) == os.getpgid(shell_pid)
+
+
+def open_files(pid: int) -> list[str]:
+    with suppress(*_ERRORS):
+        return [file.path for file in psutil.Process(pid).open_files()]
+    return []
+
+
+def exact_start(process: Process) -> float:
+    """On Linux, `started` can be a second early, since the time of the boot is rounded."""
+    if process.stamp is None:
+        return process.started
+    booted = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+    return round(booted + int(process.stamp) / os.sysconf("SC_CLK_TCK"), 1) - 0.05
 
 
 def is_computing(pid: int) -> bool:

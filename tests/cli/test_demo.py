@@ -11,7 +11,7 @@ from tests.support.world import CCMUX, is_alive, until
 def test_the_demo_plays_and_leaves_nothing_behind(world, ending):
     (scratch := world.root / "scratch").mkdir()
     demo = Terminal(world, CCMUX, "demo", env={"TMPDIR": str(scratch)})
-    demo.shows("🤖 evaluator", "◆ migration · permission", "checkout 72%")
+    demo.shows("🤖 evaluator", "◆ migration · permission", "checkout 72%", "● billing 🔧 exec_command")
     [socket] = scratch.glob("*/tmux")
     pids = world.run("tmux", "-S", str(socket), "display", "-p", "#{pid}_#{CCMUX_MONITOR}").stdout.split("_")
     roots = [psutil.Process(int(pid)) for pid in pids[:2]]

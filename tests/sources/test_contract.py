@@ -1,5 +1,7 @@
 """What every source must do. To add one, give it a row in STAND_INS."""
 
+from functools import partial
+
 import pytest
 
 from ccmux.errors import CcmuxError
@@ -7,17 +9,23 @@ from ccmux.finding import Level
 from ccmux.model import as_json
 from ccmux.sources.base import Facilities, Situation
 from ccmux.sources.claude.source import ClaudeSource
-from ccmux.sources.registry import PROGRAMS
+from ccmux.sources.codex.source import CodexSource
+from ccmux.sources.registry import CODEX, PROGRAMS
 from ccmux.system.loop import Loop
 from ccmux.system.watcher import Watcher
 from ccmux.tmux import snapshot
 from ccmux.tmux.server import Server
+from tests.support.codex import Codex
 from tests.support.looks import settled
 from tests.support.memo import Memo, MemoSource
 from tests.support.world import World, until
 
 # By program: its source, and what starts a session in a new pane
-STAND_INS = {"claude": (ClaudeSource, World.claude), "memo": (MemoSource, Memo)}
+STAND_INS = {
+    "claude": (ClaudeSource, World.claude),
+    "codex": (partial(CodexSource, program=CODEX), Codex),
+    "memo": (MemoSource, Memo),
+}
 
 
 def test_every_program_has_a_row():
@@ -40,7 +48,8 @@ class Bench:
         self.source.tell(Situation(panes={pane.id: pane for pane in panes}))
 
     def reports(self, *states):
-        """With nothing but events to go by."""
+        """With nothing but events to go by, and the titles that tmux's hooks would bring."""
+        self.tell()
 
         def step():
             self.loop.wait(0.02)

@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime
 
+from ccmux.screen import Screen
 from ccmux.sources.claude.formats.parser import TranscriptParser
 from ccmux.sources.claude.formats.tracker import Tracker
 from tests.support.world import ROOT
@@ -99,3 +100,8 @@ def unpack(recording, directory):
                     event.get("text") or "".join(json.dumps(one) + "\n" for one in event.get("records", []))
                 )
     return events
+
+
+def screen(name):
+    cursor, *rows = (FIXTURES / f"screens/{name}.txt").read_text().splitlines()
+    return Screen(rows=tuple(rows), width=80, cursor=tuple(map(int, cursor.split())))

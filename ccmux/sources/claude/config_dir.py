@@ -10,10 +10,10 @@ from typing import Protocol, TypeVar
 from msgspec.json import Decoder
 
 from ccmux.sources.claude.formats import sidecars
-from ccmux.sources.claude.formats.decoding import decode
 from ccmux.sources.claude.formats.jobs import ROSTER
 from ccmux.sources.claude.index import TranscriptIndex
 from ccmux.sources.claude.json_folders import JsonFolder, JsonSubfolders
+from ccmux.sources.decoding import decode
 from ccmux.system.files import modified, names_in, read_small
 from ccmux.system.watch import Pace
 from ccmux.system.watcher import Watcher

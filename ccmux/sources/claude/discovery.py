@@ -11,11 +11,11 @@ from ccmux.sources.claude.config_dir import ConfigDir
 from ccmux.sources.claude.exits import ExitLog
 from ccmux.sources.claude.formats import jobs, paths, recent
 from ccmux.sources.claude.formats.commandline import is_script
-from ccmux.sources.claude.formats.decoding import seconds
 from ccmux.sources.claude.formats.sidecars import SessionFile, TeamFile
 from ccmux.sources.claude.job_list import JobList
 from ccmux.sources.claude.listing import Listing
 from ccmux.sources.claude.processes import ClaudeProcess, ProcessScan
+from ccmux.sources.decoding import seconds
 from ccmux.times import earliest
 
 

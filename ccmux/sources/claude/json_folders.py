@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from msgspec.json import Decoder
 
-from ccmux.sources.claude.formats.decoding import decode, is_json
+from ccmux.sources.decoding import decode, is_json
 from ccmux.system.files import modified, names_in, read_small
 from ccmux.system.watch import Pace, Watch
 from ccmux.system.watcher import Watcher

@@ -10,9 +10,9 @@ from ccmux.model import Pane
 from ccmux.sources.claude.config_dir import ConfigDir
 from ccmux.sources.claude.formats import paths, settings
 from ccmux.sources.claude.formats.commandline import Invocation, is_claude, is_script, read_arguments
-from ccmux.sources.claude.formats.decoding import mac_start_time, seconds
 from ccmux.sources.claude.formats.jobs import Daemon, Roster
-from ccmux.sources.claude.formats.sidecars import ProcessRecord, SessionFile
+from ccmux.sources.claude.formats.sidecars import ProcessRecord, SessionFile, mac_start_time
+from ccmux.sources.decoding import seconds
 from ccmux.system.processes import Process, ProcessTable
 
 _MOST_VISITED = 200  # processes below one pane

@@ -9,9 +9,9 @@ from functools import lru_cache
 from os.path import join
 
 from ccmux.sources.claude.formats.commandline import Invocation
-from ccmux.sources.claude.formats.decoding import decode
 from ccmux.sources.claude.formats.settings import SETTINGS_FILE, SettingsFile, Setup, combine
 from ccmux.sources.claude.listing import Listing
+from ccmux.sources.decoding import decode
 from ccmux.system.files import read_small
 
 

@@ -7,9 +7,9 @@ from os.path import basename, dirname, join
 
 from ccmux.sources.claude.formats import paths
 from ccmux.sources.claude.formats.activity import AgentFiles
-from ccmux.sources.claude.formats.decoding import decode
 from ccmux.sources.claude.formats.sidecars import AGENT_META, JOURNAL_ENTRY
 from ccmux.sources.claude.transcript import peek_opening
+from ccmux.sources.decoding import decode
 from ccmux.system.files import modified, names_in, read_small
 from ccmux.system.tail import Rewritten, Tail
 from ccmux.system.watch import Watch

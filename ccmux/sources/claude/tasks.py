@@ -5,8 +5,8 @@ from os.path import join
 
 from ccmux.model import Tasks
 from ccmux.sources.claude.formats.calls import progress
-from ccmux.sources.claude.formats.decoding import decode
 from ccmux.sources.claude.formats.sidecars import TASK_FILE
+from ccmux.sources.decoding import decode
 from ccmux.system.files import names_in, read_small
 from ccmux.system.watcher import Watcher
 

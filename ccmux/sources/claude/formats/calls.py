@@ -9,8 +9,8 @@ from msgspec.json import Decoder
 
 from ccmux.model import Tasks
 from ccmux.sources.claude.formats import events as ev
-from ccmux.sources.claude.formats.decoding import decode, seconds
 from ccmux.sources.claude.formats.records import Block, Todo, ToolInput, ToolResult
+from ccmux.sources.decoding import decode, seconds
 
 AGENT_TOOLS = frozenset({"Agent", "Task"})  # renamed in 2.1.63
 DEFAULT_AGENT_TYPE = "general-purpose"

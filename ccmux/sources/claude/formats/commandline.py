@@ -6,8 +6,8 @@ from posixpath import basename
 
 from msgspec import Struct
 
-from ccmux.sources.claude.formats.decoding import decode
 from ccmux.sources.claude.formats.settings import SETTINGS_FILE, SettingsFile
+from ccmux.sources.decoding import decode
 
 _NAME = re.compile(r"claude(\.exe)?")
 _VERSION = re.compile(r"\d+\.\d+\.\d+")  # the native installer names the program after its version

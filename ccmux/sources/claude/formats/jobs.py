@@ -9,8 +9,8 @@ from ccmux.model import State
 from ccmux.sources.claude.formats import titles
 from ccmux.sources.claude.formats.calls import brief
 from ccmux.sources.claude.formats.commandline import Invocation
-from ccmux.sources.claude.formats.decoding import decode, seconds
 from ccmux.sources.claude.formats.sidecars import Dispatch, JobFile, Seed, SessionFile, Worker
+from ccmux.sources.decoding import decode, seconds
 
 FINISHED = ("done", "failed", "stopped")
 

@@ -7,8 +7,8 @@ from msgspec.json import Decoder
 
 from ccmux.sources.claude.formats import calls
 from ccmux.sources.claude.formats import events as ev
-from ccmux.sources.claude.formats.decoding import decode, decode_exactly, seconds
 from ccmux.sources.claude.formats.records import Block, Content, Message, Record, Typed, Usage
+from ccmux.sources.decoding import decode, decode_exactly, seconds
 
 _RECORD = Decoder(Record)
 _TYPED = Decoder(Typed)

@@ -1,10 +1,12 @@
 """The small JSON files beside the transcripts. Several hold secrets, so fields are read by allowlist."""
 
+from datetime import UTC, datetime
+
 from msgspec import Struct, field
 from msgspec.json import Decoder
 
-from ccmux.sources.claude.formats.decoding import seconds
 from ccmux.sources.claude.formats.records import Todo
+from ccmux.sources.decoding import seconds
 
 Stamp = str | float | None
 
@@ -138,3 +140,13 @@ JOURNAL_ENTRY = Decoder(JournalEntry)
 JOB_FILE = Decoder(JobFile)
 PROCESS_RECORD = Decoder(ProcessRecord)
 TASK_FILE = Decoder(Todo)
+
+
+def mac_start_time(stamp: str | int | None) -> float | None:
+    """On a Mac, `procStart` is UTC text, such as "Sun Sep  6 08:51:47 2026"."""
+    if not isinstance(stamp, str) or stamp.isdecimal():
+        return None
+    try:
+        return datetime.strptime(stamp, "%a %b %d %H:%M:%S %Y").replace(tzinfo=UTC).timestamp()
+    except ValueError:
+        return None

@@ -12,10 +12,10 @@ from msgspec import Struct
 
 from ccmux.model import BUSY, Agent, State, Tool
 from ccmux.sources.claude.formats import titles, versions
-from ccmux.sources.claude.formats.decoding import seconds
 from ccmux.sources.claude.formats.jobs import BackgroundJob
 from ccmux.sources.claude.formats.sidecars import SessionFile
 from ccmux.sources.claude.formats.tracker import Tracker, Turn
+from ccmux.sources.decoding import seconds
 from ccmux.times import earliest, is_before, is_since, latest, plus
 
 RESTING_STATUSES = ("idle", "shell")

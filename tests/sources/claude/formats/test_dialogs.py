@@ -8,12 +8,7 @@ from msgspec.structs import replace
 from ccmux.screen import InputBox, Screen
 from ccmux.sources.claude.formats.dialogs import read_dialog
 from ccmux.sources.claude.formats.screen import read_box
-from tests.support.records import FIXTURES
-
-
-def screen(name):
-    cursor, *rows = (FIXTURES / f"screens/{name}.txt").read_text().splitlines()
-    return Screen(rows=tuple(rows), width=80, cursor=tuple(map(int, cursor.split())))
+from tests.support.records import screen
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from ccmux.sources.claude.formats import windows
-from ccmux.sources.claude.formats.decoding import decode
 from ccmux.sources.claude.formats.settings import SETTINGS_FILE, combine
+from ccmux.sources.decoding import decode
 
 
 def measure(

@@ -97,13 +97,3 @@ def seconds(stamp: str | float | None) -> float | None:
     else:
         moment = stamp / 1000
     return moment if 0 < moment < _LATEST else None
-
-
-def mac_start_time(stamp: str | int | None) -> float | None:
-    """On a Mac, `procStart` is UTC text, such as "Sun Sep  6 08:51:47 2026"."""
-    if not isinstance(stamp, str) or stamp.isdecimal():
-        return None
-    try:
-        return datetime.strptime(stamp, "%a %b %d %H:%M:%S %Y").replace(tzinfo=UTC).timestamp()
-    except ValueError:
-        return None

@@ -1,0 +1,1 @@
+"""Private. Everything about the Codex CLI."""

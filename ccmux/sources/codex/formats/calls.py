@@ -1,0 +1,61 @@
+"""Which tools a call uses. In code mode it is a script, which alone names them."""
+
+import json
+import re
+from contextlib import suppress
+
+from ccmux.model import Tasks, Tool
+from ccmux.sources.codex.formats.records import TEXT, Payload
+from ccmux.sources.decoding import decode
+
+STARTS = ("function_call", "custom_tool_call")
+ENDS = ("function_call_output", "custom_tool_call_output")
+_LONGEST_TEXT = 200
+_AGENT_TOOLS = re.compile(r"collaboration|multi_agent")
+_STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
+_SCRIPT_CALL = re.compile(rf"{_STRING}|//[^\n]*|\btools\.(\w+)\s*\(", re.S)
+_COMMAND = re.compile(rf"""\bcmd["']?\s*:\s*({_STRING})""", re.S)
+_STEP = re.compile(rf"""\bstep["']?\s*:\s*({_STRING})""", re.S)
+_STATUS = re.compile(r"""\bstatus["']?\s*:\s*["'](\w+)""")
+_STILL_RUNNING = re.compile(rb'(?:Process running with session ID |session_id\\?": ?)(\d+)')
+
+
+def text_of(call: Payload) -> str:
+    return decode(TEXT, call.input) or decode(TEXT, call.arguments) or ""
+
+
+def tools_of(call: Payload, at: float | None) -> list[Tool]:
+    """Without those that start, steer or await agents."""
+    text, namespace, name = text_of(call), call.namespace or "", call.name or ""
+    if _AGENT_TOOLS.match(namespace):
+        return []
+    names = [f"{namespace.rstrip('_')}__{name}" if namespace.startswith("mcp__") else name]
+    if name == "exec":
+        names = list(dict.fromkeys(filter(None, _SCRIPT_CALL.findall(text)))) or names
+    command = _COMMAND.search(text)
+    summary = _unquoted(command[1]) if command else None
+    return [
+        Tool(one[:_LONGEST_TEXT], None, summary if one == "exec_command" else None, at)
+        for one in names
+        if one and not _AGENT_TOOLS.match(one)
+    ]
+
+
+def plan_of(call: Payload) -> Tasks | None:
+    text = text_of(call)
+    statuses = _STATUS.findall(text)
+    steps = dict(zip(reversed(statuses), reversed(_STEP.findall(text)), strict=False))
+    current = _unquoted(steps["in_progress"]) if "in_progress" in steps else None
+    return Tasks(statuses.count("completed"), len(statuses), current) if statuses else None
+
+
+def running_process(result: Payload) -> str | None:
+    """The id of the command that a call has left running."""
+    found = _STILL_RUNNING.search(memoryview(result.output)[:1000])
+    return found[1].decode() if found else None
+
+
+def _unquoted(literal: str) -> str:
+    with suppress(ValueError):
+        return str(json.loads(literal)).encode(errors="replace").decode()[:_LONGEST_TEXT]
+    return literal[1:-1][:_LONGEST_TEXT]

@@ -1,0 +1,108 @@
+"""The shapes of a rollout's lines. Only the fields named here are ever decoded."""
+
+from collections.abc import Iterator
+
+from msgspec import Raw, Struct
+from msgspec.json import Decoder
+
+from ccmux.sources.decoding import decode, seconds
+from ccmux.speech import Saying
+
+_ABSENT = Raw(b"null")
+
+
+class Usage(Struct):
+    total_tokens: int | None = None
+
+
+class Detail(Struct):
+    """The small objects that hang off a payload: `git`, `error` and `info`."""
+
+    branch: str | None = None
+    message: str | None = None
+    last_token_usage: Usage | None = None
+    model_context_window: int | None = None
+
+
+class Part(Struct):
+    text: str | None = None
+
+
+class Item(Struct):
+    type: str | None = None
+    process_id: str | int | None = None
+    content: Raw = _ABSENT
+
+
+class Payload(Struct):
+    type: str | None = None
+    id: str | None = None
+    session_id: str | None = None  # the main thread's
+    parent_thread_id: str | None = None
+    agent_role: str | None = None
+    agent_path: str | None = None
+    agent_nickname: str | None = None
+    subagent_history_start_ordinal: int | None = None
+    cwd: str | None = None
+    git: Detail | None = None
+    model: str | None = None
+    model_context_window: int | None = None
+    usage: Usage | None = None
+    info: Detail | None = None
+    error: Detail | None = None
+    item: Item | None = None
+    name: str | None = None
+    namespace: str | None = None
+    call_id: str | None = None
+    arguments: Raw = _ABSENT
+    input: Raw = _ABSENT
+    output: Raw = _ABSENT
+    message: Raw = _ABSENT
+
+
+class Record(Struct):
+    type: str
+    payload: Payload
+    timestamp: str | None = None
+    ordinal: int | None = None
+
+    @property
+    def at(self) -> float | None:
+        return seconds(self.timestamp)
+
+
+class Name(Struct):
+    """A line of session_index.jsonl."""
+
+    id: str
+    thread_name: str
+
+
+class Owner(Struct):
+    """daemon.pid has the first, and each line of history.jsonl the second."""
+
+    pid: int | None = None
+    session_id: str | None = None
+
+
+NAME, OWNER, TEXT = Decoder(Name), Decoder(Owner), Decoder(str)
+_RECORD, _PARTS = Decoder(Record), Decoder(list[Part])
+
+
+def records(lines: bytes) -> Iterator[Record | None]:
+    """None stands for a line that is no record."""
+    return (decode(_RECORD, line) for line in lines.split(b"\n") if line.strip())
+
+
+def saying(record: Record) -> Saying | None:
+    payload, item = record.payload, record.payload.item
+    if record.type != "event_msg":  # the same words come again among Codex's own prompts
+        return None
+    if item and item.type in ("UserMessage", "AgentMessage"):
+        text = "\n".join(part.text for part in decode(_PARTS, item.content) or () if part.text)
+        is_prompt = item.type == "UserMessage"
+    elif payload.type in ("user_message", "agent_message"):  # as in 0.142.2
+        text, is_prompt = decode(TEXT, payload.message) or "", payload.type == "user_message"
+    else:
+        return None
+    return Saying(record.at, text.strip(), is_prompt) if text.strip() else None

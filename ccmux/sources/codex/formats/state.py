@@ -1,0 +1,81 @@
+"""A thread and its subagents as a Session. Waiting needs the title or the screen to say so."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from ccmux.model import Agent, Internal, Session, State
+from ccmux.sources.codex.formats.thread import Thread, Turn
+from ccmux.sources.codex.formats.titles import Title
+from ccmux.times import is_since, latest
+
+
+def is_in_turn(thread: Thread, host_started: float | None) -> bool:
+    """A turn dies with the process that hosts it, and nothing is written of that."""
+    return thread.turn is Turn.OPEN and is_since(thread.turn_since, host_started)
+
+
+def agent_of(thread_id: str, thread: Thread, root_id: str | None) -> Agent:
+    assert thread.meta
+    meta = thread.meta
+    parent = None if meta.parent_thread_id == root_id else meta.parent_thread_id
+    task = (meta.agent_path or "").rpartition("/")[2] or meta.agent_nickname
+    return Agent(
+        thread_id, (meta.agent_role or "default")[:200], task, parent, thread.turn_since, thread.context
+    )
+
+
+def describe(
+    base: Session, main: Thread, children: Mapping[str, Thread], title: Title, host_started: float | None
+) -> Session:
+    running = {key: one for key, one in children.items() if is_in_turn(one, host_started)}
+    working: dict[str | None, Thread] = {None: main} if is_in_turn(main, host_started) else {}
+    working.update(running.items())
+    tools = [
+        replace(tool, agent=key)
+        for key, one in working.items()
+        for call in one.calls.values()
+        for tool in call
+    ]
+    has_ended_here = main.turn is not Turn.OPEN and is_since(main.turn_since, host_started)
+    state, reason, event_at = State.IDLE, None, None
+    if title.asks:
+        is_question = not tools or any(tool.name.startswith("request_user_input") for tool in tools)
+        state, reason = State.WAITING, "question" if is_question else "permission"
+        event_at = latest(*(tool.started for tool in tools)) or main.last_at
+    elif working or title.is_spinning:
+        state = State.WORKING
+    elif has_ended_here and main.turn is Turn.FAILED:
+        state, event_at = State.FAILED, main.turn_since
+    elif has_ended_here and main.turn is Turn.INTERRUPTED:
+        reason = "interrupted"
+    elif has_ended_here and main.has_replied:
+        event_at = main.turn_since
+    meta = main.meta
+    return replace(
+        base,
+        cwd=(meta.cwd if meta else None) or base.cwd,
+        branch=meta.git.branch if meta and meta.git else None,
+        state=state,
+        reason=reason,
+        error=main.error if state is State.FAILED else None,
+        since=event_at or main.turn_since or base.started,
+        agents=tuple(agent_of(key, one, base.id) for key, one in running.items()),
+        tools=tuple(tools),
+        background=tuple(one for one in main.commands.values() if is_since(one.started, host_started)),
+        tasks=main.tasks,
+        prompt=main.prompt,
+        reply=main.reply,
+        model=main.model,
+        context=main.context,
+        started=base.started or main.created,
+        active=latest(main.last_at, *(one.last_at for one in running.values())) or base.started,
+        skipped_lines=main.skipped,
+        internal=Internal(
+            event_at=event_at,
+            heard_at=main.heard_at,
+            # One script can ask twice, with no new call between.
+            request_stamp=latest(event_at, *(one.command_ended_at for one in working.values())),
+            shortens_tools=False,
+        ),
+    )

@@ -1,0 +1,59 @@
+"""The rollouts of the threads that are hosted now, each followed as it grows."""
+
+from collections.abc import Iterable, Mapping
+
+from ccmux.sources.codex.formats.thread import Thread
+from ccmux.sources.codex.processes import Host
+from ccmux.sources.codex.rollout import Rollout
+from ccmux.system.watch import Watch
+from ccmux.system.watcher import Watcher
+
+
+class Threads:
+    def __init__(self, watcher: Watcher) -> None:
+        self.rollouts: dict[str, Rollout] = {}  # by thread id
+        self._watcher = watcher
+        self._watches: dict[str, Watch] = {}
+
+    @property
+    def is_behind(self) -> bool:
+        return any(rollout.is_stale for rollout in self.rollouts.values())
+
+    def follow(self, hosts: Iterable[Host]) -> None:
+        paths = {key: path for host in hosts for key, path in host.threads.items() if path}
+        for key in self.rollouts.keys() - paths.keys():
+            del self.rollouts[key]
+            self._watches.pop(key).close()
+        for key in paths.keys() - self.rollouts.keys():
+            self._add(key, Rollout(paths[key]))
+
+    def read(self) -> bool:
+        """A slice of each that has changed. False if none has."""
+        stale = [rollout for rollout in self.rollouts.values() if rollout.is_stale]
+        for rollout in stale:
+            rollout.read()
+        return bool(stale)
+
+    def families(self, host: Host) -> dict[str, dict[str, Thread]]:
+        """Each of a host's main threads, with its subagents at any depth."""
+        return families({key: self.rollouts[key].thread for key in host.threads if key in self.rollouts})
+
+    def _add(self, key: str, rollout: Rollout) -> None:
+        def changed(_: str) -> None:
+            rollout.is_stale = True
+
+        self.rollouts[key], self._watches[key] = rollout, self._watcher.file(rollout.path, changed)
+
+
+def families(threads: Mapping[str, Thread]) -> dict[str, dict[str, Thread]]:
+    metas = {key: thread.meta for key, thread in sorted(threads.items()) if thread.meta}
+    found: dict[str, dict[str, Thread]] = {
+        key: {} for key, meta in metas.items() if not meta.parent_thread_id
+    }
+    roots = {key: key for key in found}
+    for key, meta in metas.items():  # ids sort by time, so a parent comes before its child
+        if meta.parent_thread_id and (
+            root := roots.get(meta.parent_thread_id) or roots.get(meta.session_id or "")
+        ):
+            roots[key], found[root][key] = root, threads[key]
+    return found

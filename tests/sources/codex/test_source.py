@@ -1,0 +1,112 @@
+"""Codex's rollouts, titles and screens. tests/e2e/test_codex.py has the real one."""
+
+import json
+import sys
+
+import pytest
+
+from ccmux.demo.codex_scribe import CodexScribe
+from ccmux.sources.codex.formats.commandline import read_arguments
+from ccmux.sources.codex.formats.matching import Candidate, first_threads, possible
+from ccmux.sources.codex.formats.screen import read_box, read_dialog
+from ccmux.sources.codex.formats.titles import read_title
+from tests.support.codex import Codex
+from tests.support.records import screen
+from tests.support.world import until
+
+
+def test_nothing_of_it_is_imported_until_there_is_a_sign_of_it(tmux):
+    def imports():
+        return tmux.run(sys.executable, "-X", "importtime", "-m", "ccmux", "-S", tmux.socket, "status").stderr
+
+    tmux.claude()
+    assert "codex" not in imports()
+    (tmux.home / ".codex").mkdir()
+    assert "ccmux.sources.codex" in imports()
+
+
+def test_agents_and_the_tools_of_a_script_but_not_the_parents_history(started):
+    codex = Codex(started)
+    codex.shows("○ codex [0]")
+    codex.work()
+    codex.call(
+        '// tools.comment(\nawait tools.exec_command({cmd: "echo tools.quoted()"}); tools.mcp__ci__build({})'
+    )
+    family = {"parent_thread_id": codex.session_id, "subagent_history_start_ordinal": 2}
+    child = CodexScribe(started.home / ".codex", codex.cwd, agent_role="reviewer", **family)
+    child.call("tools.copied()")
+    child.prompt()
+    codex.hold(child)
+    codex.set_title("⠋ webapp")
+    codex.shows("● codex [0] 🤖 reviewer 🔧 exec_command, mcp__ci__build")
+    codex.rest()
+    codex.shows("● codex [0] 🤖 reviewer")
+    child.say()
+    codex.shows("✓ codex [0]")
+    assert "reviewer" in started.ccmux("timeline", "webapp").stdout
+
+
+def test_a_large_rollout_with_torn_and_unknown_lines(tmux):
+    codex = Codex(tmux)
+    codex.prompt("Find the Quokka")
+    for _ in range(60):
+        codex.record("future_kind", filler="x" * 100_000)
+    with codex.transcript.open("a") as file:
+        file.write('{"type": "event_msg", "payl\n')
+    codex.call(
+        'tools.update_plan({plan: [{step: "a", status: "completed"}, {step: "b", status: "in_progress"}]})'
+    )
+    [live], whole = tmux.sessions(), json.loads(tmux.ccmux("inspect", "--json", codex.transcript).stdout)
+    for session in (live, whole):
+        assert (session["program"], session["state"], session["skipped_lines"]) == ("codex", "working", 1)
+        assert session["tasks"] == {"done": 1, "total": 2, "current": "b"}
+    codex.record("event_msg", type="task_complete", error={"message": "Usage limit"})
+    assert [(one["state"], one["error"]) for one in tmux.sessions()] == [("failed", "Usage limit")]
+    codex.say("Found.")
+    codex.kill()
+    [found] = until(lambda: json.loads(tmux.ccmux("history", "--json", "quokka").stdout)["sessions"])
+    assert (found["id"], found["state"], found["match"]) == (codex.session_id, "ended", "Find the Quokka")
+
+
+def test_of_two_namesakes_neither_is_chosen_without_a_clue():
+    def thread(key, in_turn=False, chosen_at=0):
+        return Candidate(key, "Go", None, True, in_turn, in_turn, chosen_at)
+
+    def chosen(title, threads, elsewhere=(), before=None):
+        return "".join(one.id for one in possible(read_title(title), threads, elsewhere, before))
+
+    resting, working = [thread("a"), thread("b", chosen_at=1)], [thread("a", True), thread("b")]
+    assert (chosen("Go | app", resting), chosen("⠋ Go | app", working), chosen("app", working)) == (
+        "ab",
+        "a",
+        "",
+    )
+    assert (chosen("Go | app", resting, elsewhere={"a"}), chosen("Go | app", resting, before="b")) == (
+        "b",
+        "b",
+    )
+    assert chosen("Go | app", resting, before="a") == "ab"  # someone has turned to the other since
+    first, second = "00000000-2af8-7", "00000000-2ee0-7"  # made at 11 s and at 12 s
+    assert first_threads({1: 10.0, 2: 11.5}, [first, second]) == {1: first, 2: second}
+    assert first_threads({1: 10.0, 2: 10.5}, [first, second]) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "yes", "no", "gist"),
+    [
+        ("approval", "permission", "1", "3", "touch one && echo" + " word" * 20),
+        ("plan", "plan", "1", "3", "Implement this plan?"),
+        ("question", "question", None, None, "Which?"),
+        ("steer", "other", None, None, ""),
+    ],
+)
+def test_its_dialogs(name, kind, yes, no, gist):
+    dialog = read_dialog(screen(f"codex-{name}"))
+    assert (dialog.kind, dialog.yes, dialog.no, dialog.gist) == (kind, yes, no, gist)
+    assert (read_box(screen(f"codex-{name}")) is None) == (kind != "other")
+
+
+def test_only_harmless_flags_are_kept():
+    invocation = read_arguments(["codex", "-c", "key=SECRET", "-s", "read-only", "--yolo", "a SECRET prompt"])
+    assert (invocation.kept, invocation.dropped) == (("-s", "read-only", "--yolo"), ("-c",))
+    assert invocation.skips_permissions and read_arguments(["codex", "app-server", "--listen"]).is_chore
