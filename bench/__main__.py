@@ -7,7 +7,7 @@ import subprocess
 import sys
 from functools import partial
 
-from bench import builds, commands, dashboard, guest, idle, load, size
+from bench import builds, commands, dashboard, guest, hosts, idle, load, size
 
 BENCHMARKS = {
     "latency": load.latency,
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "growth": guest.server_growth,
     "jump": guest.jump_key,
     "codex": guest.codex_spinners,
+    "hosts": hosts.growth,
     "large": size.large_transcript,
     "events": size.million_events,
     "timeline": commands.timeline,

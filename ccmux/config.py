@@ -63,6 +63,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     context_warning: int = 50
     context_critical: int = 75
     config_dirs: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
     windows: Mapping[str, int] = {}
 
 
@@ -154,6 +155,13 @@ def _directories(text: str) -> tuple[str, ...]:
     return directories
 
 
+def _hosts(text: str) -> tuple[str, ...]:
+    hosts = tuple(dict.fromkeys(text.split()))
+    if not all(re.fullmatch(r"\w[\w.@:/-]*", host) for host in hosts):
+        raise ValueError("ssh hosts such as devbox or me@devbox, separated by spaces")
+    return hosts
+
+
 _PARSERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("title", "border", "badge", "status", "sessions", "mouse", "tabs", "chooser"), _switch),
     **dict.fromkeys(("notify-bell", "notify-desktop"), _switch),
@@ -166,6 +174,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "notify-message": _auto_switch,
     "notify-command": lambda text: None if text in ("none", "off") else text,
     "restore": _restore,
+    "hosts": _hosts,
     "theme": _theme,
     "title-template": _template,
     "config-dirs": _directories,

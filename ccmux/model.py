@@ -33,6 +33,7 @@ class Kind(StrEnum):
     BACKGROUND = "background"
     PRINT = "print"
     RECENT = "recent"
+    TITLE = "title"  # known only by its terminal title
 
 
 class Mark(StrEnum):
@@ -90,12 +91,15 @@ class Internal(Struct, frozen=True, kw_only=True):
     heard_at: float | None = None  # when it last took or queued a prompt of the user's
     request_stamp: float | None = None  # tells requests apart, where `event_at` may not
     shortens_tools: bool = True  # whether a title says `github:get_issue` for an MCP tool
+    is_nested: bool = False  # its pane holds the client of an inner tmux, which has the real one
+    far_pane: str | None = None  # in its host's own tmux
     dialog_pane: str | None = None  # where its dialog is, if that is another session's pane
 
 
 class Session(Struct, frozen=True, kw_only=True):
     id: str | None = None
     program: str = ""
+    host: str | None = None  # None on this machine. Otherwise `pid` and the paths are that host's
     label: str = ""
     name: str | None = None
     cwd: str | None = None
@@ -160,8 +164,13 @@ class Session(Struct, frozen=True, kw_only=True):
 
     @property
     def belongs_here(self) -> bool:
-        """Whether it is in one of this server's panes, or is a job, which belongs to no server."""
-        return bool(self.panes) or self.kind is Kind.BACKGROUND
+        """Whether it is in one of this server's panes, or is a job or a host's, which belong to none."""
+        return bool(self.panes) or self.kind is Kind.BACKGROUND or self.host is not None
+
+    @property
+    def is_local(self) -> bool:
+        """Whether its process and its files are within reach."""
+        return self.host is None and self.kind is not Kind.TITLE
 
     @property
     def urgency(self) -> tuple[int, float]:
@@ -189,6 +198,8 @@ class Pane(Struct, frozen=True, kw_only=True):
     pid: int
     command: str = ""
     title: str = ""  # the program's own, even while ccmux shows another
+    tty: str = ""
+    token: str = ""  # the last that a host has sent through its title
     is_current: bool = False  # where keys go in its tmux session
     is_shown: bool = False  # its window is the current one of a tmux session
 

@@ -1,10 +1,11 @@
 """What the rest of ccmux knows of a coding agent. Each source declares one such value."""
 
+import re
 from collections.abc import Callable
 
 from msgspec import Struct
 
-from ccmux.model import Session
+from ccmux.model import Pane, Session
 from ccmux.screen import Dialog, InputBox, Screen
 
 
@@ -16,11 +17,18 @@ class Program(Struct, frozen=True, kw_only=True):
     command_pattern: str  # what `pane_current_command` may be while it runs
     title_pattern: str  # what its own terminal title may be
     spinner_pattern: str | None = None  # the part of that title that changes with no news
+    relayed_title: str | None = None  # a Python pattern that knows it by title alone: `frame` and `name`
     attach: tuple[str, ...] | None = None  # followed by a job's id, the command that opens that job
     resume: tuple[str, ...] | None = None  # followed by a session's id, the command that opens it again
     read_dialog: Callable[[Screen], Dialog] | None = None  # for a session that is known to wait
     read_box: Callable[[Screen], InputBox | None] | None = None  # None unless keys would go to it
     is_command: Callable[[str], bool] = lambda text: False  # whether the box would act on it by itself
 
+    def match_relayed(self, pane: Pane) -> re.Match[str] | None:
+        """Its title, in a pane whose own command is not this program."""
+        if self.relayed_title is None or re.match(self.command_pattern, pane.command):
+            return None
+        return re.fullmatch(self.relayed_title, pane.title)
+
     def attach_command(self, session: Session) -> tuple[str, ...] | None:
-        return (*self.attach, session.job.id) if self.attach and session.job else None
+        return (*self.attach, session.job.id) if self.attach and session.job and session.is_local else None

@@ -2,6 +2,7 @@
 
 import time
 
+from ccmux.actions.far import run_there
 from ccmux.actions.reading import Request, dialog_holder, open_request
 from ccmux.actions.turn import jump_command, require_pane, turn_at
 from ccmux.errors import CcmuxError
@@ -18,6 +19,10 @@ _DEAF = 0.25  # Claude Code 2.1.358 ignores keys for the first 0.2 s of a dialog
 
 def answer(feed: Feed, session: Session, choice: str, request_id: str) -> None:
     """Returns once the request is gone. `feed` must be this thread's own."""
+    if session.host:
+        run_there(session, "answer", [f"--request={request_id}"], [choice])
+        return
+    feed.source_of(session)
     holder = dialog_holder(feed, session)
     age = time.time() - (_opened_at(feed, holder) or 0)
     time.sleep(min(max(_DEAF - age, 0), _DEAF))
@@ -46,7 +51,7 @@ def answer(feed: Feed, session: Session, choice: str, request_id: str) -> None:
 def request_open_at(moment: float, feed: Feed, session: Session) -> str:
     """The id of the open request, unless it came after that moment, and so cannot have been seen."""
     holder = dialog_holder(feed, session)
-    pane = require_pane(holder)
+    pane = holder.label if holder.host else require_pane(holder)
     request = _require(open_request(feed, holder), holder)
     if is_before(moment, _opened_at(feed, holder)):
         raise CcmuxError(f"{holder.shown_name} has a new request; read it with: ccmux show {pane}")

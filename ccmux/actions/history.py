@@ -28,7 +28,7 @@ class History:
             (source, path) for source in feed.sources.values() for path in source.find_transcripts(id_start)
         ]
         self._files = sorted(files, key=lambda file: -(modified(file[1]) or 0))
-        self._live = live(feed.sessions)
+        self._live = live([one for one in feed.sessions if one.is_local])
         self.total = len(files)
         self.searched = 0
         self.unreadable = 0

@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 
+from ccmux.actions.far import attach_words
 from ccmux.errors import CcmuxError
 from ccmux.model import BUSY, Session, State
 from ccmux.monitor.feed import Feed
@@ -34,6 +35,11 @@ def command_text(words: Sequence[str], variables: Mapping[str, str]) -> str:
     return " ".join(
         [*(f"{name}={shlex.quote(value)}" for name, value in variables.items()), shlex.join(words)]
     )
+
+
+def attach_command(session: Session) -> Sequence[str] | None:
+    """What shows a session that has no pane here: a job, or one in a host's tmux."""
+    return attach_words(session) if session.host else PROGRAMS[session.program].attach_command(session)
 
 
 def resume_command(conversation: Reopening) -> str:

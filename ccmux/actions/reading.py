@@ -5,11 +5,14 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec import DecodeError, Struct, json
 from msgspec.structs import replace
 
+from ccmux.actions.far import run_there
+from ccmux.errors import CcmuxError
 from ccmux.model import Session, State
 from ccmux.monitor.feed import Feed
-from ccmux.screen import Dialog
+from ccmux.screen import Choice, Dialog, DialogKind
 from ccmux.speech import EXCERPT, last_exchange
 from ccmux.tmux.capture import capture
 
@@ -21,6 +24,21 @@ class Request(NamedTuple):
     dialog: Dialog
 
 
+class _FarRequest(Struct):
+    id: str
+    kind: DialogKind
+    text: str
+    choices: tuple[Choice, ...]
+    asker: str | None = None
+    cut: bool = False
+
+
+class _Shown(Struct):
+    prompt: str | None
+    reply: str | None
+    request: _FarRequest | None
+
+
 def dialog_holder(feed: Feed, session: Session) -> Session:
     """The session in whose pane this one's dialogs open."""
     pane = session.internal.dialog_pane
@@ -29,6 +47,8 @@ def dialog_holder(feed: Feed, session: Session) -> Session:
 
 def open_request(feed: Feed, session: Session) -> Request | None:
     """Reads the screen, if the session waits."""
+    if not session.is_local:
+        return _show_there(session)[1] if session.host and session.state is State.WAITING else None
     holder = dialog_holder(feed, session)
     read = feed.sources[holder.program].program.read_dialog if holder.state is State.WAITING else None
     screen = capture(feed.server, holder.pane) if read and holder.pane else None
@@ -44,6 +64,8 @@ def open_request(feed: Feed, session: Session) -> Request | None:
 
 def with_whole_words(feed: Feed, session: Session) -> Session:
     """With all of its last prompt and reply, rather than their excerpts."""
+    if session.host:
+        return _show_there(session)[0]
     is_whole = all(len(text or "") < EXCERPT for text in (session.prompt, session.reply))
     has_both = session.prompt and session.reply  # a glance at a past one may have missed either
     if session.transcript is None or (is_whole and (has_both or session.pid)):
@@ -57,3 +79,15 @@ def with_whole_words(feed: Feed, session: Session) -> Session:
         if (prompt and reply) or length >= size:
             return replace(session, prompt=prompt or session.prompt, reply=reply or session.reply)
         length *= 8
+
+
+def _show_there(session: Session) -> tuple[Session, Request | None]:
+    try:
+        shown = json.decode(run_there(session, "show", ["--json"]), type=_Shown)
+    except (DecodeError, RecursionError):
+        raise CcmuxError(f"the answer of {session.host} cannot be read; upgrade ccmux on both ends") from None
+    session, far = replace(session, prompt=shown.prompt, reply=shown.reply), shown.request
+    if far is None:
+        return session, None
+    dialog = Dialog(kind=far.kind, text=far.text, choices=far.choices, asker=far.asker, is_cut=far.cut)
+    return session, Request(far.id, dialog)

@@ -5,6 +5,7 @@ import re
 import time
 from typing import NamedTuple
 
+from ccmux.actions.far import run_there
 from ccmux.actions.turn import jump_command, turn_at
 from ccmux.errors import CcmuxError
 from ccmux.model import AT_REST, Session, State
@@ -39,9 +40,19 @@ def as_prompt(text: str) -> str:
     return _CONTROL.sub("\ufffd", text).rstrip()
 
 
-def send(feed: Feed, session: Session, text: str, *, may_act: bool = False) -> Sent:
-    """Returns once it is taken or queued. `feed` must follow changes, and be this thread's own."""
-    text, program, name = as_prompt(text), feed.sources[session.program].program, session.shown_name
+def deliver(
+    feed: Feed, session: Session, text: str, *, may_act: bool = False, wait: bool = False
+) -> str | None:
+    """Returns once it is taken or queued; with `wait`, its reply. `feed` must follow changes."""
+    if session.host:
+        flags = ["--command"] * may_act + ["--wait"] * wait
+        return run_there(session, "send", flags, ["-"], as_prompt(text)).removesuffix("\n")
+    sent = _send(feed, session, text, may_act=may_act)
+    return _wait_for_reply(feed, sent) if wait else None
+
+
+def _send(feed: Feed, session: Session, text: str, *, may_act: bool = False) -> Sent:
+    text, program, name = as_prompt(text), feed.source_of(session).program, session.shown_name
     if (read_box := program.read_box) is None:
         raise CcmuxError(f"ccmux cannot send prompts to {program.full_name}")
     if (is_command := program.is_command(text)) and not may_act:
@@ -74,7 +85,7 @@ def send(feed: Feed, session: Session, text: str, *, may_act: bool = False) -> S
     return sent
 
 
-def wait_for_reply(feed: Feed, sent: Sent) -> str | None:
+def _wait_for_reply(feed: Feed, sent: Sent) -> str | None:
     while True:
         session = feed.successor(sent.session)
         if session.state is State.ENDED:

@@ -23,6 +23,10 @@ def require_pane(session: Session) -> str:
     if session.pane is None:
         remedy = f"; attach to it with: {jump_command(session)}" if session.job else ""
         raise CcmuxError(f"{name} is not in a pane of this tmux server{remedy}")
+    if session.internal.is_nested:
+        raise CcmuxError(
+            f"{name} is in an inner tmux, whose keys cannot be guarded from here; run ccmux there"
+        )
     return session.pane
 
 

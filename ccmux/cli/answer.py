@@ -4,13 +4,12 @@ import time
 from argparse import Namespace
 
 from ccmux.actions.answering import answer, request_open_at
-from ccmux.cli.selection import open_feed, select
-from ccmux.sources.base import Backlog
+from ccmux.cli.selection import find, open_feed
 
 
 def run(arguments: Namespace) -> None:
     began = time.time() - time.process_time()  # when the user pressed Enter, or later
     feed = open_feed(arguments)
-    session = select(feed.look(Backlog.EARLIER), arguments.session)
+    session = find(feed, arguments.session)
     request_id = request_open_at(began, feed, session) if arguments.request is None else arguments.request
     answer(feed, session, arguments.choice, request_id)

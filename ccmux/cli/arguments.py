@@ -59,6 +59,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     watch = add("watch", "print a line of JSON for each change")
     watch.add_argument("--all", action="store_true", help="include finished background jobs")
+    watch.add_argument("--link", action="store_true", help=argparse.SUPPRESS)  # for a ccmux elsewhere
     wait = add("wait", "block until sessions reach a state")
     wait.add_argument("sessions", metavar="SESSION", nargs="+", help=_SESSION)
     wait.add_argument("--any", action="store_true", help="end with the first that does, and print its label")

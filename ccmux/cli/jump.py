@@ -3,14 +3,13 @@
 import os
 from argparse import Namespace
 
-from ccmux.actions.opening import command_text, run_in_new_window
-from ccmux.cli.selection import open_feed, open_server, select
+from ccmux.actions.opening import attach_command, command_text, run_in_new_window
+from ccmux.cli.selection import find, open_feed, open_server
 from ccmux.errors import CcmuxError
 from ccmux.model import Session, State
 from ccmux.monitor.feed import Feed
 from ccmux.render.text import clean
 from ccmux.sources.base import Backlog
-from ccmux.sources.registry import PROGRAMS
 from ccmux.tmux.jump import Navigator
 from ccmux.tmux.notify import message
 
@@ -21,7 +20,7 @@ def run(arguments: Namespace) -> None:
     navigator = Navigator(server, arguments.client)
     if arguments.command == "jump":
         feed = open_feed(arguments)
-        jump(feed, select(feed.look(), arguments.session), navigator)
+        jump(feed, find(feed, arguments.session), navigator)
         return
     if arguments.command == "back":
         excuse = None if navigator.back() else "There is no jump to return from"
@@ -34,11 +33,12 @@ def run(arguments: Namespace) -> None:
 
 
 def jump(feed: Feed, session: Session, navigator: Navigator) -> None:
-    source = feed.sources[session.program]
     pane = session.pane
-    if pane is None and (words := source.program.attach_command(session)):
-        command = command_text(words, source.variables_for(session))
-        pane = run_in_new_window(feed.server, navigator.session, command, session.cwd)
+    if pane is None and (words := attach_command(session)):
+        variables, directory = (
+            ({}, None) if session.host else (feed.source_of(session).variables_for(session), session.cwd)
+        )
+        pane = run_in_new_window(feed.server, navigator.session, command_text(words, variables), directory)
     if pane is None:
         raise CcmuxError(f"{session.shown_name} is not in a pane of this tmux server")
     navigator.go(pane)
@@ -52,11 +52,15 @@ def attach_if_outside(feed: Feed, pane: str, navigator: Navigator) -> None:
 
 
 def _next(arguments: Namespace, navigator: Navigator) -> str | None:
-    sessions = open_feed(arguments, quiet=True).look(Backlog.EARLIER)
+    feed = open_feed(arguments, quiet=True)
+    sessions = feed.look(Backlog.NONE if feed.settings.hosts else Backlog.EARLIER)
     if navigator.next(sessions):
         return None
     waiting = [session for session in sessions if session.state is State.WAITING]
     for session in waiting:
-        if not session.pane and (command := PROGRAMS[session.program].attach_command(session)):
+        if not session.pane and (command := attach_command(session)):
+            if session.host:
+                jump(feed, session, navigator)
+                return None
             return f"A background job needs you: {' '.join(command)}"
     return "No other pane needs you" if waiting else "Nothing needs you"

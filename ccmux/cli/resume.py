@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> None:
 
 def resume(feed: Feed, session: Session, navigator: Navigator) -> None:
     """Goes to it if it is open, and opens it otherwise."""
-    if session.pid or session.job:
+    if session.pid or session.job or not session.is_local:
         jump(feed, session, navigator)
         return
     with one_at_a_time(feed.server):

@@ -8,7 +8,7 @@ from ccmux.errors import CcmuxError
 from ccmux.model import Session
 from ccmux.monitor.feed import Feed
 from ccmux.render.text import inert
-from ccmux.sources.base import NO_FINISHED_JOBS, FinishedJobs
+from ccmux.sources.base import NO_FINISHED_JOBS, Backlog, FinishedJobs
 from ccmux.tmux.server import Server
 
 _PATIENCE = 3.0
@@ -56,6 +56,12 @@ def select(sessions: Sequence[Session], name: str) -> Session:
         raise CcmuxError(f"{name!r} matches several sessions: {_candidates(found)}")
     others = f"the sessions are: {_candidates(sessions)}" if sessions else "there are no sessions"
     raise CcmuxError(f"no session matches {name!r}; {others}")
+
+
+def find(feed: Feed, name: str) -> Session:
+    """It waits for the hosts only if no session on this machine has that label or pane."""
+    here = [one for one in feed.look(Backlog.EARLIER) if one.is_local and name in (one.label, *one.panes)]
+    return here[0] if len(here) == 1 else select(feed.look(), name)
 
 
 def select_also_past(feed: Feed, name: str) -> Session:

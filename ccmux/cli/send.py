@@ -3,8 +3,8 @@
 import sys
 from argparse import Namespace
 
-from ccmux.actions.sending import LONGEST_PROMPT, as_prompt, send, wait_for_reply
-from ccmux.cli.selection import open_feed, select
+from ccmux.actions.sending import LONGEST_PROMPT, as_prompt, deliver
+from ccmux.cli.selection import find, open_feed
 from ccmux.errors import CcmuxError
 from ccmux.render.text import clean_lines
 
@@ -12,8 +12,8 @@ from ccmux.render.text import clean_lines
 def run(arguments: Namespace) -> None:
     text = as_prompt(_read_input() if arguments.text == "-" else arguments.text)
     feed = open_feed(arguments, follow=True)
-    sent = send(feed, select(feed.look(), arguments.session), text, may_act=arguments.may_act)
-    if arguments.wait and (reply := wait_for_reply(feed, sent)):
+    session = find(feed, arguments.session)
+    if reply := deliver(feed, session, text, may_act=arguments.may_act, wait=arguments.wait):
         print(clean_lines(reply) if sys.stdout.isatty() else reply)
 
 

@@ -7,6 +7,7 @@ from ccmux.cli.output import print_json, print_lines
 from ccmux.cli.selection import open_feed, select_also_past
 from ccmux.model import as_json
 from ccmux.render.details import details, exchange_lines, request_lines
+from ccmux.render.text import clean
 from ccmux.render.theme import Theme
 
 
@@ -21,7 +22,7 @@ def run(arguments: Namespace) -> None:
     print(details(session), end="\n\n")
     print_lines(exchange_lines(session, theme))
     if request:
-        print(f"\nrequest {request.id}")
+        print(f"\nrequest {clean(request.id)}")
         print_lines(request_lines(request.dialog, theme))
 
 

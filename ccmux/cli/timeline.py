@@ -51,10 +51,11 @@ def _find(arguments: Namespace) -> _Subject:
     if os.path.isfile(name) and not matching(sessions, name):
         return _Subject(source_for_file(name), name, feed.settings)
     session = select_also_past(feed, name)
+    source = feed.source_of(session)
     if session.transcript is None:
         raise CcmuxError(f"{session.label} has no transcript yet; it gets one with its first prompt")
     now = time.time() if session.is_at_work else None
-    return _Subject(feed.sources[session.program], session.transcript, feed.settings, now)
+    return _Subject(source, session.transcript, feed.settings, now)
 
 
 def _read(reader: TimelineReading, now: float | None) -> Timeline:

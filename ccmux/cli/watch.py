@@ -7,12 +7,16 @@ from argparse import Namespace
 from typing import Any
 
 from ccmux.cli.output import print_json
-from ccmux.cli.selection import open_feed
+from ccmux.cli.selection import open_feed, open_server
 from ccmux.model import SCHEMA, State, as_json, iso_time
 from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS
 
 
 def run(arguments: Namespace) -> None:
+    if arguments.link:
+        from ccmux.cli.link import serve
+
+        serve(open_server(arguments))
     feed = open_feed(arguments, follow=True, jobs=ALL_FINISHED_JOBS if arguments.all else NO_FINISHED_JOBS)
     printed: dict[str, Any] = {}
     sessions, before = feed.look(), None

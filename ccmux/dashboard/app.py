@@ -16,7 +16,8 @@ from textual.widgets import Input, Static
 from textual.worker import get_current_worker
 
 from ccmux.actions.answering import answer
-from ccmux.actions.sending import send
+from ccmux.actions.opening import attach_command
+from ccmux.actions.sending import deliver
 from ccmux.dashboard.detail import DetailView, Page
 from ccmux.dashboard.fleet import FleetView
 from ccmux.engine.hidden import HiddenList
@@ -158,7 +159,7 @@ class Dashboard(App[Session]):
                 self._prompt.value = ""  # until then it is kept, for another try
                 self._say(f"Sent to {session.shown_name}")
 
-            self._act(lambda feed: send(feed, session, text), sent, follow=True)
+            self._act(lambda feed: deliver(feed, session, text), sent, follow=True)
 
     def on_fleet_view_moved(self) -> None:
         self.detail.follow(self.fleet.selected)
@@ -216,7 +217,7 @@ class Dashboard(App[Session]):
         else:
 
             def answer_it(feed: Feed) -> Session:
-                answer(feed, feed.successor(session), key, request.id)
+                answer(feed, session if session.host else feed.successor(session), key, request.id)
                 feed.look_again()
                 return feed.successor(session)
 
@@ -239,7 +240,7 @@ class Dashboard(App[Session]):
     def _go_to(self, session: Session | None) -> None:
         if session is None:
             return
-        attach = self._feed.sources[session.program].program.attach_command(session)
+        attach = attach_command(session)
         can_be_opened = attach or (session.state is State.ENDED and session.job is None)
         if session.pane or (can_be_opened and self._feed.seen):
             self.exit(session)
@@ -272,7 +273,7 @@ class Dashboard(App[Session]):
     def _act(self, action: Callable[[Feed], T], then: Callable[[T], object], *, follow: bool = False) -> None:
         """With a feed of its own, since the list's belongs to another thread."""
         try:
-            with closing(Feed(self._feed.server, lambda _: None, follow=follow)) as feed:
+            with closing(Feed(self._feed.server, lambda _: None, follow=follow, with_hosts=False)) as feed:
                 feed.look(Backlog.EARLIER)
                 result = action(feed)
         except (CcmuxError, OSError) as error:

@@ -25,6 +25,7 @@ from ccmux.render.theme import Theme
 
 _PREVIEW_INTERVAL = 1.0
 _REQUEST_INTERVAL = 0.5  # the next of several questions comes with no event
+_FAR_REQUEST_INTERVAL = 3.0  # each look is a login
 _CHART_INTERVAL = 3.0
 _MOST_LINES = 500  # of a prompt and its reply
 _CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n"), ord("\x1b")})
@@ -114,7 +115,9 @@ class DetailView(VerticalScroll, can_focus=False):
     def _page_for(self, session: Session) -> Page:
         if self.preferred is Page.TIMELINE or (self.preferred is Page.PANE and session.pane):
             return self.preferred
-        return Page.REQUEST if session.state is State.WAITING and session.pane else Page.WORDS
+        return (
+            Page.REQUEST if session.state is State.WAITING and (session.pane or session.host) else Page.WORDS
+        )
 
     def _what_decides(self, page: Page, session: Session) -> object:
         if page is Page.WORDS:
@@ -129,10 +132,13 @@ class DetailView(VerticalScroll, can_focus=False):
             self.post_message(self.Ready(subject, self._words(session) if session else Text()))
             return
         while page is Page.REQUEST and not cancelled.is_set():
-            request = open_request(self._feed, self._feed.successor(session))
-            text = _flowing(request_lines(request.dialog, self._look)) if request else Text()
+            try:
+                request = open_request(self._feed, self._feed.successor(session))
+                text = _flowing(request_lines(request.dialog, self._look)) if request else Text()
+            except (CcmuxError, OSError) as error:
+                request, text = None, Text(clean(str(error)))
             self.post_message(self.Ready(subject, text, request))
-            cancelled.wait(_REQUEST_INTERVAL)
+            cancelled.wait(_FAR_REQUEST_INTERVAL if session.host else _REQUEST_INTERVAL)
         while not cancelled.is_set():
             try:
                 for text in self._charts(session) if page is Page.TIMELINE else self._previews(session):
@@ -144,7 +150,8 @@ class DetailView(VerticalScroll, can_focus=False):
             cancelled.wait(_CHART_INTERVAL)  # then it starts afresh, with nothing half read
 
     def _words(self, session: Session) -> Text:
-        lines = exchange_lines(with_whole_words(self._feed, session), self._look)[-_MOST_LINES:]
+        whole = with_whole_words(self._feed, session) if session.is_local else session
+        lines = exchange_lines(whole, self._look)[-_MOST_LINES:]
         link = [[], [Span(clean(session.pull_request))]] if session.pull_request else []
         return _flowing([*lines, *link] or [[Span("Nothing has been said yet.")]])
 
@@ -162,7 +169,7 @@ class DetailView(VerticalScroll, can_focus=False):
             return
         cancelled = get_current_worker().cancelled_event
         yield Text("Reading…")
-        reading = self._feed.sources[session.program].timeline(session.transcript, growing=True)
+        reading = self._feed.source_of(session).timeline(session.transcript, growing=True)
         while not cancelled.is_set():
             is_at_work = self._session is not None and self._session.is_at_work
             timeline = reading.read(time.time() if is_at_work else None, check_not_superseded)

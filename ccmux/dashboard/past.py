@@ -122,7 +122,10 @@ class PastScreen(ModalScreen[Session]):
                 show_at = time.monotonic() + 0.3
                 self.call_later(self._show, query, found[:], f"Read {history.searched} of {history.total}…")
 
-        with closing(Feed(self._feed.server, lambda _: None)) as feed, suppress(Superseded, CcmuxError):
+        with (
+            closing(Feed(self._feed.server, lambda _: None, with_hosts=False)) as feed,
+            suppress(Superseded, CcmuxError),
+        ):
             feed.look(Backlog.EARLIER)
             history = History(feed)
             for one in islice(history.find(query.split(), show_progress), _MOST_LISTED):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ccmux.engine import labels
 from ccmux.engine.hidden import HiddenList, is_hidden
 from ccmux.model import Kind, Session
-from ccmux.sources.base import Backlog, Dormant, Facilities, OpenSource, Report, Situation
+from ccmux.sources.base import Backlog, Dormant, Facilities, OpenSource, Report, Reporter, Situation, Source
 
 SAFETY_TICK = 30.0  # how often to `verify`
 _log = logging.getLogger(__name__)
@@ -30,6 +30,7 @@ class Engine:
         self._watcher = facilities.watcher
         opened = [open_source(facilities) for open_source in sources]
         self.sources = {source.program.name: source for source in opened}
+        self.reporters: list[Reporter] = list(opened)  # the sources, and those that report on far sessions
         self._situation: Situation | None = None
         self._reports: list[Report] = []
         self._merged = Report()
@@ -46,13 +47,13 @@ class Engine:
     def tell(self, situation: Situation) -> None:
         if situation != self._situation:
             self._situation, self._is_stale = situation, True
-            for source in self.sources.values():
+            for source in self.reporters:
                 source.tell(situation)
             self._wake_sources()
 
     def step(self) -> Report:
         """One bounded step of each source. The report is the same object for as long as nothing changes."""
-        reports = [source.step() for source in self.sources.values()]
+        reports = [source.step() for source in self.reporters]
         if self._is_stale or reports != self._reports:
             self._reports, self._is_stale = reports, False
             if (merged := _merge(reports, self._hidden)) != self._merged:
@@ -62,11 +63,11 @@ class Engine:
     def verify(self) -> None:
         self._watcher.verify()
         self._wake_sources()
-        for source in self.sources.values():
+        for source in self.reporters:
             source.verify()
 
     def close(self) -> None:
-        for source in self.sources.values():
+        for source in self.reporters:
             source.close()
         self._watcher.close()
 
@@ -76,7 +77,10 @@ class Engine:
                 self._dormant.remove(one)
                 source = one.open(self._facilities)
                 source.tell(self._situation)
-                self.sources[source.program.name], self._is_stale = source, True
+                self.reporters.append(source)
+                self._is_stale = True
+                if isinstance(source, Source):
+                    self.sources[source.program.name] = source
 
     def _reload_hidden(self, _: str) -> None:
         self._hidden, self._is_stale = self._hidden_list.load(), True
@@ -85,8 +89,9 @@ class Engine:
 def _merge(reports: Sequence[Report], hidden: Mapping[str, float]) -> Report:
     sessions: list[Session] = []
     taken: frozenset[str] = frozenset()
-    for report in reports:  # a pane belongs to the first source that reports it
-        sessions += (_without_panes(session, taken) for session in report.sessions)
+    for report in sorted(reports, key=_is_by_title):  # a pane belongs to the first that reports it
+        placed = (_without_panes(session, taken) for session in report.sessions)
+        sessions += (one for one in placed if one.panes or one.kind is not Kind.TITLE)
         taken |= report.panes
     finished_jobs = {key: state for report in reports for key, state in report.finished_jobs.items()}
     current = sorted((one for one in sessions if one.key not in finished_jobs), key=_numbering_order)
@@ -109,13 +114,18 @@ def _merge(reports: Sequence[Report], hidden: Mapping[str, float]) -> Report:
     )
 
 
+def _is_by_title(report: Report) -> bool:
+    return any(session.kind is Kind.TITLE for session in report.sessions)
+
+
 def with_label(session: Session) -> Session:
     """For a session that is shown alone."""
     return replace(session, label=_project(session)[-1])
 
 
 def _project(session: Session) -> tuple[str, ...]:
-    return labels.project_parts(session.cwd) if session.cwd else (session.label or session.program,)
+    parts = labels.project_parts(session.cwd) if session.cwd else (session.label or session.program,)
+    return (*parts[:-1], f"{session.host}:{parts[-1]}") if session.host else parts
 
 
 def _without_panes(session: Session, taken: frozenset[str]) -> Session:

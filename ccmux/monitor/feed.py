@@ -4,13 +4,15 @@ import os
 import time
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from ccmux.config import Settings
 from ccmux.engine.attention import with_unseen
 from ccmux.engine.engine import SAFETY_TICK
 from ccmux.errors import CcmuxError
 from ccmux.model import Kind, Session, State
 from ccmux.monitor.wiring import Wiring
-from ccmux.sources.base import NO_FINISHED_JOBS, Backlog, FinishedJobs, Report
+from ccmux.sources.base import NO_FINISHED_JOBS, Backlog, FinishedJobs, Report, Source
 from ccmux.system.loop import Alarm, Loop
 from ccmux.times import is_before
 from ccmux.tmux import snapshot
@@ -31,7 +33,9 @@ class Feed:
         *,
         follow: bool = False,
         jobs: FinishedJobs = NO_FINISHED_JOBS,
+        with_hosts: bool = True,
     ) -> None:
+        self._with_hosts = with_hosts
         self.server = server
         self.settings = Settings()
         self.problems: list[str] = []
@@ -44,6 +48,7 @@ class Feed:
         self._loop = Loop() if follow else None
         self._wiring = Wiring(server, self._loop, self._update_panes, warn, jobs)
         self.sources = self._wiring.engine.sources
+        self.reporters = self._wiring.engine.reporters
         self._soon = Alarm(self._loop, self._update_panes)
         self._update_panes()
         if self._loop:
@@ -65,6 +70,16 @@ class Feed:
         self._wiring.engine.verify()
         return self.look(Backlog.EARLIER)
 
+    def source_of(self, session: Session) -> Source:
+        """Through this, no path or pid of another machine is ever used on this one."""
+        if session.host:
+            raise CcmuxError(f"{session.shown_name} is on {session.host}; run that command there")
+        if not session.is_local:
+            raise CcmuxError(
+                f"{session.shown_name} is known only by its title; go to it in pane {session.pane}"
+            )
+        return self.sources[session.program]
+
     def successor(self, session: Session) -> Session:
         """The same process or job now, whatever its id has become, or the job that has taken over."""
         by_key = {one.key: one for one in self.sessions}
@@ -79,6 +94,10 @@ class Feed:
         self._loop.wait(0 if self._wiring.engine.is_busy else timeout)
         self._step()
         return self.sessions
+
+    def when_readable(self, descriptor: int, callback: Callable[[], object]) -> None:
+        assert self._loop
+        self._loop.add_reader(descriptor, callback)
 
     def interrupt(self) -> None:
         """End the present `wait`, from another thread."""
@@ -101,7 +120,8 @@ class Feed:
 
     def _update_panes(self) -> None:
         self._ask_tmux()
-        self._wiring.tell(self.seen or snapshot.Snapshot(), self.settings)
+        settings = self.settings if self._with_hosts else replace(self.settings, hosts=())
+        self._wiring.tell(self.seen or snapshot.Snapshot(), settings)
 
     def _ask_tmux(self) -> None:
         """A server that does not answer keeps the panes that it had."""

@@ -50,7 +50,7 @@ class Recorder:
         if self._identity is None:
             self._identity = self._server.identity()
             self._begin(self._identity, mode)
-        self._sessions = [one for one in sessions if one.pane in seen.views]
+        self._sessions = [one for one in sessions if one.pane in seen.views and one.is_local]
         outline = [(one.key, one.id, one.cwd, one.transcript, _where(one, seen)) for one in self._sessions]
         if outline != self._outline:
             self._outline = outline

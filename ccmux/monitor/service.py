@@ -45,7 +45,7 @@ class Service:
         self._server_process = ProcessTable().read(self._seen.server_pid or 0)
         self._socket = _identity(server.socket)
         self._defaults = server.defaults(formats.EDITED)
-        self._wiring = Wiring(server, self._loop, self._ask_tmux, _log.warning)
+        self._wiring = Wiring(server, self._loop, self._ask_tmux, _log.warning, is_monitor=True)
         self._attention = Attention(time.time(), self._seen.unseen_panes)
         self._notifier = Notifier(server, self._loop, PROGRAMS)
         self._recorder = Recorder(server, self._loop, self._wiring.engine.sources, self._tell)
@@ -79,6 +79,7 @@ class Service:
                     self._outlast_lost_socket()
         finally:
             waiter.close()
+            self._wiring.engine.close()
 
     def _stop(self, *_: object) -> None:
         self._is_running = False

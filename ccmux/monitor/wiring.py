@@ -9,7 +9,7 @@ from ccmux.sources.base import NO_FINISHED_JOBS, Facilities, FinishedJobs, Repor
 from ccmux.sources.registry import DORMANT, SOURCES
 from ccmux.system.loop import Loop
 from ccmux.system.watcher import Watcher
-from ccmux.tmux.capture import capture
+from ccmux.tmux.capture import capture, panes_by_terminal
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import Snapshot
 
@@ -24,8 +24,10 @@ class Wiring:
         ask_tmux: Callable[[], object],
         warn: Callable[[str], object],
         jobs: FinishedJobs = NO_FINISHED_JOBS,
+        *,
+        is_monitor: bool = False,
     ) -> None:
-        facilities = Facilities(loop, Watcher(loop), partial(capture, server))
+        facilities = Facilities(loop, Watcher(loop), partial(capture, server), panes_by_terminal, is_monitor)
         self.engine = Engine(SOURCES, facilities, warn, DORMANT)
         self._ask_tmux = ask_tmux
         self._jobs = jobs
@@ -48,6 +50,8 @@ class Wiring:
 
 def _has_new_process_outside(report: Report, before: Report) -> bool:
     def outside(one: Report) -> set[int]:
-        return {session.pid for session in one.sessions if session.pid and not session.panes}
+        return {
+            session.pid for session in one.sessions if session.pid and session.is_local and not session.panes
+        }
 
     return not outside(report) <= outside(before)

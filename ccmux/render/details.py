@@ -15,6 +15,7 @@ def details(session: Session) -> str:
     since = f" since {iso_time(session.since)}" if session.since else ""
     facts = [
         ("title", title(session, 0, theme)),
+        ("host", session.host),
         ("session", session.id),
         ("name", session.name),
         ("directory", session.cwd),
@@ -55,7 +56,9 @@ def request_lines(dialog: Dialog, theme: Theme) -> list[Line]:
         lines.append([Span("Part of it is cut off: its pane is too small.", settings.color_warning)])
     for choice in dialog.choices:
         detail = Span(f"  {clean(choice.detail)}" if choice.detail else "", settings.color_idle)
-        lines.append([Span(f"{choice.key} ", settings.color_waiting), Span(clean(choice.text)), detail])
+        lines.append(
+            [Span(f"{clean(choice.key)} ", settings.color_waiting), Span(clean(choice.text)), detail]
+        )
     if dialog.obstacle:
         lines.append([Span(f"Answer it in its pane: {dialog.obstacle}.", settings.color_warning)])
     return lines

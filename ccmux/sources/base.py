@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import IntEnum
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from msgspec import Struct, field
 
@@ -24,6 +24,8 @@ class Facilities(Struct, frozen=True):
     loop: Loop | None = None  # without one it follows no changes, and is good for one look
     watcher: Watcher = field(default_factory=lambda: Watcher(None))
     read_screen: Callable[[str], Screen | None] = lambda pane: None  # it costs a fork, so never poll it
+    read_clients: Callable[[str], Mapping[str, str]] = lambda socket: {}  # another tmux's: pane by terminal
+    is_monitor: bool = False  # it alone marks far terminals, and it waits for no host
 
 
 class FinishedJobs(Struct, frozen=True, kw_only=True):
@@ -50,7 +52,7 @@ class Backlog(IntEnum):
     """What a source has yet to read. It needs more steps, but no further event."""
 
     NONE = 0
-    EARLIER = 1  # the earlier parts of long files, which can only add detail
+    EARLIER = 1  # the earlier parts of long files, or a host's first list: they only add to what is known
     LATEST = 2  # what was written last, so any state may be about to change
 
 
@@ -81,10 +83,8 @@ class TimelineReading(Protocol):
         """`now` is for a session that is at work. `on_progress` gets the size of each slice."""
 
 
-class Source(Protocol):
+class Reporter(Protocol):
     """Events only mark what is stale. The work is done in `step`, so no source can hold up another."""
-
-    program: Program
 
     def tell(self, situation: Situation) -> None: ...
 
@@ -100,6 +100,13 @@ class Source(Protocol):
     def close(self) -> None: ...
 
     def diagnose(self) -> Diagnosis: ...
+
+
+@runtime_checkable
+class Source(Reporter, Protocol):
+    """The reporter of one program on this machine, whose files it can read."""
+
+    program: Program
 
     def variables_for(self, session: Session) -> Mapping[str, str]:
         """What a command's environment needs in order to find this session."""
@@ -129,7 +136,7 @@ OpenSource = Callable[[Facilities], Source]
 
 
 class Dormant(Struct, frozen=True):
-    """A source that is opened only once there is a sign of its program."""
+    """A source that is opened only once there is a sign that it is needed."""
 
-    open: OpenSource
+    open: Callable[[Facilities], Reporter]
     is_needed: Callable[[Situation], bool]

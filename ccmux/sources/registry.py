@@ -5,10 +5,10 @@ import re
 
 from ccmux.program import Program
 from ccmux.screen import Dialog, InputBox, Screen
-from ccmux.sources.base import Dormant, Facilities, OpenSource, Situation, Source
+from ccmux.sources.base import Dormant, Facilities, OpenSource, Reporter, Situation, Source
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.system.files import read_start
-from ccmux.system.processes import ProcessTable
+from ccmux.system.processes import ProcessTable, is_shell
 
 
 def _open_claude(facilities: Facilities) -> Source:
@@ -21,6 +21,23 @@ def _open_codex(facilities: Facilities) -> Source:
     from ccmux.sources.codex.source import CodexSource
 
     return CodexSource(facilities, CODEX)
+
+
+def _open_hosts(facilities: Facilities) -> Reporter:
+    from ccmux.sources.ssh.source import SshSource
+
+    return SshSource(facilities)
+
+
+def _open_titles(facilities: Facilities) -> Reporter:
+    from ccmux.sources.title.source import TitleSource
+
+    return TitleSource(facilities, PROGRAMS.values())
+
+
+def _has_relayed_title(situation: Situation) -> bool:
+    panes = (pane for pane in situation.panes.values() if not is_shell(pane.command))
+    return any(program.match_relayed(pane) for pane in panes for program in PROGRAMS.values())
 
 
 def _read_codex_dialog(screen: Screen) -> Dialog:
@@ -63,7 +80,11 @@ CODEX = Program(
 )
 PROGRAMS = {program.name: program for program in (CLAUDE, CODEX)}
 SOURCES: tuple[OpenSource, ...] = (_open_claude,)
-DORMANT = (Dormant(_open_codex, _has_codex),)
+DORMANT = (
+    Dormant(_open_codex, _has_codex),
+    Dormant(_open_hosts, lambda situation: bool(situation.settings.hosts)),
+    Dormant(_open_titles, _has_relayed_title),
+)
 
 
 def source_for_file(transcript: str) -> Source:

@@ -2,9 +2,10 @@
 
 import os
 import re
+import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
@@ -134,6 +135,14 @@ class ProcessTable:
                     self._children[psutil.Process(other).ppid()].append(other)
         return self._children.get(pid, [])
 
+    def started_at(self, stamps: Collection[str]) -> list[Process]:
+        """Those with any of these stamps. It walks every process, unless there are none to look for."""
+        pids = []
+        for pid in psutil.pids() if stamps and self._has_proc else ():
+            with suppress(OSError):
+                pids += [pid] if _stat_fields(pid)[19].decode() in stamps else []
+        return list(filter(None, map(self.read, pids)))
+
     def cwd(self, pid: int) -> str | None:
         with suppress(*_ERRORS):
             return psutil.Process(pid).cwd() or None
@@ -155,6 +164,18 @@ class ProcessTable:
 def _is_script_of(child: Process, command: str, shell_pid: int) -> bool:
     runs_under_command = command in (child.name, *(os.path.basename(word) for word in child.argv[:1]))
     return runs_under_command or os.getpgid(child.pid) == os.getpgid(shell_pid)
+
+
+def is_shell(command: str) -> bool:
+    return _SHELL.fullmatch(command) is not None
+
+
+def terminal_of(pid: int) -> str | None:
+    """psutil's own answer misses a terminal that was made after its first."""
+    with suppress(*_ERRORS):
+        path = os.readlink(f"/proc/{pid}/fd/0") if sys.platform == "linux" else psutil.Process(pid).terminal()
+        return path if path and path.startswith(("/dev/pts/", "/dev/tty")) else None
+    return None
 
 
 def open_files(pid: int) -> list[str]:

@@ -1,4 +1,4 @@
-"""Reading a pane's screen."""
+"""Reading what a pane shows."""
 
 import re
 
@@ -24,3 +24,12 @@ def capture(server: Server, pane: str) -> Screen | None:
         cursor=(column, row),
         dim_rows=frozenset(number for number, text in enumerate(rows) if _DIM.search(text)),
     )
+
+
+def panes_by_terminal(socket: str) -> dict[str, str]:
+    """What each client of another tmux server shows."""
+    try:
+        lines = Server(socket, timeout=0.5).run(("list-clients", "-F", "#{client_tty} #{pane_id}"))
+    except CcmuxError:
+        return {}
+    return {tty: pane for tty, _, pane in (line.rpartition(" ") for line in lines)}

@@ -24,6 +24,8 @@ def give_back(server: Server) -> None:
     views = snapshot.take(server).views
     commands = [*formats.remove(server), *keys.remove(server)]
     for pane, view in views.items():
+        if view.pane.token:
+            commands.append(("set-option", "-pqut", pane, hooks.TOKEN))
         if view.is_adopted or view.is_unseen:
             commands += panes.release_pane(pane)
     for window in {view.window for view in views.values() if view.has_badge}:

@@ -5,10 +5,12 @@ A pane that ccmux has adopted carries these options:
   @ccmux_raw     the program's own title
   @ccmux_folded  the same with spinner frames made alike, so that they wake nobody
   @ccmux_cmd     the command that ran there; the guard lets go when another takes over
+Any pane may carry @ccmux_token, which ties it to a terminal on a host.
 """
 
 from collections.abc import Collection, Iterable
 
+from ccmux.link import TOKEN_START
 from ccmux.program import Program
 from ccmux.tmux.commands import Command, script, set_variable, when
 
@@ -20,6 +22,8 @@ _INDEX = 7700  # far above what `set-hook -a` hands out
 WAKE: tuple[Command, ...] = (set_variable(DIRTY, "1"), ("wait-for", "-S", CHANNEL))
 OURS = "#{E:@ccmux_ref}"
 SHOWS_OURS = f"#{{&&:{OURS},#{{==:#{{pane_title}},{OURS}}}}}"
+TOKEN = "@ccmux_token"
+UNFOLDED = "CCMUX_UNFOLDED"  # the panes whose every frame is news, each between spaces
 _FOLD = "CCMUX_FOLD"  # a format that gives a pane's title with the spinner frames made alike
 _FOLDED = f"#{{E:{_FOLD}}}"
 OWN_TITLE = {"@ccmux_raw": "#{pane_title}", "@ccmux_folded": _FOLDED}  # the options that keep it
@@ -56,9 +60,10 @@ def install(programs: Collection[Program]) -> list[Command]:
         "window-renamed": script(when(may_be_agent, *WAKE)),
         **dict.fromkeys(_WAKING, script(*WAKE)),
     }
+    is_unfolded = f"#{{m:* #{{pane_id}} *,#{{{UNFOLDED}}}}}"
     spinners = "|".join(program.spinner_pattern for program in programs if program.spinner_pattern)
     return [
-        set_variable(_FOLD, f"#{{s/{spinners}/spinning /:pane_title}}"),
+        set_variable(_FOLD, f"#{{?{is_unfolded},#{{pane_title}},#{{s/{spinners}/spinning /:pane_title}}}}"),
         *(("set-hook", "-g", f"{name}[{_INDEX}]", body) for name, body in bodies.items()),
     ]
 
@@ -76,7 +81,10 @@ def _guard(programs: Collection[Program]) -> Command:
     # A title with ccmux's own glyphs may be a stale one, which the monitor should clear.
     patterns = "|".join([*(program.title_pattern for program in programs), _OUR_GLYPHS])
     if_not_adopted = [when(f"#{{m/r:{patterns},#{{pane_title}}}}", *WAKE)]
+    if_title = when("#{@ccmux_ref}", *if_adopted, otherwise=if_not_adopted)
+    # The host takes its token back, but mosh does not pass that on.
+    hide_token = when(f"#{{||:{OURS},#{{m:?mosh*,#{{pane_title}}}}}}", ("select-pane", "-T", OURS))
+    if_token = (("set-option", "-pF", TOKEN, "#{pane_title}"), *WAKE, hide_token)
+    is_token = f"#{{m:*{TOKEN_START}*,#{{pane_title}}}}"
     # ccmux's own writes come here too, and stop at the first test.
-    return when(
-        f"#{{!=:#{{pane_title}},{OURS}}}", when("#{@ccmux_ref}", *if_adopted, otherwise=if_not_adopted)
-    )
+    return when(f"#{{!=:#{{pane_title}},{OURS}}}", when(is_token, *if_token, otherwise=[if_title]))

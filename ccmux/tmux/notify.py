@@ -76,7 +76,8 @@ class Notifier:
         session = occasion.session
         if occasion.event != "waiting":
             return (session.error if occasion.event == "failed" else session.reply) or ""
-        read = self._programs[session.program].read_dialog
+        program = self._programs.get(session.program)
+        read = program.read_dialog if program else None
         screen = capture(self._server, session.pane) if read and session.pane else None
         if read and screen:
             return clean(read(screen).gist)[:EXCERPT]

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ccmux.model import RANKS, Mark, Session, State
+from ccmux.model import RANKS, Kind, Mark, Session, State
 from ccmux.render import label, segments
 from ccmux.render.text import inert, markup, width_of
 from ccmux.render.theme import Theme
 from ccmux.render.title import title
 from ccmux.times import earliest, is_before
-from ccmux.tmux import formats, keys, panes, queue, snapshot
+from ccmux.tmux import formats, hooks, keys, panes, queue, snapshot
 from ccmux.tmux.room import Layout
 from ccmux.tmux.snapshot import PaneView, Snapshot
 
@@ -81,6 +81,9 @@ class Painter:
         if exits != self._exits:  # they change far less often than titles
             self._exits, self._exits_text = exits, snapshot.exits_text(exits)
         picture.undrawn = {snapshot.EXITS: self._exits_text, queue.QUEUE: queue.text(sessions)}
+        # Only a spinner that moves proves the work of a session that is known by its title.
+        by_title = "".join(f" {one.pane} " for one in sessions if one.kind is Kind.TITLE)
+        picture.undrawn[hooks.UNFOLDED] = by_title
         changes = [drawn.expires_at for drawn in self._drawn.values()]
         picture.expires_at = earliest(*changes, *(segments.leaves_at(one, settings) for one in listed))
         return picture

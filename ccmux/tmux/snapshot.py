@@ -112,7 +112,7 @@ _PANE = _line(
     *("#{pane_index}", "#{pane_width}", "#{w:window_name}", "#{w:session_name}"),
     "".join(f"#{{?{flag},1,0}}" for flag in _FLAGS),
     "#{window_index} #{=4:window_layout} #{session_name}",
-    "#{pane_current_command}",
+    *("#{pane_tty}", f"#{{{hooks.TOKEN}}}", "#{pane_current_command}"),
     f"#{{?{hooks.SHOWS_OURS},#{{@ccmux_raw}},#{{pane_title}}}}",
 )
 COMMANDS: tuple[Command, ...] = (
@@ -164,6 +164,8 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
                 heading,
                 flags,
                 place,
+                tty,
+                token,
                 command,
                 title,
                 "end",
@@ -173,7 +175,9 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
                 is_shown = current or (key in views and views[key].pane.is_shown)
                 sight = {"is_current": active and is_shown, "is_shown": is_shown}
                 views[key] = PaneView(
-                    pane=Pane(id=key, pid=int(pid or 0), command=command, title=title, **sight),
+                    pane=Pane(
+                        id=key, pid=int(pid or 0), command=command, title=title, tty=tty, token=token, **sight
+                    ),
                     window=window,
                     place=place,
                     index=int(index),

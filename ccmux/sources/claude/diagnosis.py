@@ -14,6 +14,7 @@ from ccmux.sources.claude.formats.tracker import Turn
 from ccmux.sources.claude.formats.versions import NEWEST_KNOWN, release
 from ccmux.sources.claude.processes import ClaudeProcess
 from ccmux.sources.claude.reader import SessionReader
+from ccmux.system.processes import is_shell
 
 _REPORT = "upgrade ccmux; if that does not help, report it with this output"
 
@@ -32,15 +33,16 @@ def diagnose(
 
 
 def _of_pane(pane: Pane, claude: ClaudeProcess | None, reader: SessionReader | None) -> Finding | None:
+    claude = claude or (reader.listing.claude if reader else None)
     if claude is None:
-        return _without_process(pane)
+        return _without_process(pane) if is_shell(pane.command) else None
     process = f"{pane.id}: pid {claude.process.pid}"
     if reader:
         return _matched(f"{process} ({claude.process.name})", reader)
     if is_script(claude.process.argv):
         return note(
             f"{process} is a script called claude, with no Claude Code below it",
-            "if it runs one over ssh or in a container, run tmux and ccmux there",
+            "if it runs one over ssh, name that host in @ccmux-hosts",
         )
     return note(
         f"{process} views background jobs, and no single job can be told",
@@ -53,7 +55,7 @@ def _without_process(pane: Pane) -> Finding | None:
         return None
     return note(
         f"{pane.id}: no Claude Code process below pid {pane.pid}, although the title looks like its",
-        "if it runs over ssh or in a container, run tmux and ccmux there; else the title is a leftover",
+        "the title is a leftover; the next program to set one replaces it",
     )
 
 

@@ -19,6 +19,7 @@ _MOST_VISITED = 200  # processes below one pane
 _CLOCK_SLACK = 2.0  # a process's start time is only known to the second
 _MAC_CLOCK_SLACK = 30.0  # setting the clock moves it there, and no pid is used again this soon
 _FILE_DELAY = 10.0  # from its start to its session file, at most
+_VARIABLES = (*paths.CONFIG_VARIABLES, *settings.VARIABLES, "TMUX", "TMUX_PANE")
 
 
 class ClaudeProcess(Struct, frozen=True):
@@ -62,6 +63,8 @@ class ProcessScan:
         self._sandboxed = {
             key: one for key, one in self._sandboxed.items() if one.process.pid in self.processes
         }
+        if self.has_new_session_files(config_dirs):
+            self._find_contained(config_dirs)
         self._session_file_owners = _session_file_owners(config_dirs)
         owners = [self.owner(file) for one in config_dirs for file in one.session_files.values.values()]
         self._with_file = {claude.process.pid for claude in owners if claude}
@@ -72,7 +75,7 @@ class ProcessScan:
         }
         self.in_panes = {pane_id: claude for pane_id, claude in found.items() if claude}
         self._panes = dict(panes)
-        self._sandboxed = {
+        self._sandboxed |= {
             (claude.inner_pid, claude.process.stamp): claude
             for claude in self.in_panes.values()
             if claude.inner_pid != claude.process.pid
@@ -129,6 +132,18 @@ class ProcessScan:
 
     def lives(self, record: ProcessRecord, written: float | None) -> bool:
         return self._verified(record.pid, record.proc_start, written) is not None
+
+    def _find_contained(self, config_dirs: Iterable[ConfigDir]) -> None:
+        """The writers of new session files from other pid namespaces, which Linux shows us too."""
+        files = (file for one in config_dirs for file in one.session_files.values.values())
+        new = (
+            one for one in files if (one.pid, one.proc_start, one.started_at) not in self._session_file_owners
+        )
+        wanted = {(file.pid, str(file.proc_start)) for file in new if self.is_foreign(file)}
+        for process in self._table.started_at({stamp for _, stamp in wanted}):
+            key = self._table.inner_pid(process.pid), process.stamp
+            if key in wanted and key[0] != process.pid:
+                self.processes[process.pid], self._sandboxed[key] = process, self._describe(process)
 
     def _verified(self, pid: int, stamp: str | int | None, written: float | None) -> Process | None:
         """Without a stamp to compare, a process that began after its pid was written down is another."""
@@ -204,7 +219,7 @@ class ProcessScan:
         known = self._claudes.get(process.pid)
         if known and known.process == process:
             return known
-        variables = self._table.variables(process.pid, (*paths.CONFIG_VARIABLES, *settings.VARIABLES))
+        variables = self._table.variables(process.pid, _VARIABLES)
         invocation, cwd = read_arguments(process.argv), self._table.cwd(process.pid)
         config_dir = paths.config_dir(variables or os.environ, cwd or "/")
         outer_config_dir, outer_cwd = (

@@ -136,6 +136,7 @@ class SessionReader:
             internal=Internal(
                 event_at=verdict.event_at,
                 heard_at=main.heard_at,
+                is_nested=listing.is_nested,
                 is_named=bool(given_name),
                 is_recurring=main.is_recurring,
                 is_at_limit=failure is not None and failure.is_at_limit,

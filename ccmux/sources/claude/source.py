@@ -19,6 +19,7 @@ from ccmux.sources.claude.listing import Listing
 from ccmux.sources.claude.processes import ProcessScan
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.sources.claude.readers import SessionReaders
+from ccmux.sources.claude.relayed import Relays
 from ccmux.sources.claude.reopening import reopening
 from ccmux.speech import Saying
 from ccmux.system.loop import Alarm
@@ -38,6 +39,7 @@ class ClaudeSource:
         self._processes = ProcessScan(table or ProcessTable(), self._config_dir_at)
         self._discoveries: dict[str, Discovery] = {}  # by config directory
         self._readers = SessionReaders(facilities)
+        self._relays = Relays(facilities.read_clients)
         self._exits = ExitLog()
         self._title_times: dict[str, float] = {}  # by pane: when its title was last seen to change
         self._followed: set[str | None] = set()  # the transcripts of sessions that have a process
@@ -132,6 +134,8 @@ class ClaudeSource:
 
     def reopening(self, session: Session) -> Reopening | None:
         reader = self._readers.by_key.get(session.key)
+        if session.internal.is_nested:  # the inner tmux has a record of its own
+            return None
         return reopening(session, reader.listing.claude if reader else None, self.variables_for(session))
 
     def find_transcripts(self, id_start: str) -> list[str]:
@@ -196,6 +200,8 @@ class ClaudeSource:
                 listings.setdefault(listing.key, listing)
             if discovery.expires_at:
                 self._expiry.set(discovery.expires_at - now + 0.05)
+        free = [pane for key, pane in self._situation.panes.items() if key not in self._processes.in_panes]
+        listings = self._relays.place(listings, free)
         ends = (item for discovery in self._discoveries.values() for item in discovery.jobs.finished.items())
         self._finished_jobs = {f"job:{job_id}": state for job_id, state in ends}
         self._successors = {one.replaces: key for key, one in listings.items() if one.replaces}
@@ -204,9 +210,10 @@ class ClaudeSource:
         self._exit_watch.follow(set(self._processes.processes))
 
     def _make_report(self) -> Report:
+        sessions = self._readers.sessions
         return Report(
-            sessions=self._readers.sessions,
-            panes=frozenset(self._processes.in_panes),
+            sessions=sessions,
+            panes=frozenset((*self._processes.in_panes, *(one.pane for one in sessions if one.pane))),
             exits=self._exits.times,
             finished_jobs=self._finished_jobs,
             successors=self._successors,
@@ -228,7 +235,8 @@ class ClaudeSource:
         pids |= {one.process.pid for key, one in scan.in_panes.items() if key in current}
         if scan.has_gone(uncovered) or scan.has_changed(pids):
             self._must_scan = True
-        if pids or uncovered:
+        self._must_list |= self._relays.look_again()
+        if pids or uncovered or self._relays.has_inner_tmux:
             self._process_check.set_on_beat(_PROCESS_CHECK_BEATS)
 
 
