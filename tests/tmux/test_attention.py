@@ -132,7 +132,7 @@ def test_a_desktop_notification_goes_through_the_terminal(started, client):
     (claude := started.claude()).ask()
     claude.shows("◆ claude [0] · permission")
     finish(claude)
-    client.has_received(b"\x1b]9;ccmux: webapp finished\x1b\\")
+    client.has_received(b"\x1b]9;ccmux: webapp finished - Done.\x1b\\")
     assert b"needs you" not in client.received
 
 

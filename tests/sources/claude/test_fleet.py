@@ -35,6 +35,9 @@ class RecordedTable(ProcessTable):
     def children(self, pid):
         return [child for child, one in self._processes.items() if one["ppid"] == pid]
 
+    def started_at(self, stamps):
+        return []
+
     def cwd(self, pid):
         return self._processes[pid]["cwd"]
 

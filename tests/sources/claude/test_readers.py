@@ -34,7 +34,7 @@ def test_in_a_crowd_only_the_tools_of_hidden_panes_wait(tmux, monkeypatch):
 
 
 def test_a_first_prompt_that_was_withdrawn_is_no_work(world):
-    claude = world.claude_outside(arguments=["Fix it"], status="no file")
+    claude = world.claude_outside(arguments=["--verbose", "Fix it"], status="no file")
     claude.prompt("Fix it")
     claude.status("idle")
     until(lambda: look()[0].state, "idle")

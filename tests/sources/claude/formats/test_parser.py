@@ -53,8 +53,8 @@ def test_30_spoilt_text_does_not_cost_the_record(spoilt):
 
 @pytest.mark.parametrize("moment", ["yesterday", "0001-01-01T00:00:00+10:00", 1e300, -5, None])
 def test_a_bad_time_is_an_unknown_time(moment):
-    [prompt] = TranscriptParser().parse(encode(user("Go", timestamp=moment)))
-    assert prompt.at is None
+    events = TranscriptParser().parse(encode(user("Go", timestamp=moment)))
+    assert {event.at for event in events} == {None}
 
 
 def test_a_tools_input_may_have_any_shape():
