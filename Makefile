@@ -38,6 +38,7 @@ fuzz: $(VENV)/.installed-dev
 	$(PYTEST) -n 2 --hypothesis-profile long tests/test_fuzz.py tests/sources/claude/test_transcript.py
 
 bench: tmux $(VENV)/.installed-dev .venv-peers/.installed
+	$(BIN)/python tests/lab/lab.py --install 2.1.358
 	$(BIN)/python -m bench $(ARGS)
 
 screenshots: tmux $(VENV)/.installed-dev

@@ -16,6 +16,7 @@ BENCHMARKS = {
     "growth": guest.server_growth,
     "jump": guest.jump_key,
     "codex": guest.codex_spinners,
+    "ssh": hosts.latency,
     "hosts": hosts.growth,
     "large": size.large_transcript,
     "events": size.million_events,

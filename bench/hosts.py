@@ -1,10 +1,18 @@
-"""What hosts cost the monitor. ssh is a stand-in here, so the network is left out."""
+"""What hosts cost: the delay through the real ssh, and the monitor's CPU with a stand-in for it."""
+
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from functools import partial
+from statistics import median
 
 from bench.material import fleet
 from bench.meter import Row, drain, own_cpu
+from ccmux.demo.scribe import Scribe
 from tests.support.hosts import add_hosts
 from tests.support.terminal import Terminal
-from tests.support.world import World, until
+from tests.support.world import CCMUX, ROOT, World, until
 
 SECONDS = 10
 
@@ -22,6 +30,61 @@ def _cost(count):
             claudes[step % 10].call(f"Tool{step}")
             drain(1, client)
         return (own_cpu(monitor) - before) / SECONDS
+
+
+def _delay(act, answer, sign):
+    time.sleep(0.2)  # so that each change comes alone
+    began = time.perf_counter()
+    act()
+    while sign not in answer.readline():
+        pass
+    return 1000 * (time.perf_counter() - began)
+
+
+def latency():
+    sys.path.append(str(ROOT / "tests/lab"))
+    from far_lab import HOST, Far
+
+    from lab import Lab
+
+    with Lab() as lab, Far(lab, ccmux=CCMUX) as far, ExitStack() as stack:
+
+        def start(*command):
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+            stack.callback(
+                (process := stack.enter_context(subprocess.Popen(command, env=lab.env, **pipes))).kill
+            )
+            return process
+
+        far_pid = int(far.run("sh", "-c", "sleep 600 >/dev/null 2>&1 & echo $!"))
+        scribes = (
+            Scribe(far.home / ".claude", "/far", far_pid),
+            Scribe(lab.config, "/near", start("sleep", "600").pid),
+        )
+        for scribe in scribes:
+            scribe.status("busy")
+            scribe.prompt()
+        lab.tmux("set-option", "-g", "@ccmux-hosts", HOST)
+        watch, echo = (
+            start(CCMUX, "-S", str(lab.socket), "watch"),
+            start(str(lab.root / "bin/ssh"), HOST, "cat"),
+        )
+        rounds = [
+            (
+                *(
+                    _delay(partial(one.call, name), watch.stdout, f'"{name}"')
+                    for one, name in zip(scribes, names, strict=True)
+                ),
+                _delay(partial(print, "line", file=echo.stdin), echo.stdout, "line"),
+            )
+            for names in ((f"Far{number}", f"Near{number}") for number in range(25))
+        ]
+    there, here, echoed = map(median, zip(*rounds, strict=True))
+    yield Row(
+        "From an append on a host to the line of `watch` here",
+        f"median {there:.1f} ms",
+        f"an append here {here:.1f} ms; a line echoed through the same ssh {echoed:.1f} ms",
+    )
 
 
 def growth():
