@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ccmux.engine import labels
 from ccmux.engine.hidden import HiddenList, is_hidden
-from ccmux.model import Kind, Session
+from ccmux.model import Kind, Session, State
 from ccmux.sources.base import Backlog, Dormant, Facilities, OpenSource, Report, Reporter, Situation, Source
 
 SAFETY_TICK = 30.0  # how often to `verify`
@@ -87,12 +87,8 @@ class Engine:
 
 
 def _merge(reports: Sequence[Report], hidden: Mapping[str, float]) -> Report:
-    sessions: list[Session] = []
-    taken: frozenset[str] = frozenset()
-    for report in sorted(reports, key=_is_by_title):  # a pane belongs to the first that reports it
-        placed = (_without_panes(session, taken) for session in report.sessions)
-        sessions += (one for one in placed if one.panes or one.kind is not Kind.TITLE)
-        taken |= report.panes
+    sessions = _with_one_owner_a_pane(reports)
+    taken = frozenset().union(*(report.panes for report in reports))
     finished_jobs = {key: state for report in reports for key, state in report.finished_jobs.items()}
     current = sorted((one for one in sessions if one.key not in finished_jobs), key=_numbering_order)
     finished = sorted((one for one in sessions if one.key in finished_jobs), key=_numbering_order)
@@ -114,8 +110,18 @@ def _merge(reports: Sequence[Report], hidden: Mapping[str, float]) -> Report:
     )
 
 
-def _is_by_title(report: Report) -> bool:
-    return any(session.kind is Kind.TITLE for session in report.sessions)
+def _with_one_owner_a_pane(reports: Sequence[Report]) -> list[Session]:
+    every = [session for report in reports for session in report.sessions]
+    if sum(bool(report.panes) for report in reports) < 2:
+        return every
+    owners = {pane: one.key for one in sorted(every, key=_claim, reverse=True) for pane in one.panes}
+    placed = (_without_panes(one, {pane for pane in one.panes if owners[pane] != one.key}) for one in every)
+    return [one for one in placed if one.panes or one.kind is not Kind.TITLE]
+
+
+def _claim(session: Session) -> tuple[bool, bool, float]:
+    """The strongest first. An agent that another runs as its tool began later than that one."""
+    return session.kind is Kind.TITLE, session.state is State.SUSPENDED, session.started or math.inf
 
 
 def with_label(session: Session) -> Session:
@@ -128,7 +134,7 @@ def _project(session: Session) -> tuple[str, ...]:
     return (*parts[:-1], f"{session.host}:{parts[-1]}") if session.host else parts
 
 
-def _without_panes(session: Session, taken: frozenset[str]) -> Session:
+def _without_panes(session: Session, taken: set[str]) -> Session:
     if taken.isdisjoint(session.panes):
         return session
     panes = tuple(pane for pane in session.panes if pane not in taken)

@@ -25,11 +25,11 @@ def test_labels_are_numbered_across_programs_and_titles_name_them(tmux):
     assert {title(one, 0, Theme(Settings())) for one in listed} == {"○ claude [0]", "● memo [0]"}
 
 
-def test_a_pane_belongs_to_one_session(tmux):
+def test_a_pane_belongs_to_the_session_that_began_first(tmux):
     claude = tmux.claude()
     Memo(tmux, pane=claude.pane)
     owners = {one.program: one.panes for one in sessions(tmux, MemoSource, *SOURCES)}
-    assert owners == {"memo": (claude.pane,), "claude": ()}
+    assert owners == {"memo": (), "claude": (claude.pane,)}
 
 
 def test_it_runs_with_no_module_of_claude_codes(tmux):

@@ -17,8 +17,11 @@ class Codex(CodexScribe):
         self.hold(self)
         self.set_title(project)
 
+    def run(self, command):
+        self._shell.fifo.write_text(command + "\n")
+
     def hold(self, thread):
-        self._shell.fifo.write_text(f"exec {{fd}}< {thread.transcript}\n")
+        self.run(f"exec {{fd}}< {thread.transcript}")
         until(lambda: str(thread.transcript) in [one.path for one in psutil.Process(self.pid).open_files()])
         thread.record("world_state")
 

@@ -110,3 +110,11 @@ def test_only_harmless_flags_are_kept():
     invocation = read_arguments(["codex", "-c", "key=SECRET", "-s", "read-only", "--yolo", "a SECRET prompt"])
     assert (invocation.kept, invocation.dropped) == (("-s", "read-only", "--yolo"), ("-c",))
     assert invocation.skips_permissions and read_arguments(["codex", "app-server", "--listen"]).is_chore
+
+
+def test_a_claude_that_it_runs_as_a_tool_does_not_take_its_pane(tmux):
+    codex = Codex(tmux)
+    command, finish = tmux.stand_in("webapp", arguments=["-p"])
+    codex.run(command)
+    finish(None, "busy")
+    assert {one["program"]: one["pane"] for one in tmux.sessions()} == {"codex": codex.pane, "claude": None}
