@@ -9,9 +9,8 @@ _MOST_KEPT = 1000
 
 class ExitLog:
     def __init__(self) -> None:
-        self.times: Mapping[
-            str, float
-        ] = {}  # by session id; replaced and never changed, so reports can hold it
+        # By session id. It is replaced and never changed, so reports can hold it.
+        self.times: Mapping[str, float] = {}
 
     def note(self, session_ids: Iterable[str], now: float) -> None:
         self.learn(dict.fromkeys(session_ids, now))

@@ -15,6 +15,7 @@ from ccmux.system.loop import Loop
 
 _LISTING = Decoder(Listing)
 _SILENCE = 4 * HEARTBEAT
+_BACK_OFF = 1.1  # so that the wait for a host that is back is a tenth of the time that it was away
 _LONGEST_PAUSE = 30.0
 _REFUSED_PAUSE = 300.0  # many refused logins in a row can get an address banned
 _LONGEST_LINE = 8 << 20
@@ -121,4 +122,4 @@ class Connection:
         self.close()
         is_refused = b"Permission denied" in self._errors
         self.due = time.monotonic() + (_REFUSED_PAUSE if is_refused else self._pause)
-        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+        self._pause = min(_BACK_OFF * self._pause, _LONGEST_PAUSE)

@@ -157,6 +157,8 @@ def test_an_exit_that_the_monitor_saw_is_known_to_every_command_and_to_its_succe
 
     staying, leaving = started.claude("a/api", status="busy"), started.claude("b/api")
     leaving.work()
+    leaving.call("Read")
+    leaving.shows("● claude [0] 🔧 Read")  # so the monitor knows its transcript
     until(segment, lambda text: "b/api" in text)
     leaving.kill()
     leaving.session_file.unlink()
