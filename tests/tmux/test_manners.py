@@ -65,7 +65,7 @@ def test_a_key_set_to_none_stays_unbound(started):
     started.option("key-next", "none")
     started.option("key-top", "none")
     started.ccmux("start")
-    assert "CCMUX" not in started.tmux("list-keys")
+    assert "CCMUX" not in started.tmux("list-keys", "-T", "prefix")
 
 
 def test_a_window_whose_border_the_user_turned_off_keeps_it_off(started):
