@@ -38,14 +38,14 @@ def _key_delays(count):
     with World() as world:
         claudes = fleet(world.start_tmux(), count, status="busy")
         terminal, delays = Terminal(world, *_top(world)), []
-        terminal.shows("project0: pane")
+        terminal.shows("project0: conversation")
         for step in range(100):
             for claude in claudes[step % 5 * 4 :][:4]:
                 claude.call(f"Tool{step}")
             drain(0.15 + step % 10 / 100, terminal)
             began = time.perf_counter()
             terminal.press("jk"[step % 2])
-            delays.append(arrival(terminal, f"project{1 - step % 2}: pane") - began)
+            delays.append(arrival(terminal, f"project{1 - step % 2}: conversation") - began)
     return delays
 
 
