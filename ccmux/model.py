@@ -89,6 +89,9 @@ class Internal(Struct, frozen=True, kw_only=True):
     is_recurring: bool = False  # a timer or a monitor began the turn, and will begin more
     is_at_limit: bool = False  # it failed on a usage limit
     heard_at: float | None = None  # when it last took or queued a prompt of the user's
+    is_unrecorded: bool = False  # no record of a prompt will be seen
+    is_main_at_work: bool = False  # its main agent is in a turn
+    subagents_in_reach: tuple[str, ...] = ()  # those that its pane may be showing, by their names there
     request_stamp: float | None = None  # tells requests apart, where `event_at` may not
     shortens_tools: bool = True  # whether a title says `github:get_issue` for an MCP tool
     is_nested: bool = False  # its pane holds the client of an inner tmux, which has the real one
@@ -146,6 +149,8 @@ class Session(Struct, frozen=True, kw_only=True):
     @property
     def shown_name(self) -> str:
         """What it is called on every surface."""
+        if self.given_name and self.host:  # or it could pass for a session of this machine
+            return f"{self.host}:{self.given_name}"
         return self.given_name or self.label
 
     @property

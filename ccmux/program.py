@@ -1,12 +1,12 @@
 """What the rest of ccmux knows of a coding agent. Each source declares one such value."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
 from ccmux.model import Pane, Session
-from ccmux.screen import Dialog, InputBox, Screen
+from ccmux.screen import Dialog, InputBox, OpenCall, Screen
 
 
 class Program(Struct, frozen=True, kw_only=True):
@@ -20,8 +20,10 @@ class Program(Struct, frozen=True, kw_only=True):
     relayed_title: str | None = None  # a Python pattern that knows it by title alone: `frame` and `name`
     attach: tuple[str, ...] | None = None  # followed by a job's id, the command that opens that job
     resume: tuple[str, ...] | None = None  # followed by a session's id, the command that opens it again
-    read_dialog: Callable[[Screen], Dialog] | None = None  # for a session that is known to wait
-    read_box: Callable[[Screen], InputBox | None] | None = None  # None unless keys would go to it
+    read_dialog: Callable[[Screen, Sequence[OpenCall]], Dialog] | None = None  # if it is known to wait
+    read_box: Callable[[Screen, Session], InputBox | None] | None = None  # None unless keys would go to it
+    undo_keys: tuple[str, ...] = ()  # to try in turn, until a paste is out of the box; none stops a turn
+    clear_key: str | None = None  # empties a box that has text, while the session is at rest
     is_command: Callable[[str], bool] = lambda text: False  # whether the box would act on it by itself
 
     def match_relayed(self, pane: Pane) -> re.Match[str] | None:

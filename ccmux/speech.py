@@ -5,10 +5,12 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ccmux.times import is_before, plus
+
 EXCERPT = 200  # characters of a prompt or a reply in a Session
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
 _LEAD = 30  # characters before the word that was searched for, at most
-_RECOGNISED = 200  # characters by which a prompt is known again
+_OUT_OF_ORDER = 5.0
 
 
 class Saying(NamedTuple):
@@ -17,28 +19,49 @@ class Saying(NamedTuple):
     is_prompt: bool
 
 
+def is_written_late(prompted_at: float | None, replied_at: float | None) -> bool:
+    """Whether a prompt stands after its own reply in a file. That happens, but only by moments."""
+    return is_before(prompted_at, replied_at) and is_before(replied_at, plus(prompted_at, _OUT_OF_ORDER))
+
+
 def last_exchange(sayings: Iterable[Saying]) -> tuple[str | None, str | None]:
-    """The last prompt and the last reply."""
-    last = {saying.is_prompt: saying.text for saying in sayings}
-    return last.get(True), last.get(False)
-
-
-def is_same_prompt(saying: Saying, text: str) -> bool:
-    """An input box may change white space, and a hook may add to the text."""
-    return saying.is_prompt and "".join(text.split())[:_RECOGNISED] in "".join(saying.text.split())
+    """The last prompt, and the last reply to it."""
+    prompt = reply = None
+    for saying in sayings:
+        if not saying.is_prompt:
+            reply = saying
+            continue
+        prompt = saying
+        if reply and not is_written_late(prompt.at, reply.at):
+            reply = None
+    return prompt.text if prompt else None, reply.text if reply else None
 
 
 def reply_to(text: str, sayings: Iterable[Saying]) -> str | None:
-    """The last reply between that prompt and the next. Prompts that follow each other share one."""
-    reply, has_begun = None, False
-    for saying in sayings:
-        if not has_begun:
-            has_begun = is_same_prompt(saying, text)
-        elif not saying.is_prompt:
+    """The last reply between that prompt and the next, among what was said since it was sent.
+
+    Prompts that follow each other share one reply.
+    """
+    said = list(sayings)
+    # The agent may have changed it, as when it puts an image in place of its path.
+    words = set(text.split())
+    prompts = {
+        index: _likeness(words, set(one.text.split())) for index, one in enumerate(said) if one.is_prompt
+    }
+    if len(prompts) != 1 and not any(prompts.values()):
+        return None
+    own = max(prompts, key=prompts.__getitem__)
+    reply = None
+    for saying in said[own + 1 :]:
+        if not saying.is_prompt:
             reply = saying.text
         elif reply is not None:
             break
     return reply
+
+
+def _likeness(words: set[str], others: set[str]) -> float:
+    return len(words & others) / len(words | others)
 
 
 def sentence_with(word: str, text: str) -> str | None:

@@ -1,68 +1,98 @@
-"""Answering a request. The key reaches the request that the user saw, or nothing."""
+"""Answering a request. The key reaches the request that the user saw, whole, or nothing."""
 
 import time
 
 from ccmux.actions.far import run_there
-from ccmux.actions.reading import Request, dialog_holder, open_request
-from ccmux.actions.turn import jump_command, require_pane, turn_at
+from ccmux.actions.keyboard import ATTEMPTS, jump_command, keyboard_of, settled
+from ccmux.actions.requests import RequestReader, dialog_holder, open_request
 from ccmux.errors import CcmuxError
 from ccmux.model import Session
 from ccmux.monitor.feed import Feed
-from ccmux.screen import Dialog
+from ccmux.render.unwrap import squeezed
+from ccmux.screen import Dialog, Screen
 from ccmux.system.loop import wait_until
 from ccmux.times import is_before, latest
-from ccmux.tmux.commands import set_variable
+from ccmux.tmux import notes
+from ccmux.tmux.lock import WindowLock
 
+_USUAL_CLOSING = 1.5
 _LONGEST_CLOSING = 10.0
 _DEAF = 0.25  # Claude Code 2.1.358 ignores keys for the first 0.2 s of a dialog
 
 
-def answer(feed: Feed, session: Session, choice: str, request_id: str) -> None:
-    """Returns once the request is gone. `feed` must be this thread's own."""
+def answer(feed: Feed, session: Session, choice: str, request_id: str | None, seen_at: float) -> None:
+    """Returns once the request is gone. With no id, it must have been open at `seen_at`.
+
+    `feed` must be this thread's own.
+    """
     if session.host:
-        run_there(session, "answer", [f"--request={request_id}"], [choice])
+        _answer_there(feed, session, choice, request_id, seen_at)
         return
     feed.source_of(session)
     holder = dialog_holder(feed, session)
-    age = time.time() - (_opened_at(feed, holder) or 0)
-    time.sleep(min(max(_DEAF - age, 0), _DEAF))
-    with turn_at(feed, holder) as (keyboard, holder):
-        request = _require(open_request(feed, holder), holder)
-        if request.id != request_id:
-            raise CcmuxError(f"that request is gone, and {holder.shown_name} now has another")
-        try:
-            key = key_for(choice, request.dialog)
-        except CcmuxError as error:
-            raise CcmuxError(f"{error}; answer it there: {jump_command(holder)}") from None
-        keyboard.press(key)
+    name, there = holder.shown_name, jump_command(holder)
+    with keyboard_of(feed, holder) as (lock, keyboard):
+        for _ in range(ATTEMPTS):
+            age = time.time() - (_opened_at(holder, lock) or 0)
+            time.sleep(min(max(_DEAF - age, 0), _DEAF))
+            holder = settled(feed, holder, keyboard)
+            reader = RequestReader(feed, holder, lock)
+            if (in_sight := reader.in_sight()) is None:
+                raise CcmuxError(f"{name} has no open request")
+            if request_id is None and is_before(seen_at, _opened_at(holder, lock)):
+                raise _too_new(holder)
+            request = reader.whole(in_sight, to_answer=True)
+            if request_id not in (None, request.id):
+                raise CcmuxError(f"that request is gone, and {name} now has another")
+            request_id = request.id
+            try:
+                key = key_for(choice, request.dialog)
+            except CcmuxError as error:
+                raise CcmuxError(f"{error}; answer it there: {there}") from None
+            screen = reader.screen()
+            if reader.read(screen) == in_sight and keyboard.press(key, screen, _rows_of(in_sight, screen)):
+                break
+        else:
+            raise CcmuxError(f"the pane of {name} keeps changing; answer it there: {there}")
+        feed.server.run(notes.note_answer(lock.pane, time.time()))
+        if not _has_closed(feed, holder, lock, reader.sight(in_sight), reader.identity(request.dialog)):
+            raise CcmuxError(f"the key was sent, but {name} still shows that request: {there}")
 
-        def is_gone() -> bool:
-            if _has_id(open_request(feed, holder), request_id):
-                feed.look_again()  # the next one may read alike
-                return not _has_id(open_request(feed, feed.successor(holder)), request_id)
+
+def _has_closed(feed: Feed, holder: Session, lock: WindowLock, sight: str, identity: str) -> bool:
+    def looks_different() -> bool:
+        reader = RequestReader(feed, feed.successor(holder), lock)
+        dialog = reader.in_sight()
+        return dialog is None or reader.sight(dialog) != sight
+
+    def is_gone() -> bool:
+        if looks_different():
             return True
+        feed.look_again()  # the next one may read alike
+        return looks_different()
 
-        has_closed = wait_until(is_gone, _LONGEST_CLOSING)
-        feed.server.run(set_variable(_last_answer(holder), str(time.time())))
-    if not has_closed:
-        raise CcmuxError(f"the key was sent, but the request is still open: {jump_command(holder)}")
-
-
-def request_open_at(moment: float, feed: Feed, session: Session) -> str:
-    """The id of the open request, unless it came after that moment, and so cannot have been seen."""
-    holder = dialog_holder(feed, session)
-    pane = holder.label if holder.host else require_pane(holder)
-    request = _require(open_request(feed, holder), holder)
-    if is_before(moment, _opened_at(feed, holder)):
-        raise CcmuxError(f"{holder.shown_name} has a new request; read it with: ccmux show {pane}")
-    return request.id
+    if not wait_until(is_gone, _USUAL_CLOSING):
+        # The next one may differ only in what the pane has no room for.
+        reader = RequestReader(feed, feed.successor(holder), lock)
+        if (dialog := reader.in_sight()) and reader.identity(reader.whole(dialog).dialog) != identity:
+            return True
+        if not wait_until(is_gone, _LONGEST_CLOSING):
+            return False
+    feed.server.run(notes.note_answer(lock.pane, time.time()))
+    notes.forget_request(feed.server, lock.pane)
+    return True
 
 
 def key_for(choice: str, dialog: Dialog) -> str:
     if dialog.obstacle:
         raise CcmuxError(dialog.obstacle)
-    if key := {"yes": dialog.yes, "no": dialog.no}.get(choice.lower()):
-        return key
+    key = {"yes": dialog.yes, "no": dialog.no}.get(choice.lower()) or _chosen(choice, dialog)
+    if dialog.cut and key != dialog.no:
+        raise CcmuxError(f"it cannot be approved from here, since {dialog.cut}")
+    return key
+
+
+def _chosen(choice: str, dialog: Dialog) -> str:
     chosen = next((one for one in dialog.choices if one.key == choice), None)
     if chosen is None:
         raise CcmuxError(
@@ -73,21 +103,28 @@ def key_for(choice: str, dialog: Dialog) -> str:
     return chosen.key
 
 
-def _require(request: Request | None, session: Session) -> Request:
-    if request is None:
-        raise CcmuxError(f"{session.shown_name} has no open request")
-    return request
+def _answer_there(feed: Feed, session: Session, choice: str, request_id: str | None, seen_at: float) -> None:
+    if request_id is None:
+        if (request := open_request(feed, session)) is None:
+            raise CcmuxError(f"{session.shown_name} has no open request")
+        if is_before(seen_at, session.internal.event_at):
+            raise _too_new(session)
+        request_id = request.id
+    run_there(session, "answer", [f"--request={request_id}"], [choice])
 
 
-def _has_id(request: Request | None, request_id: str) -> bool:
-    return request is not None and request.id == request_id
+def _too_new(session: Session) -> CcmuxError:
+    handle = session.pane or session.shown_name
+    return CcmuxError(f"{session.shown_name} has a new request; read it with: ccmux show {handle}")
 
 
-def _opened_at(feed: Feed, session: Session) -> float | None:
+def _opened_at(holder: Session, lock: WindowLock) -> float | None:
     """Dialogs in a queue share one status, so the next one dates from the last answer."""
-    last_answer = feed.server.expand(f"#{{{_last_answer(session)}}}") if session.pane else None
-    return latest(session.internal.event_at, float(last_answer) if last_answer else None)
+    return latest(holder.internal.event_at, notes.last_answer(lock.server, lock.pane))
 
 
-def _last_answer(session: Session) -> str:
-    return f"CCMUX_A{(session.pane or '')[1:]}"
+def _rows_of(dialog: Dialog, screen: Screen) -> range:
+    """From the dialog's first row in sight. Above that, spinners and timers change all the time."""
+    first = squeezed(dialog.text.partition("\n")[0])[:12]
+    starts = (number for number, row in enumerate(screen.rows[: screen.cursor[1]]) if first in squeezed(row))
+    return range(max(starts, default=screen.cursor[1]), len(screen.rows))

@@ -7,11 +7,46 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 
+from msgspec import DecodeError, Struct, json
+from msgspec.structs import replace
+
 from ccmux.errors import CcmuxError
 from ccmux.model import Session
+from ccmux.screen import Choice, Dialog, DialogKind, Request
 from ccmux.system import ssh
 
 _LONGEST_OUTPUT = 16 << 20
+
+
+class _FarRequest(Struct):
+    id: str
+    kind: DialogKind
+    text: str
+    choices: tuple[Choice, ...]
+    asker: str | None = None
+    cut: bool = False
+    no: str | None = None
+
+
+class _Shown(Struct):
+    prompt: str | None
+    reply: str | None
+    request: _FarRequest | None
+
+
+def show_there(session: Session) -> tuple[Session, Request | None]:
+    try:
+        shown = json.decode(run_there(session, "show", ["--json"]), type=_Shown)
+    except (DecodeError, RecursionError):
+        raise CcmuxError(f"the answer of {session.host} cannot be read; upgrade ccmux on both ends") from None
+    session, far = replace(session, prompt=shown.prompt, reply=shown.reply), shown.request
+    if far is None:
+        return session, None
+    withheld = f"{session.host} has only part of it" if far.cut else None
+    dialog = Dialog(
+        kind=far.kind, text=far.text, choices=far.choices, asker=far.asker, no=far.no, withheld=withheld
+    )
+    return session, Request(far.id, dialog)
 
 
 def run_there(

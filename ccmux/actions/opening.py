@@ -15,7 +15,8 @@ from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
 from ccmux.system.processes import ProcessTable, is_computing
 from ccmux.system.stored import locked
-from ccmux.tmux.keyboard import hold
+from ccmux.tmux.keyboard import Keyboard
+from ccmux.tmux.lock import lock_window
 from ccmux.tmux.places import new_window
 from ccmux.tmux.server import Server
 
@@ -71,14 +72,16 @@ def run_at_prompt(server: Server, pane: str, command: str, directory: str | None
         time.sleep(_SECOND_LOOK)
         return was_there and is_at_prompt()
 
-    with hold(server, pane) as keyboard:
+    with lock_window(server, pane) as lock:
+        keyboard = Keyboard(lock)
         if not wait_until(stays_at_prompt, _LONGEST_SHELL_START):
             raise CcmuxError(f"pane {pane} is not at a shell's prompt")
         if directory and server.expand("#{pane_current_path}", pane) != os.path.realpath(directory):
             command = f"cd {shlex.quote(directory)} && {command}"
         if any(character < " " or character == "\x7f" for character in command):
             raise CcmuxError("its command has a control character, which a shell would take for a key")
-        keyboard.press(f"{_CLEAR_LINE}{command}\r")
+        if not keyboard.press(f"{_CLEAR_LINE}{command}\r"):
+            raise CcmuxError(f"pane {pane} is no longer at a shell's prompt")
 
 
 def run_in_new_window(server: Server, session_id: str, command: str, directory: str | None) -> str:

@@ -1,4 +1,4 @@
-"""Giving a session a prompt: once, and only through its empty input box."""
+"""Giving a session a prompt: once, and knowing whether it has it."""
 
 import os
 import re
@@ -6,20 +6,18 @@ import time
 from typing import NamedTuple
 
 from ccmux.actions.far import run_there
-from ccmux.actions.turn import jump_command, turn_at
+from ccmux.actions.keyboard import jump_command, keyboard_of
+from ccmux.actions.typist import Typist, has_come_back
 from ccmux.errors import CcmuxError
 from ccmux.model import AT_REST, Session, State
 from ccmux.monitor.feed import Feed
-from ccmux.screen import InputBox
 from ccmux.speech import reply_to
-from ccmux.system.loop import wait_until
 from ccmux.times import is_since
-from ccmux.tmux.capture import capture
 
 LONGEST_PROMPT = 1 << 20
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_LONGEST_PASTING = 20.0
 _LONGEST_SILENCE = 10.0  # of a session that shows no sign of the prompt
+_USUAL_SILENCE = 2.0  # where no record is to be expected: by then a hook has usually given it back
 _CLOCK_GRAIN = 0.002
 
 
@@ -53,35 +51,21 @@ def deliver(
 
 def _send(feed: Feed, session: Session, text: str, *, may_act: bool = False) -> Sent:
     text, program, name = as_prompt(text), feed.source_of(session).program, session.shown_name
-    if (read_box := program.read_box) is None:
+    if program.read_box is None:
         raise CcmuxError(f"ccmux cannot send prompts to {program.full_name}")
     if (is_command := program.is_command(text)) and not may_act:
         raise CcmuxError(f"{program.full_name} would run that as a command; add --command, or reword it")
-
-    def box() -> InputBox | None:
-        screen = capture(feed.server, session.pane or "")
-        return read_box(screen) if screen else None
-
-    with turn_at(feed, session) as (keyboard, session):
-        there = jump_command(session)
-        if session.state is State.WAITING:
-            raise CcmuxError(f"{name} waits for an answer; read it with: ccmux show {session.pane}")
-        if (before := box()) is None:
-            raise CcmuxError(f"{name} does not show its input box: {there}")
-        if not before.is_empty:
-            raise CcmuxError(f"{name} has a draft in its input box; send or clear that first: {there}")
+    with keyboard_of(feed, session) as (lock, keyboard):
+        typist = Typist(feed, session, text, lock, keyboard)
+        session = typist.wait_for_empty_box()
         offset = os.path.getsize(session.transcript) if session.transcript else 0
-        # After a final backslash or @name, Enter would add a line or complete the name.
-        keyboard.paste(text + " ")
-        # In shell mode the box reads as none.
-        if not wait_until(lambda: box() == InputBox(False) or (is_command and not box()), _LONGEST_PASTING):
-            raise CcmuxError(f"the text did not reach the input box of {name}, and was not sent: {there}")
-        pasted, sent = box(), Sent(session, text, time.time() - _CLOCK_GRAIN, offset)
-        keyboard.press("\r")
-        if not wait_until(lambda: box() != pasted or _has_heard(feed, sent), _LONGEST_SILENCE):
-            raise CcmuxError(f"{name} did not take the text, which is still in its input box: {there}")
-    if not is_command:
-        _confirm(feed, sent)
+        sent = Sent(session, text, time.time() - _CLOCK_GRAIN, offset)
+        typist.submit(has_arrived=lambda: _has_heard(feed, sent))
+    if not is_command and not _is_taken(feed, sent):
+        with keyboard_of(feed, session) as (lock, keyboard):
+            remark = Typist(feed, session, text, lock, keyboard).take_back()
+        there = jump_command(session)
+        raise CcmuxError(f"{name} has not taken the prompt; a hook may have refused it{remark}: {there}")
     return sent
 
 
@@ -90,7 +74,7 @@ def _wait_for_reply(feed: Feed, sent: Sent) -> str | None:
         session = feed.successor(sent.session)
         if session.state is State.ENDED:
             raise CcmuxError(f"{sent.session.shown_name} ended before it had replied")
-        if session.state in AT_REST and is_since(session.active, sent.at):
+        if session.state in AT_REST and (is_since(session.active, sent.at) or session.internal.is_unrecorded):
             break
         feed.wait()
     if session.state is State.FAILED:
@@ -108,13 +92,24 @@ def _has_heard(feed: Feed, sent: Sent) -> bool:
     return is_since(feed.successor(sent.session).internal.heard_at, sent.at)
 
 
-def _confirm(feed: Feed, sent: Sent) -> None:
-    deadline = time.monotonic() + _LONGEST_SILENCE
+def _is_taken(feed: Feed, sent: Sent) -> bool:
+    """For a prompt that has left the box."""
+    began = quiet_since = time.monotonic()
+    has_worked = False
     while not _has_heard(feed, sent):
-        session = feed.successor(sent.session)
+        session, now = feed.successor(sent.session), time.monotonic()
+        if session.state is State.ENDED:
+            return False
         if session.is_at_work and sent.session.state is not State.WORKING:  # a hook looks at it first
-            deadline = time.monotonic() + _LONGEST_SILENCE
-        if session.state is State.ENDED or time.monotonic() > deadline:
-            name, there = sent.session.shown_name, jump_command(sent.session)
-            raise CcmuxError(f"{name} has no record of the prompt; a hook may have refused it: {there}")
+            quiet_since, has_worked = now, True
+        # With no prompt history, Codex records a queued prompt only once the running tool has ended.
+        expects_no_record = session.internal.is_unrecorded or sent.session.state is State.WORKING
+        has_finished_unrecorded = has_worked and session.transcript is None and session.state in AT_REST
+        if now - began > _USUAL_SILENCE and (expects_no_record or has_finished_unrecorded):
+            return not has_come_back(feed, session, sent.text)
+        if now - quiet_since > _USUAL_SILENCE and has_come_back(feed, session, sent.text):
+            return False
+        if now - quiet_since > _LONGEST_SILENCE:
+            return False
         feed.wait(0.25)
+    return True

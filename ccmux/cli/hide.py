@@ -12,5 +12,5 @@ def run(arguments: Namespace) -> None:
     if arguments.session is None:
         HiddenList(complain).clear()
     else:
-        session = select(open_feed(arguments).look(Backlog.EARLIER), arguments.session)
+        session = select(open_feed(arguments).look(Backlog.EARLIER), arguments.session, acts=True)
         HiddenList(complain).set(session, hidden=arguments.command == "hide")

@@ -7,12 +7,13 @@ from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
 from ccmux.model import Session
 from ccmux.monitor.feed import Feed
-from ccmux.render.text import inert
+from ccmux.render.text import clean, inert
 from ccmux.sources.base import NO_FINISHED_JOBS, Backlog, FinishedJobs
 from ccmux.tmux.server import Server
 
 _PATIENCE = 3.0
 _MOST_NAMED = 20
+_SHORTEST_ID = 4  # or `db`, once that session has ended, could be the start of another's id
 
 
 def open_server(arguments: Namespace) -> Server:
@@ -29,27 +30,35 @@ def open_feed(
     return feed
 
 
-def matching(sessions: Sequence[Session], name: str) -> list[Session]:
-    """A label or a pane id outranks a name, and that the start of an id."""
+def matching(sessions: Sequence[Session], name: str, *, acts: bool = False) -> list[Session]:
+    """A pane's id comes first, and then the name that lists show.
+
+    After those, a label outranks a topic, and that the start of an id. For a command that `acts`, none does.
+    """
 
     def is_called(*names: str | None) -> bool:
-        return any(name in (one, inert(one)) for one in names if one)
+        return any(name in (one, inert(one), clean(one)) for one in names if one)
 
     def has_id(session: Session) -> bool:
-        return any(
-            one.startswith(name) for one in (session.id, session.job.id if session.job else None) if one
-        )
+        ids = (session.id, session.job.id if session.job else None)
+        least = _SHORTEST_ID if acts else 1
+        return any(one == name or (len(name) >= least and one.startswith(name)) for one in ids if one)
 
+    others = [
+        [session for session in sessions if is_called(session.label, session.given_name)],
+        [session for session in sessions if is_called(session.name)],
+        [session for session in sessions if has_id(session)],
+    ]
+    every_other = [session for session in sessions if any(session in found for found in others)]
     return (
-        [session for session in sessions if is_called(session.label, *session.panes)]
-        or [session for session in sessions if is_called(session.given_name)]
-        or [session for session in sessions if is_called(session.name)]
-        or [session for session in sessions if name and has_id(session)]
+        [session for session in sessions if name in session.panes]
+        or [session for session in sessions if is_called(session.shown_name)]
+        or (every_other if acts else next(filter(None, others), []))
     )
 
 
-def select(sessions: Sequence[Session], name: str) -> Session:
-    found = matching(sessions, name)
+def select(sessions: Sequence[Session], name: str, *, acts: bool = False) -> Session:
+    found = matching(sessions, name, acts=acts)
     if len(found) == 1:
         return found[0]
     if found:
@@ -58,10 +67,13 @@ def select(sessions: Sequence[Session], name: str) -> Session:
     raise CcmuxError(f"no session matches {name!r}; {others}")
 
 
-def find(feed: Feed, name: str) -> Session:
-    """It waits for the hosts only if no session on this machine has that label or pane."""
-    here = [one for one in feed.look(Backlog.EARLIER) if one.is_local and name in (one.label, *one.panes)]
-    return here[0] if len(here) == 1 else select(feed.look(), name)
+def find(feed: Feed, name: str, *, acts: bool = False) -> Session:
+    """It waits for the hosts only if no session on this machine has that pane, or is shown by that name."""
+    sessions = feed.look(Backlog.EARLIER)
+    if acts and not feed.settings.hosts and not name.startswith("%"):
+        sessions = feed.look()  # a name may have been given early in a long transcript
+    here = [one for one in sessions if one.is_local and name in (one.shown_name, *one.panes)]
+    return here[0] if len(here) == 1 else select(feed.look(), name, acts=acts)
 
 
 def select_also_past(feed: Feed, name: str) -> Session:
@@ -81,7 +93,7 @@ def _candidates(sessions: Sequence[Session]) -> str:
         handles = " ".join(
             filter(None, (session.pane, session.job.id if session.job else (session.id or "")[:8]))
         )
-        return f"{session.label} ({handles})" if handles else session.label
+        return f"{session.shown_name} ({handles})" if handles else session.shown_name
 
     more = f", and {len(sessions) - _MOST_NAMED} more" if len(sessions) > _MOST_NAMED else ""
     return ", ".join(map(describe, sessions[:_MOST_NAMED])) + more

@@ -12,7 +12,7 @@ from ccmux.render.text import clean_lines
 def run(arguments: Namespace) -> None:
     text = as_prompt(_read_input() if arguments.text == "-" else arguments.text)
     feed = open_feed(arguments, follow=True)
-    session = find(feed, arguments.session)
+    session = find(feed, arguments.session, acts=True)
     if reply := deliver(feed, session, text, may_act=arguments.may_act, wait=arguments.wait):
         print(clean_lines(reply) if sys.stdout.isatty() else reply)
 

@@ -2,13 +2,16 @@
 
 from argparse import Namespace
 
-from ccmux.actions.reading import Request, open_request, with_whole_words
+from ccmux.actions.reading import with_whole_words
+from ccmux.actions.requests import open_request
 from ccmux.cli.output import print_json, print_lines
 from ccmux.cli.selection import open_feed, select_also_past
 from ccmux.model import as_json
-from ccmux.render.details import details, exchange_lines, request_lines
+from ccmux.render.details import details, exchange_lines
+from ccmux.render.request import request_lines
 from ccmux.render.text import clean
 from ccmux.render.theme import Theme
+from ccmux.screen import Request
 
 
 def run(arguments: Namespace) -> None:
@@ -35,5 +38,6 @@ def _as_json(request: Request) -> dict[str, object]:
         "text": "\n".join([dialog.text, *described]),
         "choices": [{"key": choice.key, "text": choice.text} for choice in dialog.choices],
         "asker": dialog.asker,
-        "cut": dialog.is_cut,
+        "cut": dialog.cut is not None,
+        "no": next((choice.key for choice in dialog.choices if choice.key == dialog.no), None),
     }

@@ -20,6 +20,7 @@ def run(arguments: Namespace) -> int | None:
     feed = open_feed(arguments, follow=True, quiet=True)
     feed.wait(0)
     client = feed.server.expand(f"#{{{POPUP}}}") if feed.seen and POPUP in os.environ else None
+    feed.own_client = client or None
     dashboard = Dashboard(feed)
     if session := dashboard.run():
         resume(feed, session, Navigator(feed.server, client or None))

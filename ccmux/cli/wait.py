@@ -17,7 +17,7 @@ def run(arguments: Namespace) -> None:
     names = tuple(filter(None, arguments.sessions))
     feed = open_feed(arguments, follow=True, jobs=FinishedJobs(id_starts=names, from_now_on=True))
     feed.look()
-    # By the label that each had at first, since labels move up when a session ends.
+    # By the label that each had at first: with no monitor, labels move up when a session ends.
     pending = {one.label: one for one in (_select(feed, name) for name in arguments.sessions)}
     wanted, goal = arguments.until, " or ".join(arguments.until)
     while True:

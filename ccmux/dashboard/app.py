@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import closing
-from typing import ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from rich.text import Text
 from textual import work
@@ -30,16 +30,18 @@ from ccmux.render.text import clean
 from ccmux.render.theme import Theme
 from ccmux.sources.base import Backlog
 
+if TYPE_CHECKING:
+    from ccmux.dashboard.editor import PromptEditor
+
 T = TypeVar("T")
 _FRAME = 0.1  # changes are gathered for this long, so that a busy fleet leaves time for keys
-READING_TIME = 0.8  # longer than a held key takes to repeat
 _HINTS = "enter jump   s send   r past   / filter   t timeline   ? help   q quit"
 _REQUEST_HINTS = "1-9 answer   enter jump   / filter   t timeline   ? help   q quit"
 _HELP = """\
 up, down, j, k   move (page up, page down, g and G go further)
 enter            jump to the pane, or open a background job in a new window
 1 to 9           answer the request that is shown
-s                send a prompt; enter sends it, escape drops it
+s                write a prompt; enter sends it, ctrl+j adds a line, escape drops it
 r                search past conversations, and resume one
 /                filter; enter keeps the filter, escape drops it
 t, tab           show the timeline, or go back
@@ -77,7 +79,8 @@ class Dashboard(App[Session]):
     DetailView.overflowing { border-bottom: solid ansi_bright_black; border-subtitle-color: ansi_yellow; }
     DetailView Static { text-wrap: wrap; text-overflow: fold; }
     DetailView.pane Static, DetailView.timeline Static { text-wrap: nowrap; text-overflow: clip; }
-    .-narrow DetailView.request { height: auto; min-height: 40%; max-height: 85%; }
+    DetailView RequestView { height: 100%; }
+    .-narrow DetailView.request { height: 7fr; }
     .-wide #views { layout: horizontal; }
     .-wide FleetView { width: 1fr; min-width: 84; height: 100%; }
     .-wide DetailView { width: 1fr; height: 100%; border: solid ansi_bright_black; }
@@ -97,7 +100,7 @@ class Dashboard(App[Session]):
         Binding("enter", "choose"),
         Binding("slash", "filter"),
         *(Binding(str(digit), f"answer('{digit}')") for digit in range(1, 10)),
-        Binding("s", "write_prompt"),
+        Binding("s", "write_prompt", priority=True),  # at once, or what is typed next would count as keys
         Binding("r", "past"),
         Binding("t", "page('timeline')"),
         Binding("tab", "page('timeline')", priority=True),
@@ -125,16 +128,24 @@ class Dashboard(App[Session]):
         self.empty = Static(id="empty", markup=False)
         self._views = Container(self.fleet, self.detail, id="views")
         self._filter = Input(placeholder="filter", select_on_focus=False)
-        self._prompt = Input(select_on_focus=False)
+        self._editor: PromptEditor | None = None  # made when it is first needed
         self._addressee: Session | None = None
         self._digit_at = 0.0
         self._feed = feed
 
+    @property
+    def _is_writing(self) -> bool:
+        return self._editor is not None and self._editor.display
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        is_typing = self.focused is not None or len(self.screen_stack) > 1
+        return not (is_typing and action in ("write_prompt", "answer"))
+
     def compose(self) -> ComposeResult:
-        yield from (self._views, self.empty, self._filter, self._prompt, self.hints)
+        yield from (self._views, self.empty, self._filter, self.hints)
 
     def on_mount(self) -> None:
-        self._filter.cursor_blink = self._prompt.cursor_blink = False
+        self._filter.cursor_blink = False
         self._show()
         self.call_after_refresh(self._follow)  # or its reading would hold up the first frame
 
@@ -149,17 +160,25 @@ class Dashboard(App[Session]):
         if event.input is self._filter:
             self._show()
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
+    def on_input_submitted(self) -> None:
         self.set_focus(None)
-        self._filter.display, self._prompt.display = bool(self._filter.value), False
-        if event.input is self._prompt and (session := self._addressee):
-            text = event.value
+        self._filter.display = bool(self._filter.value)
 
-            def sent(_: object) -> None:
-                self._prompt.value = ""  # until then it is kept, for another try
-                self._say(f"Sent to {session.shown_name}")
+    def on_prompt_editor_submitted(self) -> None:
+        editor, session = self._editor, self._addressee
+        assert editor and session
+        text = editor.text
+        self.set_focus(None)
+        editor.display = False
+        self.detail.request_view.restart_clock()
+        self._say(f"Sending to {session.shown_name}…")
 
-            self._act(lambda feed: deliver(feed, session, text), sent, follow=True)
+        def sent(_: object) -> None:
+            if editor.text == text:  # until then it is kept, for another try
+                editor.text = ""
+            self._say(f"Sent to {session.shown_name}")
+
+        self._act(lambda feed: deliver(feed, session, text), sent, follow=True)
 
     def on_fleet_view_moved(self) -> None:
         self.detail.follow(self.fleet.selected)
@@ -167,7 +186,7 @@ class Dashboard(App[Session]):
 
     def on_detail_view_request_shown(self) -> None:
         hints = _REQUEST_HINTS if self.detail.request else _HINTS
-        if hints != self.hints.content and not self._prompt.display:
+        if hints != self.hints.content and not self._is_writing:
             self.hints.update(hints)
 
     def on_fleet_view_chosen(self) -> None:
@@ -180,7 +199,7 @@ class Dashboard(App[Session]):
         self.fleet.fold()
 
     def action_help(self) -> None:
-        self.push_screen(HelpScreen())
+        self.push_screen(HelpScreen(), lambda _: self.detail.request_view.restart_clock())
 
     def action_past(self) -> None:
         from ccmux.dashboard.past import PastScreen  # or its widgets would hold up the first frame
@@ -192,8 +211,9 @@ class Dashboard(App[Session]):
         self.set_focus(self._filter)
 
     def action_cancel(self) -> None:
-        if self._prompt.display:
-            self._prompt.value, self._prompt.display = "", False
+        if self._editor and self._is_writing:
+            self._editor.text, self._editor.display = "", False
+            self.detail.request_view.restart_clock()
         elif self._filter.display:
             self._filter.value, self._filter.display = "", False
         else:
@@ -204,20 +224,21 @@ class Dashboard(App[Session]):
         self.detail.toggle(Page(page))
 
     def action_scroll_detail(self, direction: int) -> None:
-        self.detail.scroll_relative(y=direction * max(self.detail.size.height // 2, 1), animate=False)
+        self.detail.turn(direction)
 
     def action_answer(self, key: str) -> None:
-        now, session, request = time.monotonic(), self.fleet.selected, self.detail.request
-        is_too_soon = now - max(self.detail.request_since, self._digit_at) < READING_TIME
-        self._digit_at = now
+        session, request = self.fleet.selected, self.detail.request
+        last_digit_at, self._digit_at = self._digit_at, time.monotonic()
         if session is None or request is None:
             self._say("There is no request to answer here")
-        elif is_too_soon:
-            self._say("That came too soon to count. Read the request, then press it again")
+        elif objection := self.detail.request_view.objection(key, not_before=last_digit_at):
+            self._say(objection)
         else:
 
             def answer_it(feed: Feed) -> Session:
-                answer(feed, session if session.host else feed.successor(session), key, request.id)
+                answer(
+                    feed, session if session.host else feed.successor(session), key, request.id, time.time()
+                )
                 feed.look_again()
                 return feed.successor(session)
 
@@ -227,17 +248,22 @@ class Dashboard(App[Session]):
 
             self._act(answer_it, answered)
 
-    def action_write_prompt(self) -> None:
+    async def action_write_prompt(self) -> None:
+        from ccmux.dashboard.editor import PromptEditor  # or it would hold up the first frame
+
         if session := self.fleet.selected:
-            self._addressee = session
-            self._prompt.display = True
-            self.set_focus(self._prompt)
+            if self._editor is None:
+                self._editor = PromptEditor()
+                await self.mount(self._editor, before=self.hints)
+            self._addressee, self._editor.display = session, True
+            self.set_focus(self._editor)
             self._say(f"A prompt for {session.shown_name}: enter sends it, escape drops it")
 
     def action_choose(self) -> None:
         self._go_to(self.fleet.selected)
 
     def _go_to(self, session: Session | None) -> None:
+        self.detail.request_view.restart_clock()
         if session is None:
             return
         attach = attach_command(session)
@@ -273,7 +299,9 @@ class Dashboard(App[Session]):
     def _act(self, action: Callable[[Feed], T], then: Callable[[T], object], *, follow: bool = False) -> None:
         """With a feed of its own, since the list's belongs to another thread."""
         try:
-            with closing(Feed(self._feed.server, lambda _: None, follow=follow, with_hosts=False)) as feed:
+            server, client = self._feed.server, self._feed.own_client
+            own = Feed(server, lambda _: None, follow=follow, with_hosts=False, own_client=client)
+            with closing(own) as feed:
                 feed.look(Backlog.EARLIER)
                 result = action(feed)
         except (CcmuxError, OSError) as error:

@@ -12,16 +12,19 @@ from textual.message import Message
 from textual.widgets import Static
 from textual.worker import get_current_worker
 
-from ccmux.actions.reading import Request, open_request, with_whole_words
+from ccmux.actions.reading import with_whole_words
+from ccmux.actions.requests import open_request
+from ccmux.dashboard.request import RequestView
 from ccmux.errors import CcmuxError
 from ccmux.model import Session, State
 from ccmux.monitor.feed import Feed
 from ccmux.render.chart import Chart
 from ccmux.render.columns import Line
-from ccmux.render.details import exchange_lines, request_lines
+from ccmux.render.details import exchange_lines
 from ccmux.render.styled import styled
 from ccmux.render.text import Span, clean
 from ccmux.render.theme import Theme
+from ccmux.screen import Request
 
 _PREVIEW_INTERVAL = 1.0
 _REQUEST_INTERVAL = 0.5  # the next of several questions comes with no event
@@ -62,8 +65,8 @@ class DetailView(VerticalScroll, can_focus=False):
         super().__init__()
         self.preferred = Page.WORDS
         self.text = Text()
-        self.request: Request | None = None  # the one on the screen
-        self.request_since = time.monotonic()
+        self.request_view = RequestView(theme)
+        self.request_view.display = False
         self._feed = feed
         self._look = theme
         self._session: Session | None = None
@@ -72,6 +75,18 @@ class DetailView(VerticalScroll, can_focus=False):
 
     def compose(self) -> ComposeResult:
         yield Static(markup=False)
+        yield self.request_view
+
+    @property
+    def request(self) -> Request | None:
+        """The one on the screen."""
+        return self.request_view.request
+
+    def turn(self, direction: int) -> None:
+        if self.request:
+            self.request_view.turn(direction)
+        else:
+            self.scroll_relative(y=direction * max(self.size.height // 2, 1), animate=False)
 
     def on_resize(self) -> None:
         self.follow(self._session)
@@ -96,16 +111,21 @@ class DetailView(VerticalScroll, can_focus=False):
     def on_detail_view_ready(self, message: Ready) -> None:
         if message.subject != self._subject:
             return
-        if message.text != self.text:
-            self.text = message.text
-            self.query_one(Static).update(message.text)
+        self._show_text(message.text)
+        self._show_request(message.request)
+
+    def _show_text(self, text: Text) -> None:
+        if text != self.text:
+            self.text = text
+            self.query_one(Static).update(text)
             (self.scroll_end if self._page is Page.WORDS else self.scroll_home)(animate=False)
             self.call_after_refresh(self._note_overflow)
-        self._show_request(message.request)
 
     def _show_request(self, request: Request | None) -> None:
         if request != self.request:
-            self.request, self.request_since = request, time.monotonic()
+            self.request_view.show(request)
+            self.request_view.display, self.query_one(Static).display = bool(request), not request
+            self.call_after_refresh(self._note_overflow)
             self.post_message(self.RequestShown())
 
     def _note_overflow(self) -> None:
@@ -133,8 +153,7 @@ class DetailView(VerticalScroll, can_focus=False):
             return
         while page is Page.REQUEST and not cancelled.is_set():
             try:
-                request = open_request(self._feed, self._feed.successor(session))
-                text = _flowing(request_lines(request.dialog, self._look)) if request else Text()
+                request, text = open_request(self._feed, self._feed.successor(session)), Text()
             except (CcmuxError, OSError) as error:
                 request, text = None, Text(clean(str(error)))
             self.post_message(self.Ready(subject, text, request))

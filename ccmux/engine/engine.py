@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ccmux.engine import labels
 from ccmux.engine.hidden import HiddenList, is_hidden
+from ccmux.engine.label_keeper import LabelKeeper
 from ccmux.model import Kind, Session, State
 from ccmux.sources.base import Backlog, Dormant, Facilities, OpenSource, Report, Reporter, Situation, Source
 
@@ -35,6 +36,7 @@ class Engine:
         self._reports: list[Report] = []
         self._merged = Report()
         self._is_stale = True
+        self._keeper = LabelKeeper()
         self._hidden_list = HiddenList(warn)
         self._hidden = self._hidden_list.load()
         self._watcher.file(str(self._hidden_list.path), self._reload_hidden)
@@ -43,6 +45,11 @@ class Engine:
     def is_busy(self) -> bool:
         """True while `step` has work that needs no further event."""
         return self._is_stale or self._merged.backlog is not Backlog.NONE
+
+    @property
+    def labels(self) -> Mapping[str, str]:
+        """By key: those that the monitor has given out for good."""
+        return self._keeper.labels
 
     def tell(self, situation: Situation) -> None:
         if situation != self._situation:
@@ -56,8 +63,10 @@ class Engine:
         reports = [source.step() for source in self.reporters]
         if self._is_stale or reports != self._reports:
             self._reports, self._is_stale = reports, False
-            if (merged := _merge(reports, self._hidden)) != self._merged:
+            if (merged := _merge(reports, self._hidden, self._kept_labels(reports))) != self._merged:
                 self._merged = merged
+            if self._facilities.is_monitor:
+                self._keeper.note(merged)
         return self._merged
 
     def verify(self) -> None:
@@ -70,6 +79,12 @@ class Engine:
         for source in self.reporters:
             source.close()
         self._watcher.close()
+
+    def _kept_labels(self, reports: Sequence[Report]) -> Mapping[str, str]:
+        given = self._situation.labels if self._situation else {}
+        if not self._facilities.is_monitor:
+            return given
+        return self._keeper.kept([one for report in reports for one in report.sessions], given)
 
     def _wake_sources(self) -> None:
         for one in list(self._dormant):
@@ -86,16 +101,21 @@ class Engine:
         self._hidden, self._is_stale = self._hidden_list.load(), True
 
 
-def _merge(reports: Sequence[Report], hidden: Mapping[str, float]) -> Report:
+def _merge(reports: Sequence[Report], hidden: Mapping[str, float], kept: Mapping[str, str]) -> Report:
     sessions = _with_one_owner_a_pane(reports)
     taken = frozenset().union(*(report.panes for report in reports))
     finished_jobs = {key: state for report in reports for key, state in report.finished_jobs.items()}
     current = sorted((one for one in sessions if one.key not in finished_jobs), key=_numbering_order)
     finished = sorted((one for one in sessions if one.key in finished_jobs), key=_numbering_order)
     sessions = current + finished
-    names = _labels(tuple(map(_project, current)))
+    successors = {key: other for report in reports for key, other in report.successors.items()}
+    listed = {one.key for one in current}
+    kept = {other: kept[key] for key, other in successors.items() if key in kept and key not in listed} | {
+        **kept
+    }
+    names = _labels(tuple(map(_project, current)), tuple(kept.get(one.key) for one in current))
     if finished:  # they must not change what the others are called
-        names = names + labels.labels(list(map(_project, finished)), taken=names)
+        names = names + labels.labels(list(map(_project, finished)), [*[None] * len(finished), *names])
     return Report(
         sessions=tuple(
             replace(session, label=label, hidden=is_hidden(session, hidden))
@@ -104,7 +124,7 @@ def _merge(reports: Sequence[Report], hidden: Mapping[str, float]) -> Report:
         panes=taken,
         exits={key: at for report in reports for key, at in report.exits.items()},
         finished_jobs=finished_jobs,
-        successors={key: other for report in reports for key, other in report.successors.items()},
+        successors=successors,
         zombies=sum(report.zombies for report in reports),
         backlog=max((report.backlog for report in reports), default=Backlog.NONE),
     )

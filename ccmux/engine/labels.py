@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain, repeat
 
 
 @lru_cache(maxsize=1024)
@@ -12,19 +13,23 @@ def project_parts(directory: str) -> tuple[str, ...]:
     return tuple(part for part in re.split(separators, directory) if part) or ("/",)
 
 
-def labels(projects: Sequence[tuple[str, ...]], taken: Collection[str] = ()) -> list[str]:
-    """A label for each session, given each one's project, oldest session first."""
+def labels(projects: Sequence[tuple[str, ...]], kept: Sequence[str | None] = ()) -> list[str]:
+    """A label for each session, given each one's project, oldest session first.
+
+    `kept` has, in the same order, those that are given out already. Any beyond the projects are merely taken.
+    """
     names = _distinct_names(set(projects))
-    counts = Counter(set(taken))
-    taken = {*taken, *names.values()}
+    taken = {label for label in kept if label}
+    plain = set(names.values())  # a project may be called webapp-2
+    numbers: Counter[str] = Counter()
     result = []
-    for project in projects:
-        label = name = names[project]
-        counts[name] += 1
-        if counts[name] > 1:
-            while (label := f"{name}-{counts[name]}") in taken:  # a project may be called webapp-2
-                counts[name] += 1
-            taken.add(label)
+    for project, label in zip(projects, chain(kept, repeat(None)), strict=False):
+        name = names[project]
+        while label is None:
+            numbers[name] += 1
+            free = name if numbers[name] == 1 else f"{name}-{numbers[name]}"
+            label = free if free not in taken and (free == name or free not in plain) else None
+        taken.add(label)
         result.append(label)
     return result
 

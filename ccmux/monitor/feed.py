@@ -34,7 +34,9 @@ class Feed:
         follow: bool = False,
         jobs: FinishedJobs = NO_FINISHED_JOBS,
         with_hosts: bool = True,
+        own_client: str | None = None,
     ) -> None:
+        self.own_client = own_client  # the tmux client in whose popup this command runs
         self._with_hosts = with_hosts
         self.server = server
         self.settings = Settings()

@@ -194,7 +194,7 @@ class Service:
         self._published = report
         occasions = self._attention.observe(report, seen.panes_in_view)
         sessions = with_unseen(report.sessions, self._attention.unseen_panes)
-        picture = self._painter.paint(sessions, report.exits, seen, now)
+        picture = self._painter.paint(sessions, report.exits, self._wiring.engine.labels, seen, now)
         commands = self._publisher.commands(picture, seen, report.panes)
         commands += self._notifier.notify(occasions, seen, self._theme)
         if report.backlog is not Backlog.LATEST and seen.is_whole:

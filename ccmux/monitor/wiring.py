@@ -36,7 +36,9 @@ class Wiring:
     def tell(self, seen: Snapshot, settings: Settings) -> None:
         panes = {key: view.pane for key, view in seen.views.items()}
         self.engine.tell(
-            Situation(settings=settings, panes=panes, exits=seen.exits, finished_jobs=self._jobs)
+            Situation(
+                settings=settings, panes=panes, exits=seen.exits, labels=seen.labels, finished_jobs=self._jobs
+            )
         )
 
     def step(self) -> Report:

@@ -1,4 +1,4 @@
-"""One session in full: a fact to a line, its last words, and its request."""
+"""One session in full: a fact to a line, and its last words."""
 
 from ccmux.config import Settings
 from ccmux.model import Session, iso_time
@@ -6,7 +6,6 @@ from ccmux.render.columns import Line
 from ccmux.render.text import Span, clean, clean_lines, count
 from ccmux.render.theme import Theme, tool_name
 from ccmux.render.title import title
-from ccmux.screen import Dialog
 
 
 def details(session: Session) -> str:
@@ -47,21 +46,6 @@ def exchange_lines(session: Session, theme: Theme) -> list[Line]:
     prompt = [[Span(f"> {line}", dim)] for line in _lines(session.prompt)]
     reply = [[Span(line)] for line in _lines(session.reply)]
     return [*prompt, [], *reply] if prompt and reply else prompt or reply
-
-
-def request_lines(dialog: Dialog, theme: Theme) -> list[Line]:
-    settings = theme.settings
-    lines = [[Span(line)] for line in _lines(dialog.text)]
-    if dialog.is_cut:
-        lines.append([Span("Part of it is cut off: its pane is too small.", settings.color_warning)])
-    for choice in dialog.choices:
-        detail = Span(f"  {clean(choice.detail)}" if choice.detail else "", settings.color_idle)
-        lines.append(
-            [Span(f"{clean(choice.key)} ", settings.color_waiting), Span(clean(choice.text)), detail]
-        )
-    if dialog.obstacle:
-        lines.append([Span(f"Answer it in its pane: {dialog.obstacle}.", settings.color_warning)])
-    return lines
 
 
 def _lines(text: str | None) -> list[str]:

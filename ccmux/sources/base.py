@@ -11,7 +11,7 @@ from ccmux.finding import Finding
 from ccmux.model import Pane, Session
 from ccmux.program import Program
 from ccmux.reopening import Reopening
-from ccmux.screen import Screen
+from ccmux.screen import OpenCall, Screen
 from ccmux.speech import Saying
 from ccmux.system.loop import Loop
 from ccmux.system.watcher import Watcher
@@ -45,6 +45,7 @@ class Situation(Struct, frozen=True, kw_only=True):
     settings: Settings = field(default_factory=Settings)
     panes: Mapping[str, Pane] = {}
     exits: Mapping[str, float] = {}  # as in a Report, from the monitor of this tmux server
+    labels: Mapping[str, str] = {}  # by key: those that the monitor has given out
     finished_jobs: FinishedJobs = NO_FINISHED_JOBS
 
 
@@ -110,6 +111,9 @@ class Source(Reporter, Protocol):
 
     def variables_for(self, session: Session) -> Mapping[str, str]:
         """What a command's environment needs in order to find this session."""
+
+    def open_calls(self, session: Session) -> Sequence[OpenCall]:
+        """Those that a dialog in its pane may be about, with their whole input."""
 
     def find_transcripts(self, id_start: str) -> list[str]:
         """Those of sessions that have ended too."""

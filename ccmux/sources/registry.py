@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Sequence
 
+from ccmux.model import Session
 from ccmux.program import Program
-from ccmux.screen import Dialog, InputBox, Screen
+from ccmux.screen import Dialog, InputBox, OpenCall, Screen
 from ccmux.sources.base import Dormant, Facilities, OpenSource, Reporter, Situation, Source
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.system.files import read_start
@@ -40,16 +42,16 @@ def _has_relayed_title(situation: Situation) -> bool:
     return any(program.match_relayed(pane) for pane in panes for program in PROGRAMS.values())
 
 
-def _read_codex_dialog(screen: Screen) -> Dialog:
-    from ccmux.sources.codex.formats.screen import read_dialog
+def _read_codex_dialog(screen: Screen, calls: Sequence[OpenCall]) -> Dialog:
+    from ccmux.sources.codex.formats.dialogs import read_dialog
 
-    return read_dialog(screen)
+    return read_dialog(screen, calls)
 
 
-def _read_codex_box(screen: Screen) -> InputBox | None:
+def _read_codex_box(screen: Screen, session: Session) -> InputBox | None:
     from ccmux.sources.codex.formats.screen import read_box
 
-    return read_box(screen)
+    return read_box(screen, session)
 
 
 def _has_codex(situation: Situation) -> bool:
@@ -76,6 +78,8 @@ CODEX = Program(
     resume=("codex", "resume"),
     read_dialog=_read_codex_dialog,
     read_box=_read_codex_box,
+    undo_keys=("\x03",),
+    clear_key="\x03",
     is_command=lambda text: text.lstrip().startswith(("/", "!")),
 )
 PROGRAMS = {program.name: program for program in (CLAUDE, CODEX)}

@@ -1,13 +1,15 @@
 """Reading what a pane shows."""
 
 import re
+from collections.abc import Sequence
 
 from ccmux.errors import CcmuxError
+from ccmux.render.text import cells
 from ccmux.screen import Screen
 from ccmux.tmux.server import Server
 
-_STYLE_OR_LINK = re.compile(r"\x1b\[[\d;:]*m|\x1b\].*?\x1b\\|[\x0e\x0f]")
-_DIM = re.compile(r"\x1b\[(?:\d;)?2m")
+_STYLE_OR_LINK = re.compile(r"\x1b\[([\d;:]*)m|\x1b\].*?\x1b\\|[\x0e\x0f]")
+_COLOUR = re.compile(r"\b[345]8;(5;\d+|2;\d+;\d+;\d+)")
 
 
 def capture(server: Server, pane: str) -> Screen | None:
@@ -22,8 +24,22 @@ def capture(server: Server, pane: str) -> Screen | None:
         rows=tuple(_STYLE_OR_LINK.sub("", text).rstrip() for text in rows),
         width=width,
         cursor=(column, row),
-        dim_rows=frozenset(number for number, text in enumerate(rows) if _DIM.search(text)),
+        is_faint_after_cursor=_is_faint(rows[: row + 1], column + 1),
     )
+
+
+def _is_faint(rows: Sequence[str], column: int) -> bool:
+    """That cell of the last row. A style lasts from one row into the next."""
+    is_faint = False
+    for number, row in enumerate(rows, 1):
+        pieces, reached = _STYLE_OR_LINK.split(row), 0
+        for text, style in zip(pieces[::2], [*pieces[1::2], None], strict=True):
+            reached += cells(text)
+            if number == len(rows) and reached > column:
+                return is_faint
+            for code in () if style is None else _COLOUR.sub("39", style).split(";"):
+                is_faint = code == "2" or (is_faint and code not in ("", "0", "22"))
+    return False
 
 
 def panes_by_terminal(socket: str) -> dict[str, str]:

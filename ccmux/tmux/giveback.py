@@ -2,7 +2,7 @@
 
 import re
 
-from ccmux.tmux import formats, hooks, keys, panes, snapshot
+from ccmux.tmux import formats, hooks, keys, notes, panes, snapshot
 from ccmux.tmux.commands import set_variable
 from ccmux.tmux.server import Server
 
@@ -26,6 +26,8 @@ def give_back(server: Server) -> None:
     for pane, view in views.items():
         if view.pane.token:
             commands.append(("set-option", "-pqut", pane, hooks.TOKEN))
+        if view.has_kept_request:
+            commands.append(notes.drop_request(pane))
         if view.is_adopted or view.is_unseen:
             commands += panes.release_pane(pane)
     for window in {view.window for view in views.values() if view.has_badge}:

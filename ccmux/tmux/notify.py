@@ -80,7 +80,7 @@ class Notifier:
         read = program.read_dialog if program else None
         screen = capture(self._server, session.pane) if read and session.pane else None
         if read and screen:
-            return clean(read(screen).gist)[:EXCERPT]
+            return clean(read(screen, ()).gist)[:EXCERPT]
         # A job that is blocked asks in its reply.
         return next((tool.summary for tool in session.tools), session.reply) or ""
 

@@ -27,6 +27,7 @@ class Picture(Struct):
     status_line: dict[str, str] = {}  # by variable, the badges included
     undrawn: dict[str, str] = {}  # by variable
     unseen: set[str] = set()
+    asking: set[str] = set()  # panes
     windows: set[str] = set()
     expires_at: float | None = None  # when time alone will change it
 
@@ -49,12 +50,15 @@ class Painter:
         self._drawn: dict[str, _Drawn] = {}
         self._exits: Mapping[str, float] = {}
         self._exits_text = ""
+        self._labels: Mapping[str, str] = {}
+        self._labels_text = ""
         self._badges = {mark: markup([theme.mark(mark)]) for mark in Mark}
 
     def paint(
         self,
         sessions: Sequence[Session],
         exits: Mapping[str, float],
+        labels: Mapping[str, str],
         seen: Snapshot,
         now: float,
     ) -> Picture:
@@ -81,6 +85,10 @@ class Painter:
         if exits != self._exits:  # they change far less often than titles
             self._exits, self._exits_text = exits, snapshot.exits_text(exits)
         picture.undrawn = {snapshot.EXITS: self._exits_text, queue.QUEUE: queue.text(sessions)}
+        if labels != self._labels:
+            self._labels, self._labels_text = labels, snapshot.labels_text(labels)
+        picture.undrawn[snapshot.LABELS] = self._labels_text
+        picture.asking = {pane for one in sessions if one.state is State.WAITING for pane in one.panes}
         # Only a spinner that moves proves the work of a session that is known by its title.
         by_title = "".join(f" {one.pane} " for one in sessions if one.kind is Kind.TITLE)
         picture.undrawn[hooks.UNFOLDED] = by_title

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from ccmux.render.theme import Theme
 from ccmux.render.title import title_pattern, without_new_symbols
 from ccmux.system.processes import ProcessTable
-from ccmux.tmux import formats, panes
+from ccmux.tmux import formats, notes, panes
 from ccmux.tmux.commands import Command, set_variable
 from ccmux.tmux.picture import Picture
 from ccmux.tmux.snapshot import PaneView, Snapshot
@@ -32,6 +32,7 @@ class Publisher:
         self._seen: Snapshot | None = None
         self._adopted = {pane: "" for pane, view in views.items() if view.is_adopted}  # pane: its command
         self._windows = {view.window for view in views.values() if view.has_badge}
+        self._dropped: set[str] = set()  # panes
         self._windows_are_ours = False  # or they may lack what this version sets
         self._bordered: set[str] = set() if borders else set(self._windows)
         self._shown = Picture(
@@ -56,6 +57,7 @@ class Publisher:
         commands += [set_variable(name, text) for name, text in variables.items()]
         commands += self._panes(picture, seen, agent_panes)
         commands += self._window_changes(picture)
+        commands += self._closed_requests(picture, seen)
         if tabs:
             commands += formats.RENAME_WINDOWS
         retitled = [pane for pane, text in picture.titles.items() if shown.titles.get(pane) != text]
@@ -102,6 +104,12 @@ class Publisher:
                 yield from panes.write_title(pane, text, without_new_symbols(text, self._theme))
         for pane in self._shown.unseen ^ picture.unseen:
             yield panes.mark_unseen(pane, pane in picture.unseen)
+
+    def _closed_requests(self, picture: Picture, seen: Snapshot) -> list[Command]:
+        """A command may have left one with its pane, and the user have answered it there."""
+        closed = {pane for pane, view in seen.views.items() if view.has_kept_request} - picture.asking
+        closed, self._dropped = closed - self._dropped, closed
+        return [notes.drop_request(pane) for pane in closed]
 
     def _window_changes(self, picture: Picture) -> Iterator[Command]:
         bordered = picture.windows if self._borders else set()

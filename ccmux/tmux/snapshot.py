@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from heapq import nlargest
+from urllib.parse import quote, unquote
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ccmux import config
 from ccmux.model import Pane
-from ccmux.tmux import hooks
+from ccmux.tmux import hooks, notes
 from ccmux.tmux.commands import Command
 from ccmux.tmux.server import NoServer, Server
 
 OWNER = "CCMUX_MONITOR"
 RELOAD = "CCMUX_RELOAD"
 EXITS = "CCMUX_DEPARTURES"
+LABELS = "CCMUX_LABELS"
 _MOST_EXITS = 50
 _EXIT = re.compile(r"([\w-]{1,100})@(\d+)")
 _ATTEMPTS = 3
@@ -33,6 +36,7 @@ class PaneView(Struct, frozen=True, kw_only=True):
     shows_ours: bool
     has_badge: bool  # its window does
     has_own_name: bool  # its window does: tmux no longer names it
+    has_kept_request: bool
 
 
 class Client(Struct, frozen=True, kw_only=True):
@@ -57,6 +61,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     owner: str = ""
     reload: str = ""
     exits: dict[str, float] = {}  # the sessions that a monitor has seen end, and when
+    labels: dict[str, str] = {}  # by session key: those that a monitor has given out
     format_lengths: str = ""  # changes when a theme has set the status line
     hooks_are_whole: bool = False
     views: dict[str, PaneView] = {}
@@ -97,9 +102,10 @@ _FLAGS = (
     hooks.SHOWS_OURS,
     "@ccmux_badge",
     "automatic-rename",
+    notes.REQUEST,
 )
 _SERVER = _line(
-    *("server", "#{pid}", f"#{{{RELOAD}}}", f"#{{{OWNER}}}", f"#{{{EXITS}}}"),
+    *("server", "#{pid}", f"#{{{RELOAD}}}", f"#{{{OWNER}}}", f"#{{{EXITS}}}", f"#{{{LABELS}}}"),
     "#{n:status-left} #{n:status-right} #{n:window-status-format}",
 )
 _CLIENT = _line(
@@ -146,10 +152,15 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
         if kind not in ("server", "client", "pane"):
             continue
         match kind, fields:
-            case "server", [pid, reload, owner, exits, lengths, "end"]:
+            case "server", [pid, reload, owner, exits, labels, lengths, "end"]:
                 times = {key: float(at) for key, at in _EXIT.findall(exits)}
                 header = Snapshot(
-                    server_pid=int(pid), owner=owner, reload=reload, exits=times, format_lengths=lengths
+                    server_pid=int(pid),
+                    owner=owner,
+                    reload=reload,
+                    exits=times,
+                    labels=dict(_read_labels(labels)),
+                    format_lengths=lengths,
                 )
             case "client", [*values, "end"] if len(values) == 9:
                 clients.append(_client(*values))
@@ -170,7 +181,9 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
                 title,
                 "end",
             ]:
-                active, current, unseen, adopted, ours, badged, renamed = (flag == "1" for flag in flags)
+                active, current, unseen, adopted, ours, badged, renamed, kept = (
+                    flag == "1" for flag in flags
+                )
                 # A window that is linked into several sessions is listed once for each.
                 is_shown = current or (key in views and views[key].pane.is_shown)
                 sight = {"is_current": active and is_shown, "is_shown": is_shown}
@@ -188,6 +201,7 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
                     shows_ours=ours,
                     has_badge=badged,
                     has_own_name=not renamed,
+                    has_kept_request=kept,
                 )
                 windows.setdefault((session, int(heading)), {})[window] = int(tab)
             case _:
@@ -231,6 +245,18 @@ def exits_text(exits: Mapping[str, float]) -> str:
     """The latest of them, for the variable that `parse` reads."""
     latest = nlargest(_MOST_EXITS, exits, key=exits.__getitem__)
     return " ".join(filter(_EXIT.fullmatch, (f"{key}@{exits[key]:.0f}" for key in latest)))
+
+
+def labels_text(labels: Mapping[str, str]) -> str:
+    """For the variable that `parse` reads. Quoted, since tmux does not give every text back as it was."""
+    words = (quote(word, safe=":/", errors="surrogatepass") for pair in labels.items() for word in pair)
+    return " ".join(words)
+
+
+@lru_cache(maxsize=1)
+def _read_labels(text: str) -> list[tuple[str, str]]:
+    words = [unquote(word, errors="surrogatepass") for word in text.split(" ")]
+    return list(zip(words[::2], words[1::2], strict=False))
 
 
 def read_settings(server: Server, shown: Iterable[str] | None = None) -> tuple[config.Settings, list[str]]:

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from ccmux.dashboard.app import READING_TIME
+from ccmux.dashboard.request import READING_TIME
 from tests.support.talker import Talker
 from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, until

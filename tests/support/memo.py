@@ -102,6 +102,9 @@ class MemoSource:
     def variables_for(self, session):
         return {}
 
+    def open_calls(self, session):
+        return []
+
     def find_transcripts(self, id_start):
         return [str(path) for path in sorted(self._folder.glob(f"{id_start}*"))]
 

@@ -14,7 +14,7 @@ from ccmux.sources.claude.formats import paths, titles, windows
 from ccmux.sources.claude.formats.calls import brief
 from ccmux.sources.claude.formats.settings import Setup
 from ccmux.sources.claude.formats.state import LONGEST_LAG, RESTING_STATUSES, Verdict
-from ccmux.sources.claude.formats.tracker import Tracker
+from ccmux.sources.claude.formats.tracker import Tracker, Turn
 from ccmux.sources.claude.formats.versions import release
 from ccmux.sources.claude.listing import Listing
 from ccmux.sources.claude.program import CLAUDE
@@ -136,6 +136,8 @@ class SessionReader:
             internal=Internal(
                 event_at=verdict.event_at,
                 heard_at=main.heard_at,
+                is_unrecorded=setup.is_set("CLAUDE_CODE_SKIP_PROMPT_HISTORY"),
+                is_main_at_work=main.turn is Turn.OPEN,
                 is_nested=listing.is_nested,
                 is_named=bool(given_name),
                 is_recurring=main.is_recurring,

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 
 from ccmux.model import Kind, Session, State
 from ccmux.reopening import Reopening
+from ccmux.screen import OpenCall
 from ccmux.sources.base import Backlog, Diagnosis, Facilities, Report, Situation, TimelineReading
 from ccmux.sources.claude.config_dir import ConfigDir
 from ccmux.sources.claude.discovery import Discovery
@@ -120,6 +121,13 @@ class ClaudeSource:
         from ccmux.sources.claude.timeline import TimelineReader
 
         return TimelineReader(transcript, growing=growing)
+
+    def open_calls(self, session: Session) -> list[OpenCall]:
+        from ccmux.sources.claude.open_calls import open_calls
+
+        reader = self._readers.by_key.get(session.key)
+        conversation = reader.conversation if reader else None
+        return open_calls(session, dict(conversation.folders.transcripts) if conversation else {})
 
     def variables_for(self, session: Session) -> Mapping[str, str]:
         reader = self._readers.by_key.get(session.key)

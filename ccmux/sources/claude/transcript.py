@@ -153,7 +153,7 @@ class TranscriptReader:
             _TODO_MARKER: self.tracker.todos is None,
             _NAME_MARKER: name and not self.tracker.custom_name,
             _PULL_REQUEST_MARKER: self.tracker.pull_request is None,
-            _REPLY_MARKER: self.tracker.reply is None,
+            _REPLY_MARKER: self.tracker.reply is None and self.tracker.prompt is None,
             **dict.fromkeys(_PROMPT_MARKERS, self.tracker.prompt is None),
             **dict.fromkeys(_LASTING_MARKERS, is_since(self.tracker.first_at, self._started or math.inf)),
         }

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from ccmux.model import Internal, Job, Kind, Pane, Session, State
 from ccmux.screen import DialogKind, Screen
+from ccmux.sources.codex.formats.dialogs import read_dialog
 from ccmux.sources.codex.formats.matching import Candidate, first_threads, possible
-from ccmux.sources.codex.formats.screen import read_dialog
-from ccmux.sources.codex.formats.state import describe, is_in_turn
+from ccmux.sources.codex.formats.state import describe, is_in_turn, thread_label
 from ccmux.sources.codex.formats.thread import Thread, Turn
 from ccmux.sources.codex.formats.titles import Title, read_title
 from ccmux.sources.codex.home import Home
@@ -131,7 +131,12 @@ class Sessions:
             session = self._with_plan(session, self._threads.rollouts[thread_id].thread, memory, fleet, now)
         else:
             session = self._of_title(base, viewer, title, pool, now)
+            session = replace(session, internal=replace(session.internal, is_unrecorded=bool(pool)))
             self.ambiguous |= {pane} if pool else set()
+        if not title.name:  # with a subagent in view, the title has none
+            children = (one for family in self._threads.families(host).values() for one in family.values())
+            labels = tuple(filter(None, map(thread_label, children)))
+            session = replace(session, internal=replace(session.internal, subagents_in_reach=labels))
         if viewer.host.process.stopped:
             return replace(session, state=State.SUSPENDED, reason=None, internal=Internal())
         memory.before = _steady(session, memory, now)

@@ -7,7 +7,7 @@ from ccmux.sources.codex.formats.matching import THREAD_ID
 from ccmux.sources.codex.formats.thread import Thread
 from ccmux.system.tail import Rewritten, Tail
 
-_END = 4 << 20
+END = 4 << 20
 
 
 def thread_id(path: str) -> str | None:
@@ -18,7 +18,7 @@ def thread_id(path: str) -> str | None:
 
 
 class Rollout:
-    def __init__(self, path: str, end: int = _END) -> None:
+    def __init__(self, path: str, end: int = END) -> None:
         self.path = path
         self.thread = Thread()
         self.is_stale = True

@@ -12,6 +12,7 @@ from ccmux.model import Kind, Session
 from ccmux.program import Program
 from ccmux.render.text import count
 from ccmux.reopening import Reopening
+from ccmux.screen import PLAN, OpenCall
 from ccmux.sources.base import Backlog, Diagnosis, Facilities, Report, Situation, TimelineReading
 from ccmux.sources.codex import past
 from ccmux.sources.codex.formats.commandline import Invocation
@@ -120,6 +121,12 @@ class CodexSource:
             dropped=invocation.dropped,
             skips_permissions=invocation.skips_permissions,
         )
+
+    def open_calls(self, session: Session) -> list[OpenCall]:
+        from ccmux.sources.codex.open_calls import open_calls
+
+        calls = [call for rollout in self._threads.in_reach(session.id) for call in open_calls(rollout)]
+        return [call for call in calls if session.id or call.name != PLAN]
 
     def find_transcripts(self, id_start: str) -> list[str]:
         every = (item for home in self._fleet.homes for item in rollouts_in(home).items())

@@ -38,6 +38,21 @@ class Threads:
         """Each of a host's main threads, with its subagents at any depth."""
         return families({key: self.rollouts[key].thread for key in host.threads if key in self.rollouts})
 
+    def in_reach(self, key: str | None) -> list[Rollout]:
+        """Those whose dialogs can open in that thread's pane: with its side chats, and all their agents."""
+
+        def root(thread_id: str) -> str:
+            while (rollout := rollouts.get(thread_id)) and (meta := rollout.thread.meta):
+                is_side_chat = meta.thread_source == "tui_side_chat"
+                above = meta.parent_thread_id or (meta.forked_from_id if is_side_chat else None)
+                if above is None or above >= thread_id:  # ids sort by time
+                    break
+                thread_id = above
+            return thread_id
+
+        rollouts = dict(self.rollouts)
+        return [one for other, one in rollouts.items() if key is None or root(other) == root(key)]
+
     def _add(self, key: str, rollout: Rollout) -> None:
         def changed(_: str) -> None:
             rollout.is_stale = True

@@ -3,15 +3,11 @@
 import json
 import sys
 
-import pytest
-
 from ccmux.demo.codex_scribe import CodexScribe
 from ccmux.sources.codex.formats.commandline import read_arguments
 from ccmux.sources.codex.formats.matching import Candidate, first_threads, possible
-from ccmux.sources.codex.formats.screen import read_box, read_dialog
 from ccmux.sources.codex.formats.titles import read_title
 from tests.support.codex import Codex
-from tests.support.records import screen
 from tests.support.world import until
 
 
@@ -89,21 +85,6 @@ def test_of_two_namesakes_neither_is_chosen_without_a_clue():
     first, second = "00000000-2af8-7", "00000000-2ee0-7"  # made at 11 s and at 12 s
     assert first_threads({1: 10.0, 2: 11.5}, [first, second]) == {1: first, 2: second}
     assert first_threads({1: 10.0, 2: 10.5}, [first, second]) == {}
-
-
-@pytest.mark.parametrize(
-    ("name", "kind", "yes", "no", "gist"),
-    [
-        ("approval", "permission", "1", "3", "touch one && echo" + " word" * 20),
-        ("plan", "plan", "1", "3", "Implement this plan?"),
-        ("question", "question", None, None, "Which?"),
-        ("steer", "other", None, None, ""),
-    ],
-)
-def test_its_dialogs(name, kind, yes, no, gist):
-    dialog = read_dialog(screen(f"codex-{name}"))
-    assert (dialog.kind, dialog.yes, dialog.no, dialog.gist) == (kind, yes, no, gist)
-    assert (read_box(screen(f"codex-{name}")) is None) == (kind != "other")
 
 
 def test_only_harmless_flags_are_kept():

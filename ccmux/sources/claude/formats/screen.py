@@ -2,15 +2,21 @@
 
 import re
 
+from ccmux.model import Session
 from ccmux.screen import InputBox, Screen
 
 _DIALOG_FOOTER = re.compile(r"enter to confirm.{0,40}esc to \w+$", re.I)
 _RULE = re.compile(r"─{3}.*─")  # it may carry the session's name
+_SCROLLED_RULE = re.compile(r"─+ ↑ \d+ more ")  # then the prompt sign is out of sight
 _PROMPT_SIGNS = ("❯", ">")
+_SHELL_SIGN = "!"
 _TEXT_COLUMN = 2
 _EXIT_WORDS = ("exit", "quit", ":q", ":q!", ":wq", ":wq!")
 # The agents view and a subagent's view have a box too, whose text does not go to the session.
 _OTHER_BOXES = re.compile(r"for a new session|^Message @", re.I)
+# Under NO_COLOR a placeholder is not faint. But these hints stand only below an empty box.
+_EMPTY_HINTS = re.compile(r"\? for shortcuts|esc to interrupt")
+_PLACEHOLDERS = re.compile(r'Press up to edit queued messages.*|Try ".*"')
 
 
 def has_startup_dialog(screen: Screen) -> bool:
@@ -18,24 +24,36 @@ def has_startup_dialog(screen: Screen) -> bool:
     return _DIALOG_FOOTER.search(" ".join(" ".join(screen.rows).split()[-20:])) is not None
 
 
-def box_top(screen: Screen) -> int | None:
-    """The row of the rule above the input box, if the cursor is in that box."""
-    row = screen.cursor[1]
-    rules = [number for number, text in enumerate(screen.rows) if _RULE.fullmatch(text)]
-    above = max((number for number in rules if number < row), default=None)
-    if above is None or not any(number > row for number in rules):
+def box_rows(screen: Screen) -> range | None:
+    """Those between the input box's rules, if the cursor is in that box."""
+    rows, cursor_row = screen.rows, screen.cursor[1]
+    rules = [number for number, text in enumerate(rows) if _RULE.fullmatch(text)]
+    above = max((number for number in rules if number < cursor_row), default=None)
+    if above is None or cursor_row >= len(rows):
         return None
-    return above if screen.rows[above + 1].startswith(_PROMPT_SIGNS) else None
+    below = min((number for number in rules if number > cursor_row), default=None)
+    has_sign = rows[above + 1].startswith((*_PROMPT_SIGNS, _SHELL_SIGN))
+    is_at_bottom = cursor_row == len(rows) - 1  # a tall text pushes the lower rule off a small screen
+    if _SCROLLED_RULE.match(rows[above]) or (has_sign and (below or is_at_bottom)):
+        return range(above + 1, below or len(rows))
+    return None
 
 
-def read_box(screen: Screen) -> InputBox | None:
-    if (top := box_top(screen)) is None:
+def read_box(screen: Screen, session: Session) -> InputBox | None:
+    if (box := box_rows(screen)) is None:
         return None
-    row, text = top + 1, screen.rows[top + 1][_TEXT_COLUMN:].strip()
-    is_at_start = screen.cursor == (_TEXT_COLUMN, row)
-    if is_at_start and row in screen.dim_rows:  # a placeholder
-        return None if _OTHER_BOXES.search(text) else InputBox(is_empty=True)
-    return InputBox(is_empty=is_at_start and not text and _RULE.fullmatch(screen.rows[row + 1]) is not None)
+    text = "\n".join(screen.rows[number][_TEXT_COLUMN:] for number in box)
+    is_at_start = screen.cursor == (_TEXT_COLUMN, box.start) and screen.rows[box.start].startswith(
+        _PROMPT_SIGNS
+    )
+    if not is_at_start:
+        return InputBox(text=text, is_empty=False)
+    if _OTHER_BOXES.search(text):
+        return InputBox(text="", is_empty=True, obstacle="its pane shows another agent")
+    has_hint = any(map(_EMPTY_HINTS.search, screen.rows[box.stop :]))
+    if not text or screen.is_faint_after_cursor or has_hint or _PLACEHOLDERS.fullmatch(text):
+        return InputBox(text="", is_empty=True)
+    return InputBox(text=text, is_empty=False)
 
 
 def is_command(text: str) -> bool:

@@ -14,10 +14,10 @@ from ccmux.model import Tasks
 from ccmux.sources.claude.formats import events as ev
 from ccmux.sources.claude.formats.upcoming import Queue, Schedules
 from ccmux.sources.claude.formats.work import OpenWork
-from ccmux.speech import EXCERPT
+from ccmux.speech import EXCERPT, is_written_late
 from ccmux.times import is_before, latest, plus
 
-_OUT_OF_ORDER = 5.0  # a prompt can be written after its own reply, but only by moments
+_FIRING = 5.0  # from a schedule's record to its prompt, at most
 _LASTING = (ev.Named, ev.TodosWritten, ev.PullRequestOpened, ev.Said)
 
 
@@ -69,8 +69,9 @@ class Tracker:
         self.branch: str | None = None
         self.pull_request: str | None = None
         self.prompt: str | None = None
-        self.reply: str | None = None
+        self.reply: str | None = None  # to that prompt
         self.heard_at: float | None = None  # when a prompt of the user's was last taken or queued
+        self._replied_at: float | None = None
         self._message_id: str | None = None
         self._is_request_open = False
         self._fired_at: float | None = None
@@ -96,7 +97,8 @@ class Tracker:
         before.apply(event for event in earlier if isinstance(event, _LASTING))
         self.todos = self.todos or before.todos
         self.pull_request = self.pull_request or before.pull_request
-        self.prompt, self.reply = self.prompt or before.prompt, self.reply or before.reply
+        if self.prompt is None:
+            self.prompt, self.reply = before.prompt, self.reply or before.reply
         self.custom_name = self.custom_name or before.custom_name
         self.generated_name = self.generated_name or before.generated_name
 
@@ -178,8 +180,10 @@ class Tracker:
         match event:
             case ev.Said(is_prompt=True):
                 self.prompt, self.heard_at = event.text[:EXCERPT], latest(self.heard_at, event.at)
+                if not is_written_late(event.at, self._replied_at):
+                    self.reply = None
             case ev.Said():
-                self.reply = event.text[-EXCERPT:]
+                self.reply, self._replied_at = event.text[-EXCERPT:], event.at
             case ev.PullRequestOpened():
                 self.pull_request = event.url
             case ev.Compacted():
@@ -208,16 +212,13 @@ class Tracker:
             self.is_recurring = has_just_fired
         elif prompt.origin is ev.Origin.REPEATER:
             self.is_recurring = True
-        was_written_late = is_before(prompt.at, self.responded_at) and is_before(
-            self.responded_at, plus(prompt.at, _OUT_OF_ORDER)
-        )
-        if not was_written_late:
+        if not is_written_late(prompt.at, self.responded_at):
             self._enter(Turn.OPEN, prompt.at)
 
     def _has_just_fired(self, at: float | None) -> bool:
         """Some versions write a scheduled prompt just as they write the user's. It is the first to follow."""
         fired_at, self._fired_at = self._fired_at, None
-        return is_before(at, plus(fired_at, _OUT_OF_ORDER))
+        return is_before(at, plus(fired_at, _FIRING))
 
     def _request(self, request: ev.RequestSent) -> None:
         is_retry = self._is_request_open if request.is_retry is None else request.is_retry

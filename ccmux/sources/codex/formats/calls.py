@@ -12,10 +12,10 @@ STARTS = ("function_call", "custom_tool_call")
 ENDS = ("function_call_output", "custom_tool_call_output")
 _LONGEST_TEXT = 200
 _AGENT_TOOLS = re.compile(r"collaboration|multi_agent")
-_STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
-_SCRIPT_CALL = re.compile(rf"{_STRING}|//[^\n]*|\btools\.(\w+)\s*\(", re.S)
-_COMMAND = re.compile(rf"""\bcmd["']?\s*:\s*({_STRING})""", re.S)
-_STEP = re.compile(rf"""\bstep["']?\s*:\s*({_STRING})""", re.S)
+STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
+_SCRIPT_CALL = re.compile(rf"{STRING}|//[^\n]*|\btools\.(\w+)\s*\(", re.S)
+_COMMAND = re.compile(rf"""\bcmd["']?\s*:\s*({STRING})""", re.S)
+_STEP = re.compile(rf"""\bstep["']?\s*:\s*({STRING})""", re.S)
 _STATUS = re.compile(r"""\bstatus["']?\s*:\s*["'](\w+)""")
 _STILL_RUNNING = re.compile(rb'(?:Process running with session ID |session_id\\?": ?)(\d+)')
 
@@ -24,13 +24,17 @@ def text_of(call: Payload) -> str:
     return decode(TEXT, call.input) or decode(TEXT, call.arguments) or ""
 
 
+def full_name(call: Payload) -> str:
+    namespace, name = call.namespace or "", call.name or ""
+    return f"{namespace.rstrip('_')}__{name}" if namespace.startswith("mcp__") else name
+
+
 def tools_of(call: Payload, at: float | None) -> list[Tool]:
     """Without those that start, steer or await agents."""
-    text, namespace, name = text_of(call), call.namespace or "", call.name or ""
-    if _AGENT_TOOLS.match(namespace):
+    if _AGENT_TOOLS.match(call.namespace or ""):
         return []
-    names = [f"{namespace.rstrip('_')}__{name}" if namespace.startswith("mcp__") else name]
-    if name == "exec":
+    text, names = text_of(call), [full_name(call)]
+    if call.name == "exec":
         names = list(dict.fromkeys(filter(None, _SCRIPT_CALL.findall(text)))) or names
     command = _COMMAND.search(text)
     summary = _unquoted(command[1]) if command else None

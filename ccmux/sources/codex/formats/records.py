@@ -32,6 +32,7 @@ class Item(Struct):
     type: str | None = None
     process_id: str | int | None = None
     content: Raw = _ABSENT
+    text: Raw = _ABSENT
 
 
 class Payload(Struct):
@@ -39,6 +40,8 @@ class Payload(Struct):
     id: str | None = None
     session_id: str | None = None  # the main thread's
     parent_thread_id: str | None = None
+    forked_from_id: str | None = None
+    thread_source: str | None = None
     agent_role: str | None = None
     agent_path: str | None = None
     agent_nickname: str | None = None

@@ -1,73 +1,73 @@
-"""Reading Codex's dialogs and its input box. No rule frames a dialog, but all else begins in column 0."""
+"""Codex's screen: the chat that has the focus, and its input box."""
 
 import re
 
-from ccmux.render.unwrap import glue
-from ccmux.screen import Choice, Dialog, DialogKind, InputBox, Screen
+from msgspec.structs import replace
 
-_HEADINGS = {
-    DialogKind.PERMISSION: re.compile(r"  (Would you like|Do you want) to .*\?"),
-    DialogKind.PLAN: re.compile(r"  Implement this plan\?"),
-    DialogKind.QUESTION: re.compile(r"  Question \d+/\d+.*"),
-}
-_CHOICE = re.compile(r" *(› )?(\d+)\. (.*)")
-_FOOTER = re.compile(r" *(Press enter to confirm or esc|enter select · esc|tab to add notes).*")
-_SHORTCUT = re.compile(r" \((\w|esc)\)$")
-_YES = ("Yes, proceed", "Yes, implement this plan", "Yes")
-_NO = ("No, and tell Codex what to do differently", "No, stay in Plan mode", "No")
+from ccmux.model import Session
+from ccmux.render.text import cells
+from ccmux.render.unwrap import DIVIDER, halves
+from ccmux.screen import InputBox, Screen
 
-
-def read_dialog(screen: Screen) -> Dialog:
-    rows = "\n".join(screen.rows).rstrip().split("\n")
-    outside = [number for number, row in enumerate(rows) if row[:1].strip() and not _CHOICE.fullmatch(row)]
-    rows = rows[max(outside, default=-1) + 1 :]
-    headings = [
-        (n, kind) for n, row in enumerate(rows) for kind, form in _HEADINGS.items() if form.fullmatch(row)
-    ]
-    first = max(
-        (n for n, row in enumerate(rows) if (one := _CHOICE.fullmatch(row)) and one[2] == "1"), default=0
-    )
-    footer = max((n for n, row in enumerate(rows) if _FOOTER.fullmatch(row)), default=0)
-    if not (headings and headings[0][0] < first < footer) or read_box(screen):
-        text = "\n".join(screen.rows).strip("\n")
-        return Dialog(kind=DialogKind.OTHER, text=text, obstacle="ccmux does not know this dialog")
-    top, kind = headings[0]
-    lines: list[str] = []
-    for previous, row in zip(["", *rows[top:first]], rows[top:first], strict=False):
-        if (between := glue(previous, row, screen.width - 2)) is not None:
-            lines[-1] += between + row.strip()
-        elif row or previous:
-            lines.append(row[2:])
-    choices = _choices(rows[first:footer])
-    text = "\n".join(lines).strip()
-    return Dialog(
-        kind=kind,
-        text=text,
-        choices=choices,
-        gist=text.partition("\n$ ")[2] or text.rpartition("\n")[2],
-        is_cut=re.search(r"\[… \d+ lines", text) is not None,
-        yes=next((one.key for one in choices if one.text in _YES), None),
-        no=next((one.key for one in choices if one.text in _NO), None),
-    )
+FOOTER = re.compile(
+    r" *(Press \S+ to confirm|enter select ·|enter to submit|option \d+/\d+"
+    r"|tab to add notes|tab or esc to clear).*"
+)
+_PROMPT_SIGNS = ("›", "»")  # the second at the effort "ultra"
+_SHELL_SIGN = "!"
+_TEXT_COLUMN = 2
+_SIDE_CHAT = re.compile(r"Ask a follow-up question|Side from main thread")
+_SUBAGENT = re.compile(r"Viewing sub-agent")
+_MAIN = "Main [default]"
 
 
-def _choices(rows: list[str]) -> tuple[Choice, ...]:
-    texts: dict[str, str] = {}
-    for row in rows:
-        if (match := _CHOICE.fullmatch(row)) and match[2] == str(len(texts) + 1):
-            texts[match[2]] = match[3]
-        else:
-            texts[str(len(texts))] += f" {row.strip()}"
-    parts = {key: text.strip().partition("  ") for key, text in texts.items()}
-    return tuple(
-        Choice(key, _SHORTCUT.sub("", text), detail.strip()) for key, (text, _, detail) in parts.items()
-    )
+def focused_chat(screen: Screen) -> Screen:
+    """In a wide pane, `/side` draws a second chat to the right of a divider."""
+    last = screen.rows[-1] if screen.rows else ""
+    for column in (cells(last[:index]) for index, character in enumerate(last) if character == DIVIDER):
+        sides = [halves(row, column) for row in screen.rows]
+        if all(left != row for (left, _), row in zip(sides, screen.rows, strict=True)):
+            x, y = screen.cursor
+            if x <= column:
+                return replace(screen, rows=tuple(left for left, _ in sides), width=column)
+            rows = tuple(right for _, right in sides)
+            return replace(screen, rows=rows, width=screen.width - column - 1, cursor=(x - column - 1, y))
+    return screen
 
 
-def read_box(screen: Screen) -> InputBox | None:
-    column, row = screen.cursor
-    top = max((number for number, text in enumerate(screen.rows[: row + 1]) if text[:1].strip()), default=0)
-    is_in_box = screen.rows[top].startswith("›") and not any(map(_FOOTER.fullmatch, screen.rows[top:]))
-    if not is_in_box or column >= screen.width:  # in a dialog, the cursor is parked past the edge
+def box_rows(chat: Screen) -> range | None:
+    """From the prompt sign to the cursor, if that is in the input box."""
+    column, row = chat.cursor
+    top = max((number for number, text in enumerate(chat.rows[: row + 1]) if text[:1].strip()), default=None)
+    if top is None or column >= chat.width:  # in a dialog, the cursor is parked past the edge
         return None
-    return InputBox(is_empty=(column, row) == (2, top) and top in screen.dim_rows)
+    has_sign = chat.rows[top].startswith((*_PROMPT_SIGNS, _SHELL_SIGN))
+    # A prompt of the conversation has that sign too, and the cursor may be in a dialog below it.
+    footers = [number for number in range(row, len(chat.rows)) if FOOTER.fullmatch(chat.rows[number])]
+    return range(top, row + 1) if has_sign and not footers else None
+
+
+def read_box(screen: Screen, session: Session) -> InputBox | None:
+    chat = focused_chat(screen)
+    if (box := box_rows(chat)) is None:
+        return None
+    text = "\n".join(re.sub(r" +[↑↓]$", "", chat.rows[number][_TEXT_COLUMN:]) for number in box)
+    is_at_start = chat.cursor == (_TEXT_COLUMN, box.start) and chat.rows[box.start].startswith(_PROMPT_SIGNS)
+    if not (is_at_start and chat.is_faint_after_cursor):
+        return InputBox(text=text, is_empty=False)
+    return InputBox(text="", is_empty=True, obstacle=_other_thread(chat, box, session))
+
+
+def _other_thread(chat: Screen, box: range, session: Session) -> str | None:
+    """The footer's first row ends with the name of the thread in view, if there are several."""
+    below = "\n".join(chat.rows[box.start :])
+    if _SIDE_CHAT.search(below):
+        return "its pane shows a side chat"
+    subagents = session.internal.subagents_in_reach
+    has_name = any(re.search(rf"(^ +|· )`?{re.escape(name)}\b", below, re.M) for name in subagents)
+    if has_name or _SUBAGENT.search(below):
+        return "its pane shows a subagent's thread"
+    has_conversation = any(row.startswith(("•", "■", *_PROMPT_SIGNS)) for row in chat.rows[: box.start])
+    if subagents and has_conversation and "…" in below and _MAIN not in below:
+        return "its pane is too narrow to say whether it shows a subagent's thread"
+    return None

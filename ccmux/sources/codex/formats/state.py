@@ -15,6 +15,12 @@ def is_in_turn(thread: Thread, host_started: float | None) -> bool:
     return thread.turn is Turn.OPEN and is_since(thread.turn_since, host_started)
 
 
+def thread_label(thread: Thread) -> str | None:
+    """What the screen calls a subagent. None for a main thread."""
+    meta = thread.meta
+    return (meta.agent_path or meta.agent_nickname) if meta and meta.parent_thread_id else None
+
+
 def agent_of(thread_id: str, thread: Thread, root_id: str | None) -> Agent:
     assert thread.meta
     meta = thread.meta
@@ -74,6 +80,7 @@ def describe(
         internal=Internal(
             event_at=event_at,
             heard_at=main.heard_at,
+            is_main_at_work=None in working,
             # One script can ask twice, with no new call between.
             request_stamp=latest(event_at, *(one.command_ended_at for one in working.values())),
             shortens_tools=False,

@@ -108,7 +108,7 @@ class Thread:
         if record.type in ("turn_context", "token_usage_record") and payload.model:
             self.model = payload.model[:EXCERPT]
         if (said := saying(record)) and said.is_prompt:
-            self.prompt, self.heard_at = said.text[:EXCERPT], said.at
+            self.prompt, self.reply, self.heard_at = said.text[:EXCERPT], None, said.at
         elif said:
             self.reply, self.has_replied = said.text[-EXCERPT:], True
 

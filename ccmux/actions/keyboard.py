@@ -1,0 +1,63 @@
+"""Getting a session's keyboard, at a moment when every key that came before has taken effect."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ccmux.errors import CcmuxError
+from ccmux.model import Session, State
+from ccmux.monitor.feed import Feed
+from ccmux.system.loop import wait_until
+from ccmux.system.processes import is_computing
+from ccmux.tmux.keyboard import Keyboard
+from ccmux.tmux.lock import WindowLock, lock_window
+
+ATTEMPTS = 5  # at a key that the guard has stopped
+_REDRAW = 0.06  # an agent draws, and writes its status, within a frame or two of a key
+_LONGEST_COMPUTING = 0.5  # a busy agent may never be seen asleep
+_LONGEST_UNREAD = 3.0
+
+
+def require_pane(session: Session) -> str:
+    name = session.shown_name
+    if session.state in (State.SUSPENDED, State.ENDED):
+        raise CcmuxError(f"{name} {'has ended' if session.state is State.ENDED else 'is suspended'}")
+    if session.pane is None:
+        remedy = f"; attach to it with: {jump_command(session)}" if session.job else ""
+        raise CcmuxError(f"{name} is not in a pane of this tmux server{remedy}")
+    if session.internal.is_nested:
+        raise CcmuxError(
+            f"{name} is in an inner tmux, whose keys cannot be guarded from here; run ccmux there"
+        )
+    return session.pane
+
+
+def jump_command(session: Session) -> str:
+    return f"ccmux jump {session.pane or (session.job.id if session.job else session.shown_name)}"
+
+
+@contextmanager
+def keyboard_of(feed: Feed, session: Session) -> Iterator[tuple[WindowLock, Keyboard]]:
+    with lock_window(feed.server, require_pane(session)) as lock:
+        yield lock, Keyboard(lock, feed.own_client)
+
+
+def settled(feed: Feed, session: Session, keyboard: Keyboard) -> Session:
+    """The session once the user has stopped typing there. It is the same process, in the same pane."""
+    name, pane, pid = session.shown_name, require_pane(session), session.pid
+    if not keyboard.wait_for_user():
+        raise CcmuxError(f"someone is typing in the pane of {name}; try again when they have stopped")
+    if not wait_until(lambda: not keyboard.has_unread_keys, _LONGEST_UNREAD):
+        raise CcmuxError(f"{name} is not reading its keys: {jump_command(session)}")
+    _let_it_compute(pid)
+    time.sleep(_REDRAW)
+    _let_it_compute(pid)
+    feed.look_again()
+    now = feed.successor(session)
+    if (require_pane(now), now.pid) != (pane, pid):
+        raise CcmuxError(f"{name} is no longer in pane {pane}")
+    return now
+
+
+def _let_it_compute(pid: int | None) -> None:
+    wait_until(lambda: pid is None or not is_computing(pid), _LONGEST_COMPUTING)

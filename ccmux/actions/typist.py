@@ -1,0 +1,190 @@
+"""Putting a prompt through an agent's input box. What does not go through is taken out again."""
+
+import re
+import time
+from collections.abc import Callable
+
+from ccmux.actions.keyboard import ATTEMPTS, jump_command, settled
+from ccmux.errors import CcmuxError
+from ccmux.model import AT_REST, Session, State
+from ccmux.monitor.feed import Feed
+from ccmux.render.pastes import holds
+from ccmux.screen import InputBox, Screen
+from ccmux.system.loop import wait_until
+from ccmux.system.processes import is_computing
+from ccmux.tmux.capture import capture
+from ccmux.tmux.keyboard import Keyboard, pasted
+from ccmux.tmux.lock import WindowLock
+
+_ENTER = "\r"
+_OPEN_ENDED = re.compile(r"\A\W|[@$]|\\\Z")  # a last word after which Enter may complete it, or add a line
+_IMAGE = re.compile(r"\.(png|jpe?g|gif|webp)\b", re.I)  # Claude Code drops an Enter while it loads one
+_REACTION = 1.5  # an agent that has read a key, and computes no more, has drawn its effect by then
+_LONGEST_REACTION = 15.0
+_MOST_ERASING = 100
+_NO_ENTER = "does not send on Enter, or a hook has refused the prompt, so nothing was sent"
+
+
+class _Stuck(Exception):
+    """The text has gone into the pane, but not to the agent. The message follows the session's name."""
+
+
+class Typist:
+    def __init__(self, feed: Feed, session: Session, text: str, lock: WindowLock, keyboard: Keyboard) -> None:
+        self._feed, self._session, self._text = feed, session, text
+        self._lock, self._keyboard = lock, keyboard
+        self._program = feed.source_of(session).program
+        self._is_command = self._program.is_command(text)
+        self._screen = Screen(rows=(), width=0)  # as it was last read
+
+    def wait_for_empty_box(self) -> Session:
+        """Raises, having touched nothing, unless a prompt would reach the main agent. Returns the session."""
+        self._session = session = settled(self._feed, self._session, self._keyboard)
+        if session.state is State.WAITING:
+            raise CcmuxError(
+                f"{session.shown_name} waits for an answer; read it with: ccmux show {session.pane}"
+            )
+        if (box := self._box()) is None:
+            raise self._error("does not show its input box")
+        if box.obstacle:
+            raise self._error(f"would not get the prompt, since {box.obstacle}; switch to the main one first")
+        if not box.is_empty:
+            raise self._error("has a draft in its input box; send or clear that first")
+        return session
+
+    def submit(self, has_arrived: Callable[[], bool]) -> None:
+        """Returns once the text has left the box for the agent."""
+        needs_space = self._is_command or _OPEN_ENDED.search(self._text.rsplit(maxsplit=1)[-1])
+        paste = pasted(self._text + " " * bool(needs_space))
+        for _ in range(ATTEMPTS):
+            # At rest no dialog can open, so Enter goes along, and no key of the user's can come between.
+            with_enter = self._session.state in AT_REST and not (
+                self._is_command or _IMAGE.search(self._text)
+            )
+            if self._press(paste + _ENTER * with_enter):
+                break
+            self.wait_for_empty_box()
+        else:
+            raise self._error("keeps changing its screen, so nothing was sent")
+        try:
+            if with_enter:
+                self._see_it_leave(has_arrived)
+            else:
+                self._enter(has_arrived)
+        except _Stuck as trouble:
+            remark = self._take_out()
+            if not has_arrived():
+                raise self._error(f"{trouble}{remark}") from None
+        except KeyboardInterrupt:
+            self._take_out()
+            raise
+
+    def take_back(self) -> str:
+        """Takes out a prompt that the agent has put back. Returns a remark, if it is still there."""
+        return self._take_out() if self._holds(self._box()) else ""
+
+    def _see_it_leave(self, has_arrived: Callable[[], bool]) -> None:
+        def has_begun() -> bool:
+            return has_arrived() or self._feed.successor(self._session).is_at_work
+
+        if not self._await(has_begun) and self._holds(self._box()):
+            raise _Stuck(_NO_ENTER)
+
+    def _enter(self, has_arrived: Callable[[], bool]) -> None:
+        def has_landed() -> bool:
+            box = self._box()
+            return self._holds(box) or (box is None and self._field_keys() is not None)
+
+        self._await(has_landed)
+        for _ in range(ATTEMPTS):
+            if self._keyboard.was_touched:
+                self._keyboard.wait_for_user()
+            if not self._holds(before := self._box()):
+                break
+            if self._press(_ENTER):
+                self._await_change(before)
+                if self._holds(self._box()) and not has_arrived():
+                    raise _Stuck(_NO_ENTER)
+                return
+        raise _Stuck("was interrupted by a dialog or by typing, so nothing was sent")
+
+    def _take_out(self) -> str:
+        """Returns a remark, if any of the text may still be there."""
+        self._keyboard.wait_for_user()
+        self._feed.look_again()
+        is_at_rest = self._feed.successor(self._session).state in AT_REST
+        if (box := self._box()) is None:
+            return self._leave_dialog()
+        if not (box.is_empty or self._holds(box)):
+            return "; the text is in its input box, with what was typed there"
+        for keys in (self._program.clear_key if is_at_rest else None, *self._program.undo_keys):
+            if keys and box and not box.is_empty and self._press(keys):
+                self._await_change(box)
+            box = self._box()
+        return "" if box and box.is_empty else "; the text is still in its input box"
+
+    def _leave_dialog(self) -> str:
+        """A question that opens at the moment of the paste takes it for a typed answer."""
+        if self._field_keys() is None:
+            return "; the text may be in the input box behind the dialog"
+        for _ in range(_MOST_ERASING):
+            if (keys := self._field_keys()) is None:
+                return ""
+            if not self._press(keys):
+                break
+            self._await_change(None)
+        return "; the text is in the field of a question that has opened"
+
+    def _field_keys(self) -> str | None:
+        assert self._program.read_dialog
+        return self._program.read_dialog(self._screen, ()).erase_keys
+
+    def _await_change(self, box: InputBox | None) -> None:
+        """Of that box, or else of the dialog."""
+        before = self._screen.cursor, self._screen.rows[self._screen.cursor[1]]
+
+        def has_changed() -> bool:
+            now, screen = self._box(), self._screen
+            return now != box if box else (screen.cursor, screen.rows[screen.cursor[1]]) != before
+
+        self._await(has_changed)
+
+    def _await(self, has_happened: Callable[[], bool]) -> bool:
+        """For as long as the agent is still busy with the keys, and a little longer."""
+        pid, busy_at, result = self._session.pid, time.monotonic(), False
+
+        def is_decided() -> bool:
+            nonlocal busy_at, result
+            if self._keyboard.has_unread_keys or (pid and is_computing(pid)):
+                busy_at = time.monotonic()
+            result = has_happened()
+            return result or time.monotonic() - busy_at > _REACTION
+
+        wait_until(is_decided, _LONGEST_REACTION)
+        return result
+
+    def _press(self, keys: str) -> bool:
+        """Only onto the screen that was last read."""
+        screen = self._screen
+        return self._keyboard.press(keys, screen, range(screen.cursor[1], len(screen.rows)))
+
+    def _box(self) -> InputBox | None:
+        assert self._program.read_box
+        if (screen := capture(self._lock.server, self._lock.pane)) is None:
+            raise CcmuxError(f"pane {self._lock.pane} has gone")
+        self._screen = screen
+        return self._program.read_box(screen, self._session)
+
+    def _holds(self, box: InputBox | None) -> bool:
+        return box is not None and holds(box, self._text, is_command=self._is_command)
+
+    def _error(self, trouble: str) -> CcmuxError:
+        return CcmuxError(f"{self._session.shown_name} {trouble}: {jump_command(self._session)}")
+
+
+def has_come_back(feed: Feed, session: Session, text: str) -> bool:
+    """Whether the agent has put a prompt back into its box."""
+    read_box = feed.source_of(session).program.read_box
+    screen = capture(feed.server, session.pane) if session.pane else None
+    box = read_box(screen, session) if read_box and screen else None
+    return box is not None and holds(box, text)

@@ -1,0 +1,95 @@
+"""Finding a dialog on Claude Code's screen, and its parts.
+
+A dialog holds outside text, which can look like choices or rules. So only what that text cannot forge is
+trusted: a rule that starts in the first column, and the cursor, which rests on the focused choice.
+"""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ccmux.render.unwrap import DIVIDER, halves, indent_of
+from ccmux.screen import Screen
+from ccmux.sources.claude.formats.screen import box_rows
+
+CHOICE = re.compile(r" *(?:(?P<focus>❯) |[↑↓] )?(?P<key>\d+)\. (?P<text>.*)")
+_TOP = re.compile(r"─{20,}|▔{20,}")
+_RULE = re.compile(rf"(?P<line>─{{20,}}|▔{{20,}}|╌{{20,}})(?P<panel>{DIVIDER}.*)?")
+_MORE_LINES = re.compile(r" {0,2}(?:[↑↓] (\d+) more lines?\b.*)")
+_MORE_CHOICES = re.compile(r" {0,4}(?:[↑↓] \d+ more|\+\d+ more options?)")
+
+
+class Layout(Struct, frozen=True, kw_only=True):
+    rows: Sequence[str]  # from below its top rule, or from the top of the screen
+    width: int  # as it was drawn, without a panel beside it
+    has_top: bool
+    choice_rows: Sequence[int]  # empty if it has none that ccmux can read
+    has_focus: bool  # a choice has
+    field_row: int | None  # the choice whose text field has the focus
+    has_box: bool  # the input box is below it, and has the focus
+
+    @property
+    def body(self) -> Sequence[str]:
+        return self.rows[: self.choice_rows[0]]
+
+    @property
+    def footer(self) -> Sequence[str]:
+        """What follows the last choice and its further rows."""
+        if not self.choice_rows:
+            return self.rows[-4:]
+        last = CHOICE.fullmatch(self.rows[self.choice_rows[-1]])
+        assert last
+        return [row for row in self.rows[self.choice_rows[-1] + 1 :] if indent_of(row) < last.start("text")]
+
+    @property
+    def hidden_rows(self) -> int | None:
+        """How many are scrolled out of sight; None if some are, and it does not say how many."""
+        counts = [int(match[1]) for row in self.footer if (match := _MORE_LINES.fullmatch(row))]
+        if counts:
+            return sum(counts)
+        return 0 if self.has_top and not any(map(_MORE_CHOICES.fullmatch, self.footer)) else None
+
+
+def find_layout(screen: Screen) -> Layout:
+    box = box_rows(screen)
+    rows, width = _without_panel(screen.rows[: box.start - 1 if box else None], screen.width)
+    top = max((number for number, row in enumerate(rows) if _TOP.fullmatch(row)), default=-1)
+    rows, cursor_row = rows[top + 1 :], screen.cursor[1] - top - 1
+    at_cursor = CHOICE.fullmatch(rows[cursor_row]) if 0 <= cursor_row < len(rows) else None
+    has_focus = at_cursor is not None and at_cursor.start("focus") == screen.cursor[0]
+    choice_rows = _choice_rows(rows, cursor_row if has_focus else None)
+    marked = [number for number in choice_rows if rows[number].lstrip().startswith("❯")]
+    is_in_field = not (has_focus or box) and bool(marked) and marked[0] <= cursor_row
+    return Layout(
+        rows=rows,
+        width=width,
+        has_top=top >= 0,
+        choice_rows=choice_rows,
+        has_focus=has_focus,
+        field_row=marked[0] if is_in_field else None,
+        has_box=box is not None,
+    )
+
+
+def _without_panel(rows: Sequence[str], width: int) -> tuple[Sequence[str], int]:
+    """The dialog's rules end where the diff panel begins."""
+    rule = next(filter(None, map(_RULE.fullmatch, reversed(rows))), None)
+    if rule is None:
+        return rows, width
+    edge = len(rule["line"])
+    return [halves(row, edge)[0] for row in rows] if rule["panel"] else rows, edge
+
+
+def _choice_rows(rows: Sequence[str], focused: int | None) -> list[int]:
+    """The last run of rows that count up from 1 in the focused choice's column."""
+    found = {number: match for number, row in enumerate(rows) if (match := CHOICE.fullmatch(row))}
+    if not found:
+        return []
+    column = found[max(found) if focused is None else focused].start("key")
+    run: list[int] = []
+    for number, match in found.items():
+        if match.start("key") == column:
+            run = [number] if match["key"] == "1" else [*run, number]
+    is_whole = [int(found[number]["key"]) for number in run] == list(range(1, len(run) + 1))
+    return run if is_whole and len(run) > 1 and run[0] > 0 and focused in (None, *run) else []

@@ -1,0 +1,94 @@
+"""The calls that a waiting session may be asking about, read from its files on request."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from msgspec.json import Decoder
+
+from ccmux.model import Session
+from ccmux.screen import PLAN, OpenCall
+from ccmux.sources.claude.formats import paths
+from ccmux.sources.claude.formats.records import Block, Record
+from ccmux.sources.decoding import decode, decode_exactly, seconds
+from ccmux.system.files import read_small
+from ccmux.system.tail import Rewritten, Tail
+from ccmux.times import earliest, is_before
+
+_RECORD, _INPUT = Decoder(Record), Decoder(dict[str, Any])
+_FIRST_READ = 256 << 10
+_LONGEST_READ = 64 << 20
+_LONGEST_PLAN = 4 << 20  # `read_small` would cut a much longer one
+_PLAN_PATH = re.compile(rb'(?<!\\)"planFilePath": ?"[^"]*/([\w.-]+\.md)"')
+
+
+def open_calls(session: Session, agent_files: Mapping[str, str]) -> list[OpenCall]:
+    """`agent_files` has each subagent's transcript, by its id."""
+    if session.transcript is None:
+        return []
+    askers = {None: (None, session.transcript)} | {
+        agent.id: (agent.type, agent_files[agent.id]) for agent in session.agents if agent.id in agent_files
+    }
+    found: list[OpenCall] = []
+    for agent_id, (asker, path) in askers.items():
+        if oldest := earliest(*(tool.started for tool in session.tools if tool.agent == agent_id)):
+            with suppress(OSError, Rewritten):
+                found += _calls_since(oldest, path, os.path.getsize(path), asker)
+    with suppress(OSError, Rewritten):
+        if plan := _plan(session.transcript):
+            found.append(OpenCall(id=PLAN, name=PLAN, input={"text": plan}))
+    return found
+
+
+@lru_cache(maxsize=16)  # the dashboard asks twice a second
+def _calls_since(oldest: float, path: str, size: int, asker: str | None) -> tuple[OpenCall, ...]:
+    calls: dict[str | None, Block] = {}
+    for lines in _ends(path, size):
+        records = [record for line in lines.splitlines() if (record := decode_exactly(_RECORD, line))]
+        calls = {}
+        for record in records:
+            content = (
+                record.message.content if record.message and record.type in ("user", "assistant") else None
+            )
+            blocks = [one for one in content if isinstance(one, Block)] if isinstance(content, list) else []
+            if not is_before(seconds(record.timestamp), oldest):
+                calls |= {block.id: block for block in blocks if block.type == "tool_use"}
+            # A call that has started, been declined or been answered asks no more.
+            for settled in (record.tool_use_id, record.call and record.call.id):
+                calls.pop(settled or None, None)
+            for block in blocks:
+                calls.pop(block.tool_use_id, None)
+        if is_before(earliest(*(seconds(record.timestamp) for record in records)), oldest):
+            break
+    return tuple(
+        OpenCall(id=block.id, name=block.name, input=given, asker=asker)
+        for block in calls.values()
+        if block.id and block.name and (given := decode(_INPUT, block.input)) is not None
+    )
+
+
+def _plan(transcript: str) -> str | None:
+    name = _plan_name(transcript, os.path.getsize(transcript))
+    data = read_small(os.path.join(paths.config_dir_of(transcript), "plans", name)) if name else None
+    return data.decode(errors="replace") if data and len(data) < _LONGEST_PLAN else None
+
+
+@lru_cache(maxsize=16)
+def _plan_name(transcript: str, size: int) -> str | None:
+    for lines in _ends(transcript, size, longest=8 * _FIRST_READ):
+        if names := _PLAN_PATH.findall(lines):
+            return str(names[-1].decode())
+    return None
+
+
+def _ends(path: str, size: int, longest: int = _LONGEST_READ) -> Iterator[bytes]:
+    """Ever more of a file's last lines."""
+    length = _FIRST_READ
+    while length <= longest:
+        yield Tail(path, max(size - length, 0)).read(length + 1)
+        if length >= size:
+            return
+        length *= 4

@@ -1,0 +1,61 @@
+"""The calls that a waiting thread may be asking about, read from its rollout on request."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from msgspec.json import Decoder
+
+from ccmux.screen import PLAN, OpenCall
+from ccmux.sources.codex.formats import calls
+from ccmux.sources.codex.formats.approvals import SCRIPT
+from ccmux.sources.codex.formats.records import TEXT, Payload, records
+from ccmux.sources.codex.formats.scripts import literal_calls
+from ccmux.sources.codex.formats.state import thread_label
+from ccmux.sources.codex.formats.thread import Turn
+from ccmux.sources.codex.rollout import END, Rollout
+from ccmux.sources.decoding import decode
+from ccmux.system.tail import Rewritten, Tail
+
+_ARGUMENTS = Decoder(dict[str, Any])
+
+
+def open_calls(rollout: Rollout) -> Iterator[OpenCall]:
+    thread = rollout.thread
+    has_plan = thread.has_plan and thread.turn is Turn.COMPLETE
+    if not (thread.calls or has_plan):
+        return
+    with suppress(OSError, Rewritten):
+        payloads, plan = _read(rollout.path, os.path.getsize(rollout.path), frozenset(thread.calls))
+        if has_plan and plan:
+            yield OpenCall(id=PLAN, name=PLAN, input={"text": plan})
+        for payload in payloads:
+            for number, (name, argument) in enumerate(_tools(payload)):
+                # A script can ask twice for the same, with only the end of a command between.
+                key = f"{payload.call_id} {number} {thread.command_ended_at}"
+                given = argument if isinstance(argument, dict) else {"input": argument}
+                yield OpenCall(id=key, name=name, input=given, asker=thread_label(thread))
+
+
+@lru_cache(maxsize=16)  # the dashboard asks twice a second
+def _read(path: str, size: int, call_ids: frozenset[str]) -> tuple[list[Payload], str | None]:
+    """Those calls, and the last plan."""
+    tail, found, plan = Tail(path, max(size - END, 0)), {}, None
+    while (lines := tail.read()) or tail.is_behind:
+        for payload in (record.payload for record in records(lines) if record):
+            if payload.type in calls.STARTS and payload.call_id in call_ids:
+                found[payload.call_id] = payload
+            elif payload.item and payload.item.type == "Plan":
+                plan = decode(TEXT, payload.item.text)
+    return list(found.values()), plan
+
+
+def _tools(call: Payload) -> list[tuple[str, Any]]:
+    text, name = calls.text_of(call), calls.full_name(call)
+    if name == SCRIPT:
+        found = literal_calls(text)
+        return [(SCRIPT, text)] if found is None else found
+    arguments = decode(_ARGUMENTS, text.encode()) if call.type == "function_call" else None
+    return [(name, text if arguments is None else arguments)]

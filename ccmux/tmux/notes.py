@@ -1,0 +1,46 @@
+"""What one command leaves in tmux for the next, about a pane's dialogs."""
+
+import base64
+import zlib
+
+from ccmux.tmux.commands import Command, set_variable
+from ccmux.tmux.server import Server
+
+REQUEST = "@ccmux_request"  # an option, so that it goes with its pane
+
+
+def last_answer(server: Server, pane: str) -> float | None:
+    """When ccmux last answered there."""
+    moment = server.expand(f"#{{{_answer_variable(pane)}}}")
+    return float(moment) if moment else None
+
+
+def note_answer(pane: str, moment: float) -> Command:
+    return set_variable(_answer_variable(pane), str(moment))
+
+
+def kept_request(server: Server, pane: str) -> bytes | None:
+    try:
+        return zlib.decompress(
+            base64.b64decode("".join(server.run(("show-options", "-pqv", "-t", pane, REQUEST))))
+        )
+    except (ValueError, zlib.error):
+        return None
+
+
+def keep_request(pane: str, data: bytes) -> Command:
+    """In plain letters, since tmux does not give every text back as it was."""
+    return ("set-option", "-p", "-t", pane, REQUEST, base64.b64encode(zlib.compress(data)).decode())
+
+
+def forget_request(server: Server, pane: str) -> None:
+    if server.expand(f"#{{?{REQUEST},1,}}", pane):  # any change of an option repaints every client
+        server.send([drop_request(pane)])
+
+
+def drop_request(pane: str) -> Command:
+    return ("set-option", "-pqu", "-t", pane, REQUEST)
+
+
+def _answer_variable(pane: str) -> str:
+    return f"CCMUX_A{pane[1:]}"
