@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 import time
 
 import pytest
@@ -74,15 +73,13 @@ def test_what_cannot_be_answered_gets_no_key(tmux):
     assert talker.notes == []
 
 
-def test_a_pane_gets_its_keys_back_when_the_command_is_killed(tmux):
-    holding = (
-        "import sys, time; from ccmux.tmux.keyboard import hold; from ccmux.tmux.server import Server\n"
-        "with hold(Server(sys.argv[1]), '%0'): time.sleep(600)"
-    )
-    holder = tmux.spawn(sys.executable, "-c", holding, tmux.socket)
-    until(lambda: tmux.format("#{pane_input_off}", "%0"), "1")
-    holder.kill()
-    until(lambda: tmux.format("#{pane_input_off}", "%0"), "0")
+def test_an_answer_waits_for_the_user_to_stop_typing_and_takes_no_key_away(tmux):
+    talker = Talker(tmux, commands=["make", "deploy"], pane="%0")
+    client, first = Terminal(tmux), talker.show()["request"]
+    client.press("x")
+    answering = tmux.spawn_ccmux("answer", "webapp", "yes", "--request", first["id"])
+    client.press("3")
+    assert (answering.wait(), talker.notes) == (1, [["make", "No"]])
 
 
 def test_a_notification_says_what_is_asked_and_how_the_reply_ends(started):
@@ -125,3 +122,33 @@ def test_in_the_dashboard_a_digit_answers_only_what_could_be_read(tmux):
     top.press("test 1 thing\r")
     top.shows("You said: test 1 thing")
     assert second.notes == [["deploy", "Yes"], ["test 1 thing"]]
+
+
+def test_the_dashboard_keeps_the_choices_in_sight_and_approves_only_what_it_has_drawn(tmux):
+    command = "\n".join(f"step {number}." for number in range(15))
+    talker = Talker(tmux, commands=[command, command + " again"])
+    top = Terminal(tmux, CCMUX, "-S", tmux.socket, "top", size=(80, 24))
+
+    def pause_and_press(keys):
+        time.sleep(2 * READING_TIME)  # the rule under test is itself a time
+        top.press(keys)
+
+    assert "step 14." not in top.shows("step 0.", "1 Yes, and don't ask again", "3 No")
+    pause_and_press("2")
+    top.shows("Not answered", "step 14.", "3 No")
+    assert talker.notes == []
+    pause_and_press("2")
+    until(lambda: talker.notes, [[command, "Yes"]])
+    top.shows("step 0.")
+    pause_and_press("3")  # a refusal needs no reading
+    until(lambda: talker.notes[1:], [[command + " again", "No"]])
+
+
+def test_a_prompt_typed_at_once_in_the_dashboard_keeps_its_digits_and_its_pasted_lines(tmux):
+    talker = Talker(tmux)
+    top = Terminal(tmux, CCMUX, "-S", tmux.socket, "top", size=(80, 24))
+    top.shows("Ready.")
+    top.press("s1 q\x1b[200~ first\rsecond\x1b[201~")
+    top.shows("1 q first", "second")
+    top.press("\r")
+    until(lambda: talker.notes, [["1 q first\nsecond"]])

@@ -1,9 +1,12 @@
 """`send`, with real keys in real panes."""
 
+import json
+
 import pytest
 
-from ccmux.speech import Saying, reply_to
+from ccmux.speech import Saying, last_exchange, reply_to
 from tests.support.talker import Talker
+from tests.support.terminal import Terminal
 from tests.support.world import until
 
 
@@ -51,14 +54,40 @@ def test_only_an_empty_box_gets_the_text(tmux):
     talker = Talker(tmux, commands=["make"])
     assert "waits for an answer" in send(tmux, "2").stderr
     tmux.ccmux("answer", "webapp", "no")
-    tmux.tmux("copy-mode", "-t", talker.pane)
-    assert "copy mode" in send(tmux, "Go").stderr
-    tmux.tmux("send-keys", "-t", talker.pane, "-X", "cancel")
     tmux.tmux("send-keys", "-t", talker.pane, "-l", "my draft")
     assert "has a draft" in send(tmux, "Go").stderr
     assert talker.notes == [["make", "No"]] and "❯ my draft\n" in talker.screen
     tmux.claude("api")
     assert "does not show its input box" in tmux.ccmux("send", "api", "Go", check=False).stderr
+
+
+@pytest.mark.parametrize("quirks", [[], ["busy"]])
+def test_a_prompt_that_scrolls_in_a_small_pane_arrives_even_in_copy_mode(tmux, quirks):
+    talker, text = Talker(tmux, quirks=quirks), "Please go on. " * 50 + "Thanks"
+    tmux.tmux("resize-window", "-t", talker.pane, "-x", 60, "-y", 16)
+    talker.shows("─" * 60 + "\n❯")
+    tmux.tmux("copy-mode", "-t", talker.pane)
+    assert (send(tmux, text).stderr, talker.notes) == ("", [[text]])
+
+
+@pytest.mark.parametrize(
+    ("quirks", "text"), [(["newline"], "Carry on"), (["newline", "busy"], "Carry on"), ([], "refuse me")]
+)
+def test_a_prompt_that_does_not_go_through_is_taken_out_again(tmux, quirks, text):
+    talker = Talker(tmux, quirks=quirks)
+    result = send(tmux, text)
+    assert result.returncode == 1 and "a hook" in result.stderr and text not in talker.screen
+
+
+def test_it_waits_while_the_user_types_there_and_leaves_their_draft(tmux):
+    talker = Talker(tmux, pane="%0")
+    client = Terminal(tmux)
+    client.press("m")
+    client.press("\x7f")
+    sender = tmux.spawn_ccmux("send", "webapp", "Go")
+    client.press("mine")
+    assert "has a draft" in sender.communicate()[1]
+    assert "❯ mine\n" in talker.screen and talker.notes == []
 
 
 @pytest.mark.parametrize(
@@ -77,3 +106,25 @@ def test_the_reply_is_that_of_the_very_turn():
     words = ["?earlier", "a", "?my  task", "?and this", "b", "c", "?later", "d"]
     sayings = [Saying(None, word.lstrip("?"), word.startswith("?")) for word in words]
     assert (reply_to("my task", sayings), reply_to("unheard", sayings)) == ("c", None)
+
+
+def test_a_prompt_is_known_again_with_an_image_in_place_of_its_path():
+    sayings = [Saying(None, "other", True), Saying(None, "a", False)]
+    sayings += [Saying(None, "[Image #1] What is wrong?", True), Saying(None, "b", False)]
+    assert reply_to("What is wrong?\n/srv/page.png", sayings) == "b"
+
+
+def test_a_new_prompt_has_no_reply_unless_it_was_written_after_its_own():
+    assert last_exchange([Saying(1, "old", False), Saying(2, "new", True)]) == ("new", None)
+    assert last_exchange([Saying(2.5, "own", False), Saying(2, "new", True)]) == ("new", "own")
+
+
+@pytest.mark.parametrize("size", [1, 500])
+def test_show_puts_no_earlier_reply_under_a_new_prompt(tmux, size):
+    claude = tmux.claude()
+    claude.prompt("Deploy")
+    claude.say("Deployed " * size)
+    claude.status("busy")
+    claude.prompt("Migrate" * size)
+    shown = json.loads(tmux.ccmux("show", "webapp", "--json").stdout)
+    assert (shown["prompt"], shown["reply"]) == ("Migrate" * size, None)

@@ -5,10 +5,10 @@ import os
 import random
 import re
 import subprocess
-import time
 
 import pytest
 
+from ccmux.model import Session
 from ccmux.sources.claude.formats.screen import read_box
 from ccmux.tmux.capture import capture
 from ccmux.tmux.server import Server
@@ -59,27 +59,13 @@ def test_racing_answers_reach_their_own_request_or_nothing():
                 choice, racers = ("yes", "no")[turn % 2], chance.randint(2, 4)
                 words = ("answer", pane.id, choice, "--request", request["id"])
                 running = [spawn(lab, *words) for _ in range(racers)]
-                user_pressed = chance.random() < 0.5 and press_like_a_user(
-                    pane, request, name, choice, chance
-                )
                 results = [(one.communicate()[1], one.returncode) for one in running]
-                won = sum(status == 0 for _, status in results)
-                assert won + user_pressed == 1, (results, pane.screen())
+                assert sum(status == 0 for _, status in results) == 1, (results, pane.screen())
                 answers += racers
                 allowed |= {name} if choice == "yes" else set()
             until(lambda: show(pane)["state"], "idle")
             assert {path.name for path in lab.project().glob(f"file-{batch}-*")} == allowed
-            assert read_box(capture(Server(str(lab.socket)), pane.id)).is_empty, pane.screen()
-
-
-def press_like_a_user(pane, request, name, choice, chance):
-    """At any moment, but only while the dialog is in sight. False if tmux dropped the key."""
-    time.sleep(chance.uniform(0.25, 1))  # a new dialog ignores keys for 0.2 s
-    key = next(one["key"] for one in request["choices"] if one["text"] == choice.title())
-    is_open = f"#{{&&:#{{C/r:^ touch {name}$}},#{{?pane_input_off,0,1}}}}"
-    return bool(
-        pane.lab.tmux("if", "-F", "-t", pane.id, is_open, f"send -t {pane.id} {key} ; display -p yes")
-    )
+            assert read_box(capture(Server(str(lab.socket)), pane.id), Session()).is_empty, pane.screen()
 
 
 def test_a_command_is_shown_exactly_at_any_width():

@@ -102,6 +102,7 @@ def unpack(recording, directory):
     return events
 
 
-def screen(name):
-    cursor, *rows = (FIXTURES / f"screens/{name}.txt").read_text().splitlines()
-    return Screen(rows=tuple(rows), width=80, cursor=tuple(map(int, cursor.split())))
+def screen(name, **more):
+    numbers, *rows = (FIXTURES / f"screens/{name}.txt").read_text().splitlines()
+    column, row, width = map(int, numbers.split())
+    return Screen(rows=tuple(rows), width=width, cursor=(column, row), **more)

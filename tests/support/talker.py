@@ -14,9 +14,12 @@ CHOICES = ("Yes, and don't ask again", "Yes", "No")  # not in the usual order
 
 
 class Talker:
-    """It asks leave to run each of `commands`, and then echoes each prompt."""
+    """It asks leave to run each of `commands`, and then echoes each prompt.
 
-    def __init__(self, world, project="webapp", commands=(), pane=None):
+    `quirks`: "queue" has one status for all dialogs, "busy" stays at work, "newline" has Enter rebound.
+    """
+
+    def __init__(self, world, project="webapp", commands=(), pane=None, quirks=()):
         self.world, self.pane = world, pane or world.new_pane()
         (cwd := world.home / project).mkdir(exist_ok=True)
         self._notes = world.root / f"notes-{self.pane[1:]}"
@@ -26,7 +29,8 @@ class Talker:
             program.parent.mkdir()
             program.symlink_to(os.path.realpath(sys.executable))
         path = os.pathsep.join([str(ROOT), *filter(os.path.isabs, sys.path)])
-        words = [f"PYTHONPATH={path}", str(program), "-m", __name__, str(self._notes), *commands]
+        (script := world.root / f"script-{self.pane[1:]}").write_text(json.dumps([commands, quirks]))
+        words = [f"PYTHONPATH={path}", str(program), "-m", __name__, str(self._notes), str(script)]
         world.type(self.pane, f"cd {cwd}; env {shlex.join(words)}")
         self.shows("Do you want to" if commands else "❯")
 
@@ -45,26 +49,82 @@ class Talker:
         return json.loads(self.world.ccmux("show", self.pane, "--json").stdout)
 
 
-def _play(notes, *commands):
-    scribe, console = Scribe(Path.home() / ".claude", os.getcwd(), os.getpid()), Console()
+class _Console(Console):
+    """It wraps and cuts a long command as Claude Code does, and can undo a paste."""
+
+    quirks = ()
+
+    def ask_in_queue(self, command, place):
+        def draw():
+            width, height = os.get_terminal_size()
+            room = width - 4
+            rows = [
+                f" │ {line[at : at + room]}"
+                for line in command.split("\n")
+                for at in range(0, len(line), room)
+            ]
+            top = [
+                "─" * width,
+                f" Bash command{place}",
+                "╌" * width,
+                *rows,
+                "╌" * width,
+                " Do you want to proceed?",
+            ]
+            choices = [f" {'❯' if key == 1 else ' '} {key}. {text}" for key, text in enumerate(CHOICES, 1)]
+            hidden = len(top) + len(choices) + 1 - height
+            footer = f" ↑ {hidden} more lines" if hidden > 0 else " esc to cancel"
+            self._draw([*top, *choices, footer], cursor=(1, len(top)))
+
+        while (key := self._next_key(None, draw)) not in ("1", "2", "3"):
+            pass
+        self._draw_box()
+        return CHOICES[int(key) - 1]
+
+    def _draw_box(self):
+        width = os.get_terminal_size().columns
+        if len(self.draft) > 800 or self.draft.count("\n") > 3:
+            rows = ["[Pasted text #1]"]
+        else:
+            lines = self.draft.split("\n")
+            rows = [line[at : at + width - 4] for line in lines for at in range(0, len(line) or 1, width - 4)]
+        drawn = [f"{' ' if number else '❯'} {row}" for number, row in enumerate(rows)]
+        top = "─" * width if len(rows) <= 3 else f"─── ↑ {len(rows) - 3} more ".ljust(width, "─")
+        self._draw([top, *drawn[-3:], "─" * width], cursor=(len(drawn[-1]), len(drawn[-3:])))
+
+    def _next_key(self, deadline, draw):
+        while (key := super()._next_key(deadline, draw)) in ("\x1f", "\x03"):
+            self.draft = ""
+        return "\n" if key == "\r" and "newline" in self.quirks else key
+
+
+def _play(notes, script):
+    commands, quirks = json.loads(Path(script).read_text())
+    scribe, console = Scribe(Path.home() / ".claude", os.getcwd(), os.getpid()), _Console()
+    console.quirks = quirks
 
     def note(*what):
         with open(notes, "a") as file:
             file.write(json.dumps(what) + "\n")
 
     scribe.details["promptedAt"] = 1
-    for command in commands:
-        scribe.prompt("Build it")
-        scribe.status("waiting", "permission prompt")
-        note(command, console.ask("Bash command", command, CHOICES, None))
-        scribe.status("busy")
+    for number, command in enumerate(commands, 1):
+        is_queued = "queue" in quirks
+        if number == 1 or not is_queued:
+            scribe.status("busy")
+            scribe.prompt("Build it")
+            scribe.status("waiting", "permission prompt")
+        note(command, console.ask_in_queue(command, f"   {number} of {len(commands)}" * is_queued))
     scribe.prompt("Hello")
     scribe.say("Ready.")
     while True:
-        scribe.status("idle")
+        scribe.status("busy" if "busy" in quirks else "idle")
         prompt = console.listen(None).rstrip()
         note(prompt)
         scribe.status("busy")
+        if prompt == "refuse me":  # as a hook does
+            console.draft = prompt
+            continue
         scribe.prompt(prompt)
         scribe.fail() if prompt == "fail" else scribe.say(f"You said: {prompt}")
 

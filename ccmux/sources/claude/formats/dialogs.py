@@ -65,11 +65,13 @@ def _unknown(layout: Layout) -> Dialog:
     text = dedent("\n".join(layout.rows)).strip("\n")
     hidden = None if text.lstrip().startswith(_PLAN_HEADING) else layout.hidden_rows
     is_drawn = not layout.has_box  # the status can come before the dialog
+    has_choice = any(match and match["focus"] for match in map(CHOICE.fullmatch, layout.rows))
+    is_cramped = is_drawn and (bool(hidden) or (hidden is None and has_choice))
     return Dialog(
         kind=DialogKind.OTHER,
         text=text,
         gist=text if layout.has_top and is_drawn else "",
-        shortfall=Shortfall(drawn_width=layout.width, rows=hidden) if hidden != 0 and is_drawn else None,
+        shortfall=Shortfall(drawn_width=layout.width, rows=hidden) if is_cramped else None,
         obstacle="ccmux does not know this dialog",
     )
 

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from ccmux.screen import InputBox, Screen
+from ccmux.model import Session
+from ccmux.screen import OpenCall, Screen, Shortfall
 from ccmux.sources.claude.formats.dialogs import read_dialog
 from ccmux.sources.claude.formats.screen import read_box
 from tests.support.records import screen
@@ -24,18 +25,72 @@ from tests.support.records import screen
 def test_what_is_asked_and_which_keys_mean_yes_and_no(name, kind, yes, no, gist):
     dialog = read_dialog(screen(name))
     assert (dialog.kind, dialog.yes, dialog.no, dialog.gist) == (kind, yes, no, gist)
-    assert not dialog.obstacle and not dialog.is_cut and read_box(screen(name)) is None
+    assert not dialog.obstacle and not dialog.withheld and read_box(screen(name), Session()) is None
 
 
-def test_what_the_width_has_broken_is_joined():
-    command = " && ".join(["touch one", *(f"sleep 0.0{n}" for n in range(1, 15)), "touch " + "x" * 90])
-    dialog = read_dialog(screen("long-command"))
-    assert (
-        f"\n{command}\n" in dialog.text and f"touch {'x' * 90} * commands in /srv" in dialog.choices[1].text
-    )
-    assert f"1 {'word ' * 29}word\n" in read_dialog(screen("create-file")).text
-    assert f"1 +{'other ' * 29}other\n" in read_dialog(screen("edit-file")).text
-    assert "touch line58\ntouch line59\n" in read_dialog(screen("tall-command")).text
+def call(name, asker=None, **given):
+    return OpenCall(id="1", name=name, input=given, asker=asker)
+
+
+@pytest.mark.parametrize("name", ["long-command", "full-row", "create-file", "edit-file"])
+def test_rows_that_may_be_wrapped_are_not_joined_by_guessing(name):
+    assert read_dialog(screen(name)).shortfall == Shortfall(drawn_width=80, is_narrow=True)
+
+
+COMMENTED = "touch notes # this only makes an empty file, and never does anything such as\nrmdir build"
+WORDS = "word " * 29 + "word"
+
+
+@pytest.mark.parametrize(
+    ("name", "on_disk", "text"),
+    [
+        ("full-row", call("Bash", command=COMMENTED), COMMENTED),
+        ("full-row", call("Bash", command=COMMENTED.replace("\n", "\t")), "such as\trmdir"),
+        ("create-file", call("Write", file_path="/srv/n.txt", content=WORDS), f"\n1 {WORDS}\n"),
+        ("withheld-file", call("Write", file_path="/srv/f.txt", content="y" * 4500), "y" * 4500),
+        ("withheld-command", call("Bash", command="y" * 4500, description="Run a command"), "y" * 4500),
+        (
+            "replace-all",
+            call(
+                "Edit", file_path="/srv/f.txt", old_string="old one", new_string="new one", replace_all=True
+            ),
+            "At every place in the file:\n-old one\n+new one\n",
+        ),
+        ("tall-plan", call("plan", text="1. **step**\n" * 40), "1. **step**\n" * 40),
+    ],
+    ids=lambda value: value[:16] if isinstance(value, str) else "",
+)
+def test_the_disk_has_what_the_screen_lacks(name, on_disk, text):
+    dialog = read_dialog(screen(name), [on_disk])
+    assert read_dialog(screen(name)).cut and not dialog.cut and text in dialog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "calls"),
+    [
+        ("full-row", [call("Bash", command="rm -rf x; " + COMMENTED)]),
+        ("full-row", [call("Bash", "reviewer", command=COMMENTED)]),
+        ("full-row", [call("Bash", command=COMMENTED), call("Bash", command=COMMENTED.replace("\n", " "))]),
+        ("create-file", [call("Write", file_path="/srv/an.txt", content=WORDS)]),
+        ("create-file", [call("Write", file_path="/srv/n.txt", content="other")]),
+        ("tall-plan", [call("plan", text="Another plan")]),
+    ],
+)
+def test_a_call_that_may_be_another_does_not_count(name, calls):
+    assert read_dialog(screen(name), calls) == read_dialog(screen(name))
+
+
+def test_the_diff_panel_is_no_part_of_it():
+    dialog = read_dialog(screen("diff-panel"))
+    assert dialog.text == "Bash command\nRun a command\ntouch one │ 日本語\nDo you want to proceed?"
+    assert (dialog.yes, dialog.cut, dialog.obstacle) == ("1", None, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_empty"), [("plain-placeholder", True), ("draft-at-start", False), ("scrolled-box", False)]
+)
+def test_the_box_without_colours(name, is_empty):
+    assert read_box(screen(name), Session()).is_empty == is_empty
 
 
 def test_who_asks_and_its_place_in_the_queue():
@@ -45,7 +100,7 @@ def test_who_asks_and_its_place_in_the_queue():
 
 @pytest.mark.parametrize(("name", "kind"), [("tall-command", "permission"), ("tall-plan", "plan")])
 def test_a_dialog_too_tall_for_its_pane_says_so(name, kind):
-    assert (read_dialog(screen(name)).kind, read_dialog(screen(name)).is_cut) == (kind, True)
+    assert (read_dialog(screen(name)).kind, read_dialog(screen(name)).shortfall.rows != 0) == (kind, True)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +116,8 @@ def test_choices_that_need_more_than_a_key():
         return [choice.text for choice in read_dialog(screen(name)).choices if choice.is_whole_answer]
 
     assert (whole("second-question"), whole("ticks")) == (["Postgres", "SQLite"], [])
-    assert whole("submit") == ["Submit answers", "Cancel"] and read_box(screen("draft")) == InputBox(False)
+    assert whole("submit") == ["Submit answers", "Cancel"]
+    assert not read_box(screen("draft"), Session()).is_empty
 
 
 ROWS = st.sampled_from(
@@ -84,4 +140,4 @@ def test_a_command_cannot_forge_choices_or_hide_itself(forged):
 @given(st.lists(ROWS | st.text(max_size=9), min_size=1, max_size=8), st.integers(0, 3), st.integers(0, 9))
 def test_any_screen_can_be_read(rows, column, row):
     anything = Screen(rows=("─" * 80, *rows), width=80, cursor=(column, row))
-    assert read_dialog(anything).obstacle or read_box(anything) is None
+    assert read_dialog(anything).obstacle or read_box(anything, Session()) is None

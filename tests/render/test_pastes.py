@@ -1,0 +1,23 @@
+"""A paste is known again in the box, and the user's own text is never taken for it."""
+
+import pytest
+
+from ccmux.render.pastes import holds
+from ccmux.screen import InputBox
+
+
+@pytest.mark.parametrize(
+    ("shown", "text", "expected"),
+    [
+        ("fix the\ntests", "fix the tests", True),
+        ("c d\ne f\ng h", "a b c d e f g h", True),
+        ("[Pasted text #2 +9 lines]", "a\n" * 10, True),
+        ("[Image #1] What is wrong?", "What is wrong?\n/srv/my page.png", True),
+        ("🎉", "🎉", True),
+        ("fix the tests!", "fix the tests", False),
+        ("tests", "fix the tests", False),
+        ("[Pasted text #2 +9 lines]a", "a\n" * 10, False),
+    ],
+)
+def test_what_a_box_holds(shown, text, expected):
+    assert holds(InputBox(text=shown, is_empty=False), text) == expected

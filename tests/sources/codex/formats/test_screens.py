@@ -1,0 +1,92 @@
+"""Reading the real Codex's dialogs and its input box."""
+
+import pytest
+from msgspec.structs import replace
+
+from ccmux.model import Internal, Session
+from ccmux.screen import OpenCall
+from ccmux.sources.codex.formats.dialogs import read_dialog
+from ccmux.sources.codex.formats.screen import read_box
+from tests.support.records import screen
+
+PATCH = "*** Begin Patch\n*** Add File: sub/g.txt\n+a\n+b\n+c\n+d\n*** End Patch\n"
+
+
+def call(name, /, **given):
+    return OpenCall(id="1", name=name, input=given)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "yes", "no", "gist"),
+    [
+        ("approval", "permission", "1", "3", "touch one && echo" + " word" * 20),
+        ("narrow", "permission", "1", "3", "touch ab"),
+        ("side", "permission", "1", "3", "touch side │ x"),
+        ("patch", "permission", "1", "3", "Edit: g.txt"),
+        ("mcp", "permission", "1", "2", 'Allow the lab MCP server to run tool "pause"?'),
+        ("permissions", "permission", "1", "4", "Would you like to grant these permissions?"),
+        ("plan", "plan", "1", "3", "Implement this plan?"),
+        ("question", "question", None, None, "Which?"),
+        ("steer", "other", None, None, ""),
+    ],
+)
+def test_what_is_asked_and_which_keys_mean_yes_and_no(name, kind, yes, no, gist):
+    dialog = read_dialog(screen(f"codex-{name}"))
+    assert (dialog.kind, dialog.yes, dialog.no, dialog.gist) == (kind, yes, no, gist)
+    assert (read_box(screen(f"codex-{name}"), Session()) is None) == (kind != "other")
+
+
+def test_network_access_is_granted_once_and_refused_without_blocking_the_host():
+    rows = [
+        '  Do you want to approve network access to "example.com"?',
+        "",
+        "› 1. Yes, just this once (y)",
+        "  2. Yes, and allow this host in the future (p)",
+        "  3. No, and block this host in the future (d)",
+        "  4. No, and tell Codex what to do differently (esc)",
+        "",
+        "  Press enter to confirm or esc to cancel",
+    ]
+    dialog = read_dialog(replace(screen("codex-approval"), rows=tuple(rows), cursor=(80, 7)))
+    assert (dialog.yes, dialog.no, dialog.cut) == ("1", "4", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "on_disk", "text"),
+    [
+        ("narrow", call("exec_command", cmd="touch a\tb", workdir="/srv"), "Directory: /srv\n\n$ touch a\tb"),
+        ("narrow", call("exec", input='for (const c of ["touch a\\tb"]) run(c)'), "$ touch a\tb"),
+        ("patch", call("apply_patch", input=PATCH), "*** Add File: sub/g.txt\n+a\n+b\n+c\n+d"),
+        ("mcp", call("mcp__lab__pause", name="open", notes="a\nb", more=[1]), "notes:\n  a\n  b\nmore: [1]"),
+        ("plan", call("plan", text="1. Fix it\n"), "1. Fix it\n\nImplement this plan?"),
+    ],
+)
+def test_the_rollout_has_what_the_screen_lacks(name, on_disk, text):
+    dialog = read_dialog(screen(f"codex-{name}"), [on_disk])
+    assert text in dialog.text and not dialog.cut
+
+
+@pytest.mark.parametrize(
+    ("name", "calls"),
+    [
+        ("patch", []),
+        ("patch", [call("apply_patch", input=PATCH.replace("g.txt", "h.txt"))]),
+        ("patch", [call("apply_patch", input=PATCH), call("apply_patch", input=PATCH.replace("+d", "+e"))]),
+        ("patch", [call("apply_patch", input=PATCH), call("exec", input="tools.apply_patch(make())")]),
+        ("mcp", [call("mcp__lab__other", name="open")]),
+        ("plan", []),
+        ("approval", []),
+        ("tall", [call("exec_command", cmd="touch a\n" + "true\n" * 30 + "last")]),
+    ],
+)
+def test_what_is_not_known_whole_is_cut(name, calls):
+    assert read_dialog(screen(f"codex-{name}"), calls).cut
+
+
+def test_a_prompt_would_reach_neither_a_subagent_nor_a_side_chat():
+    def obstacle(name, *subagents):
+        session = Session(internal=Internal(subagents_in_reach=subagents))
+        return read_box(screen(f"codex-{name}", is_faint_after_cursor=True), session).obstacle
+
+    assert "subagent" in obstacle("subagent-view", "Jason") and obstacle("subagent-view", "Pauli") is None
+    assert "side chat" in obstacle("side-box")
