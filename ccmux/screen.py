@@ -24,6 +24,7 @@ class OpenCall(Struct, frozen=True, kw_only=True):
     name: str
     input: Mapping[str, Any]
     asker: str | None = None  # as a dialog names it; None for the main agent
+    directory: str | None = None  # from which its paths are meant
 
 
 class DialogKind(StrEnum):
@@ -43,7 +44,6 @@ class Choice(Struct, frozen=True):
 class Shortfall(Struct, frozen=True, kw_only=True):
     """How a pane is too small for a dialog."""
 
-    drawn_width: int  # it tells a new frame from the old one, which tmux shows until the agent has redrawn
     rows: int | None = 0  # how many are out of sight; None if the dialog does not say
     is_narrow: bool = False  # a line may have been wrapped
 
@@ -56,6 +56,10 @@ class Dialog(Struct, frozen=True, kw_only=True):
     asker: str | None = None  # None for the main agent
     place: int | None = None  # in a queue of dialogs, which may read alike; None if it is alone
     call: str | None = None  # the id of its OpenCall, where that tells it from others better than its place
+    lookalikes: tuple[str, ...] = ()  # the ids of the OpenCalls that fit as much of it as is in sight
+    drawn_width: int = (
+        0  # it tells a new frame from the old one, which tmux shows until the agent has redrawn
+    )
     shortfall: Shortfall | None = None
     withheld: str | None = None  # why part of it cannot be had in a pane of any size
     yes: str | None = None  # the key that grants this once, and nothing more

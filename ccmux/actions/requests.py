@@ -6,16 +6,16 @@ enlarged. What that showed stays with the pane while the dialog is open, so that
 
 import hashlib
 import time
-from collections.abc import Callable
 
 from msgspec import DecodeError, Struct, json
+from msgspec.structs import replace
 
 from ccmux.actions.far import show_there
 from ccmux.errors import CcmuxError
 from ccmux.model import Session, State
 from ccmux.monitor.feed import Feed
 from ccmux.render.unwrap import squeezed
-from ccmux.screen import Dialog, DialogKind, Request, Screen
+from ccmux.screen import Dialog, DialogKind, Request, Screen, Shortfall
 from ccmux.system.loop import wait_until
 from ccmux.tmux import notes
 from ccmux.tmux.capture import capture
@@ -28,6 +28,7 @@ _MOST_CELLS = 12_000_000
 _SPARE_ROWS = 60
 _STEPS = 5
 _LONGEST_REDRAW = 5.0
+_LONGEST_RETURN = 3.0
 _CELLS_A_SECOND = 500_000  # a slow redraw
 _STEADY = 0.05  # for this long a frame must stay the same, to be a whole one
 _STEADY_UNKNOWN = 0.6  # the same for one that is no known dialog
@@ -35,7 +36,7 @@ _STEADY_UNKNOWN = 0.6  # the same for one that is no known dialog
 
 class _Kept(Struct, frozen=True):
     sight: str  # the digest of what the pane showed at its own size
-    active: float | None
+    at: float
     dialog: Dialog
 
 
@@ -75,68 +76,56 @@ class RequestReader:
         stamp = holder.internal.request_stamp or holder.internal.event_at
         return _digest(holder.key, holder.pid, dialog.call or (stamp, dialog.place or 1), words)
 
-    def whole(self, in_sight: Dialog, *, to_answer: bool = False) -> Request:
+    def whole(self, in_sight: Dialog, *, to_answer: bool = False, trusting: float = 0) -> Request:
+        """What was kept in the last `trusting` seconds will do, even if a lookalike may have come since."""
         server, pane = self._lock.server, self._lock.pane
         # With this in it, no id outlasts an answer, even if the next request reads alike.
         last_answer = notes.last_answer(server, pane)
-        dialog = in_sight
+        dialog, is_surprise = in_sight, False
         if in_sight.shortfall:
             sight = _digest(self.sight(in_sight), in_sight.obstacle, last_answer)
             kept = _decode(notes.kept_request(server, pane))
-            if kept and kept.sight == sight and (not to_answer or self._is_surely_current(kept)):
+            kept = kept if kept and kept.sight == sight else None
+            if kept and (
+                0 <= time.time() - kept.at < trusting or self._is_current(kept, in_sight, to_answer)
+            ):
                 dialog = kept.dialog
             else:
                 dialog = self._read_enlarged(in_sight)
-                if self._comes_back(in_sight):
-                    server.send(
-                        [notes.keep_request(pane, json.encode(_Kept(sight, self._holder.active, dialog)))]
-                    )
+                wait_until(lambda: self.in_sight() == in_sight, _LONGEST_RETURN)
+                notes.keep_request(server, pane, json.encode(_Kept(sight, time.time(), dialog)))
+                is_surprise = kept is not None and self.identity(kept.dialog) != self.identity(dialog)
+        if to_answer and is_surprise:
+            raise CcmuxError(f"that request is gone, and {self._holder.shown_name} now has another")
         return Request(_digest(self.identity(dialog), last_answer), dialog)
 
-    def _is_surely_current(self, kept: _Kept) -> bool:
-        """In a queue of dialogs, another that ends alike can take its place unnoticed.
-
-        That other was in the queue already, or has left a trace since. But the main agent asks without one.
-        """
+    def _is_current(self, kept: _Kept, in_sight: Dialog, to_answer: bool) -> bool:
+        """In a queue of dialogs, another that ends alike can take its place unnoticed."""
         holder, dialog = self._holder, kept.dialog
-        is_subagents = any(agent.type == dialog.asker for agent in holder.agents)
-        has_silent_rival = dialog.asker is not None and (holder.internal.is_main_at_work or not is_subagents)
-        is_undisturbed = dialog.place is None and kept.active == holder.active and not has_silent_rival
-        return is_undisturbed or any(call.id == dialog.call for call in self._calls)
+        has_no_lookalike = in_sight.lookalikes == dialog.lookalikes and len(dialog.lookalikes) <= 1
+        # Claude Code's main agent and its teammates can ask with no call on disk.
+        if dialog.asker is None:
+            may_have_hidden_rival = dialog.place is not None
+        else:
+            may_have_hidden_rival = holder.internal.is_main_at_work or not dialog.lookalikes
+        return has_no_lookalike and not (to_answer and may_have_hidden_rival and dialog.call is None)
 
     def _read_enlarged(self, dialog: Dialog) -> Dialog:
-        columns, rows = 0, 0
+        screen = self.screen()
+        columns, rows = screen.width, len(screen.rows)
         with enlarging(self._lock) as grow:
             for _ in range(_STEPS):
-                if dialog.shortfall is None:
+                if dialog.shortfall is None or (size := _larger(columns, rows, dialog.shortfall)) is None:
                     break
-                screen, hidden = self.screen(), dialog.shortfall.rows
-                wider = next((width for width in _WIDTHS if width > max(columns, screen.width)), _WIDTHS[-1])
-                size = columns, rows
-                columns = wider if dialog.shortfall.is_narrow or not columns else columns
-                rows = max(rows, len(screen.rows))
-                rows += max(3 * rows, 400) if hidden is None else hidden + _SPARE_ROWS
-                rows = min(rows, _MOST_ROWS, _MOST_CELLS // columns)
-                if (columns, rows) == size:
-                    break
-                grow(columns, rows)
+                grow(*size)
+                columns, rows = size
                 patience = _LONGEST_REDRAW + columns * rows / _CELLS_A_SECOND
-                if (redrawn := self._steady(dialog.__ne__, patience)) is None:
+                if (redrawn := self._redrawn(dialog, patience)) is None:
                     break
                 dialog = redrawn
         return dialog
 
-    def _comes_back(self, in_sight: Dialog) -> bool:
-        """Waits for the redraw at the old size. False if that is another dialog."""
-        assert in_sight.shortfall
-        width = in_sight.shortfall.drawn_width
-
-        def is_small(dialog: Dialog) -> bool:
-            return dialog == in_sight or (dialog.kind is not DialogKind.OTHER and _width_of(dialog) == width)
-
-        return self._steady(is_small, _LONGEST_REDRAW) == in_sight
-
-    def _steady(self, is_new: Callable[[Dialog], bool], patience: float) -> Dialog | None:
+    def _redrawn(self, old: Dialog, patience: float) -> Dialog | None:
         """The first new dialog that stays. Until the agent has redrawn, tmux shows its old rows."""
         last: Dialog | None = None
         since = 0.0
@@ -148,7 +137,10 @@ class RequestReader:
                 last, since = dialog, time.monotonic()
                 return False
             needed = _STEADY_UNKNOWN if dialog.kind is DialogKind.OTHER else _STEADY
-            return is_new(dialog) and time.monotonic() - since > needed
+            is_new = (
+                dialog.drawn_width != old.drawn_width and replace(dialog, drawn_width=old.drawn_width) != old
+            )
+            return is_new and time.monotonic() - since > needed
 
         return last if wait_until(has_stayed, patience) else None
 
@@ -159,7 +151,7 @@ def dialog_holder(feed: Feed, session: Session) -> Session:
     return next((one for one in feed.sessions if pane in one.panes), session)
 
 
-def open_request(feed: Feed, session: Session) -> Request | None:
+def open_request(feed: Feed, session: Session, *, trusting: float = 0) -> Request | None:
     if not session.is_local:
         return show_there(session)[1] if session.host and session.state is State.WAITING else None
     holder = dialog_holder(feed, session)
@@ -168,11 +160,20 @@ def open_request(feed: Feed, session: Session) -> Request | None:
     with lock_window(feed.server, holder.pane) as lock:
         reader = RequestReader(feed, holder, lock)
         dialog = reader.in_sight()
-        return reader.whole(dialog) if dialog else None
+        return reader.whole(dialog, trusting=trusting) if dialog else None
 
 
-def _width_of(dialog: Dialog) -> int | None:
-    return dialog.shortfall.drawn_width if dialog.shortfall else None
+def _larger(columns: int, rows: int, shortfall: Shortfall) -> tuple[int, int] | None:
+    """The size to try next, or None past the limits. It is always wider, so that its frame can be told."""
+    if shortfall.is_narrow or columns < _WIDTHS[0]:
+        wider = next((width for width in _WIDTHS if width > 1.5 * columns), None)
+    else:
+        wider = columns + 10
+    if wider is None:
+        return None
+    wanted = rows + (max(3 * rows, 400) if shortfall.rows is None else shortfall.rows + _SPARE_ROWS)
+    taller = min(wanted, _MOST_ROWS, _MOST_CELLS // wider)
+    return (wider, taller) if taller > rows or shortfall.rows == 0 else None
 
 
 def _digest(*facts: object) -> str:

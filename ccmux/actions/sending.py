@@ -61,12 +61,12 @@ def _send(feed: Feed, session: Session, text: str, *, may_act: bool = False) -> 
         offset = os.path.getsize(session.transcript) if session.transcript else 0
         sent = Sent(session, text, time.time() - _CLOCK_GRAIN, offset)
         typist.submit(has_arrived=lambda: _has_heard(feed, sent))
-    if not is_command and not _is_taken(feed, sent):
-        with keyboard_of(feed, session) as (lock, keyboard):
-            remark = Typist(feed, session, text, lock, keyboard).take_back()
-        there = jump_command(session)
-        raise CcmuxError(f"{name} has not taken the prompt; a hook may have refused it{remark}: {there}")
-    return sent
+        lock.release()  # a hook may take long
+        if is_command or _is_taken(feed, sent):
+            return sent
+        lock.take()
+        remark, there = typist.take_back(), jump_command(session)
+    raise CcmuxError(f"{name} has not taken the prompt; a hook may have refused it{remark}: {there}")
 
 
 def _wait_for_reply(feed: Feed, sent: Sent) -> str | None:

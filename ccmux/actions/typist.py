@@ -35,6 +35,7 @@ class Typist:
         self._lock, self._keyboard = lock, keyboard
         self._program = feed.source_of(session).program
         self._is_command = self._program.is_command(text)
+        self._was_touched = False  # the user may have typed since the paste
         self._screen = Screen(rows=(), width=0)  # as it was last read
 
     def wait_for_empty_box(self) -> Session:
@@ -81,13 +82,21 @@ class Typist:
 
     def take_back(self) -> str:
         """Takes out a prompt that the agent has put back. Returns a remark, if it is still there."""
-        return self._take_out() if self._holds(self._box()) else ""
+        if not self._holds(self._box()):
+            return ""
+        return "; it is back in the input box" if self._keyboard.was_touched else self._take_out()
 
     def _see_it_leave(self, has_arrived: Callable[[], bool]) -> None:
         def has_begun() -> bool:
-            return has_arrived() or self._feed.successor(self._session).is_at_work
+            if has_arrived():
+                return True
+            now = self._feed.successor(self._session)
+            return now.is_at_work or now.since != self._session.since
 
-        if not self._await(has_begun) and self._holds(self._box()):
+        if self._await(has_begun):
+            return
+        box = self._box()
+        if self._holds(box) or (box and not box.is_empty and not self._keyboard.was_touched):
             raise _Stuck(_NO_ENTER)
 
     def _enter(self, has_arrived: Callable[[], bool]) -> None:
@@ -97,8 +106,7 @@ class Typist:
 
         self._await(has_landed)
         for _ in range(ATTEMPTS):
-            if self._keyboard.was_touched:
-                self._keyboard.wait_for_user()
+            self._wait_for_user()
             if not self._holds(before := self._box()):
                 break
             if self._press(_ENTER):
@@ -110,7 +118,7 @@ class Typist:
 
     def _take_out(self) -> str:
         """Returns a remark, if any of the text may still be there."""
-        self._keyboard.wait_for_user()
+        self._wait_for_user()
         self._feed.look_again()
         is_at_rest = self._feed.successor(self._session).state in AT_REST
         if (box := self._box()) is None:
@@ -134,6 +142,10 @@ class Typist:
                 break
             self._await_change(None)
         return "; the text is in the field of a question that has opened"
+
+    def _wait_for_user(self) -> None:
+        self._was_touched |= self._keyboard.was_touched
+        self._keyboard.wait_for_user()
 
     def _field_keys(self) -> str | None:
         assert self._program.read_dialog
@@ -176,7 +188,9 @@ class Typist:
         return self._program.read_box(screen, self._session)
 
     def _holds(self, box: InputBox | None) -> bool:
-        return box is not None and holds(box, self._text, is_command=self._is_command)
+        return box is not None and holds(
+            box, self._text, may_have_hint=self._is_command and not self._was_touched
+        )
 
     def _error(self, trouble: str) -> CcmuxError:
         return CcmuxError(f"{self._session.shown_name} {trouble}: {jump_command(self._session)}")

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from itertools import islice
 
 from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
@@ -13,6 +14,7 @@ from ccmux.tmux.server import Server
 
 _PATIENCE = 3.0
 _MOST_NAMED = 20
+_MOST_REMEMBERED = 100
 _SHORTEST_ID = 4  # or `db`, once that session has ended, could be the start of another's id
 
 
@@ -73,7 +75,22 @@ def find(feed: Feed, name: str, *, acts: bool = False) -> Session:
     if acts and not feed.settings.hosts and not name.startswith("%"):
         sessions = feed.look()  # a name may have been given early in a long transcript
     here = [one for one in sessions if one.is_local and name in (one.shown_name, *one.panes)]
-    return here[0] if len(here) == 1 else select(feed.look(), name, acts=acts)
+    session = here[0] if len(here) == 1 else select(feed.look(), name, acts=acts)
+    if (
+        acts
+        and name != session.shown_name
+        and name in (session.label, session.name)
+        and _was_shown(feed, name)
+    ):
+        raise CcmuxError(f"the session called {name!r} has ended; did you mean {_candidates([session])}?")
+    return session
+
+
+def _was_shown(feed: Feed, name: str) -> bool:
+    """Whether one of the latest conversations had been given that name."""
+    from ccmux.actions.history import History
+
+    return any(one.session.given_name == name for one in islice(History(feed).find(), _MOST_REMEMBERED))
 
 
 def select_also_past(feed: Feed, name: str) -> Session:

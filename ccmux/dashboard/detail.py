@@ -29,6 +29,7 @@ from ccmux.screen import Request
 _PREVIEW_INTERVAL = 1.0
 _REQUEST_INTERVAL = 0.5  # the next of several questions comes with no event
 _FAR_REQUEST_INTERVAL = 3.0  # each look is a login
+_TRUST = 30.0  # or a window could be enlarged at each look; an answer checks for itself
 _CHART_INTERVAL = 3.0
 _MOST_LINES = 500  # of a prompt and its reply
 _CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n"), ord("\x1b")})
@@ -153,7 +154,10 @@ class DetailView(VerticalScroll, can_focus=False):
             return
         while page is Page.REQUEST and not cancelled.is_set():
             try:
-                request, text = open_request(self._feed, self._feed.successor(session)), Text()
+                request, text = (
+                    open_request(self._feed, self._feed.successor(session), trusting=_TRUST),
+                    Text(),
+                )
             except (CcmuxError, OSError) as error:
                 request, text = None, Text(clean(str(error)))
             self.post_message(self.Ready(subject, text, request))

@@ -110,9 +110,8 @@ def _merge(reports: Sequence[Report], hidden: Mapping[str, float], kept: Mapping
     sessions = current + finished
     successors = {key: other for report in reports for key, other in report.successors.items()}
     listed = {one.key for one in current}
-    kept = {other: kept[key] for key, other in successors.items() if key in kept and key not in listed} | {
-        **kept
-    }
+    inherited = {other: kept[key] for key, other in successors.items() if key in kept and key not in listed}
+    kept = {**inherited, **kept}
     names = _labels(tuple(map(_project, current)), tuple(kept.get(one.key) for one in current))
     if finished:  # they must not change what the others are called
         names = names + labels.labels(list(map(_project, finished)), [*[None] * len(finished), *names])

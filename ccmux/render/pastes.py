@@ -1,6 +1,7 @@
 """Knowing a pasted text again in an agent's input box."""
 
 import re
+import unicodedata
 
 from ccmux.screen import InputBox
 
@@ -8,28 +9,45 @@ _IMAGE_PATH = re.compile(
     r"""(?:^|(?<=\s))["']?[/~.][^\n]{0,400}?\.(?:png|jpe?g|gif|webp)["']?(?=\s|$)""", re.I
 )
 _STAND_IN = re.compile(r"\[(?:Pasted\s|Image\s+#)[^]]{0,60}\]")  # for a long text, or for an image's path
+_FOLD = re.compile(
+    r"\[Pasted\s+(?:text\s+#\d+(?:\s+\+(?P<lines>\d+)\s+lines?)?|Content\s+(?P<characters>\d+)\s+chars)"
+)
+_LONGEST_UNFOLDED = 800
 _SPELT_OUT = re.compile(r"<U\+[0-9A-F]{4,6}>")
 _SCROLLING_ROWS = 3  # a box shows at least this many before it scrolls
 _END = 20_000  # characters: more than a box shows
 
 
-def holds(box: InputBox, text: str, *, is_command: bool = False) -> bool:
-    """Whether all that is in sight in the box is the end of that text, or stands in for it."""
-    shown = _letters(box.text)
+def holds(box: InputBox, text: str, *, may_have_hint: bool = False) -> bool:
+    """Whether all that is in sight in the box is the end of that text, or stands in for it.
+
+    A command's sign may have become the box's own, and a hint may follow the command.
+    """
     if box.is_empty:
         return False
-    if not shown and _STAND_IN.search(box.text):
+    shown, end = _letters(box.text), text[-_END:]
+    if not shown and (fold := _FOLD.search(box.text)):
+        return _folds_into(text, fold)
+    if may_have_hint and shown.startswith(_letters(end)):
         return True
-    if is_command:  # a hint may follow it, and its sign may have become the box's
-        return _letters(text[:_END])[1:40] in shown or (
-            bool(shown) and _letters(text[-_END:]).endswith(shown)
-        )
     is_scrolled = box.text.count("\n") + 1 >= _SCROLLING_ROWS and bool(shown)
-    forms = (_letters(form) for form in (text[-_END:], _IMAGE_PATH.sub("", text[-_END:])))
+    forms = map(_letters, (end, end.lstrip().removeprefix("!"), _IMAGE_PATH.sub("", end)))
     return any(form == shown or (is_scrolled and form.endswith(shown)) for form in forms)
+
+
+def _folds_into(text: str, fold: re.Match[str]) -> bool:
+    """The user's own pastes get such a label too."""
+    lines, characters = text.count("\n"), len(text)
+    if len(text.expandtabs(4).encode(errors="replace")) < _LONGEST_UNFOLDED and lines < 2:
+        return False
+    if _IMAGE_PATH.search(text[-_END:]):  # the counts leave it out
+        return True
+    if fold["characters"]:
+        return abs(int(fold["characters"]) - characters) <= 1 + text.count("\t") * 3
+    return int(fold["lines"] or 0) == lines
 
 
 def _letters(text: str) -> str:
     """Those that every terminal draws as they are."""
-    text = _SPELT_OUT.sub("", _STAND_IN.sub("", text))
+    text = unicodedata.normalize("NFC", _SPELT_OUT.sub("", _STAND_IN.sub("", text)))
     return "".join(one for one in text if one.isalnum() or (one.isascii() and not one.isspace()))

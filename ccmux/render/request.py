@@ -77,7 +77,8 @@ def _wrapped(line: Line, width: int, lead: Span) -> Iterator[Line]:
         while cells(text[: 2 * room + 2]) > room or len(text) > 2 * room + 2:
             fitting = _fitting(text, room)
             blank = text.rfind(" ", 0, fitting + 1)
-            end = blank if blank > fitting // 2 else max(fitting, row in ([], [lead], [_GUTTER]))
+            least = 1 if row in ([], [lead], [_GUTTER]) else 0  # or it would never end
+            end = blank if blank > fitting // 2 else max(fitting, least)
             yield [*row, Span(text[:end], colour)]
             text, row, room = text[end:], [lead], max(width - cells(lead.text), 1)
         row, room = [*row, Span(text, colour)], room - cells(text)

@@ -1,6 +1,6 @@
 """Reading text back from the rows in which a program has drawn it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
 from ccmux.render.text import cells
@@ -16,6 +16,10 @@ def indent_of(row: str) -> int:
 def squeezed(text: str) -> str:
     """Without white space, so the same however it was wrapped."""
     return "".join(text.split())
+
+
+def one_line(rows: Iterable[str]) -> str:
+    return " ".join(word for row in rows for word in row.split())
 
 
 def glue(row: str, following: str, edge: int) -> str | None:
@@ -51,6 +55,20 @@ def may_be_wrapped(texts: Sequence[str], room: int) -> bool:
         return cells(joined) + doubtful + _SLACK <= room
 
     return not all(has_room_for_next_word(*pair) for pair in pairwise([*texts, ""]))
+
+
+def can_wrap_into(text: str, rows: Sequence[str]) -> bool:
+    """Whether the rows are that text, with only further line breaks. How wide a blank is does not count."""
+    drawn = "\n".join(rows)
+    if squeezed(text) != squeezed(drawn):
+        return False
+    breaks = _ends(rows)
+    return _ends(text.split("\n")) <= breaks and _ends(text.split()) | breaks == _ends(drawn.split()) | breaks
+
+
+def _ends(pieces: Iterable[str]) -> set[int]:
+    """Where each ends, with no white space counted."""
+    return set(accumulate((len(squeezed(piece)) for piece in pieces), initial=0))
 
 
 def halves(row: str, column: int) -> tuple[str, str]:

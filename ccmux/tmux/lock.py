@@ -18,6 +18,23 @@ class WindowLock(NamedTuple):
     pane: str
     terminals: dict[str, int]  # by pane: the descriptors that hold the lock
 
+    def take(self) -> None:
+        if not wait_until(self._try_all, _LONGEST_WAIT):
+            raise CcmuxError(f"another ccmux command is still busy with the window of pane {self.pane}")
+
+    def release(self) -> None:
+        for descriptor in self.terminals.values():
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
+
+    def _try_all(self) -> bool:
+        try:
+            for descriptor in self.terminals.values():
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self.release()
+            return False
+        return True
+
 
 @contextmanager
 def lock_window(server: Server, pane: str) -> Iterator[WindowLock]:
@@ -31,18 +48,6 @@ def lock_window(server: Server, pane: str) -> Iterator[WindowLock]:
                 stack.callback(os.close, terminals[key])
         if pane not in terminals:
             raise CcmuxError(f"pane {pane} has gone, or its program has ended")
-        if not wait_until(lambda: _lock(list(terminals.values())), _LONGEST_WAIT):
-            raise CcmuxError(f"another ccmux command is still busy with the window of pane {pane}")
-        yield WindowLock(server, pane, terminals)
-
-
-def _lock(descriptors: list[int]) -> bool:
-    """All of them, or none."""
-    try:
-        for descriptor in descriptors:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        for descriptor in descriptors:
-            fcntl.flock(descriptor, fcntl.LOCK_UN)
-        return False
-    return True
+        lock = WindowLock(server, pane, terminals)
+        lock.take()
+        yield lock

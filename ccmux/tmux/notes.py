@@ -28,9 +28,11 @@ def kept_request(server: Server, pane: str) -> bytes | None:
         return None
 
 
-def keep_request(pane: str, data: bytes) -> Command:
+def keep_request(server: Server, pane: str, data: bytes) -> None:
     """In plain letters, since tmux does not give every text back as it was."""
-    return ("set-option", "-p", "-t", pane, REQUEST, base64.b64encode(zlib.compress(data)).decode())
+    server.run_privately(
+        ("set-option", "-p", "-t", pane, REQUEST, base64.b64encode(zlib.compress(data)).decode())
+    )
 
 
 def forget_request(server: Server, pane: str) -> None:

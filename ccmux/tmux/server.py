@@ -110,6 +110,10 @@ class Server:
                 return
         self._checked(self._source(commands), commands, check=False)
 
+    def run_privately(self, command: Command) -> None:
+        """Not on a command line, where other users could read it. It may fail."""
+        self._checked(self._source([command]), [command], check=False)
+
     def defaults(self, names: Sequence[str]) -> dict[str, str]:
         """The values that this tmux gives these options, asked of a server that lives for a moment."""
         with tempfile.TemporaryDirectory(prefix="ccmux-", dir="/tmp") as directory:

@@ -58,8 +58,8 @@ def test_requests_that_differ_only_out_of_sight_are_told_apart(tmux):
     first = talker.show()["request"]
     tmux.tmux("send-keys", "-t", talker.pane, "3")
     until(lambda: talker.notes)
+    second = until(lambda: talker.show()["request"], lambda request: request and request != first)
     assert "is gone" in tmux.ccmux("answer", "webapp", "yes", "--request", first["id"], check=False).stderr
-    second = talker.show()["request"]
     answers = [
         tmux.ccmux("answer", "webapp", "yes", "--request", second["id"], check=False) for _ in range(2)
     ]

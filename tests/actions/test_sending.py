@@ -1,9 +1,11 @@
 """`send`, with real keys in real panes."""
 
 import json
+import time
 
 import pytest
 
+from ccmux.model import iso_time
 from ccmux.speech import Saying, last_exchange, reply_to
 from tests.support.talker import Talker
 from tests.support.terminal import Terminal
@@ -128,3 +130,12 @@ def test_show_puts_no_earlier_reply_under_a_new_prompt(tmux, size):
     claude.prompt("Migrate" * size)
     shown = json.loads(tmux.ccmux("show", "webapp", "--json").stdout)
     assert (shown["prompt"], shown["reply"]) == ("Migrate" * size, None)
+
+
+def test_nor_what_was_said_while_the_prompt_was_queued(tmux):
+    claude = tmux.claude()
+    claude.work()
+    claude.say("Earlier")
+    queued_at = iso_time(time.time() - 2)
+    claude.record("attachment", timestamp=queued_at, attachment={"type": "queued_command", "prompt": "Next"})
+    assert [(one["prompt"], one["reply"]) for one in tmux.sessions()] == [("Next", None)]

@@ -41,3 +41,13 @@ def test_a_command_that_acts_does_not_guess(word, key, cause):
 def test_two_that_are_shown_alike_are_ambiguous():
     with pytest.raises(CcmuxError, match="several sessions: twin, twin"):
         select(SESSIONS, "twin")
+
+
+def test_the_name_of_a_session_that_has_ended_does_not_pass_to_anothers_label(tmux):
+    docs, api = tmux.claude("api"), tmux.claude("web")
+    for claude, name in ((docs, "docs"), (api, "api")):
+        claude.prompt()
+        claude.record("custom-title", customTitle=name)
+    api.record("cost-state")
+    api.kill()
+    assert "has ended; did you mean docs" in tmux.ccmux("send", "api", "Go", check=False).stderr

@@ -84,7 +84,7 @@ class _Console(Console):
     def _draw_box(self):
         width = os.get_terminal_size().columns
         if len(self.draft) > 800 or self.draft.count("\n") > 3:
-            rows = ["[Pasted text #1]"]
+            rows = [f"[Pasted text #1 +{self.draft.count(chr(10))} lines]"]
         else:
             lines = self.draft.split("\n")
             rows = [line[at : at + width - 4] for line in lines for at in range(0, len(line) or 1, width - 4)]
@@ -108,13 +108,16 @@ def _play(notes, script):
             file.write(json.dumps(what) + "\n")
 
     scribe.details["promptedAt"] = 1
+    is_queued = "queue" in quirks
+    scribe.prompt("Build it")
+    calls = [scribe.call("Bash", command=command) for command in commands if is_queued]
     for number, command in enumerate(commands, 1):
-        is_queued = "queue" in quirks
         if number == 1 or not is_queued:
             scribe.status("busy")
-            scribe.prompt("Build it")
             scribe.status("waiting", "permission prompt")
         note(command, console.ask_in_queue(command, f"   {number} of {len(commands)}" * is_queued))
+        if is_queued:
+            scribe.answer(calls[number - 1])
     scribe.prompt("Hello")
     scribe.say("Ready.")
     while True:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec.json import Decoder
+from msgspec.structs import replace
 
 from ccmux.screen import PLAN, OpenCall
 from ccmux.sources.codex.formats import calls
@@ -28,19 +29,15 @@ def open_calls(rollout: Rollout) -> Iterator[OpenCall]:
     if not (thread.calls or has_plan):
         return
     with suppress(OSError, Rewritten):
-        payloads, plan = _read(rollout.path, os.path.getsize(rollout.path), frozenset(thread.calls))
+        found, plan = _read(rollout.path, os.path.getsize(rollout.path), frozenset(thread.calls))
         if has_plan and plan:
             yield OpenCall(id=PLAN, name=PLAN, input={"text": plan})
-        for payload in payloads:
-            for number, (name, argument) in enumerate(_tools(payload)):
-                # A script can ask twice for the same, with only the end of a command between.
-                key = f"{payload.call_id} {number} {thread.command_ended_at}"
-                given = argument if isinstance(argument, dict) else {"input": argument}
-                yield OpenCall(id=key, name=name, input=given, asker=thread_label(thread))
+        asker, directory = thread_label(thread), thread.meta.cwd if thread.meta else None
+        yield from (replace(call, asker=asker, directory=directory) for call in found)
 
 
 @lru_cache(maxsize=16)  # the dashboard asks twice a second
-def _read(path: str, size: int, call_ids: frozenset[str]) -> tuple[list[Payload], str | None]:
+def _read(path: str, size: int, call_ids: frozenset[str]) -> tuple[list[OpenCall], str | None]:
     """Those calls, and the last plan."""
     tail, found, plan = Tail(path, max(size - END, 0)), {}, None
     while (lines := tail.read()) or tail.is_behind:
@@ -49,7 +46,13 @@ def _read(path: str, size: int, call_ids: frozenset[str]) -> tuple[list[Payload]
                 found[payload.call_id] = payload
             elif payload.item and payload.item.type == "Plan":
                 plan = decode(TEXT, payload.item.text)
-    return list(found.values()), plan
+    return [
+        OpenCall(
+            id=f"{key} {number}", name=name, input=given if isinstance(given, dict) else {"input": given}
+        )
+        for key, payload in found.items()
+        for number, (name, given) in enumerate(_tools(payload))
+    ], plan
 
 
 def _tools(call: Payload) -> list[tuple[str, Any]]:

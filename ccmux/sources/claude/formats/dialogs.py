@@ -42,6 +42,7 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
     return replace(
         dialog,
         choices=choices,
+        drawn_width=layout.width,
         place=int(place[1]) if place else None,
         yes=next((one.key for one in choices if _YES.fullmatch(one.text)), None),
         no=next((one.key for one in choices if _NO.fullmatch(one.text)), refusal),
@@ -70,8 +71,9 @@ def _unknown(layout: Layout) -> Dialog:
     return Dialog(
         kind=DialogKind.OTHER,
         text=text,
+        drawn_width=layout.width,
         gist=text if layout.has_top and is_drawn else "",
-        shortfall=Shortfall(drawn_width=layout.width, rows=hidden) if is_cramped else None,
+        shortfall=Shortfall(rows=hidden) if is_cramped else None,
         obstacle="ccmux does not know this dialog",
     )
 
@@ -81,7 +83,7 @@ def _question(rows: Sequence[str], layout: Layout) -> Dialog:
     lines = [line.strip() for line in prose(unquoted, layout.width - _MARGINS[DialogKind.QUESTION])]
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
     hidden = layout.hidden_rows
-    shortfall = None if hidden == 0 else Shortfall(drawn_width=layout.width, rows=hidden)
+    shortfall = None if hidden == 0 else Shortfall(rows=hidden)
     return Dialog(kind=DialogKind.QUESTION, text=text, gist=text.rpartition("\n")[2], shortfall=shortfall)
 
 
@@ -95,10 +97,10 @@ def _plan(rows: Sequence[str], layout: Layout, calls: Sequence[OpenCall]) -> Dia
     plan = dedent("\n".join(lines)).strip("\n")
     on_disk = next((call.input["text"] for call in calls if call.name == PLAN), None)
     is_scrolled, is_narrow = any(marks), len(lines) < len(shown)
-    if on_disk and _is_same_plan(plan, on_disk):
+    if on_disk and _is_same_plan(plan, on_disk, is_scrolled=is_scrolled):
         plan, is_scrolled, is_narrow = on_disk.strip("\n"), False, False
     hidden = None if is_scrolled or len(layout.choice_rows) < _PLAN_CHOICES else layout.hidden_rows
-    shortfall = Shortfall(drawn_width=layout.width, rows=hidden, is_narrow=is_narrow)
+    shortfall = Shortfall(rows=hidden, is_narrow=is_narrow)
     return Dialog(
         kind=DialogKind.PLAN,
         text=f"{_PLAN_HEADING}\n\n{plan}\n\nWould you like to proceed?",
@@ -107,10 +109,14 @@ def _plan(rows: Sequence[str], layout: Layout, calls: Sequence[OpenCall]) -> Dia
     )
 
 
-def _is_same_plan(shown: str, markdown: str) -> bool:
-    """Drawing changes only the marks and the numbers of lists, and may break a word."""
-    words = re.findall(r"[^\W\d_]{3,}", shown)
-    return bool(words) and all(word in markdown for word in words)
+def _is_same_plan(shown: str, markdown: str, *, is_scrolled: bool) -> bool:
+    """Drawing changes the marks, the numbers of lists and the fences of code, but no other letter."""
+
+    def letters(text: str) -> str:
+        return "".join(re.findall(r"[^\W\d_]+", re.sub(r"(?m)^ *(```.*|[a-z]{1,4}\. )", "", text)))
+
+    drawn, saved = letters(shown), letters(markdown)
+    return bool(drawn) and (drawn in saved if is_scrolled else drawn == saved)
 
 
 def _choice(layout: Layout, number: int, kind: DialogKind) -> Choice:

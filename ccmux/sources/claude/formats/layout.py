@@ -5,6 +5,7 @@ trusted: a rule that starts in the first column, and the cursor, which rests on 
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -16,6 +17,8 @@ from ccmux.sources.claude.formats.screen import box_rows
 CHOICE = re.compile(r" *(?:(?P<focus>❯) |[↑↓] )?(?P<key>\d+)\. (?P<text>.*)")
 _TOP = re.compile(r"─{20,}|▔{20,}")
 _RULE = re.compile(rf"(?P<line>─{{20,}}|▔{{20,}}|╌{{20,}})(?P<panel>{DIVIDER}.*)?")
+_SPELT_OUT = re.compile(r"<U\+([0-9A-F]{4})>")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffd]")
 _MORE_LINES = re.compile(r" {0,2}(?:[↑↓] (\d+) more lines?\b.*)")
 _MORE_CHOICES = re.compile(r" {0,4}(?:[↑↓] \d+ more|\+\d+ more options?)")
 
@@ -49,6 +52,12 @@ class Layout(Struct, frozen=True, kw_only=True):
         if counts:
             return sum(counts)
         return 0 if self.has_top and not any(map(_MORE_CHOICES.fullmatch, self.footer)) else None
+
+
+def as_typed(text: str) -> str:
+    """So that a text and its drawing compare: no invisible character is spelt out, and no control is left."""
+    text = _SPELT_OUT.sub(lambda match: chr(int(match[1], 16)), text)
+    return unicodedata.normalize("NFC", _CONTROL.sub("", text))
 
 
 def find_layout(screen: Screen) -> Layout:

@@ -241,7 +241,7 @@ def _attachment(at: float | None, record: Record) -> Events:
             yield from teammates
         elif attachment.command_mode in (None, "prompt") and not attachment.is_meta:
             yield ev.Steered(at)
-            yield from _own_words(at, text)
+            yield from _own_words(None, text)  # its time is when it was queued, not when the model got it
 
 
 def _call_started(at: float | None, record: Record) -> Events:

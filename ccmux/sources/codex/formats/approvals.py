@@ -6,21 +6,23 @@ At no size does the screen have a patch, an MCP call's arguments or a command's 
 import json
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
-from textwrap import indent
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ccmux.render.unwrap import may_be_wrapped, prose, squeezed
+from ccmux.render.calls import arguments_text
+from ccmux.render.unwrap import can_wrap_into, may_be_wrapped, one_line, prose, squeezed
 from ccmux.screen import Choice, Dialog, DialogKind, OpenCall, Shortfall
-from ccmux.sources.codex.formats.scripts import strings_in
 
 SCRIPT = "exec"  # the name of an OpenCall whose script cannot be read; its input has `input`
 _MARGINS = 4
 _VERBATIM = ("$ ", "Input: ")
-_PATCH_PATH = re.compile(r"^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$", re.M)
+_PATCH_PATH = re.compile(r"^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+)", re.M)
 _PATCH_BRACKET = re.compile(r"\A\s*\*\*\* Begin Patch\n|\n\*\*\* End Patch\s*\Z")
 _MCP_QUESTION = re.compile(r'Allowthe(.+)MCPservertoruntool"(.+?)"\?')
+_FOR_FILES = "Yes, and don't ask again for these files"
+_DRAWN_ARGUMENTS = 3
+_DRAWN_LENGTH = 45  # of an argument, at least
 _COMPUTED = "a script computes it, so what it does cannot be told"
 _UNRECORDED = "Codex shows only part of it, and no single call in its rollout fits"
 
@@ -34,7 +36,7 @@ def read_approval(
     asker = next((line.removeprefix("Thread: ") for line in lines if line.startswith("Thread: ")), None)
     dialog = Dialog(kind=DialogKind.PERMISSION, text="\n".join(lines), gist=lines[0], asker=asker)
     own = [call for call in calls if asker and call.asker and asker.startswith(call.asker)] or calls
-    is_patch = "following edits" in " ".join(lines[:2]) or any("these files" in one.text for one in choices)
+    is_patch = "following edits" in " ".join(lines[:2]) or any(one.text == _FOR_FILES for one in choices)
     if is_patch:
         return _patch(replace(dialog, text="\n".join([*lines, *body[start:]])), body, own)
     if body[0] == "Field 1/1":
@@ -43,46 +45,48 @@ def read_approval(
 
 
 def _command(dialog: Dialog, rows: Sequence[str], width: int, calls: Sequence[OpenCall]) -> Dialog:
-    shown = "\n".join(rows)
-    fitting = [(call, text) for call in calls for text in _commands(call) if _is_drawn_as(text, shown)]
-    gist = " ".join(shown.removeprefix("$ ").split())
-    if len({text for _, text in fitting}) == 1:
+    drawn = [_visible(row) for row in rows]
+    commands = [(call, text) for call in calls if (text := _command_of(call)) is not None]
+    fitting = [(call, text) for call, text in commands if can_wrap_into(_visible(f"$ {text}"), drawn)]
+    start = squeezed("".join(drawn[:-1]))  # the last row may only say how many are out of sight
+    lookalikes = [call for call, text in commands if squeezed(_visible(f"${text}")).startswith(start)]
+    scripts = [call for call in calls if _may_call(call, "exec_command")]
+    gist = one_line(rows).removeprefix("$ ")
+    dialog = replace(dialog, gist=gist, lookalikes=tuple(call.id for call in (*lookalikes, *scripts)))
+    if len({text for _, text in fitting}) == 1 and not scripts:
         call, command = fitting[0]
-        is_sole = all(other is call for other, _ in fitting)
-        directory = call.input.get("workdir") if is_sole else None
-        place = [f"Directory: {directory}", ""] if directory else []
-        text = "\n".join([dialog.text, *place, f"$ {command}"])
-        return replace(dialog, text=text, gist=gist, call=call.id if is_sole else None)
+        directories = sorted(
+            {f"Directory: {path}" for one, _ in fitting if (path := one.input.get("workdir"))}
+        )
+        text = "\n".join([dialog.text, *directories, *[""] * bool(directories), f"$ {command}"])
+        return replace(dialog, text=text, call=call.id if len(fitting) == 1 else None)
     is_narrow = may_be_wrapped(rows, width - _MARGINS)
-    may_have_tab = any(
-        re.search(r"\t|\\t", str(call.input["input"])) for call in calls if call.name == SCRIPT
-    )
+    may_have_tab = any(re.search(r"\t|\\t", str(script.input["input"])) for script in scripts)
     return replace(
         dialog,
-        text=f"{dialog.text}\n{shown}",
-        gist=gist,
-        shortfall=Shortfall(drawn_width=width, is_narrow=True) if is_narrow else None,
+        text="\n".join([dialog.text, *rows]),
+        shortfall=Shortfall(is_narrow=True) if is_narrow else None,
         withheld="a script computes it, and Codex does not draw its tabs" if may_have_tab else None,
     )
 
 
-def _commands(call: OpenCall) -> Iterator[str]:
-    if call.name == SCRIPT:  # any of its strings will do, since the screen has the last word
-        yield from strings_in(str(call.input["input"]))
-    elif isinstance(command := call.input.get("cmd") or call.input.get("command"), str):
-        yield command
+def _command_of(call: OpenCall) -> str | None:
+    command = call.input.get("cmd") or call.input.get("command")
+    return command if isinstance(command, str) and not call.name.startswith("mcp__") else None
 
 
-def _is_drawn_as(command: str, shown: str) -> bool:
-    def visible(text: str) -> str:
-        return "".join(filter(str.isprintable, squeezed(text)))
-
-    return visible(shown) == visible(f"${command}")
+def _visible(text: str) -> str:
+    """Without what Codex does not draw."""
+    return "".join(character for character in text if character.isprintable() or character == "\n")
 
 
 def _patch(dialog: Dialog, body: Sequence[str], calls: Sequence[OpenCall]) -> Dialog:
     destinations = squeezed("".join(body)).split("Destination:")[1:]
-    fitting = [(call, text) for call in calls if (text := _patch_of(call)) and _changes(text, destinations)]
+    patches = [(call, text) for call in calls if (text := _patch_of(call))]
+    # A command can change its directory first, so the ends of the paths may have to do.
+    fitting = [(call, text) for call, text in patches if _changes(text, destinations, call.directory)] or [
+        (call, text) for call, text in patches if _changes(text, destinations, None)
+    ]
     dialog = replace(dialog, gist=" ".join(["Edit:", *map(posixpath.basename, destinations)]))
     return _with_sole(dialog, fitting, [call for call in calls if _may_call(call, "apply_patch")])
 
@@ -91,15 +95,16 @@ def _patch_of(call: OpenCall) -> str | None:
     if call.name == "apply_patch":
         return _PATCH_BRACKET.sub("", str(call.input.get("input", "")))
     # Codex takes `apply_patch <<EOF` in a command for a patch too.
-    commands = () if call.name == SCRIPT else _commands(call)
-    return next((f"$ {command}" for command in commands if "*** Begin Patch" in command), None)
+    command = _command_of(call) or ""
+    return f"$ {command}" if "*** Begin Patch" in command else None
 
 
-def _changes(patch: str, destinations: Sequence[str]) -> bool:
+def _changes(patch: str, destinations: Sequence[str], directory: str | None) -> bool:
     """Whether it changes just those files. 0.142.2 names none."""
     files: list[list[str]] = []  # each with its new name, if it is moved
     for action, path in _PATCH_PATH.findall(patch):
-        ending = "/" + re.sub(r"^(\.\./|/)+", "", posixpath.normpath(squeezed(path)))
+        resolved = posixpath.normpath(squeezed(posixpath.join(directory or "", path)))
+        ending = "/" + re.sub(r"^(\.\./|/)+", "", resolved)
         if action == "Move to" and files:
             files[-1].append(ending)
         else:
@@ -114,9 +119,9 @@ def _mcp_call(dialog: Dialog, rows: Sequence[str], width: int, calls: Sequence[O
     question = _MCP_QUESTION.match(shown)
     name = _plain(f"mcp{question[1]}{question[2]}") if question else None
     named = [call for call in calls if call.name.startswith("mcp__") and name in (None, _plain(call.name))]
-    if len(named) > 1:
-        named = [call for call in named if _has_arguments(call, shown)]
-    fitting = [(call, "\n".join(_argument(*one) for one in call.input.items())) for call in named]
+    if question:
+        named = [call for call in named if _has_arguments(call, shown[question.end() :])]
+    fitting = [(call, arguments_text(call.input)) for call in named]
     dialog = replace(dialog, text="\n".join(lines), gist=lines[0] if lines else "")
     if question and len(fitting) == 1:  # in place of the few arguments that are drawn
         dialog = replace(dialog, text=f'Allow the {question[1]} MCP server to run tool "{question[2]}"?')
@@ -124,14 +129,18 @@ def _mcp_call(dialog: Dialog, rows: Sequence[str], width: int, calls: Sequence[O
 
 
 def _has_arguments(call: OpenCall, shown: str) -> bool:
-    """Whether each of its arguments that is drawn begins as it does there."""
-    starts = {name: squeezed(str(value))[:40] for name, value in call.input.items() if isinstance(value, str)}
-    return all(f"{name}:{start}" in shown for name, start in starts.items() if f"{name}:" in shown)
+    """Whether that is how its first few arguments are drawn. 0.142.2 draws none."""
 
+    def pattern(value: object) -> str:
+        if isinstance(value, dict | list | float):  # Codex spells these in its own way
+            return ".+?"
+        text = value if isinstance(value, str) else json.dumps(value)
+        start = re.escape(squeezed(_visible(text[:_DRAWN_LENGTH])))
+        return start if len(text) <= _DRAWN_LENGTH else f"{start}.*?"
 
-def _argument(name: str, value: object) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return f"{name}:\n{indent(text, '  ')}" if "\n" in text else f"{name}: {text}"
+    any_one = "|".join(f"{re.escape(squeezed(name))}:{pattern(value)}" for name, value in call.input.items())
+    count = min(len(call.input), _DRAWN_ARGUMENTS)
+    return not shown or re.fullmatch(f"(?:{any_one}){{{count}}}", _visible(shown)) is not None
 
 
 def _plain(name: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from ccmux.render.text import cells
-from ccmux.render.unwrap import indent_of, prose
+from ccmux.render.unwrap import indent_of, one_line, prose
 from ccmux.screen import ESCAPE, PLAN, Choice, Dialog, DialogKind, OpenCall, Screen, Shortfall
 from ccmux.sources.codex.formats import approvals
 from ccmux.sources.codex.formats.screen import FOOTER, box_rows, focused_chat
@@ -57,7 +57,7 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
     if first is None or not headings:
         is_cramped = all(indent_of(row) or not row or _CHOICE.fullmatch(row) for row in rows)
         return replace(
-            _unknown(rows), shortfall=Shortfall(drawn_width=width, rows=None) if is_cramped else None
+            _unknown(rows), drawn_width=width, shortfall=Shortfall(rows=None) if is_cramped else None
         )
 
     top, kind = headings[0]
@@ -76,11 +76,12 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
     )
     if hidden_lines or lacks_choices:
         rows_needed = int(hidden_lines[1]) if hidden_lines else None
-        dialog = replace(dialog, shortfall=Shortfall(drawn_width=width, rows=rows_needed))
+        dialog = replace(dialog, shortfall=Shortfall(rows=rows_needed))
     has_notes = _NOTES in rows[footer]
     return replace(
         dialog,
         choices=choices,
+        drawn_width=width,
         yes=None if kind is DialogKind.QUESTION else yes,
         no=None if kind is DialogKind.QUESTION else no,
         obstacle="its field for notes would take the key" if has_notes else None,
@@ -106,7 +107,7 @@ def _headings(rows: Sequence[str]) -> list[tuple[int, DialogKind]]:
     found = []
     for number in range(start, len(rows)):
         if indent_of(rows[number]) == 2:
-            texts = [" ".join(" ".join(rows[number : number + count]).split()) for count in (1, 2, 3, 4)]
+            texts = [one_line(rows[number : number + count]) for count in (1, 2, 3, 4)]
             found += [(number, kind) for kind, form in _HEADINGS.items() if any(map(form.fullmatch, texts))]
     return found
 

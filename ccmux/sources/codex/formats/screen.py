@@ -43,8 +43,9 @@ def box_rows(chat: Screen) -> range | None:
         return None
     has_sign = chat.rows[top].startswith((*_PROMPT_SIGNS, _SHELL_SIGN))
     # A prompt of the conversation has that sign too, and the cursor may be in a dialog below it.
-    footers = [number for number in range(row, len(chat.rows)) if FOOTER.fullmatch(chat.rows[number])]
-    return range(top, row + 1) if has_sign and not footers else None
+    is_one_block = all(chat.rows[top:row]) and bool(chat.rows[row + 1 :])  # then its last row is no footer
+    has_footer = any(map(FOOTER.fullmatch, chat.rows[row + is_one_block :]))
+    return range(top, row + 1) if has_sign and not has_footer else None
 
 
 def read_box(screen: Screen, session: Session) -> InputBox | None:

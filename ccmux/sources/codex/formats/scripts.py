@@ -11,14 +11,33 @@ from typing import Any
 
 from ccmux.sources.codex.formats.calls import STRING
 
-_TOKEN = re.compile(rf"\s+|//[^\n\r\u2028\u2029]*|/\*.*?\*/|({STRING}|[\w$]+(?:\.\d+)?|.)", re.S)
+_COMMENT = r"//[^\n\r\u2028\u2029]*|/\*.*?(?:\*/|\Z)"
+_TOKEN = re.compile(rf"\s+|{_COMMENT}|((?:String\.raw)?(?:{STRING})|[\w$]+(?:\.\d+)?|[=!]==?|.)", re.S)
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,6})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(\r\n|.))", re.S)
 _LETTER_ESCAPES = dict(zip("bfnrtv0", "\b\f\n\r\t\v\0", strict=True)) | dict.fromkeys(("\n", "\r\n"), "")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
-_HARMLESS = frozenset({"await", "text", "JSON", "Promise", "null", "(", ")", ",", ";", "]"})
-_MEMBERS = frozenset({"stringify", "all", "allSettled", "output", "content", "text", "exit_code"})
-_DECLARATIONS = ("const", "let", "var")
-_QUOTES = ('"', "'", "`")
+_HARMLESS = frozenset(
+    {
+        "await",
+        "text",
+        "console",
+        "JSON",
+        "Promise",
+        "typeof",
+        "if",
+        "else",
+        "null",
+        "undefined",
+        "true",
+        "false",
+    }
+    | {"==", "===", "!=", "!==", *"(){}],;?:!&|+"}
+)
+_WAYS_TO_CODE = re.compile(r"constructor|prototype|caller|arguments|__")  # as members, they can run any text
+_PRINTED_NAME = re.compile(r"\$\{([\w.]+)\}")
+_DECLARATIONS = ("const", "let")
+_RAW = "String.raw`"
+_QUOTES = ('"', "'", "`", _RAW)
 
 
 def literal_calls(script: str) -> list[tuple[str, Any]] | None:
@@ -29,14 +48,6 @@ def literal_calls(script: str) -> list[tuple[str, Any]] | None:
         return None
 
 
-def strings_in(script: str) -> Iterator[str]:
-    for token in _TOKEN.findall(script):
-        try:
-            yield _string(token)
-        except ValueError:
-            continue
-
-
 class _Reader:
     def __init__(self, script: str) -> None:
         self._tokens = [token for token in reversed(_TOKEN.findall(script)) if token]
@@ -44,7 +55,7 @@ class _Reader:
         self._names = {"tools", *_HARMLESS}
 
     def calls(self) -> Iterator[tuple[str, Any]]:
-        previous = ""
+        previous, depth = "", 0
         while self._tokens:
             token = self._tokens.pop()
             if token == "tools":
@@ -54,25 +65,33 @@ class _Reader:
                 argument = {} if self._tokens[-1] == ")" else self._literal()
                 self._expect(")")
                 yield name, argument
-            elif token in _DECLARATIONS:
+            elif token in _DECLARATIONS and depth == 0:  # one in a block would not hide a global such as eval
                 self._declare()
-            elif token == ".":
-                self._expect(*_MEMBERS)
-            elif token.startswith(_QUOTES):
-                _string(token)
-            elif not (token in self._names or _NUMBER.fullmatch(token) or (previous, token) == ("(", "[")):
+            elif not self._is_harmless(token, previous):
                 raise ValueError(token)
-            previous = token
+            previous, depth = token, depth + {"{": 1, "}": -1}.get(token, 0)
+
+    def _is_harmless(self, token: str, previous: str) -> bool:
+        following = self._tokens[-1] if self._tokens else ""
+        if token == ".":
+            return self._tokens.pop().isidentifier() and not _WAYS_TO_CODE.match(following)
+        if token == "[":  # a list or a place in one, but never a member whose name is computed
+            return previous == "(" or (following.isdecimal() and self._tokens[-2] == "]")
+        if token.startswith(_QUOTES):
+            return "${" not in _PRINTED_NAME.sub("", token) and len(token) > 1
+        is_key = previous in ("{", ",") and following == ":" and token.isidentifier()
+        return is_key or token in self._names or _NUMBER.fullmatch(token) is not None
 
     def _declare(self) -> None:
-        name = self._tokens.pop()
-        if name in self._names or not name.isidentifier():
-            raise ValueError(name)
+        first = self._tokens.pop()
+        names = [self._tokens.pop() for _ in self._until("]")] if first == "[" else [first]
+        if any(name in self._names or not name.isidentifier() for name in names):
+            raise ValueError(first)
         self._expect("=")
-        self._names.add(name)
-        if self._tokens[-1].startswith(_QUOTES):
-            self._strings[name] = _string(self._tokens.pop())
-            self._expect(";")
+        self._names.update(names)
+        is_text = self._tokens[-1].startswith(_QUOTES) and first != "["
+        if is_text and self._tokens[-2] in (";", "await", "text", *_DECLARATIONS):
+            self._strings[first] = _string(self._tokens.pop())
 
     def _literal(self) -> Any:
         token = self._tokens.pop()
@@ -119,8 +138,10 @@ def _string(token: str) -> str:
             raise ValueError(match[0])
         return _LETTER_ESCAPES.get(match[4], match[4])
 
+    if token.startswith(_RAW) and "${" not in token:
+        return token[len(_RAW) : -1]
     is_computed = token.startswith("`") and "${" in _ESCAPE.sub("", token)
-    if len(token) < 2 or not token.startswith(_QUOTES) or is_computed:
+    if len(token) < 2 or token[0] not in "\"'`" or is_computed:
         raise ValueError(token)
     text = _ESCAPE.sub(character, token[1:-1])
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins the halves of an emoji

@@ -34,7 +34,7 @@ def call(name, asker=None, **given):
 
 @pytest.mark.parametrize("name", ["long-command", "full-row", "create-file", "edit-file"])
 def test_rows_that_may_be_wrapped_are_not_joined_by_guessing(name):
-    assert read_dialog(screen(name)).shortfall == Shortfall(drawn_width=80, is_narrow=True)
+    assert read_dialog(screen(name)).shortfall == Shortfall(is_narrow=True)
 
 
 COMMENTED = "touch notes # this only makes an empty file, and never does anything such as\nrmdir build"
@@ -73,11 +73,28 @@ def test_the_disk_has_what_the_screen_lacks(name, on_disk, text):
         ("full-row", [call("Bash", command=COMMENTED), call("Bash", command=COMMENTED.replace("\n", " "))]),
         ("create-file", [call("Write", file_path="/srv/an.txt", content=WORDS)]),
         ("create-file", [call("Write", file_path="/srv/n.txt", content="other")]),
+        ("full-row", [call("Bash", command=COMMENTED.replace("touch notes", "touchnotes"))]),
+        ("replace-all", [call("Edit", file_path="/srv/f.txt", old_string="old one\n", new_string="other\n")]),
         ("tall-plan", [call("plan", text="Another plan")]),
     ],
 )
 def test_a_call_that_may_be_another_does_not_count(name, calls):
-    assert read_dialog(screen(name), calls) == read_dialog(screen(name))
+    assert replace(read_dialog(screen(name), calls), lookalikes=()) == read_dialog(screen(name))
+
+
+def test_an_edit_keeps_the_lines_around_it():
+    on_disk = call("Edit", file_path="/srv/f.txt", old_string="old", new_string="new", replace_all=True)
+    assert "3  bottom" in read_dialog(screen("replace-all"), [on_disk]).text
+
+
+@given(st.sampled_from(["full-row", "replace-all", "tall-plan", "diff-panel"]), st.sets(st.integers(0, 29)))
+def test_a_frame_that_is_half_drawn_can_be_read(name, missing):
+    real, calls = (
+        screen(name),
+        [call("Bash", command="x"), call("Edit"), call("mcp__a__b"), call("plan", text="x")],
+    )
+    rows = tuple("" if number in missing else row for number, row in enumerate(real.rows))
+    assert isinstance(read_dialog(replace(real, rows=rows), calls).text, str)
 
 
 def test_the_diff_panel_is_no_part_of_it():

@@ -55,9 +55,8 @@ def test_network_access_is_granted_once_and_refused_without_blocking_the_host():
     ("name", "on_disk", "text"),
     [
         ("narrow", call("exec_command", cmd="touch a\tb", workdir="/srv"), "Directory: /srv\n\n$ touch a\tb"),
-        ("narrow", call("exec", input='for (const c of ["touch a\\tb"]) run(c)'), "$ touch a\tb"),
         ("patch", call("apply_patch", input=PATCH), "*** Add File: sub/g.txt\n+a\n+b\n+c\n+d"),
-        ("mcp", call("mcp__lab__pause", name="open", notes="a\nb", more=[1]), "notes:\n  a\n  b\nmore: [1]"),
+        ("mcp", call("mcp__lab__pause", name="open", notes="word " * 30 + "\nb"), "word \n  b"),
         ("plan", call("plan", text="1. Fix it\n"), "1. Fix it\n\nImplement this plan?"),
     ],
 )
@@ -74,6 +73,9 @@ def test_the_rollout_has_what_the_screen_lacks(name, on_disk, text):
         ("patch", [call("apply_patch", input=PATCH), call("apply_patch", input=PATCH.replace("+d", "+e"))]),
         ("patch", [call("apply_patch", input=PATCH), call("exec", input="tools.apply_patch(make())")]),
         ("mcp", [call("mcp__lab__other", name="open")]),
+        ("mcp", [call("mcp__lab__pause", n=2)]),
+        ("mcp", [call("mcp__lab__pause", name="shut", notes="word " * 30)]),
+        ("narrow", [call("exec", input='tools.exec_command({cmd: make("touch a\\tb")})')]),
         ("plan", []),
         ("approval", []),
         ("tall", [call("exec_command", cmd="touch a\n" + "true\n" * 30 + "last")]),
@@ -81,6 +83,21 @@ def test_the_rollout_has_what_the_screen_lacks(name, on_disk, text):
 )
 def test_what_is_not_known_whole_is_cut(name, calls):
     assert read_dialog(screen(f"codex-{name}"), calls).cut
+
+
+def test_a_string_of_a_script_cannot_join_lines_that_are_drawn_apart():
+    real = screen("codex-permissions")
+    rows = ["  Would you like to run the following command?", "", "  $ echo these files #", "  touch x", ""]
+    rows += [
+        "› 1. Yes, proceed (y)",
+        "  2. Yes, and don't ask again for `echo these files` (p)",
+        "  3. No (esc)",
+    ]
+    shown = replace(real, rows=(*rows, "", real.rows[-1]), cursor=(80, len(rows) + 1))
+    dialog = read_dialog(
+        shown, [call("exec", input='tools.exec_command({cmd: f("echo these files # touch x")})')]
+    )
+    assert dialog.text.endswith("#\ntouch x") and not dialog.cut
 
 
 def test_a_prompt_would_reach_neither_a_subagent_nor_a_side_chat():

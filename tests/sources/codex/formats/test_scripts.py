@@ -22,6 +22,11 @@ from ccmux.sources.codex.formats.scripts import literal_calls
             "const cmd = 'it\\'s \\ud83c\\udf89'; await Promise.all([tools.a({cmd}), tools.b()])",
             [("a", {"cmd": "it's 🎉"}), ("b", {})],
         ),
+        (
+            "const p = String.raw`a\\b`\nconst [r] = await Promise.all([tools.a(p)])\n"
+            'if (r.ok) { console.log(`${r.x}`) } else text(typeof r === "string" ? r : {a: r.content[0]})',
+            [("a", "a\\b")],
+        ),
     ],
 )
 def test_literal_calls_are_read(script, calls):
@@ -43,6 +48,10 @@ def test_literal_calls_are_read(script, calls):
         '/"/; tools.a("y"); /"/; tools.a("x")',
         '// \u2028 eval("y")\ntools.a("x")',
         'tools.a("x"',
+        '{ const eval = 1 }; eval("tools.a(1)"); tools.a("x")',
+        'text(`${tools.a("y")}`); tools.a("x")',
+        'const p = "x"\n.repeat(2); tools.a(p)',
+        'let p = "x"; p += "y"; tools.a(p)',
     ],
 )
 def test_any_other_script_is_not(script):
