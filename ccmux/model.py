@@ -89,6 +89,7 @@ class Internal(Struct, frozen=True, kw_only=True):
     is_recurring: bool = False  # a timer or a monitor began the turn, and will begin more
     is_at_limit: bool = False  # it failed on a usage limit
     heard_at: float | None = None  # when it last took or queued a prompt of the user's
+    entered_at: float | None = None  # when a prompt last left its box, even if a hook then refused it
     is_unrecorded: bool = False  # no record of a prompt will be seen
     is_main_at_work: bool = False  # its main agent is in a turn
     subagents_in_reach: tuple[str, ...] = ()  # those that its pane may be showing, by their names there

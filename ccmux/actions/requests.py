@@ -19,7 +19,7 @@ from ccmux.screen import Dialog, DialogKind, Request, Screen, Shortfall
 from ccmux.system.loop import wait_until
 from ccmux.tmux import notes
 from ccmux.tmux.capture import capture
-from ccmux.tmux.enlarging import enlarging
+from ccmux.tmux.enlarging import enlarging, has_selection
 from ccmux.tmux.lock import WindowLock, lock_window
 
 _WIDTHS = (1000, 4400, 9000)  # Claude Code draws lines of up to 4,000 characters, each of up to two cells
@@ -27,6 +27,7 @@ _MOST_ROWS = 9000
 _MOST_CELLS = 12_000_000
 _SPARE_ROWS = 60
 _STEPS = 5
+_SELECTED = "its pane is too small, and cannot be enlarged while text is selected in that window"
 _LONGEST_REDRAW = 5.0
 _LONGEST_RETURN = 3.0
 _CELLS_A_SECOND = 500_000  # a slow redraw
@@ -90,6 +91,8 @@ class RequestReader:
                 0 <= time.time() - kept.at < trusting or self._is_current(kept, in_sight, to_answer)
             ):
                 dialog = kept.dialog
+            elif has_selection(self._lock):
+                dialog = replace(in_sight, shortfall=None, withheld=_SELECTED)
             else:
                 dialog = self._read_enlarged(in_sight)
                 wait_until(lambda: self.in_sight() == in_sight, _LONGEST_RETURN)

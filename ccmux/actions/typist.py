@@ -18,11 +18,10 @@ from ccmux.tmux.lock import WindowLock
 
 _ENTER = "\r"
 _OPEN_ENDED = re.compile(r"\A\W|[@$]|\\\Z")  # a last word after which Enter may complete it, or add a line
-_IMAGE = re.compile(r"\.(png|jpe?g|gif|webp)\b", re.I)  # Claude Code drops an Enter while it loads one
 _REACTION = 1.5  # an agent that has read a key, and computes no more, has drawn its effect by then
 _LONGEST_REACTION = 15.0
 _MOST_ERASING = 100
-_NO_ENTER = "does not send on Enter, or a hook has refused the prompt, so nothing was sent"
+_MOST_ENTERS = 2  # Claude Code drops one while it loads an image, or has removed invisible characters
 
 
 class _Stuck(Exception):
@@ -59,23 +58,19 @@ class Typist:
         paste = pasted(self._text + " " * bool(needs_space))
         for _ in range(ATTEMPTS):
             # At rest no dialog can open, so Enter goes along, and no key of the user's can come between.
-            with_enter = self._session.state in AT_REST and not (
-                self._is_command or _IMAGE.search(self._text)
-            )
+            with_enter = self._session.state in AT_REST and not self._is_command
             if self._press(paste + _ENTER * with_enter):
                 break
             self.wait_for_empty_box()
         else:
             raise self._error("keeps changing its screen, so nothing was sent")
         try:
-            if with_enter:
-                self._see_it_leave(has_arrived)
-            else:
+            if not (with_enter and self._has_left(has_arrived)):
                 self._enter(has_arrived)
         except _Stuck as trouble:
-            remark = self._take_out()
+            # Not after the text is taken out: Codex puts that into its history too.
             if not has_arrived():
-                raise self._error(f"{trouble}{remark}") from None
+                raise self._error(f"{trouble}{self._take_out()}") from None
         except KeyboardInterrupt:
             self._take_out()
             raise
@@ -86,18 +81,17 @@ class Typist:
             return ""
         return "; it is back in the input box" if self._keyboard.was_touched else self._take_out()
 
-    def _see_it_leave(self, has_arrived: Callable[[], bool]) -> None:
+    def _has_left(self, has_arrived: Callable[[], bool]) -> bool:
         def has_begun() -> bool:
             if has_arrived():
                 return True
             now = self._feed.successor(self._session)
-            return now.is_at_work or now.since != self._session.since
+            return now.is_at_work or now.internal.entered_at != self._session.internal.entered_at
 
         if self._await(has_begun):
-            return
+            return True
         box = self._box()
-        if self._holds(box) or (box and not box.is_empty and not self._keyboard.was_touched):
-            raise _Stuck(_NO_ENTER)
+        return box is None or box.is_empty or (self._keyboard.was_touched and not self._holds(box))
 
     def _enter(self, has_arrived: Callable[[], bool]) -> None:
         def has_landed() -> bool:
@@ -105,15 +99,20 @@ class Typist:
             return self._holds(box) or (box is None and self._field_keys() is not None)
 
         self._await(has_landed)
+        enters = 0
         for _ in range(ATTEMPTS):
             self._wait_for_user()
-            if not self._holds(before := self._box()):
+            before = self._box()
+            if before is None or not self._holds(before):
                 break
+            if enters == _MOST_ENTERS or before.text.endswith("\n"):
+                cause = "has not accepted the command" if self._is_command else "does not send on Enter"
+                raise _Stuck(f"{cause}, so nothing was sent")
             if self._press(_ENTER):
+                enters += 1
                 self._await_change(before)
-                if self._holds(self._box()) and not has_arrived():
-                    raise _Stuck(_NO_ENTER)
-                return
+                if has_arrived() or not self._holds(self._box()):
+                    return
         raise _Stuck("was interrupted by a dialog or by typing, so nothing was sent")
 
     def _take_out(self) -> str:

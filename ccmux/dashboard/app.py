@@ -225,6 +225,7 @@ class Dashboard(App[Session]):
 
     def action_scroll_detail(self, direction: int) -> None:
         self.detail.turn(direction)
+        self.on_detail_view_request_shown()
 
     def action_answer(self, key: str) -> None:
         session, request = self.fleet.selected, self.detail.request

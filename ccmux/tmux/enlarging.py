@@ -13,6 +13,11 @@ from ccmux.tmux.lock import WindowLock
 _LARGEST_WINDOW = 10_000  # tmux's limit, for both sides
 
 
+def has_selection(lock: WindowLock) -> bool:
+    """Whether text is selected in any of the window's panes. A new size would undo that."""
+    return "1" in lock.server.run(("list-panes", "-t", lock.pane, "-F", "#{selection_present}"))
+
+
 @contextmanager
 def enlarging(lock: WindowLock) -> Iterator[Callable[[int, int], None]]:
     """Yields a function that gives the pane about that many columns and rows."""

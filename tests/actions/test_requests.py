@@ -67,6 +67,16 @@ def test_requests_that_differ_only_out_of_sight_are_told_apart(tmux):
     assert talker.notes == [[commands[0], "No"], [commands[1], "Yes"]]
 
 
+def test_a_selection_in_that_window_is_not_undone(tmux):
+    talker = Talker(tmux, commands=[tall()])
+    neighbour = tmux.new_pane("split-window", "-d", "-t", talker.pane)
+    tmux.tmux("copy-mode", "-t", neighbour, ";", "send-keys", "-t", neighbour, "-X", "begin-selection")
+    tmux.tmux("send-keys", "-t", neighbour, "-X", "cursor-down")
+    assert talker.show()["request"]["cut"] and tmux.format("#{selection_present}", neighbour) == "1"
+    tmux.tmux("send-keys", "-t", neighbour, "-X", "cancel")
+    until(lambda: tall() in talker.show()["request"]["text"])
+
+
 def test_what_no_size_shows_can_be_refused_but_not_approved(tmux):
     talker = Talker(tmux, commands=["(value cannot be shown in full — approval withheld)"])
     assert talker.show()["request"]["cut"]

@@ -61,6 +61,8 @@ def test_beside_claude_code_it_is_prompted_answered_found_and_resumed():
         until(lambda: show()["reason"], "interrupted")
         assert [(lab.project() / name).exists() for name in ("one", "two")] == [True, False]
         assert ccmux("send", codex.id, "--wait", "Two\nlines [[ say again ]]").strip() == "again"
+        with pytest.raises(RuntimeError, match="has not accepted the command"):
+            ccmux("send", codex.id, "--command", "/nosuch")
         codex.exit()
         until(
             lambda: [one["state"] for one in json.loads(ccmux("history", "quokka", "--json"))["sessions"]],

@@ -98,3 +98,11 @@ def test_several_questions_in_a_row_and_a_queued_prompt():
         pane.wait_screen("Queued|queued")
         lab.release("think")
         assert sender.communicate(timeout=60) == ("Done.\n", "") and not show(pane)["agents"]
+
+
+@pytest.mark.parametrize("version", ["2.1.100", "2.1.358"])
+def test_prompts_whose_first_enter_is_dropped(version):
+    with Lab(version) as lab:
+        pane = lab.start_claude()
+        for number, text in enumerate(("Hello", "Again", "Call \u202a+1 555\u202c")):
+            assert ccmux(lab, "send", pane.id, "--wait", f"{text} [[ say r{number} ]]") == f"r{number}\n"

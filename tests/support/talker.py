@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import sys
+import time
 from pathlib import Path
 
 from ccmux.demo.console import Console
@@ -124,7 +125,7 @@ def _play(notes, script):
         scribe.status("busy" if "busy" in quirks else "idle")
         prompt = console.listen(None).rstrip()
         note(prompt)
-        scribe.status("busy")
+        scribe.status("busy", promptedAt=round(time.time() * 1000))
         if prompt == "refuse me":  # as a hook does
             console.draft = prompt
             continue

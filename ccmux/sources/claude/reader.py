@@ -22,6 +22,7 @@ from ccmux.sources.claude.setup import read_setup
 from ccmux.sources.claude.startup import StartupDialog
 from ccmux.sources.claude.state_keeper import StateKeeper
 from ccmux.sources.claude.tasks import TaskList
+from ccmux.sources.decoding import seconds
 from ccmux.system.files import modified
 from ccmux.system.watch import Pace
 from ccmux.system.watcher import WatchGroup
@@ -136,6 +137,7 @@ class SessionReader:
             internal=Internal(
                 event_at=verdict.event_at,
                 heard_at=main.heard_at,
+                entered_at=seconds(listing.file.prompted_at) if listing.file else None,
                 is_unrecorded=setup.is_set("CLAUDE_CODE_SKIP_PROMPT_HISTORY"),
                 is_main_at_work=main.turn is Turn.OPEN,
                 is_nested=listing.is_nested,
