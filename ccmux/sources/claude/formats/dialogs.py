@@ -6,7 +6,7 @@ from textwrap import dedent
 
 from msgspec.structs import replace
 
-from ccmux.render.unwrap import glue, indent_of, prose
+from ccmux.render.unwrap import glue, indent_of, may_be_wrapped, prose
 from ccmux.screen import ESCAPE, PLAN, Choice, Dialog, DialogKind, OpenCall, Screen, Shortfall
 from ccmux.sources.claude.formats.layout import CHOICE, Layout, find_layout
 from ccmux.sources.claude.formats.permissions import read_permission
@@ -91,7 +91,9 @@ def _plan(rows: Sequence[str], layout: Layout, calls: Sequence[OpenCall]) -> Dia
     rules = [number for number, row in enumerate(rows) if _PLAN_RULE.fullmatch(row)]
     start, end = (rules[0] + 1, rules[1]) if len(rules) > 1 else (1, len(rows) - 1)
     edge = layout.width - _MARGINS[DialogKind.PLAN]
-    marks = [_PLAN_SCROLLED.fullmatch(row) if len(row) > edge else None for row in rows[start:end]]
+    marks = [
+        _PLAN_SCROLLED.fullmatch(row) if may_be_wrapped([row], edge) else None for row in rows[start:end]
+    ]
     shown = [mark[1] if mark else row for mark, row in zip(marks, rows[start:end], strict=True)]
     lines = prose(shown, edge)
     plan = dedent("\n".join(lines)).strip("\n")

@@ -82,6 +82,12 @@ def test_a_call_that_may_be_another_does_not_count(name, calls):
     assert replace(read_dialog(screen(name), calls), lookalikes=()) == read_dialog(screen(name))
 
 
+def test_the_mark_of_a_scrolled_plan_is_found_after_wide_letters():
+    real = screen("tall-plan")
+    rows = tuple(row.replace("14. step" + " " * 12, "14. 日本語日本語日本") for row in real.rows)
+    assert rows != real.rows and read_dialog(replace(real, rows=rows)).cut
+
+
 def test_an_edit_keeps_the_lines_around_it():
     on_disk = call("Edit", file_path="/srv/f.txt", old_string="old", new_string="new", replace_all=True)
     assert "3  bottom" in read_dialog(screen("replace-all"), [on_disk]).text
