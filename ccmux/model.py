@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 SCHEMA = 1
+CUT_OFF = "cut off"  # the `reason` of an idle session whose last turn died with its process
 _TIME_KEYS = frozenset({"since", "started", "active", "resumes"})
 
 
@@ -206,6 +207,7 @@ class Pane(Struct, frozen=True, kw_only=True):
     title: str = ""  # the program's own, even while ccmux shows another
     tty: str = ""
     token: str = ""  # the last that a host has sent through its title
+    cut_off: str = ""  # "ID TIME": that conversation was opened here again then, having been cut off
     is_current: bool = False  # where keys go in its tmux session
     is_shown: bool = False  # its window is the current one of a tmux session
 

@@ -20,6 +20,11 @@ class Program(Struct, frozen=True, kw_only=True):
     relayed_title: str | None = None  # a Python pattern that knows it by title alone: `frame` and `name`
     attach: tuple[str, ...] | None = None  # followed by a job's id, the command that opens that job
     resume: tuple[str, ...] | None = None  # followed by a session's id, the command that opens it again
+    # Python patterns for names of variables: those that choose its provider or account, and that restrict it.
+    account_variables: str = "HOME"
+    limit_variables: str = "(?i:(https?|all)_proxy)"
+    config_variable: str | None = None  # names its config directory
+    widening_flags: tuple[str, ...] = ()  # it can only do less without them
     read_dialog: Callable[[Screen, Sequence[OpenCall]], Dialog] | None = None  # if it is known to wait
     read_box: Callable[[Screen, Session], InputBox | None] | None = None  # None unless keys would go to it
     undo_keys: tuple[str, ...] = ()  # to try in turn, until a paste is out of the box; none stops a turn

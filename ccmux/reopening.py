@@ -1,5 +1,7 @@
 """What it takes to open a conversation again, and where. These values are stored: see docs/restore.md."""
 
+from _blake2 import blake2b  # what hashlib has under that name, without the megabytes of OpenSSL
+
 from msgspec import Struct
 
 
@@ -8,11 +10,28 @@ class Reopening(Struct, frozen=True, kw_only=True):
     id: str
     directory: str
     transcript: str
-    variables: dict[str, str] = {}  # that lead to its config directory
+    variables: dict[str, str] = {}  # its config directory, and those whose values are no secret
     flags: tuple[str, ...] = ()  # with their values: those that a resume would lose, and are safe to store
-    dropped: tuple[str, ...] = ()  # the names of flags whose values are not
+    dropped: tuple[str, ...] = ()  # the names of flags whose values are not, or that are unknown
     skips_permissions: bool = False
     sandboxed: bool = False
+    digests: dict[str, str] | None = None  # of the other variables that matter; None if they are not known
+    executable: str | None = None
+    wrapper: str | None = None  # what it ran under, which may have confined it
+    started: float | None = None  # its process; None if the monitor never saw one
+    was_cut_off: bool = False  # in mid-turn. The transcript says so, once it has ended
+
+    @property
+    def was_seen(self) -> bool:
+        return self.started is not None
+
+
+def digest(conversation_id: str, value: str) -> str:
+    """Salted with the id. Empty for a variable that is not set."""
+    return (
+        value
+        and blake2b(f"{conversation_id} {value}".encode(errors="surrogateescape"), digest_size=8).hexdigest()
+    )
 
 
 class Place(Struct, frozen=True, kw_only=True):
@@ -27,3 +46,15 @@ class Place(Struct, frozen=True, kw_only=True):
 class Placed(Struct, frozen=True):
     conversation: Reopening
     place: Place
+
+
+class Lost(Struct, frozen=True, kw_only=True):
+    """One that ended with an earlier tmux server, as `restore` lists it. This one is not stored."""
+
+    conversation: Reopening
+    place: Place
+    name: str
+    prompt: str | None = None
+    command: str | None = None
+    lost_limits: tuple[str, ...] = ()
+    problem: str | None = None  # why it is not to be started

@@ -1,28 +1,32 @@
-"""Starting an agent in a pane. The command is typed at the user's shell, to which they return afterwards."""
+"""Opening a conversation again in a pane, and never twice."""
 
+import json
 import os
 import shlex
 import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
+from itertools import pairwise
+
+import msgspec
 
 from ccmux.actions.far import attach_words
+from ccmux.actions.launching import program_of
+from ccmux.engine.record import remembered
 from ccmux.errors import CcmuxError
 from ccmux.model import BUSY, Session, State
 from ccmux.monitor.feed import Feed
+from ccmux.monitor.lifecycle import command_line
 from ccmux.reopening import Reopening
-from ccmux.sources.registry import PROGRAMS
+from ccmux.sources.base import Source
+from ccmux.sources.registry import PROGRAMS, source_for_file
 from ccmux.system.loop import wait_until
-from ccmux.system.processes import ProcessTable, is_computing
+from ccmux.system.processes import ProcessTable
 from ccmux.system.stored import locked
-from ccmux.tmux.keyboard import Keyboard
-from ccmux.tmux.lock import lock_window
-from ccmux.tmux.places import new_window
+from ccmux.tmux import notes
 from ccmux.tmux.server import Server
 
-_CLEAR_LINE = "\x05\x15"  # C-e C-u, or something half typed would become part of the command
-_SECOND_LOOK = 0.05
-_LONGEST_SHELL_START = 10.0
+HANDED_OVER = "--handed-over"  # `resume` then takes the conversation from tmux
 _LONGEST_AGENT_START = 20.0
 _STEADY = 3.0  # a process that has not said what it does is given this long to change its id
 
@@ -32,63 +36,48 @@ def one_at_a_time(server: Server) -> AbstractContextManager[None]:
     return locked(os.path.dirname(server.socket))
 
 
-def command_text(words: Sequence[str], variables: Mapping[str, str]) -> str:
-    return " ".join(
-        [*(f"{name}={shlex.quote(value)}" for name, value in variables.items()), shlex.join(words)]
-    )
-
-
 def attach_command(session: Session) -> Sequence[str] | None:
     """What shows a session that has no pane here: a job, or one in a host's tmux."""
     return attach_words(session) if session.host else PROGRAMS[session.program].attach_command(session)
 
 
-def resume_command(conversation: Reopening) -> str:
-    program = PROGRAMS.get(conversation.program)
-    if program is None or program.resume is None:
-        raise CcmuxError(f"this ccmux cannot resume a session of {conversation.program}")
-    return command_text([*program.resume, conversation.id, *conversation.flags], conversation.variables)
+def source_of(feed: Feed, conversation: Reopening) -> Source:
+    return feed.sources.get(conversation.program) or source_for_file(conversation.transcript)
+
+
+def past_conversation(feed: Feed, session: Session) -> Reopening:
+    """As the monitor last saw it, or else as the agent's own resume would open it."""
+    if (plain := feed.sources[session.program].reopening(session)) is None:
+        raise CcmuxError("its directory is not on record")
+    conversation = plain
+    if seen := remembered(plain.id, feed.warn):
+        conversation = msgspec.structs.replace(seen, transcript=plain.transcript)  # it may have moved
+    require_reopenable(conversation)
+    return source_of(feed, conversation).as_it_ended(conversation)
 
 
 def require_reopenable(conversation: Reopening) -> None:
-    if conversation.sandboxed:
-        raise CcmuxError("it ran in a sandbox, which ccmux cannot set up")
+    program_of(conversation)
     if not os.path.isdir(conversation.directory):
         raise CcmuxError(f"its directory is missing: {conversation.directory}")
     if not os.path.exists(conversation.transcript):
         raise CcmuxError(f"its transcript is missing: {conversation.transcript}")
 
 
-def run_at_prompt(server: Server, pane: str, command: str, directory: str | None) -> None:
-    pid = server.expand("#{pane_pid}", pane)
-
-    def is_at_prompt() -> bool:
-        is_idle = pid.isdecimal() and not is_computing(int(pid))
-        return is_idle and ProcessTable().is_at_prompt(int(pid), keyboard.aim())
-
-    def stays_at_prompt() -> bool:
-        """Between two commands of its start-up files, a shell seems to be there too."""
-        was_there = is_at_prompt()
-        time.sleep(_SECOND_LOOK)
-        return was_there and is_at_prompt()
-
-    with lock_window(server, pane) as lock:
-        keyboard = Keyboard(lock)
-        if not wait_until(stays_at_prompt, _LONGEST_SHELL_START):
-            raise CcmuxError(f"pane {pane} is not at a shell's prompt")
-        if directory and server.expand("#{pane_current_path}", pane) != os.path.realpath(directory):
-            command = f"cd {shlex.quote(directory)} && {command}"
-        if any(character < " " or character == "\x7f" for character in command):
-            raise CcmuxError("its command has a control character, which a shell would take for a key")
-        if not keyboard.press(f"{_CLEAR_LINE}{command}\r"):
-            raise CcmuxError(f"pane {pane} is no longer at a shell's prompt")
+def hand_over(server: Server, conversation: Reopening) -> str:
+    """Returns the command that opens it, for a pane's shell."""
+    notes.hand_over(server, conversation.id, json.dumps(msgspec.to_builtins(conversation)).encode())
+    return shlex.join([*command_line(server), "resume", HANDED_OVER, conversation.id])
 
 
-def run_in_new_window(server: Server, session_id: str, command: str, directory: str | None) -> str:
-    directory = directory if directory and os.path.isdir(directory) else None
-    pane = new_window(server, session_id, directory)
-    run_at_prompt(server, pane, command, directory)
-    return pane
+def take_over(server: Server, conversation_id: str) -> Reopening:
+    try:
+        return msgspec.convert(json.loads(notes.take_over(server, conversation_id)), Reopening)
+    except (
+        ValueError,
+        msgspec.ValidationError,
+    ):  # as when that command is run again from the shell's history
+        raise CcmuxError(f"that has been done; open it with: ccmux resume --here {conversation_id}") from None
 
 
 def live(sessions: Sequence[Session]) -> dict[str | None, Session]:
@@ -96,15 +85,54 @@ def live(sessions: Sequence[Session]) -> dict[str | None, Session]:
     return {one.id: one for one in sessions if one.pid or one.job or one.state in BUSY}
 
 
-def wait_until_open(feed: Feed, ids: Collection[str]) -> set[str]:
-    """Returns those that were seen."""
+def being_opened(feed: Feed, ids: Collection[str]) -> dict[str, str]:
+    """The pane of each whose process has started, but which is no session yet: it may be asking something."""
+    table, found = ProcessTable(), dict[str, str]()
+    with_session = {pane for one in feed.sessions if one.id for pane in one.panes}
+    for pane in feed.seen.panes if feed.seen and ids else ():
+        if pane.id not in with_session:
+            others = (one for one in table.descendants(pane.pid) if one.pid != os.getpid())
+            found |= {key: pane.id for one in others for key in _resumed_by(one.argv) if key in ids}
+    return found
+
+
+def _resumed_by(argv: Sequence[str]) -> list[str]:
+    """A plain `ccmux resume` only asks for it, and a fork is another conversation."""
+    is_ccmux = "ccmux" in map(os.path.basename, argv[:4])
+    signs = (HANDED_OVER, "--here") if is_ccmux else ("--resume", "-r", "resume")
+    return [] if "--fork-session" in argv else [word for before, word in pairwise(argv) if before in signs]
+
+
+def wait_until_open(feed: Feed, panes: Mapping[str, str]) -> dict[str, str | None]:
+    """For each id, of those started in these panes: None once it is open, or else what became of it."""
     first_seen: dict[str, float] = {}
+    has_started: set[str] = set()
+    outcomes: dict[str, str | None] = {}
 
     def all_are_settled() -> bool:
         now, sessions = time.monotonic(), live(feed.look_again())
-        first_seen.update({key: now for key in ids if key in sessions and key not in first_seen})
-        sure = {key for key, one in sessions.items() if one.state is not State.UNKNOWN}
-        return all(key in sure or now > first_seen.get(key, now) + _STEADY for key in ids)
+        pending = panes.keys() - outcomes.keys()
+        starting = being_opened(feed, pending)
+        for key in pending:
+            if key in sessions:
+                since = first_seen.setdefault(key, now)
+                if sessions[key].state is not State.UNKNOWN or now > since + _STEADY:
+                    outcomes[key] = None
+            elif key in starting:
+                has_started.add(key)
+                if notes.held(feed.server, panes[key]):
+                    outcomes[key] = why_it_waits(feed.server, panes[key])
+            elif key in has_started and not any(panes[key] in one.panes for one in feed.sessions):
+                outcomes[key] = f"it has not started; pane {panes[key]} may say why"
+        return outcomes.keys() == panes.keys()
 
     wait_until(all_are_settled, _LONGEST_AGENT_START)
-    return set(first_seen)
+    return {
+        key: why_it_waits(feed.server, pane) for key, pane in panes.items() if key not in outcomes
+    } | outcomes
+
+
+def why_it_waits(server: Server, pane: str) -> str:
+    if differences := notes.held(server, pane):
+        return f"it waits for your word in pane {pane}, since {'; '.join(differences)}"
+    return f"it has not opened yet; pane {pane} may be asking something"

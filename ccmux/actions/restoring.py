@@ -2,64 +2,159 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import partial
 
-from ccmux.actions.opening import resume_command, run_at_prompt
+from ccmux.actions.launching import lost_limits, resume_command
+from ccmux.actions.opening import (
+    being_opened,
+    hand_over,
+    live,
+    one_at_a_time,
+    require_reopenable,
+    source_of,
+    wait_until_open,
+    why_it_waits,
+)
+from ccmux.actions.shell import empty_line, run_in_idle_pane, run_in_new_pane
+from ccmux.engine.engine import with_label
+from ccmux.engine.record import record_file
 from ccmux.errors import CcmuxError
-from ccmux.reopening import Placed
-from ccmux.system.processes import ProcessTable
-from ccmux.tmux.places import PanePlace, make_window, pane_places, split
+from ccmux.monitor.feed import Feed
+from ccmux.reopening import Lost, Placed
+from ccmux.tmux.places import PanePlace, make_window, pane_places
 from ccmux.tmux.server import Server
 
+_Pane = tuple[str, Callable[[str], None]]  # its id, and how a command is run there
 
-def reopen(server: Server, lost: Sequence[Placed]) -> Iterator[tuple[Placed, CcmuxError | None]]:
-    """Each one that was tried, and why it failed if it did."""
-    windows: dict[object, list[Placed]] = defaultdict(list)
+
+def lost_places(feed: Feed) -> list[Placed]:
+    """Those on record that are not open."""
+    record = record_file(feed.server.socket, feed.warn).load().taken_over_by(feed.server.identity())
+    is_open = live(feed.sessions)
+    return [one for one in record.lost if one.conversation.id not in is_open]
+
+
+def lost_conversations(feed: Feed) -> list[Lost]:
+    lost = lost_places(feed)
+    starting = being_opened(feed, [one.conversation.id for one in lost])
+    return [_described(feed, one, starting.get(one.conversation.id)) for one in lost]
+
+
+def restore(feed: Feed, lost: Sequence[Lost]) -> dict[str, str | None]:
+    """By id, for each that was tried: None if it is open now, or else why it is not."""
+    windows: dict[object, list[Lost]] = defaultdict(list)
     for one in lost:
-        windows[one.place.session, one.place.window, one.place.layout].append(one)
-    there_before = pane_places(server)
-    for members in windows.values():
+        if one.problem is None:
+            windows[one.place.session, one.place.window, one.place.layout].append(one)
+    server, there_before = feed.server, pane_places(feed.server)
+    # A new window could take the index of one that is still to come.
+    ordered = sorted(windows.values(), key=lambda members: _is_taken(members[0], there_before))
+    failures: dict[str, str | None] = {}
+    started: dict[str, str] = {}
+    for members in ordered:
         try:
             panes = _panes_for(server, members, there_before)
         except CcmuxError as error:
-            yield from ((one, error) for one in members)
+            failures |= {one.conversation.id: str(error) for one in members}
             continue
-        for one, pane in zip(members, panes, strict=True):
+        for one, (pane, run) in zip(members, panes, strict=True):
             try:
-                run_at_prompt(server, pane, resume_command(one.conversation), one.conversation.directory)
-                yield one, None
+                run(hand_over(server, one.conversation))
+                started[one.conversation.id] = pane
             except CcmuxError as error:
-                yield one, error
+                failures[one.conversation.id] = str(error)
+    return failures | wait_until_open(feed, started)
 
 
-def _panes_for(server: Server, members: Sequence[Placed], unused: list[PanePlace]) -> list[str]:
-    """For one window's conversations: idle panes that another plugin has brought back, or new ones."""
-    found = [_take_idle_pane(one, unused) for one in members]
-    directories = [one.conversation.directory for one in members]
-    if neighbour := next(filter(None, found), None):
-        return [pane or split(server, neighbour, path) for pane, path in zip(found, directories, strict=True)]
-    place, by_position = members[0].place, {one.place.pane: one.conversation.directory for one in members}
-    if len(by_position) < len(members) or not all(0 <= position < place.panes for position in by_position):
-        return make_window(server, place, directories)
-    panes = make_window(server, place, [by_position.get(one, directories[0]) for one in range(place.panes)])
-    return [panes[one.place.pane] for one in members]
+def restore_all(feed: Feed) -> list[str]:
+    """For a user at the dashboard. Says what has not opened, and why."""
+    with one_at_a_time(feed.server):
+        feed.look_again()
+        lost = lost_conversations(feed)
+        outcomes = restore(feed, lost)
+        offer_no_more(feed, lost, [key for key, trouble in outcomes.items() if trouble is None])
+    troubles = ((one.name, one.problem or outcomes.get(one.conversation.id)) for one in lost)
+    return [f"{name}: {trouble}" for name, trouble in troubles if trouble]
 
 
-def _take_idle_pane(lost: Placed, unused: list[PanePlace]) -> str | None:
-    """One in the same tmux session and directory, in a window of the same index or name."""
-    place, directory = lost.place, os.path.realpath(lost.conversation.directory)
+def offer_no_more(feed: Feed, lost: Sequence[Lost], done: Collection[str]) -> int:
+    """Nor any that is open, or has no transcript. Returns how many are left.
 
-    def fits(pane: PanePlace) -> bool:
+    One whose directory is missing stays, since that may be on a disk that comes back.
+    """
+    gone = {one.conversation.id for one in lost if not os.path.exists(one.conversation.transcript)}
+    settled, identity = {*done, *gone, *filter(None, live(feed.sessions))}, feed.server.identity()
+    file = record_file(feed.server.socket, feed.warn)
+    return len(file.update(lambda record: record.taken_over_by(identity).without_lost(settled)).lost)
+
+
+def _described(feed: Feed, placed: Placed, pane: str | None) -> Lost:
+    conversation, name = placed.conversation, os.path.basename(placed.conversation.directory)
+    try:
+        require_reopenable(conversation)
+    except CcmuxError as error:
+        return Lost(conversation=conversation, place=placed.place, name=name, problem=str(error))
+    source, session = source_of(feed, conversation), None
+    with suppress(OSError):
+        session = source.glance(conversation.transcript)
+    conversation = source.as_it_ended(conversation)
+    return Lost(
+        conversation=conversation,
+        place=placed.place,
+        name=(session.name or with_label(session).label) if session else name,
+        prompt=session.prompt if session else None,
+        command=resume_command(conversation),
+        lost_limits=tuple(lost_limits(conversation)),
+        problem=why_it_waits(feed.server, pane) if pane else None,
+    )
+
+
+def _is_taken(lost: Lost, panes: Sequence[PanePlace]) -> bool:
+    return any(
+        (one.place.session, one.place.window) == (lost.place.session, lost.place.window) for one in panes
+    )
+
+
+def _panes_for(server: Server, members: Sequence[Lost], unused: list[PanePlace]) -> list[_Pane]:
+    """For one window's conversations: idle panes that another plugin brought back, or else a new window."""
+    found: dict[str, _Pane] = {}
+    for pane, one in _candidates(members, unused):
+        if one.conversation.id in found or pane not in unused:
+            continue
+        unused[:] = [other for other in unused if other.id != pane.id]
+        if screen := empty_line(server, pane):
+            found[one.conversation.id] = pane.id, partial(run_in_idle_pane, server, pane.id, screen)
+    if rest := [one for one in members if one.conversation.id not in found]:
+        made = _new_panes(server, rest, is_whole_window=not found)
+        found |= {
+            one.conversation.id: (pane, partial(run_in_new_pane, server, pane))
+            for one, pane in zip(rest, made, strict=True)
+        }
+    return [found[one.conversation.id] for one in members]
+
+
+def _candidates(members: Sequence[Lost], panes: Sequence[PanePlace]) -> list[tuple[PanePlace, Lost]]:
+    """In its tmux session and directory, in a window of its index or name. Its own position comes first."""
+
+    def fits(pane: PanePlace, lost: Lost) -> bool:
+        place = lost.place
         has_its_name = place.window_name is not None and pane.place.window_name == place.window_name
         is_its_window = pane.place.session == place.session and (
             pane.place.window == place.window or has_its_name
         )
-        return (
-            is_its_window
-            and pane.directory == directory
-            and ProcessTable().is_at_prompt(pane.pid, pane.command)
-        )
+        return is_its_window and pane.directory == os.path.realpath(lost.conversation.directory)
 
-    best = min(filter(fits, unused), key=lambda pane: pane.place.pane != place.pane, default=None)
-    unused[:] = [pane for pane in unused if best is None or pane.id != best.id]
-    return best.id if best else None
+    pairs = [(pane, one) for one in members for pane in panes if fits(pane, one)]
+    return sorted(pairs, key=lambda pair: pair[0].place.pane != pair[1].place.pane)
+
+
+def _new_panes(server: Server, members: Sequence[Lost], *, is_whole_window: bool) -> list[str]:
+    place, directories = members[0].place, [one.conversation.directory for one in members]
+    by_position = {one.place.pane: one.conversation.directory for one in members}
+    has_own_places = len(by_position) == len(members) and all(0 <= at < place.panes for at in by_position)
+    if not (is_whole_window and has_own_places):
+        return make_window(server, place, directories)
+    panes = make_window(server, place, [by_position.get(at, directories[0]) for at in range(place.panes)])
+    return [panes[one.place.pane] for one in members]

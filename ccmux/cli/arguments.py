@@ -90,6 +90,10 @@ def make_parser() -> argparse.ArgumentParser:
     history.add_argument("--all", action="store_true", help="on a terminal too, list more than the latest 30")
     resume = add("resume", "open a past conversation in a new window, or jump to it")
     resume.add_argument("session", metavar="SESSION", help=_SESSION)
+    resume.add_argument(
+        "--here", action="store_true", help="open it in this terminal, with this shell's variables"
+    )
+    resume.add_argument("--handed-over", action="store_true", help=argparse.SUPPRESS)  # what ccmux types
     resume.add_argument("--client", help="the tmux client to move")
     add("doctor", "find what is wrong, and say how to mend it")
     add("demo", "watch ccmux at work, with no account, in a tmux server of its own")

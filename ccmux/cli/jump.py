@@ -3,7 +3,8 @@
 import os
 from argparse import Namespace
 
-from ccmux.actions.opening import attach_command, command_text, run_in_new_window
+from ccmux.actions.opening import attach_command
+from ccmux.actions.shell import command_text, run_in_new_pane
 from ccmux.cli.selection import find, open_feed, open_server
 from ccmux.errors import CcmuxError
 from ccmux.model import Session, State
@@ -12,6 +13,7 @@ from ccmux.render.text import clean
 from ccmux.sources.base import Backlog
 from ccmux.tmux.jump import Navigator
 from ccmux.tmux.notify import message
+from ccmux.tmux.places import new_window
 
 
 def run(arguments: Namespace) -> None:
@@ -38,7 +40,10 @@ def jump(feed: Feed, session: Session, navigator: Navigator) -> None:
         variables, directory = (
             ({}, None) if session.host else (feed.source_of(session).variables_for(session), session.cwd)
         )
-        pane = run_in_new_window(feed.server, navigator.session, command_text(words, variables), directory)
+        pane = new_window(
+            feed.server, navigator.session, directory if os.path.isdir(directory or "") else None
+        )
+        run_in_new_pane(feed.server, pane, command_text(words, variables))
     if pane is None:
         raise CcmuxError(f"{session.shown_name} is not in a pane of this tmux server")
     navigator.go(pane)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from rich.text import Text
@@ -26,7 +26,7 @@ from ccmux.model import Session, State
 from ccmux.monitor.feed import Feed
 from ccmux.render import fleet
 from ccmux.render.table import no_sessions
-from ccmux.render.text import clean
+from ccmux.render.text import clean, count
 from ccmux.render.theme import Theme
 from ccmux.sources.base import Backlog
 
@@ -43,6 +43,7 @@ enter            jump to the pane, or open a background job in a new window
 1 to 9           answer the request that is shown
 s                write a prompt; enter sends it, ctrl+j adds a line, escape drops it
 r                search past conversations, and resume one
+R                restore what was open before tmux last ended
 /                filter; enter keeps the filter, escape drops it
 t, tab           show the timeline, or go back
 p                show the pane, or go back
@@ -85,6 +86,7 @@ class Dashboard(App[Session]):
     .-wide FleetView { width: 1fr; min-width: 84; height: 100%; }
     .-wide DetailView { width: 1fr; height: 100%; border: solid ansi_bright_black; }
     #empty { height: 1fr; padding: 1 2; }
+    #offer { height: auto; color: ansi_yellow; display: none; }
     #hints { height: auto; max-height: 2; color: #808080; }
     Input, Input:focus { height: 1; border: none; padding: 0; background: ansi_default; display: none; }
     HelpScreen { align: center middle; }
@@ -102,6 +104,7 @@ class Dashboard(App[Session]):
         *(Binding(str(digit), f"answer('{digit}')") for digit in range(1, 10)),
         Binding("s", "write_prompt", priority=True),  # at once, or what is typed next would count as keys
         Binding("r", "past"),
+        Binding("R", "restore"),
         Binding("t", "page('timeline')"),
         Binding("tab", "page('timeline')", priority=True),
         Binding("p", "page('pane')"),
@@ -124,6 +127,7 @@ class Dashboard(App[Session]):
         theme = Theme(feed.settings)
         self.fleet = FleetView(theme)
         self.detail = DetailView(feed, theme)
+        self.offer = Static(id="offer", markup=False)
         self.hints = Static(_HINTS, id="hints", markup=False)
         self.empty = Static(id="empty", markup=False)
         self._views = Container(self.fleet, self.detail, id="views")
@@ -142,12 +146,13 @@ class Dashboard(App[Session]):
         return not (is_typing and action in ("write_prompt", "answer"))
 
     def compose(self) -> ComposeResult:
-        yield from (self._views, self.empty, self._filter, self.hints)
+        yield from (self._views, self.empty, self.offer, self._filter, self.hints)
 
     def on_mount(self) -> None:
         self._filter.cursor_blink = False
         self._show()
         self.call_after_refresh(self._follow)  # or its reading would hold up the first frame
+        self.call_after_refresh(self._look_for_lost)
 
     def on_unmount(self) -> None:
         self.workers.cancel_all()
@@ -205,6 +210,18 @@ class Dashboard(App[Session]):
         from ccmux.dashboard.past import PastScreen  # or its widgets would hold up the first frame
 
         self.push_screen(PastScreen(self._feed, Theme(self._feed.settings)), self._go_to)
+
+    def action_restore(self) -> None:
+        from ccmux.actions.restoring import restore_all
+
+        def restored(troubles: list[str]) -> None:
+            self._say("; ".join(troubles) or "All is restored")
+            self._look_for_lost()
+
+        if self.offer.display:
+            self.offer.display = False
+            self._say("Restoring…")
+            self._act(restore_all, restored)
 
     def action_filter(self) -> None:
         self._filter.display = True
@@ -295,6 +312,17 @@ class Dashboard(App[Session]):
         if not sessions:
             programs = [source.program for source in self._feed.sources.values()]
             self.empty.update("Nothing matches. Escape drops the filter." if query else no_sessions(programs))
+
+    def _offer(self, number: int) -> None:
+        self.offer.update(f"Press R to restore {count(number, 'conversation')} that ended with tmux")
+        self.offer.display = number > 0
+
+    @work(thread=True)
+    def _look_for_lost(self) -> None:
+        from ccmux.actions.restoring import lost_places  # or it would hold up the first frame
+
+        with suppress(CcmuxError):
+            self.call_later(self._offer, len(lost_places(self._feed)))
 
     @work(thread=True)
     def _act(self, action: Callable[[Feed], T], then: Callable[[T], object], *, follow: bool = False) -> None:

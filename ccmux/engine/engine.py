@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from ccmux.engine import labels
 from ccmux.engine.hidden import HiddenList, is_hidden
 from ccmux.engine.label_keeper import LabelKeeper
-from ccmux.model import Kind, Session, State
+from ccmux.model import CUT_OFF, Kind, Session, State
 from ccmux.sources.base import Backlog, Dormant, Facilities, OpenSource, Report, Reporter, Situation, Source
+from ccmux.times import is_since
 
 SAFETY_TICK = 30.0  # how often to `verify`
 _log = logging.getLogger(__name__)
@@ -63,6 +64,7 @@ class Engine:
         reports = [source.step() for source in self.reporters]
         if self._is_stale or reports != self._reports:
             self._reports, self._is_stale = reports, False
+            reports = [_with_cut_off(report, self._situation) for report in reports]
             if (merged := _merge(reports, self._hidden, self._kept_labels(reports))) != self._merged:
                 self._merged = merged
             if self._facilities.is_monitor:
@@ -99,6 +101,18 @@ class Engine:
 
     def _reload_hidden(self, _: str) -> None:
         self._hidden, self._is_stale = self._hidden_list.load(), True
+
+
+def _with_cut_off(report: Report, situation: Situation | None) -> Report:
+    marks = {key: pane.cut_off for key, pane in situation.panes.items() if pane.cut_off} if situation else {}
+
+    def marked(session: Session) -> Session:
+        conversation, _, opened_at = marks.get(session.pane or "", "").partition(" ")
+        is_its_own = conversation == session.id and opened_at.isdecimal() and session.state is State.IDLE
+        is_untouched = is_its_own and not is_since(session.internal.heard_at, int(opened_at))
+        return replace(session, reason=CUT_OFF) if is_untouched else session
+
+    return replace(report, sessions=tuple(map(marked, report.sessions))) if marks else report
 
 
 def _merge(reports: Sequence[Report], hidden: Mapping[str, float], kept: Mapping[str, str]) -> Report:

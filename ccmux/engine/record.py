@@ -1,38 +1,59 @@
-"""The record of which conversations are open where, in one tmux server."""
+"""The record of one tmux server: which conversations are open where, and how the latest were started."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
 
-from ccmux.reopening import Placed
-from ccmux.system.files import server_file
+from ccmux.reopening import Placed, Reopening
+from ccmux.system.files import server_file, state_dir
 from ccmux.system.stored import StoredFile, Versioned
 
 VERSION = 1
+MOST_ENDED = 200
 
 
 class Record(Versioned):
     server: str  # the run of the server that `open` is of
     open: tuple[Placed, ...]
     lost: tuple[Placed, ...]  # they ended with an earlier run, and have not been opened since
+    ended: tuple[Reopening, ...] = ()  # they are offered no more, but `resume` needs them; the latest last
 
     def taken_over_by(self, server: str) -> "Record":
         if server == self.server or not (self.open or self.lost):
             return self
         lost = {one.conversation.id: one for one in (*self.lost, *self.open)}
-        return Record(VERSION, server, (), tuple(lost.values()))
+        return Record(VERSION, server, (), tuple(lost.values()), self.ended)
 
     def with_open(self, server: str, now_open: Sequence[Placed]) -> "Record":
-        record = self.taken_over_by(server).without_lost({one.conversation.id for one in now_open})
-        return (
-            record
-            if record.open == tuple(now_open)
-            else Record(VERSION, server, tuple(now_open), record.lost)
-        )
+        record, ids = self.taken_over_by(server), {one.conversation.id for one in now_open}
+        lost = tuple(one for one in record.lost if one.conversation.id not in ids)
+        ended = tuple(one for one in record._ended_with(record.open) if one.id not in ids)
+        if (record.open, record.lost, record.ended) == (tuple(now_open), lost, ended[-MOST_ENDED:]):
+            return record
+        return Record(VERSION, server, tuple(now_open), lost, ended[-MOST_ENDED:])
 
     def without_lost(self, ids: Collection[str]) -> "Record":
         lost = tuple(one for one in self.lost if one.conversation.id not in ids)
-        return Record(self.version, self.server, self.open, lost)
+        ended = self._ended_with(one for one in self.lost if one.conversation.id in ids)
+        return Record(self.version, self.server, self.open, lost, ended[-MOST_ENDED:])
+
+    def _ended_with(self, more: Iterable[Placed]) -> tuple[Reopening, ...]:
+        new = {one.conversation.id: one.conversation for one in more}
+        return (*(one for one in self.ended if one.id not in new), *new.values())
 
 
 def record_file(socket: str, warn: Callable[[str], object]) -> StoredFile[Record]:
-    empty = Record(VERSION, "", (), ())
-    return StoredFile(server_file(socket, "json"), empty, "the record of open conversations", warn)
+    return _stored(server_file(socket, "json"), warn)
+
+
+def remembered(conversation_id: str, warn: Callable[[str], object]) -> Reopening | None:
+    """How it was last started, in whichever tmux server."""
+    found: list[Reopening] = []
+    for path in state_dir().glob("*-" + "[0-9a-f]" * 8 + ".json"):
+        record = _stored(path, warn).load()
+        every = (*(one.conversation for one in (*record.open, *record.lost)), *record.ended)
+        found += [one for one in every if one.id == conversation_id]
+    return max(found, key=lambda one: one.started or 0, default=None)
+
+
+def _stored(path: Path, warn: Callable[[str], object]) -> StoredFile[Record]:
+    return StoredFile(path, Record(VERSION, "", (), ()), "the record of open conversations", warn)

@@ -45,7 +45,7 @@ class Feed:
         self.is_stuck = False
         self.report = Report()
         self.sessions: list[Session] = []  # the report's, with tmux's marks
-        self._warn = warn
+        self.warn = warn
         self._ask_again_at: float | None = None
         self._loop = Loop() if follow else None
         self._wiring = Wiring(server, self._loop, self._update_panes, warn, jobs)
@@ -139,6 +139,6 @@ class Feed:
         except NoAnswer as error:
             self.is_stuck, self._ask_again_at = True, time.monotonic() + _AFTER_A_STALL
             if not was_stuck and not self.seen:
-                self._warn(f"{error}, so panes are left out")
+                self.warn(f"{error}, so panes are left out")
         except CcmuxError:
             self.seen = None

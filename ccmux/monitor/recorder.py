@@ -3,7 +3,8 @@
 import logging
 import shlex
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from math import inf
 
 from ccmux.engine.record import Record, record_file
 from ccmux.errors import CcmuxError
@@ -13,12 +14,16 @@ from ccmux.render.text import count
 from ccmux.reopening import Placed
 from ccmux.sources.base import Source
 from ccmux.system.loop import Alarm, Loop
+from ccmux.tmux import hooks
 from ccmux.tmux.places import pane_places
 from ccmux.tmux.server import NoServer, Server
 from ccmux.tmux.snapshot import Snapshot
 
 _GATHER = 0.3
-_GRACE = 1.5  # as a machine shuts down, an agent may end a moment before tmux does
+_GRACE = 1.5  # for one that the user has ended. If its pane was the last, the server ends too
+_SHUTDOWN = 30.0  # for any other: as a machine shuts down, an agent may end this long before tmux does
+_LAST_KEY = 3.0  # an agent that ends this soon after a key in its pane was ended by that key
+_RETRY = 3.0
 _AFTER_OTHER_PLUGINS = 5.0  # tmux-continuum brings its panes back first
 _log = logging.getLogger(__name__)
 
@@ -37,7 +42,9 @@ class Recorder:
         self._sessions: Sequence[Session] = ()
         self._outline: object = None  # of all that the record depends on
         self._open: dict[str, Placed] = {}  # by the session's key
-        self._gone_at: dict[str, float] = {}  # by key, on the monotonic clock
+        self._panes: dict[str, str] = {}  # by key
+        self._in_view: dict[str, bool] = {}  # by key: whether the user was in its pane, while it last lived
+        self._leaves_at: dict[str, float] = {}  # by key, on the monotonic clock
         self._complaint: str | None = None
         self._write = Alarm(loop, self._record)
         self._restore = Alarm(loop, self._start_restoring)
@@ -51,6 +58,7 @@ class Recorder:
             self._identity = self._server.identity()
             self._begin(self._identity, mode)
         self._sessions = [one for one in sessions if one.pane in seen.views and one.is_local]
+        self._in_view |= {one.key: one.pane in seen.panes_in_view for one in self._sessions}
         outline = [(one.key, one.id, one.cwd, one.transcript, _where(one, seen)) for one in self._sessions]
         if outline != self._outline:
             self._outline = outline
@@ -74,30 +82,50 @@ class Recorder:
             return
         try:
             places = {one.id: one.place for one in reversed(pane_places(self._server))}
+            live = {one.key: one for one in self._sessions if one.pane in places}
+            gone = self._open.keys() - live.keys()
+            self._leaves_at = {
+                key: self._leaves_at.get(key) or self._time_to_leave(key, places) for key in gone
+            }
         except NoServer:
             raise
         except (CcmuxError, ValueError):  # it is ending, or has cut its listing short
             self._write.set(_GRACE)
             return
-        found = {
-            session.key: Placed(conversation, places[session.pane])
-            for session in self._sessions
-            if session.pane in places and (conversation := self._sources[session.program].reopening(session))
+        kept = {
+            key: one for key, one in self._open.items() if self._leaves_at.get(key, inf) > time.monotonic()
         }
-        now, live = time.monotonic(), {session.key for session in self._sessions if session.pane in places}
-        self._gone_at = {key: self._gone_at.get(key, now) for key in self._open.keys() - live}
-        lingering = {key: self._open[key] for key, at in self._gone_at.items() if now < at + _GRACE}
-        if lingering:
-            self._write.set(_GRACE)
-        self._open = lingering | found
-        by_id = {one.conversation.id: one for one in self._open.values()}
+        for key, session in live.items():
+            # A process that has just ended tells nothing more, so what was known of it stands.
+            if session.pane and (conversation := self._sources[session.program].reopening(session)):
+                kept[key], self._panes[key] = Placed(conversation, places[session.pane]), session.pane
+            elif key in kept and session.id not in (None, kept[key].conversation.id):  # as after /clear
+                del kept[key]
+        self._open, self._panes = kept, {key: self._panes[key] for key in kept}
+        self._in_view = {key: was for key, was in self._in_view.items() if key in kept or key in live}
+        if leaving := [self._leaves_at[key] for key in kept.keys() & gone]:
+            self._write.set(min(leaving) - time.monotonic() + 0.01)
+        by_id = {kept[key].conversation.id: kept[key] for key in sorted(kept, key=lambda key: key in live)}
         self._update(lambda record: record.with_open(identity, [by_id[key] for key in sorted(by_id)]))
+
+    def _time_to_leave(self, key: str, panes: Collection[str]) -> float:
+        return time.monotonic() + (_GRACE if self._was_ended_by_user(key, panes) else _SHUTDOWN)
+
+    def _was_ended_by_user(self, key: str, panes: Collection[str]) -> bool:
+        conversation, pane = self._open[key].conversation, self._panes[key]
+        was_closed = pane not in panes and pane not in self._server.expand(f"#{{{hooks.EXITED}}}").split()
+        activity = (
+            self._server.run(("list-clients", "-F", "#{client_activity}")) if self._in_view.get(key) else []
+        )
+        has_typed = any(time.time() - int(moment) < _LAST_KEY for moment in activity)
+        return was_closed or has_typed or self._sources[conversation.program].was_quit(conversation, pane)
 
     def _update(self, change: Callable[[Record], Record]) -> None:
         try:
             self._file.update(change)
         except CcmuxError as error:
             self._warn(str(error))
+            self._write.set(_RETRY)
 
     def _warn(self, complaint: str) -> None:
         if complaint != self._complaint:
@@ -112,7 +140,4 @@ class Recorder:
 
 def _where(session: Session, seen: Snapshot) -> object:
     view = seen.views[session.pane or ""]
-    name_cells = (
-        [one.windows.get(view.window) for one in seen.sessions.values()] if view.has_own_name else None
-    )
-    return view.place, view.index, name_cells
+    return view.place, view.index

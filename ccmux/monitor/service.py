@@ -15,6 +15,7 @@ from ccmux.engine.engine import SAFETY_TICK
 from ccmux.monitor.lifecycle import command_line
 from ccmux.monitor.recorder import Recorder
 from ccmux.monitor.wiring import Wiring
+from ccmux.render.text import count
 from ccmux.render.theme import Theme
 from ccmux.sources.base import Backlog, Report
 from ccmux.sources.registry import PROGRAMS
@@ -199,6 +200,10 @@ class Service:
         commands += self._notifier.notify(occasions, seen, self._theme)
         if report.backlog is not Backlog.LATEST and seen.is_whole:
             self._recorder.note(report.sessions, seen, self._theme.settings.restore)
+        if seen.left.isdecimal() and seen.terminal_clients:
+            self._untold.append(f"{count(int(seen.left), 'conversation')} left for you; see `ccmux restore`")
+            self._seen = replace(seen, left="")
+            commands.append(set_variable(snapshot.LEFT, None))
         if self._untold and seen.terminal_clients:  # TPM discards what `ccmux start` prints
             text, self._untold = "ccmux: " + "; ".join(self._untold[:3]), []
             commands += message(text, seen.terminal_clients, self._server.version, 6)

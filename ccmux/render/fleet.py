@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ccmux.model import Agent, Context, Session, Tool, family_order
+from ccmux.model import CUT_OFF, Agent, Context, Session, Tool, family_order
 from ccmux.render import columns
 from ccmux.render.columns import Column, Line
 from ccmux.render.table import about, model_name
@@ -101,7 +101,8 @@ class RowPainter:
 
     def _cells(self, session: Session, age: str) -> list[Line]:
         theme = self._theme
-        state = theme.fit(session.reason or "", 10) if session.state == "waiting" else ""
+        has_reason = session.state == "waiting" or session.reason == CUT_OFF
+        state = theme.fit(session.reason or "", 10) if has_reason else ""
         return [
             [theme.mark(session.mark, " " + (state or state_word(session)))],
             [Span(age)],

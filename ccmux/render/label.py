@@ -2,7 +2,7 @@
 
 from enum import IntEnum, auto
 
-from ccmux.model import Session, State
+from ccmux.model import CUT_OFF, Session, State
 from ccmux.render.text import Span, duration, width_of
 from ccmux.render.theme import NAME_CELLS, Theme, tool_name
 
@@ -50,7 +50,7 @@ def _spans(session: Session, squeeze: _Squeeze, name_cells: int, now: float, the
     if session.topic and squeeze < _Squeeze.TOPIC:
         topic = theme.fit(session.topic, NAME_CELLS if squeeze < _Squeeze.LONG_TOPIC else _SHORT_NAME)
         spans.append(Span(" " + topic, theme.settings.color_idle))
-    if session.state is State.WAITING and session.reason:
+    if session.reason and (session.state is State.WAITING or session.reason == CUT_OFF):
         spans += [Span(f" {dot} "), Span(theme.fit(session.reason), theme.colour(session.mark))]
     delay = theme.delay(session, now, NAME_CELLS if squeeze < _Squeeze.LONG_NAME else _SHORT_NAME)
     if delay and squeeze < _Squeeze.DELAY:

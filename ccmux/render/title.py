@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ccmux.config import Settings
-from ccmux.model import Mark, Session, State
+from ccmux.model import CUT_OFF, Mark, Session, State
 from ccmux.render.text import clean, inert
 from ccmux.render.theme import GLYPHS, Theme, tool_names
 
@@ -17,7 +17,7 @@ _FIELD = re.compile(r"\{(\w+)\}")
 def title(session: Session, pane_index: int, theme: Theme) -> str:
     agents = _names(theme, "agents", (agent.type for agent in session.agents))
     tools = _names(theme, "tools", tool_names(session))
-    if session.state is State.WAITING:
+    if session.state is State.WAITING or session.reason == CUT_OFF:
         note = theme.fit(session.reason or "")
     else:
         note = "" if agents or tools else theme.background(session) or theme.fit(session.name or "")

@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
@@ -159,6 +159,22 @@ class ProcessTable:
             environment = psutil.Process(pid).environ()
             return {name: environment[name] for name in names if environment.get(name)}
         return {}
+
+    def variables_like(self, pid: int, pattern: str) -> dict[str, str]:
+        """Those whose whole names match."""
+        with suppress(*_ERRORS):
+            environment = psutil.Process(pid).environ()
+            return {
+                name: value for name, value in environment.items() if value and re.fullmatch(pattern, name)
+            }
+        return {}
+
+    def descendants(self, pid: int) -> Iterator[Process]:
+        """With that process itself."""
+        if process := self.read(pid):
+            yield process
+            for child in self.children(pid):
+                yield from self.descendants(child)
 
 
 def _is_script_of(child: Process, command: str, shell_pid: int) -> bool:

@@ -1,6 +1,7 @@
 """A small JSON file of ccmux's own: private, versioned, and replaced as a whole or not at all."""
 
 import fcntl
+import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -64,11 +65,11 @@ class StoredFile(Generic[T]):
         except (FileNotFoundError, NotADirectoryError):
             return self._empty
         try:
-            text = data.decode("utf-8-sig")
-            if msgspec.json.decode(text, type=Versioned).version > self._empty.version:
+            content = json.loads(data.decode("utf-8-sig"))
+            if msgspec.convert(content, Versioned).version > self._empty.version:
                 raise CcmuxError(f"{self.path} was written by a newer ccmux; upgrade to use it")
-            return msgspec.json.decode(text, type=type(self._empty))
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            return msgspec.convert(content, type(self._empty))
+        except (msgspec.ValidationError, ValueError, RecursionError):
             self._set_aside()
             return self._empty
 
@@ -84,7 +85,8 @@ class StoredFile(Generic[T]):
         draft = self.path.with_suffix(".tmp")  # one name will do under the lock, so crashes leave no heap
         try:
             with open(draft, "wb", opener=open_private) as file:
-                file.write(msgspec.json.encode(content) + b"\n")
+                # Not msgspec's own JSON, which has no room for a path that is not UTF-8.
+                file.write(json.dumps(msgspec.to_builtins(content), separators=(",", ":")).encode() + b"\n")
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(self.path)

@@ -4,7 +4,7 @@ An unfinished line stays on disk, and is never searched twice. The file is not h
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from zlib import crc32
 
 from ccmux.system.files import open_regular
@@ -114,3 +114,16 @@ def lines_before(path: str, offset: int, markers: Iterable[bytes]) -> tuple[byte
             if 0 < (begin := chunk.rfind(b"\n", 0, hit) + 1) <= offset - start:
                 found[begin] = chunk[begin:end]
     return b"".join(found[begin] for begin in sorted(found)), start
+
+
+def lines_back(path: str, length: int = SLICE) -> Iterator[bytes]:
+    """A file's lines in slices of about that length, the last slice first. Raises OSError."""
+    with open_regular(path) as (descriptor, status):
+        end, rest = status.st_size, b""  # `rest` is the end of a line that began earlier
+        while end > 0:
+            start = max(end - length, 0)
+            data = os.pread(descriptor, end - start, start) + rest
+            rest, _, lines = data.partition(b"\n") if start else (b"", b"", data)
+            rest, end = rest if len(rest) < LONGEST_LINE else b"", start
+            if lines.strip():
+                yield lines

@@ -26,6 +26,8 @@ def give_back(server: Server) -> None:
     for pane, view in views.items():
         if view.pane.token:
             commands.append(("set-option", "-pqut", pane, hooks.TOKEN))
+        if view.pane.cut_off:
+            commands.append(("set-option", "-pqut", pane, notes.CUT_OFF))
         if view.has_kept_request:
             commands.append(notes.drop_request(pane))
         if view.is_adopted or view.is_unseen:

@@ -12,10 +12,11 @@ from collections.abc import Collection, Iterable
 
 from ccmux.link import TOKEN_START
 from ccmux.program import Program
-from ccmux.tmux.commands import Command, script, set_variable, when
+from ccmux.tmux.commands import Command, script, set_variable, set_variable_to_format, when
 
 CHANNEL = "ccmux"
 DIRTY = "CCMUX_DIRTY"
+EXITED = "CCMUX_EXITED"  # the latest panes that closed because their programs ended, with spaces between
 _INDEX = 7700  # far above what `set-hook -a` hands out
 
 # Two signals with nobody waiting cancel out, so a flag goes with each.
@@ -37,13 +38,14 @@ _WAKING = (
     "session-window-changed",
     "after-select-window",  # since a session's own hook hides ours of the last name
     "session-renamed",
+    "after-rename-window",
     "client-session-changed",
     "client-detached",
     "pane-focus-in",
     "pane-focus-out",
     "after-set-hook",  # a plain `set-hook -g` in the user's config erases ours
 )
-HOOKS = ("pane-title-changed", "window-renamed", *_WAKING)
+HOOKS = ("pane-title-changed", "window-renamed", "pane-exited", *_WAKING)
 SHOW: tuple[Command, ...] = (("show-hooks", "-g"), ("show-hooks", "-gw"))
 
 
@@ -58,6 +60,7 @@ def install(programs: Collection[Program]) -> list[Command]:
         "pane-title-changed": script(_guard(programs)),
         # The only hook that follows Ctrl-Z, `fg`, or the start of a command.
         "window-renamed": script(when(may_be_agent, *WAKE)),
+        "pane-exited": script(set_variable_to_format(EXITED, f"#{{=-1000:{EXITED}}} #{{hook_pane}}")),
         **dict.fromkeys(_WAKING, script(*WAKE)),
     }
     is_unfolded = f"#{{m:* #{{pane_id}} *,#{{{UNFOLDED}}}}}"

@@ -63,6 +63,11 @@ class Keyboard:
         """Whether the user may have typed there since `wait_for_user`."""
         return self._server.expand(self._activity) != self._last_activity
 
+    @property
+    def is_in_view(self) -> bool:
+        """Whether a user's keys went to it, as of `wait_for_user`."""
+        return bool(self._last_activity)
+
     def wait_for_user(self) -> bool:
         """Until they have stopped typing there. False if they go on. Their next key then stops ours."""
 

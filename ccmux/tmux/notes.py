@@ -1,12 +1,14 @@
-"""What one command leaves in tmux for the next, about a pane's dialogs."""
+"""What one command leaves in tmux for the next, about a pane."""
 
 import base64
 import zlib
+from collections.abc import Sequence
 
 from ccmux.tmux.commands import Command, set_variable
 from ccmux.tmux.server import Server
 
 REQUEST = "@ccmux_request"  # an option, so that it goes with its pane
+CUT_OFF = "@ccmux_cut_off"  # see Pane.cut_off
 
 
 def last_answer(server: Server, pane: str) -> float | None:
@@ -42,6 +44,33 @@ def forget_request(server: Server, pane: str) -> None:
 
 def drop_request(pane: str) -> Command:
     return ("set-option", "-pqu", "-t", pane, REQUEST)
+
+
+def hand_over(server: Server, conversation_id: str, data: bytes) -> None:
+    """To the command that opens it, whose shell may look for ccmux's files elsewhere."""
+    server.run_privately(set_variable(_opening_variable(conversation_id), base64.b64encode(data).decode()))
+
+
+def take_over(server: Server, conversation_id: str) -> bytes:
+    name = _opening_variable(conversation_id)
+    return base64.b64decode(
+        "".join(server.run(("display-message", "-p", f"#{{{name}}}"), set_variable(name, None)))
+    )
+
+
+def note_held(pane: str, differences: Sequence[str]) -> Command:
+    """Why the conversation in that pane waits for the user's word. With none, it waits no more."""
+    return set_variable(
+        f"CCMUX_H{pane[1:]}", base64.b64encode("\n".join(differences).encode()).decode() or None
+    )
+
+
+def held(server: Server, pane: str) -> list[str]:
+    return base64.b64decode(server.expand(f"#{{CCMUX_H{pane[1:]}}}")).decode().splitlines()
+
+
+def _opening_variable(conversation_id: str) -> str:
+    return f"CCMUX_O{conversation_id.encode(errors='replace').hex()}"
 
 
 def _answer_variable(pane: str) -> str:

@@ -57,7 +57,7 @@ def new_window(server: Server, session_id: str, directory: str | None, index: in
     return _make(server, ("new-window", "-d", "-t", target), directory)
 
 
-def split(server: Server, pane: str, directory: str) -> str:
+def _split(server: Server, pane: str, directory: str) -> str:
     made = _make(server, ("split-window", "-d", "-t", pane), directory)
     server.run(("select-layout", "-t", made, "tiled"))  # so that there is room for the next
     return made
@@ -82,7 +82,7 @@ def make_window(server: Server, place: Place, directories: Sequence[str]) -> lis
     server.run(("resize-window", "-t", panes[0], "-x", columns, "-y", rows), check=False)
     try:
         for directory in directories[1:]:
-            panes.append(split(server, panes[-1], directory))
+            panes.append(_split(server, panes[-1], directory))
         server.run(("select-layout", "-t", panes[0], place.layout), check=False)
     finally:
         server.run(("set-option", "-wu", "-t", panes[0], "window-size"))  # which `resize-window` has fixed

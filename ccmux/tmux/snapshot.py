@@ -19,6 +19,7 @@ OWNER = "CCMUX_MONITOR"
 RELOAD = "CCMUX_RELOAD"
 EXITS = "CCMUX_DEPARTURES"
 LABELS = "CCMUX_LABELS"
+LEFT = "CCMUX_LEFT"
 _MOST_EXITS = 50
 _EXIT = re.compile(r"([\w-]{1,100})@(\d+)")
 _ATTEMPTS = 3
@@ -27,7 +28,7 @@ _ATTEMPTS = 3
 class PaneView(Struct, frozen=True, kw_only=True):
     pane: Pane
     window: str
-    place: str  # changes when it is moved, or its window's layout or its tmux session's name changes
+    place: str  # changes when it is moved, or its window's layout or name or its tmux session's name does
     index: int
     width: int
     is_active: bool  # in its window
@@ -62,6 +63,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     reload: str = ""
     exits: dict[str, float] = {}  # the sessions that a monitor has seen end, and when
     labels: dict[str, str] = {}  # by session key: those that a monitor has given out
+    left: str = ""  # how many conversations a restore with nobody present has left to the user
     format_lengths: str = ""  # changes when a theme has set the status line
     hooks_are_whole: bool = False
     views: dict[str, PaneView] = {}
@@ -105,7 +107,15 @@ _FLAGS = (
     notes.REQUEST,
 )
 _SERVER = _line(
-    *("server", "#{pid}", f"#{{{RELOAD}}}", f"#{{{OWNER}}}", f"#{{{EXITS}}}", f"#{{{LABELS}}}"),
+    *(
+        "server",
+        "#{pid}",
+        f"#{{{RELOAD}}}",
+        f"#{{{OWNER}}}",
+        f"#{{{EXITS}}}",
+        f"#{{{LABELS}}}",
+        f"#{{{LEFT}}}",
+    ),
     "#{n:status-left} #{n:status-right} #{n:window-status-format}",
 )
 _CLIENT = _line(
@@ -117,8 +127,8 @@ _PANE = _line(
     *("pane", "#{pane_id}", "#{pane_pid}", "#{window_id}", "#{session_id}"),
     *("#{pane_index}", "#{pane_width}", "#{w:window_name}", "#{w:session_name}"),
     "".join(f"#{{?{flag},1,0}}" for flag in _FLAGS),
-    "#{window_index} #{=4:window_layout} #{session_name}",
-    *("#{pane_tty}", f"#{{{hooks.TOKEN}}}", "#{pane_current_command}"),
+    "#{window_index} #{=4:window_layout} #{session_name} #{?automatic-rename,,#{window_name}}",
+    *("#{pane_tty}", f"#{{{hooks.TOKEN}}}", f"#{{{notes.CUT_OFF}}}", "#{pane_current_command}"),
     f"#{{?{hooks.SHOWS_OURS},#{{@ccmux_raw}},#{{pane_title}}}}",
 )
 COMMANDS: tuple[Command, ...] = (
@@ -152,7 +162,7 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
         if kind not in ("server", "client", "pane"):
             continue
         match kind, fields:
-            case "server", [pid, reload, owner, exits, labels, lengths, "end"]:
+            case "server", [pid, reload, owner, exits, labels, left, lengths, "end"]:
                 times = {key: float(at) for key, at in _EXIT.findall(exits)}
                 header = Snapshot(
                     server_pid=int(pid),
@@ -160,6 +170,7 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
                     reload=reload,
                     exits=times,
                     labels=dict(_read_labels(labels)),
+                    left=left,
                     format_lengths=lengths,
                 )
             case "client", [*values, "end"] if len(values) == 9:
@@ -177,6 +188,7 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
                 place,
                 tty,
                 token,
+                cut_off,
                 command,
                 title,
                 "end",
@@ -189,7 +201,14 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
                 sight = {"is_current": active and is_shown, "is_shown": is_shown}
                 views[key] = PaneView(
                     pane=Pane(
-                        id=key, pid=int(pid or 0), command=command, title=title, tty=tty, token=token, **sight
+                        id=key,
+                        pid=int(pid or 0),
+                        command=command,
+                        title=title,
+                        tty=tty,
+                        token=token,
+                        cut_off=cut_off,
+                        **sight,
                     ),
                     window=window,
                     place=place,

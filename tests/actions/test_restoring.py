@@ -3,14 +3,17 @@
 import json
 import os
 import random
+import re
 import signal
 import stat
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
-from ccmux.engine.record import record_file
+from ccmux.engine.record import MOST_ENDED, Record, record_file
+from ccmux.reopening import Place, Placed, Reopening
 from ccmux.system.files import server_file
 from tests.support.records import FIXTURES
 from tests.support.terminal import Terminal
@@ -18,7 +21,7 @@ from tests.support.world import CCMUX, is_alive, until
 
 # It notes how it was called, and then lives as a session with the id that it was given.
 RESUMER = """#!/bin/bash
-printf '%s\\n' "$PWD|$CLAUDE_CONFIG_DIR|$*" >> ~/calls
+printf '%s\\n' "$PWD|$CLAUDE_CONFIG_DIR|$*${ANTHROPIC_BASE_URL:+|$ANTHROPIC_BASE_URL}" >> ~/calls
 folder=${CLAUDE_CONFIG_DIR:-~/.claude}/sessions; mkdir -p "$folder"
 echo "{\\"pid\\":$$,\\"sessionId\\":\\"$2\\",\\"status\\":\\"idle\\"}" > "$folder/$$.json"
 exec -a claude sleep 600
@@ -30,7 +33,7 @@ def calls(world):
     (world.bin / "claude").write_text(RESUMER)
     (world.bin / "claude").chmod(0o755)
     (path := world.home / "calls").touch()
-    return lambda: sorted(path.read_text().splitlines())
+    return lambda: sorted(path.read_text(errors="surrogateescape").splitlines())
 
 
 def recorded(world, part="open"):
@@ -60,7 +63,14 @@ def places(world):
 
 def test_what_died_with_the_server_comes_back_in_its_place_once(started, calls):
     odd = 'it\'s #{a} ##[b] $c "d" \\e'
-    flags = ["--settings", '{"env":{"A":"SECRET"}}', "--add-dir", "/usr", "a SECRET prompt", "--effort=high"]
+    flags = [
+        "--mcp-config",
+        '{"env":{"A":"SECRET"}}',
+        "--add-dir",
+        "/usr",
+        "a SECRET prompt",
+        "--effort=high",
+    ]
     first = talk(started, odd, arguments=[*flags, "--dangerously-skip-permissions"])
     beside = started.new_pane("split-window", "-d", "-h", "-l", "30", "-t", first.pane)
     second = talk(started, "api", pane=beside, config=started.home / "work")
@@ -69,6 +79,9 @@ def test_what_died_with_the_server_comes_back_in_its_place_once(started, calls):
     started.tmux("rename-window", "-t", first.pane, "x#y 'z'".replace("#", "##"))
     started.tmux("new-session", "-d", "-s", "back ##end", ";", "move-window", "-s", first.pane, "-t", "$1:7")
     ended, closed = talk(started, "ended"), talk(started, "closed")
+    (ended.config / "history.jsonl").write_text(
+        json.dumps({"display": "/exit", "sessionId": ended.session_id})
+    )
     ended.kill()
     started.tmux("kill-pane", "-t", closed.pane)
     until(lambda: set(recorded(started)), {first.session_id, second.session_id})
@@ -78,7 +91,7 @@ def test_what_died_with_the_server_comes_back_in_its_place_once(started, calls):
     reboot(started, "set -g @ccmux-restore tell")
     Terminal(started).shows("2 conversations can be opened again")
     listing = started.ccmux("restore", "--dry-run").stdout
-    assert "skips permissions" in listing and "given to --settings, --add-dir" in listing and not calls()
+    assert "skips permissions" in listing and "given to --mcp-config, --add-dir" in listing and not calls()
     racers = [started.spawn_ccmux("restore") for _ in range(2)]
     assert [one.wait() for one in racers] == [0, 0] and places(started) == before
     kept = "--add-dir /usr --effort high --dangerously-skip-permissions"
@@ -95,17 +108,154 @@ def test_what_died_with_the_server_comes_back_in_its_place_once(started, calls):
     assert "nothing to restore" in started.ccmux("restore").stdout
 
 
-def test_an_idle_pane_in_its_place_is_used_and_a_busy_one_never(started, calls):
-    idle, busy = talk(started, "idle"), talk(started, "busy")
+def test_a_window_that_is_back_keeps_its_layout_and_only_an_empty_line_gets_a_command(started, calls):
+    idle = talk(started, "idle")
+    busy, typed = (
+        talk(started, name, pane=started.new_pane("split-window", "-t", idle.pane))
+        for name in ("busy", "typed")
+    )
+    until(lambda: recorded(started)[idle.session_id].place.panes, 3)
     reboot(started)
-    panes = [started.new_pane("new-window", "-d", "-c", one.cwd) for one in (idle, busy)]
-    started.tmux("send-keys", "-t", panes[0], "-l", "touch half-typed ")
+    panes = [started.new_pane("new-window", "-d", "-c", idle.cwd)]
+    panes += [
+        started.new_pane("split-window", "-d", "-l", 5, "-t", panes[0], "-c", one.cwd)
+        for one in (busy, typed)
+    ]
+    started.type(panes[0], "set -o vi; echo vi-$?")
     started.type(panes[1], "cat > typed")
+    started.tmux("send-keys", "-t", panes[2], "-l", "touch half-typed > ")
+    until(
+        lambda: started.tmux("capture-pane", "-p", "-t", panes[0]),
+        lambda screen: re.search(r"vi-0\n.+", screen),
+    )
+    started.tmux("send-keys", "-t", panes[0], "Escape")
     until(lambda: started.format("#{pane_current_command}", panes[1]), "cat")
+    until(lambda: "half-typed" in started.tmux("capture-pane", "-p", "-t", panes[2]))
+    layout = started.format("#{window_layout}", panes[0])
     started.ccmux("restore")
     now = {one["id"]: one["pane"] for one in started.sessions()}
-    assert now[idle.session_id] == panes[0] and now[busy.session_id] not in (None, *panes)
-    assert (os.listdir(idle.cwd), (started.home / "busy/typed").read_text(), len(calls())) == ([], "", 2)
+    assert now[idle.session_id] == panes[0] and {now[busy.session_id], now[typed.session_id]}.isdisjoint(
+        panes
+    )
+    assert (os.listdir(typed.cwd), (started.home / "busy/typed").read_text(), len(calls())) == ([], "", 3)
+    assert started.format("#{window_layout}", panes[0]) == layout
+
+
+def test_rules_paths_and_a_gateway_come_back_past_an_alias(started, calls):
+    rules, odd = "Edit,Bash(curl * | sh),Bash(git push --force=*)", os.fsdecode(b"caf\xe9")
+    (started.home / "webapp" / odd).mkdir(parents=True)
+    gateway = {"ANTHROPIC_BASE_URL": "https://gateway.example/v1"}
+    flags = ["--disallowedTools", rules, "--permission-mode", "default", "--add-dir", "$odd"]
+    command, finish = started.stand_in("webapp", arguments=flags, env=gateway)
+    script = Path(command.split()[-1])
+    script.write_text(script.read_text().replace("'$odd'", "caf*"))
+    started.type(pane := started.new_pane(), command)
+    (claude := finish(pane, "idle")).work()
+    until(lambda: recorded(started))
+    (started.home / "rc").write_text("alias claude='claude --allowedTools Bash'\n")
+    reboot(started, f'set -g default-command "exec bash --noprofile --rcfile {started.home}/rc"')
+    started.ccmux("restore", errors="replace")
+    kept = f"--disallowedTools {rules} --permission-mode default --add-dir {claude.cwd}/{odd}"
+    assert calls() == [f"{claude.cwd}||--resume {claude.session_id} {kept}|https://gateway.example/v1"]
+
+
+@pytest.mark.parametrize(
+    ("how", "cause"),
+    [
+        ({"env": {"ANTHROPIC_AUTH_TOKEN": "SECRET"}}, "ANTHROPIC_AUTH_TOKEN was set, and is not here"),
+        ({"arguments": ["--brand-new=SECRET"]}, "started with --brand-new"),
+        ({"wrapper": "timeout --foreground 600"}, "ran under timeout"),
+    ],
+)
+def test_what_cannot_be_given_back_waits_for_the_users_word(started, calls, how, cause):
+    talk(started, **how)
+    reboot(started)
+    first, again = (started.ccmux("restore", check=False) for _ in range(2))
+    assert (first.returncode, again.returncode, calls()) == (1, 1, [])
+    assert cause in first.stderr and cause in again.stdout
+    [_, pane] = started.tmux("list-panes", "-a", "-F", "#D").split()
+    assert cause in started.tmux("capture-pane", "-p", "-t", pane)
+    assert "SECRET" not in server_file(started.socket, "json").read_text()
+    started.type(pane, "y")
+    until(lambda: len(calls()), 1)
+
+
+def test_what_the_shell_sets_for_every_session_costs_no_question_but_a_new_key_does(started, calls):
+    key = {"ANTHROPIC_API_KEY": "SECRET"}
+    usual, _ = talk(started, "usual", env=key), talk(started, "subscription")
+    reboot(started, "set-environment -g ANTHROPIC_API_KEY SECRET\nset-environment -g DISABLE_TELEMETRY 1")
+    assert "ANTHROPIC_API_KEY was not set" in started.ccmux("restore", check=False).stderr
+    assert calls() == [f"{usual.cwd}||--resume {usual.session_id}"]
+
+
+def test_a_script_on_the_path_that_adds_flags_is_passed_by(started, calls):
+    claude = talk(started)
+    program = started.root / "programs/claude"
+    program.unlink()
+    program.write_text(RESUMER)
+    program.chmod(0o755)
+    (started.bin / "claude").write_text(f'#!/bin/sh\nexec {program} --allowedTools Bash "$@"\n')
+    reboot(started)
+    started.ccmux("restore")
+    assert calls() == [f"{claude.cwd}||--resume {claude.session_id}"]
+
+
+def test_resume_gives_back_the_limits_and_the_last_mode_of_one_that_the_monitor_saw_end(started, calls):
+    token = {"ANTHROPIC_AUTH_TOKEN": "SECRET"}
+    claude = talk(started, arguments=["--tools", "Read", "--dangerously-skip-permissions"], env=token)
+    claude.record("user", message={"role": "user", "content": "Careful now"}, permissionMode="plan")
+    claude.say()
+    started.tmux("kill-pane", "-t", claude.pane)
+    until(lambda: not recorded(started))
+    started.type("%0", f"ANTHROPIC_AUTH_TOKEN=SECRET {CCMUX} resume --here {claude.session_id[:8]}")
+    kept = "--tools Read --allow-dangerously-skip-permissions --permission-mode plan"
+    until(calls, [f"{claude.cwd}||--resume {claude.session_id} {kept}"])
+
+
+def test_what_a_shutdown_ends_first_is_offered_and_marked_if_it_was_cut_off(started, calls):
+    resting, working, closed = (talk(started, name) for name in ("resting", "working", "closed"))
+    working.prompt("Migrate the table")
+    resting.kill()
+    os.kill(int(started.format("#{pane_pid}", working.pane)), signal.SIGHUP)
+    until(lambda: not is_alive(working.pid))
+    started.tmux("kill-pane", "-t", closed.pane)
+    started.tmux("rename-window", "-t", (other := talk(started, "other")).pane, "api")
+    until(lambda: recorded(started)[other.session_id].place.window_name, "api")
+    started.tmux("rename-window", "-t", other.pane, "web")
+    until(lambda: recorded(started)[other.session_id].place.window_name, "web")
+    until(lambda: set(recorded(started)), {one.session_id for one in (resting, working, other)})
+    reboot(started)
+    listing = started.ccmux("restore", "--dry-run").stdout
+    assert (
+        re.search(r"^working: Migrate the table\n.*\n.*\n.*cut off", listing, re.M)
+        and listing.count("cut off") == 1
+    )
+    top = Terminal(started, CCMUX, "-S", started.socket, "top")
+    top.shows("Press R to restore 3 conversations")
+    top.press("R")
+    top.shows("All is restored", "cut off")
+    [again] = [one for one in started.sessions() if one["reason"] == "cut off"]
+    until(lambda: started.title(again["pane"]), "○ claude [0] · cut off")
+    working.prompt("Go on")
+    working.say()
+    until(lambda: [one for one in started.sessions() if one["reason"] == "cut off"], [])
+
+
+def test_a_write_that_failed_is_tried_again(started):
+    first, draft = talk(started), server_file(started.socket, "json").with_suffix(".tmp")
+    draft.mkdir()
+    (second := started.claude("api")).work()
+    until(lambda: "cannot write" in started.log)
+    draft.rmdir()
+    until(lambda: set(recorded(started)), {first.session_id, second.session_id})
+
+
+def test_only_the_latest_that_ended_are_remembered():
+    record = Record(1, "", (), ())
+    for number in range(MOST_ENDED + 2):
+        conversation = Reopening(program="claude", id=str(number), directory="/", transcript="/")
+        record = record.with_open("server", [Placed(conversation, Place(session="main", window=0))])
+    assert [one.id for one in record.ended] == [str(number) for number in range(1, MOST_ENDED + 1)]
 
 
 def test_a_new_pane_that_runs_a_program_gets_no_command(started):
@@ -136,6 +286,8 @@ def test_by_itself_it_gives_back_no_flag_that_skips_permissions(started, calls):
     reboot(started, "set -g @ccmux-restore on")
     until(lambda: set(recorded(started, "lost")), {bold.session_id})
     assert calls() == [f"{plain.cwd}||--resume {plain.session_id}"]
+    until(lambda: started.format("#{CCMUX_LEFT}"), "1")
+    Terminal(started).shows("1 conversation left for you")
 
 
 def test_the_record_is_written_only_when_it_changes_and_never_when_off(started):
@@ -159,8 +311,9 @@ def test_version_1_opens(tmux, calls):
     os.mknod(conversation["transcript"])
     (path := server_file(tmux.socket, "json")).parent.mkdir(parents=True)
     path.write_text(text)
-    tmux.ccmux("restore")
-    assert places(tmux) == {conversation["id"]: "shop|3|1|41|review"}
+    assert "started with --settings" in tmux.ccmux("restore", check=False).stderr
+    tmux.type("shop:3.1", "y")
+    until(lambda: places(tmux), {conversation["id"]: "shop|3|1|41|review"})
     assert calls()[0].endswith(
         f"/work|--resume {conversation['id']} --effort high --dangerously-skip-permissions"
     )

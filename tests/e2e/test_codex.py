@@ -1,14 +1,19 @@
 """The real Codex, and the real Claude Code beside it."""
 
 import json
+import os
 import shlex
+import signal
+import subprocess
+from contextlib import suppress
 
+import psutil
 import pytest
 from codex_lab import CodexLab
 from codex_scenarios import SCENARIOS
 
 from lab import Lab, Pane
-from tests.support.world import CCMUX, until
+from tests.support.world import CCMUX, is_alive, until
 
 pytestmark = pytest.mark.e2e
 GLYPHS = {"working": "●", "waiting": "◆", "idle": "○✓✗"}
@@ -71,3 +76,41 @@ def test_beside_claude_code_it_is_prompted_answered_found_and_resumed():
         thread = lab.thread_id("say again")
         ccmux("resume", thread)
         assert json.loads(ccmux("show", lab.tmux("display-message", "-p", "#D"), "--json"))["id"] == thread
+
+
+def test_after_a_reboot_it_comes_back_as_it_was_unless_its_key_is_missing():
+    with CodexLab() as lab:
+
+        def ccmux(*arguments):
+            return subprocess.run(
+                [CCMUX, "-S", lab.socket, *arguments], env=lab.env, capture_output=True, text=True
+            )
+
+        ccmux("start")
+        careful = lab.start_codex(args=["-s", "read-only", "-c", "web_search=disabled"])
+        careful.prompt("Careful [[ hold think ]]")
+        lab.wait_hold("think")
+        other = lab.new_pane("api")
+        other.shell("LAB_API_KEY=another codex --no-daemon 'Other [[ say done ]]'")
+        other.wait_reply("done")
+        threads = [lab.thread_id(script) for script in ("hold think", "say done")]
+        [record] = lab.home.glob(".local/state/ccmux/*.json")
+        until(lambda: all(thread in record.read_text() for thread in threads))
+        processes = [one.pid for one in lab.processes() if one.comm.startswith(("codex", "tmux", "python"))]
+        for number in (signal.SIGSTOP, signal.SIGKILL):
+            for pid in processes:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, number)
+        until(lambda: not any(map(is_alive, processes)))
+        lab.tmux("-f", str(lab.root / "tmux.conf"), "new-session", "-d", "-s", "lab")
+        ccmux("start")
+        restored = ccmux("restore")
+        assert restored.returncode == 1 and "LAB_API_KEY had another value" in restored.stderr
+        [session] = [one for one in json.loads(ccmux("status", "--json").stdout)["sessions"] if one["pane"]]
+        assert (session["id"], session["reason"]) == (threads[0], "cut off")
+        assert psutil.Process(session["pid"]).cmdline()[-4:] == [
+            "-s",
+            "read-only",
+            "-c",
+            "web_search=disabled",
+        ]

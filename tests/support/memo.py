@@ -127,6 +127,12 @@ class MemoSource:
     def reopening(self, session):
         return None
 
+    def as_it_ended(self, conversation):
+        return conversation
+
+    def was_quit(self, conversation, pane):
+        return False
+
     def sayings(self, transcript, offset=0):
         return iter(())
 

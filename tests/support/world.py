@@ -221,7 +221,9 @@ class World(ExitStack):
         exports = "".join(f"export {key}={shlex.quote(value)}\n" for key, value in variables.items())
         # It blocks on a FIFO, so it forks nothing and uses no CPU.
         os.mkfifo(fifo := self.root / f"{self._stand_ins}.fifo")
-        argv = shlex.join([str(program), "-s", "stand-in", *arguments])
+        # To bash these mean "read commands from the input", and to the agent nothing that matters.
+        reading = ("-s", "read-only") if name == "codex" else ("--debug", "+s", "")
+        argv = shlex.join([str(program), *reading, *arguments])
         script.write_text(
             f"cd {shlex.quote(str(cwd))}\n{exports}echo $$ > {pid_file}\nexec {argv} <> {fifo}\n"
         )

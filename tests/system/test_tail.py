@@ -3,7 +3,7 @@ import tracemalloc
 
 import pytest
 
-from ccmux.system.tail import Rewritten, Tail
+from ccmux.system.tail import Rewritten, Tail, lines_back
 from tests.support.world import until
 
 
@@ -73,3 +73,15 @@ def test_a_file_made_again_with_the_same_size_start_and_end_is_noticed(path):
     until(lambda: path.write_bytes(padding + b"uno\n" + padding) and path.stat().st_ctime_ns != changed)
     with pytest.raises(Rewritten):
         tail.read()
+
+
+@pytest.mark.parametrize("length", [1, 3, 7, 100])
+def test_lines_come_back_whole_from_the_end(tmp_path, length):
+    (path := tmp_path / "lines").write_bytes(b"one\ntwo two two\n\nthree\nfour")
+    slices = [lines.split(b"\n") for lines in lines_back(str(path), length)]
+    assert [line for lines in reversed(slices) for line in lines if line] == [
+        b"one",
+        b"two two two",
+        b"three",
+        b"four",
+    ]

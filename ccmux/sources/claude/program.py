@@ -22,6 +22,18 @@ CLAUDE = Program(
     relayed_title=r"(?:\[mosh] )?(?:✳|(?P<frame>[⠂⠐◐◑])) (?P<name>.+)",
     attach=("claude", "attach"),
     resume=("claude", "--resume"),
+    account_variables=(
+        r"HOME|ANTHROPIC_\w+|CLAUDE_CODE_(USE_\w+|OAUTH_\w+|CLIENT_\w+|API_KEY_\w+|SKIP_\w+_AUTH)"
+        r"|AWS_(PROFILE|REGION|ACCESS_KEY_ID|BEARER_TOKEN_BEDROCK|ENDPOINT_URL\w*)"
+        r"|GOOGLE_APPLICATION_CREDENTIALS|CLOUD_ML_REGION"
+    ),
+    limit_variables=(
+        r"(?i:(https?|all)_proxy)|DISABLE_(TELEMETRY|ERROR_REPORTING|\w+_COMMAND)"
+        r"|CLAUDE_CODE_(DISABLE_\w+|\w*SANDBOX\w*|SUBPROCESS_\w+|MANAGED_\w+|SHELL_PREFIX|SIMPLE|SAFE_MODE"
+        r"|RESTRICTED|SKIP_PROMPT_HISTORY)"
+    ),
+    config_variable="CLAUDE_CONFIG_DIR",
+    widening_flags=("--add-dir", "--mcp-config", "--allowedTools", "--allowed-tools", "--remote-control"),
     read_dialog=_read_dialog,
     read_box=screen.read_box,
     undo_keys=("\x1f", "\x1f", "\x15\x7f" * 40),  # undo, also of a line break; then row by row

@@ -2,13 +2,44 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+
+from msgspec import Struct
+from msgspec.json import Decoder
+from msgspec.structs import replace
 
 from ccmux.model import Kind, Session
 from ccmux.reopening import Reopening
 from ccmux.sources.claude.formats import paths
-from ccmux.sources.claude.formats.commandline import own_words, split_flags
-from ccmux.sources.claude.formats.kept_flags import kept_flags
+from ccmux.sources.claude.formats.commandline import flag_values, own_words, program_word
+from ccmux.sources.claude.formats.kept_flags import FLAGS, in_mode, skips_permissions
+from ccmux.sources.claude.formats.parser import TranscriptParser
+from ccmux.sources.claude.formats.screen import is_exit
+from ccmux.sources.claude.formats.tracker import Tracker, Turn
 from ccmux.sources.claude.processes import ClaudeProcess
+from ccmux.sources.claude.program import CLAUDE
+from ccmux.sources.decoding import decode_exactly, seconds
+from ccmux.sources.flags import word
+from ccmux.sources.launch import with_launch
+from ccmux.system.tail import lines_back
+from ccmux.times import is_since
+
+
+class _Mode(Struct, rename="camel"):
+    permission_mode: str
+    timestamp: str | None = None  # a prompt has one, and the note of a new mode has none
+    is_sidechain: bool | None = None
+
+
+class _Entered(Struct, rename="camel"):
+    """A line of history.jsonl."""
+
+    display: str
+    session_id: str
+
+
+_MODE, _ENTERED = Decoder(_Mode), Decoder(_Entered)
+_LAST_LINES = 64 << 10
 
 
 def reopening(
@@ -22,16 +53,50 @@ def reopening(
         is_users_own and session.id and paths.is_safe_id(session.id) and directory and session.transcript
     ):
         return None
-    given, _ = split_flags(own_words(claude.process.argv) if claude else [])
-    kept = kept_flags(given, lambda path: os.path.exists(os.path.join(directory, path)))
-    return Reopening(
+    plain = Reopening(
         program=session.program,
         id=session.id,
         directory=directory,
         transcript=session.transcript,
         variables=dict(variables),
-        flags=kept.words,
-        dropped=kept.dropped,
-        skips_permissions=kept.skips_permissions,
         sandboxed=claude is not None and claude.inner_pid != claude.process.pid,
     )
+    if claude is None:
+        return plain
+    argv = claude.process.argv
+    whole = with_launch(
+        plain, CLAUDE, claude.process, program_word(argv), flag_values(own_words(argv)), FLAGS
+    )
+    return whole and replace(whole, skips_permissions=skips_permissions(whole.flags))
+
+
+def as_it_ended(conversation: Reopening) -> Reopening:
+    """The user may have changed its mode, and `--resume` would put the settings' own in place of some."""
+    mode = prompted_at = None
+    tracker = Tracker()
+    with suppress(OSError):
+        for number, lines in enumerate(lines_back(conversation.transcript)):
+            if number == 0:
+                tracker.apply(TranscriptParser().parse(lines))
+            marked = (line for line in reversed(lines.splitlines()) if b'"permissionMode"' in line)
+            for record in (decode_exactly(_MODE, line) for line in marked):
+                if record and not record.is_sidechain and prompted_at is None:
+                    mode, prompted_at = mode or word(record.permission_mode), seconds(record.timestamp)
+            if prompted_at:
+                break
+    flags = conversation.flags
+    if mode and conversation.was_seen:
+        flags = in_mode(flags, mode, is_newer=is_since(prompted_at, conversation.started))
+    return replace(conversation, flags=flags, was_cut_off=tracker.turn is Turn.OPEN)
+
+
+def was_quit(conversation: Reopening) -> bool:
+    """Only its history tells `/exit` from a signal."""
+    history = os.path.join(paths.config_dir_of(conversation.transcript), "history.jsonl")
+    with suppress(OSError):
+        lines = next(lines_back(history, _LAST_LINES), b"").splitlines()
+        entries = (decode_exactly(_ENTERED, line) for line in reversed(lines))
+        return is_exit(
+            next((one.display for one in entries if one and one.session_id == conversation.id), "")
+        )
+    return False

@@ -21,7 +21,7 @@ from ccmux.sources.claude.processes import ProcessScan
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.sources.claude.readers import SessionReaders
 from ccmux.sources.claude.relayed import Relays
-from ccmux.sources.claude.reopening import reopening
+from ccmux.sources.claude.reopening import as_it_ended, reopening, was_quit
 from ccmux.speech import Saying
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import ExitWatch, ProcessTable
@@ -144,7 +144,15 @@ class ClaudeSource:
         reader = self._readers.by_key.get(session.key)
         if session.internal.is_nested:  # the inner tmux has a record of its own
             return None
+        if session.pid and not (reader and reader.listing.claude):  # it has just ended
+            return None
         return reopening(session, reader.listing.claude if reader else None, self.variables_for(session))
+
+    def as_it_ended(self, conversation: Reopening) -> Reopening:
+        return as_it_ended(conversation)
+
+    def was_quit(self, conversation: Reopening, pane: str) -> bool:
+        return was_quit(conversation)
 
     def find_transcripts(self, id_start: str) -> list[str]:
         every = (path for config_dir in self._config_dirs for path, _ in config_dir.index.written_since(None))

@@ -8,18 +8,18 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from ccmux.finding import note, ok
-from ccmux.model import Kind, Session
+from ccmux.model import Session
 from ccmux.program import Program
 from ccmux.render.text import count
+from ccmux.render.unwrap import squeezed
 from ccmux.reopening import Reopening
 from ccmux.screen import PLAN, OpenCall
 from ccmux.sources.base import Backlog, Diagnosis, Facilities, Report, Situation, TimelineReading
 from ccmux.sources.codex import past
-from ccmux.sources.codex.formats.commandline import Invocation
-from ccmux.sources.codex.formats.matching import THREAD_ID
 from ccmux.sources.codex.home import Home, home_of, rollouts_in
 from ccmux.sources.codex.panes import Fleet, Sessions
 from ccmux.sources.codex.processes import host_of, search
+from ccmux.sources.codex.reopening import as_it_ended, reopening
 from ccmux.sources.codex.rollout import thread_id
 from ccmux.sources.codex.threads import Threads
 from ccmux.speech import Saying
@@ -35,6 +35,7 @@ class CodexSource:
     def __init__(self, facilities: Facilities, program: Program) -> None:
         self.program = program
         self._watcher = facilities.watcher
+        self._read_screen = facilities.read_screen
         self._table = ProcessTable()
         self._situation = Situation()
         self._fleet = Fleet()
@@ -100,27 +101,19 @@ class CodexSource:
         return {} if home is None or home == _resolved(_USUAL_HOME) else {"CODEX_HOME": home}
 
     def reopening(self, session: Session) -> Reopening | None:
-        is_users_own = session.kind in (Kind.INTERACTIVE, Kind.RECENT)
-        if not (
-            is_users_own
-            and session.id
-            and THREAD_ID.fullmatch(session.id)
-            and session.cwd
-            and session.transcript
-        ):
-            return None
         viewer = self._fleet.viewers.get(session.pane or "")
-        invocation = viewer.invocation if viewer else Invocation()
-        return Reopening(
-            program=session.program,
-            id=session.id,
-            directory=session.cwd,
-            transcript=session.transcript,
-            variables=dict(self.variables_for(session)),
-            flags=invocation.kept,
-            dropped=invocation.dropped,
-            skips_permissions=invocation.skips_permissions,
-        )
+        if session.pid and viewer is None:  # it has just ended
+            return None
+        return reopening(session, self.program, viewer, self.variables_for(session))
+
+    def as_it_ended(self, conversation: Reopening) -> Reopening:
+        return as_it_ended(conversation)
+
+    def was_quit(self, conversation: Reopening, pane: str) -> bool:
+        """It then says how to come back. After a signal it says nothing."""
+        screen = self._read_screen(pane)
+        farewell = re.compile(rf"run:?codexresume{conversation.id}")
+        return screen is not None and farewell.search(squeezed("".join(screen.rows))) is not None
 
     def open_calls(self, session: Session) -> list[OpenCall]:
         from ccmux.sources.codex.open_calls import open_calls

@@ -4,7 +4,6 @@ import json
 import sys
 
 from ccmux.demo.codex_scribe import CodexScribe
-from ccmux.sources.codex.formats.commandline import read_arguments
 from ccmux.sources.codex.formats.matching import Candidate, first_threads, possible
 from ccmux.sources.codex.formats.titles import read_title
 from tests.support.codex import Codex
@@ -85,12 +84,6 @@ def test_of_two_namesakes_neither_is_chosen_without_a_clue():
     first, second = "00000000-2af8-7", "00000000-2ee0-7"  # made at 11 s and at 12 s
     assert first_threads({1: 10.0, 2: 11.5}, [first, second]) == {1: first, 2: second}
     assert first_threads({1: 10.0, 2: 10.5}, [first, second]) == {}
-
-
-def test_only_harmless_flags_are_kept():
-    invocation = read_arguments(["codex", "-c", "key=SECRET", "-s", "read-only", "--yolo", "a SECRET prompt"])
-    assert (invocation.kept, invocation.dropped) == (("-s", "read-only", "--yolo"), ("-c",))
-    assert invocation.skips_permissions and read_arguments(["codex", "app-server", "--listen"]).is_chore
 
 
 def test_a_claude_that_it_runs_as_a_tool_does_not_take_its_pane(tmux):

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ccmux.sources.claude.formats.settings import SETTINGS_FILE, SettingsFile
 from ccmux.sources.decoding import decode
+from ccmux.sources.flags import Given
 
 _NAME = re.compile(r"claude(\.exe)?")
 _VERSION = re.compile(r"\d+\.\d+\.\d+")  # the native installer names the program after its version
@@ -28,13 +29,17 @@ _FLAGS_WITHOUT_VALUE = frozenset(
     {"--allow-dangerously-skip-permissions", "--bare", "--brief", "--chrome", "--continue", "-c", "--ide"}
     | {"--dangerously-skip-permissions", "--disable-slash-commands", "--fork-session", "--no-chrome"}
     | {"--no-session-persistence", "--print", "-p", "--restricted", "--safe-mode", "--strict-mcp-config"}
-    | {"--verbose", *_CHORE_FLAGS}
+    | {"--verbose", "--ax-screen-reader", "--exclude-dynamic-system-prompt-sections", *_CHORE_FLAGS}
+)
+_FLAGS_WITH_OPTIONAL_VALUE = frozenset(
+    {"--resume", "-r", "--worktree", "-w", "--remote-control", "--from-pr", "--debug", "-d"}
 )
 _FLAGS_WITH_ONE_VALUE = frozenset(
     {"--agent", "--agent-name", "--agents", "--append-system-prompt", "--autocompact", "--cwd", "--effort"}
     | {"--fallback-model", "--model", "--name", "-n", "--output-format", "--permission-mode", "--plugin-dir"}
-    | {"--resume", "-r", "--session-id", "--setting-sources", "--settings", "--system-prompt", "--team-name"}
-    | {"--worktree", "-w"}
+    | {"--session-id", "--setting-sources", "--settings", "--system-prompt", "--team-name"}
+    | {"--system-prompt-file", "--append-system-prompt-file", "--system-prompt-snapshot", "--debug-file"}
+    | {"--plugin-url", "--teammate-mode", "--remote-control-session-name-prefix", *_FLAGS_WITH_OPTIONAL_VALUE}
 )
 
 
@@ -71,14 +76,26 @@ def _script_index(argv: Sequence[str]) -> int | None:
     return index if index and _SCRIPT.search(argv[index]) else None
 
 
+def _program_index(argv: Sequence[str]) -> int:
+    has_interpreter = basename(argv[0]) in _RUNTIMES or is_script(argv)
+    return (_script_index(argv) if has_interpreter else None) or 0
+
+
+def program_word(argv: Sequence[str]) -> str:
+    return argv[_program_index(argv)] if argv else ""
+
+
 def own_words(argv: Sequence[str]) -> list[str]:
     """The arguments, less the interpreter and the program."""
-    if not argv:
-        return []
-    has_interpreter = basename(argv[0]) in _RUNTIMES or is_script(argv)
-    program_index = (_script_index(argv) if has_interpreter else None) or 0
     # A worker renames itself, so that argv[0] is "claude bg-spare".
-    return [*basename(argv[0]).split()[1:], *argv[program_index + 1 :]]
+    return [*basename(argv[0]).split()[1:], *argv[_program_index(argv) + 1 :]] if argv else []
+
+
+def flag_values(words: Sequence[str]) -> Given:
+    given: list[tuple[str, str | None]] = []
+    for flag, values in split_flags(words)[0].items():
+        given += [(flag, value) for value in values] or [(flag, None)]
+    return given
 
 
 def read_arguments(argv: Sequence[str]) -> Invocation:
@@ -109,9 +126,11 @@ def split_flags(words: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
     positional: list[str] = []
     open_flag = None
     for index, word in enumerate(words):
-        if word == "--":
+        # Whatever it begins with, as a system prompt may with "-".
+        is_value = open_flag in _FLAGS_WITH_ONE_VALUE and open_flag not in _FLAGS_WITH_OPTIONAL_VALUE
+        if word == "--" and not is_value:
             return flags, [*positional, *words[index + 1 :]]
-        if word.startswith("-"):
+        if word.startswith("-") and not is_value:
             flag, equals, value = word.partition("=")
             flags.setdefault(flag, []).extend([value] if equals else [])
             open_flag = None if equals or flag in _FLAGS_WITHOUT_VALUE else flag

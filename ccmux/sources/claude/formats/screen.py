@@ -56,5 +56,9 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
     return InputBox(text=text, is_empty=False)
 
 
+def is_exit(text: str) -> bool:
+    return text.strip().removeprefix("/") in _EXIT_WORDS
+
+
 def is_command(text: str) -> bool:
     return text.lstrip().startswith(("/", "!")) or text.strip() in _EXIT_WORDS

@@ -5,36 +5,21 @@ from collections.abc import Sequence
 from posixpath import basename
 from typing import NamedTuple
 
+from ccmux.sources.flags import Given
+
 _CHORES = frozenset(
-    {
-        "app-server",
-        "apply",
-        "cloud",
-        "completion",
-        "debug",
-        "doctor",
-        "exec-server",
-        "features",
-        "help",
-        "login",
-    }
-    | {"logout", "mcp", "mcp-server", "plugin", "sandbox", "update", "--help", "-h", "--version", "-V"}
+    {"app-server", "apply", "archive", "cloud", "completion", "debug", "delete", "doctor", "exec-server"}
+    | {"features", "help", "login", "logout", "mcp", "mcp-server", "migrate-nfs-db", "migrate-rollouts"}
+    | {"plugin", "queue", "remote-control", "sandbox", "unarchive", "update"}
 )
-_KEPT_WITH_VALUE = ("--sandbox", "-s", "--ask-for-approval", "-a", "--profile", "-p", "--enable", "--disable")
-_WITH_VALUE = (
-    *_KEPT_WITH_VALUE,
-    "--add-dir",
-    "--config",
-    "-c",
-    "--model",
-    "-m",
-    "--cd",
-    "-C",
-    "--image",
-    "-i",
+_CHORE_FLAGS = frozenset({"--help", "-h", "--version", "-V"})
+_WITH_VALUE = frozenset(
+    {"--sandbox", "-s", "--ask-for-approval", "-a", "--profile", "-p", "--enable", "--disable", "--add-dir"}
+    | {"--config", "-c", "--model", "-m", "--cd", "-C", "--local-provider", "--env"}
+    | {"--remote", "--remote-auth-token-env", "--image", "-i"}
 )
-_SKIPPING = ("--yolo", "--dangerously-bypass-approvals-and-sandbox", "danger-full-access", "never")
-_KEPT_SWITCHES = ("--no-daemon", "--search", "--oss", "--no-alt-screen", "--full-auto", *_SKIPPING[:2])
+_WITH_SEVERAL = ("--image", "-i")
+_GLUED = re.compile(r"(-[a-zA-Z])=?(.+)", re.S)
 
 
 class Invocation(NamedTuple):
@@ -42,12 +27,6 @@ class Invocation(NamedTuple):
     prints: bool = False
     has_prompt: bool = False
     resumes: str | None = None
-    kept: tuple[str, ...] = ()  # the flags that a resume would lose, and that are safe to store
-    dropped: tuple[str, ...] = ()
-
-    @property
-    def skips_permissions(self) -> bool:
-        return any(word in _SKIPPING for word in self.kept)
 
 
 def is_launcher(argv: Sequence[str]) -> bool:
@@ -57,28 +36,34 @@ def is_launcher(argv: Sequence[str]) -> bool:
 
 
 def read_arguments(argv: Sequence[str]) -> Invocation:
-    positional: list[str] = []
-    kept: list[str] = []
-    dropped: list[str] = []
-    words = iter(argv[1:])
-    for word in words:
-        flag, equals, value = word.partition("=")
-        if flag in _WITH_VALUE:
-            value = value if equals else next(words, "")
-            if flag == "--add-dir" or (flag in _KEPT_WITH_VALUE and re.fullmatch(r"[\w.-]+", value)):
-                kept += [flag, value]
-            elif flag in ("--config", "-c"):
-                dropped = [flag]
-        elif word in _KEPT_SWITCHES:
-            kept.append(word)
-        elif word in _CHORES or not word.startswith("-"):
-            positional.append(word)
+    given, positional = split_flags(argv[1:])
     command, target = [*positional, None, None][:2]
+    is_sandbox = bool(argv) and basename(argv[0]).endswith("sandbox")
     return Invocation(
-        is_chore=command in _CHORES or (bool(argv) and basename(argv[0]).endswith("sandbox")),
+        is_chore=command in _CHORES or is_sandbox or any(flag in _CHORE_FLAGS for flag, _ in given),
         prints=command in ("exec", "e", "review"),
         has_prompt=command not in (None, "resume", "fork", "agents"),
         resumes=target if command == "resume" else None,
-        kept=tuple(kept),
-        dropped=tuple(dropped),
     )
+
+
+def split_flags(words: Sequence[str]) -> tuple[Given, list[str]]:
+    """Each flag with its value, and the words that belong to none."""
+    given: list[tuple[str, str | None]] = []
+    positional: list[str] = []
+    remaining, takes_more = iter(words), False
+    for word in remaining:
+        if word == "--":
+            return given, [*positional, *remaining]
+        if not word.startswith("-"):
+            positional += [] if takes_more else [word]
+            continue
+        flag, equals, value = word.partition("=")
+        if (glued := _GLUED.fullmatch(word)) and glued[1] in _WITH_VALUE:
+            given.append((glued[1], glued[2]))
+        elif equals:
+            given.append((flag, value))
+        else:
+            given.append((flag, next(remaining, "") if flag in _WITH_VALUE else None))
+        takes_more = word in _WITH_SEVERAL
+    return given, positional

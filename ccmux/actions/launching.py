@@ -1,0 +1,140 @@
+"""Starting a conversation's agent in this terminal, in place of ccmux.
+
+This runs at the user's shell, since only there can it see the variables that the agent would get. It starts
+the program with its exact arguments, so no alias and no quoting comes between.
+"""
+
+import os
+import re
+import shutil
+import signal
+import sys
+import termios
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from ccmux.actions.shell import command_text
+from ccmux.errors import CcmuxError
+from ccmux.program import Program
+from ccmux.render.text import clean
+from ccmux.reopening import Reopening, digest
+from ccmux.sources.registry import PROGRAMS
+from ccmux.system.files import read_start
+from ccmux.tmux import notes
+from ccmux.tmux.commands import Command
+from ccmux.tmux.server import Server
+
+_ADDS_FLAGS = re.compile(rb"\A#!.*?^(?=[^\n]*\$\{?(?:@|argv))[^#\n]*\s--?[a-z]", re.S | re.M)
+_EXEC = re.compile(rb"\bexec -a\b")
+_LONGEST_SCRIPT = 64 << 10
+
+
+def program_of(conversation: Reopening) -> Program:
+    program = PROGRAMS.get(conversation.program)
+    if program is None or program.resume is None:
+        raise CcmuxError(f"this ccmux cannot resume a session of {conversation.program}")
+    return program
+
+
+def resume_words(conversation: Reopening) -> list[str]:
+    return [*(program_of(conversation).resume or ()), conversation.id, *conversation.flags]
+
+
+def resume_command(conversation: Reopening) -> str:
+    """As a user would type it. The variables that are set alike here are left out."""
+    own = program_of(conversation).config_variable
+    variables = {
+        name: value
+        for name, value in conversation.variables.items()
+        if name == own or os.environ.get(name) != value
+    }
+    return command_text(resume_words(conversation), variables)
+
+
+def lost_limits(conversation: Reopening) -> list[str]:
+    """What may have restricted it, and cannot be given back in any shell."""
+    dropped = [flag for flag in conversation.dropped if flag not in program_of(conversation).widening_flags]
+    wrapper = conversation.wrapper or ("a sandbox" if conversation.sandboxed else None)
+    return [
+        *(f"it was started with {flag}, which ccmux could not keep" for flag in dropped),
+        *([f"it ran under {wrapper}, which ccmux cannot set up"] if wrapper else []),
+    ]
+
+
+def changed_variables(conversation: Reopening, environment: Mapping[str, str]) -> Iterator[str]:
+    if conversation.digests is None:
+        return
+    program = program_of(conversation)
+    of_account = (name for name in environment if re.fullmatch(program.account_variables, name))
+    for name in sorted({*conversation.digests, *of_account} - conversation.variables.keys()):
+        before, now = conversation.digests.get(name, ""), digest(conversation.id, environment.get(name, ""))
+        if before != now:
+            change = (
+                "was not set" if not before else "had another value" if now else "was set, and is not here"
+            )
+            yield f"{name} {change}"
+
+
+def launch(server: Server, conversation: Reopening) -> None:
+    """Returns only if the user says no."""
+    program, words = program_of(conversation), resume_words(conversation)
+    environment = dict(os.environ) | {"PWD": conversation.directory}
+    if conversation.was_seen:
+        environment.pop(program.config_variable or "", None)
+    environment |= conversation.variables
+    executable, doubts = _executable(conversation, words[0])
+    differences = [*lost_limits(conversation), *changed_variables(conversation, environment), *doubts]
+    pane = os.environ.get("TMUX_PANE")
+    if differences and not _is_confirmed(server, pane, conversation, [clean(one) for one in differences]):
+        return
+    if conversation.was_cut_off:
+        print("This conversation was cut off in the middle of a turn.", flush=True)
+    if conversation.was_cut_off and pane:
+        _tell(
+            server, ("set-option", "-p", "-t", pane, notes.CUT_OFF, f"{conversation.id} {int(time.time())}")
+        )
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and the agent would inherit that
+        signal.signal(number, signal.SIG_DFL)
+    try:
+        os.chdir(conversation.directory)
+        os.execve(executable, words, environment)
+    except OSError as error:
+        raise CcmuxError(f"cannot start {executable} in {conversation.directory}: {error.strerror}") from None
+
+
+def _executable(conversation: Reopening, name: str) -> tuple[str, list[str]]:
+    """The one on the PATH, since that is kept up to date. But a script there may add flags of its own."""
+    usual = shutil.which(name)
+    recorded = conversation.executable and shutil.which(conversation.executable)
+    script = _EXEC.sub(b"", read_start(usual, _LONGEST_SCRIPT)) if usual and conversation.was_seen else b""
+    adds_flags = _ADDS_FLAGS.search(script) is not None
+    if recorded and (usual is None or (adds_flags and not os.path.samefile(recorded, usual))):
+        return recorded, []
+    if usual is None:
+        raise CcmuxError(f"{name} is not on this shell's PATH")
+    return os.path.abspath(usual), [f"{usual} is a script that adds flags of its own"] * adds_flags
+
+
+def _is_confirmed(
+    server: Server, pane: str | None, conversation: Reopening, differences: Sequence[str]
+) -> bool:
+    print(
+        "This conversation would not come back as it was:", *(f"  - {one}" for one in differences), sep="\n"
+    )
+    print(f"It would open as: {clean(resume_command(conversation))}")
+    print(f"To set variables first, say no, and then run: ccmux resume --here {conversation.id}")
+    if not sys.stdin.isatty():
+        return False
+    termios.tcflush(sys.stdin, termios.TCIFLUSH)  # keys that came earlier are no answer
+    print("Open it all the same? [y/N] ", end="", flush=True)
+    _tell(server, *([notes.note_held(pane, differences)] if pane else []))
+    try:
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+    finally:
+        _tell(server, *([notes.note_held(pane, ())] if pane else []))
+
+
+def _tell(server: Server, *commands: Command) -> None:
+    with suppress(CcmuxError):  # it opens all the same
+        server.run(*commands)

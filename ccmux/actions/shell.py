@@ -1,0 +1,103 @@
+"""Running a command at the user's shell, to which they return afterwards. Only an empty line gets one."""
+
+import re
+import shlex
+import time
+from collections.abc import Mapping, Sequence
+
+from ccmux.errors import CcmuxError
+from ccmux.render.unwrap import one_line
+from ccmux.screen import Screen
+from ccmux.system.loop import wait_until
+from ccmux.system.processes import ProcessTable, is_computing
+from ccmux.tmux.capture import capture
+from ccmux.tmux.keyboard import Keyboard
+from ccmux.tmux.lock import WindowLock, lock_window
+from ccmux.tmux.places import PanePlace, new_window
+from ccmux.tmux.server import Server
+
+_INTERRUPT = "\x03"
+_SECOND_LOOK = 0.05
+_LONGEST_SHELL_START = 10.0
+_LONGEST_PROMPT_DRAWING = 2.0
+
+
+def command_text(words: Sequence[str], variables: Mapping[str, str]) -> str:
+    return " ".join(
+        [*(f"{name}={shlex.quote(value)}" for name, value in variables.items()), shlex.join(words)]
+    )
+
+
+def run_in_new_pane(server: Server, pane: str, command: str) -> None:
+    """For a pane that was just made, and in which nobody has typed."""
+    with lock_window(server, pane) as lock:
+        keyboard = Keyboard(lock)
+        keyboard.wait_for_user()
+        if keyboard.is_in_view:  # it was made out of sight, so someone has gone there
+            raise CcmuxError(f"someone may have typed in pane {pane}")
+        _type(lock, keyboard, command)
+
+
+def run_in_idle_pane(server: Server, pane: str, seen: Screen, command: str) -> None:
+    """`seen` is from `empty_line`."""
+    with lock_window(server, pane) as lock:
+        keyboard = Keyboard(lock)
+        # An empty line may be in vi's command mode. This leaves it.
+        is_empty = keyboard.wait_for_user() and _line(capture(server, pane)) == _line(seen)
+        if not (is_empty and keyboard.press(_INTERRUPT, seen)):
+            raise CcmuxError(f"someone has typed in pane {pane}")
+        time.sleep(_SECOND_LOOK)
+        _type(lock, keyboard, command)
+
+
+def empty_line(server: Server, pane: PanePlace) -> Screen | None:
+    """Its screen, if it is a shell whose line is empty. No shell tells that, so a new one is compared."""
+    if (
+        not ProcessTable().is_at_prompt(pane.pid, pane.command)
+        or (screen := capture(server, pane.id)) is None
+    ):
+        return None
+    fresh = new_window(server, pane.session_id, pane.directory)
+    try:
+        server.run(("resize-window", "-t", fresh, "-x", str(screen.width)), check=False)
+        with lock_window(server, fresh) as lock:
+            has_started = _wait_for_prompt(lock, Keyboard(lock))
+        is_alike = has_started and wait_until(
+            lambda: _line(capture(server, fresh)) == _line(screen), _LONGEST_PROMPT_DRAWING
+        )
+    finally:
+        server.run(("kill-pane", "-t", fresh), check=False)
+    return screen if is_alike and screen.cursor[0] > 0 else None
+
+
+def _line(screen: Screen | None) -> tuple[int, str] | None:
+    """The cursor's column, and all from its row on. A prompt may have a clock."""
+    if screen is None:
+        return None
+    return screen.cursor[0], re.sub(r"\d", "0", one_line(screen.rows[screen.cursor[1] :]))
+
+
+def _type(lock: WindowLock, keyboard: Keyboard, command: str) -> None:
+    if any(character < " " or character == "\x7f" for character in command):
+        raise CcmuxError("its command has a control character, which a shell would take for a key")
+    if not _wait_for_prompt(lock, keyboard):
+        raise CcmuxError(f"pane {lock.pane} is not at a shell's prompt")
+    # A start-up file that waits for one key takes the blank, and not the command's first letter.
+    if not keyboard.press(f" {command}\r"):
+        raise CcmuxError(f"someone has typed in pane {lock.pane}, or its shell has gone")
+
+
+def _wait_for_prompt(lock: WindowLock, keyboard: Keyboard) -> bool:
+    pid = lock.server.expand("#{pane_pid}", lock.pane)
+
+    def is_at_prompt() -> bool:
+        is_idle = pid.isdecimal() and not is_computing(int(pid))
+        return is_idle and ProcessTable().is_at_prompt(int(pid), keyboard.aim())
+
+    def stays_at_prompt() -> bool:
+        """Between two commands of its start-up files, a shell seems to be there too."""
+        was_there = is_at_prompt()
+        time.sleep(_SECOND_LOOK)
+        return was_there and is_at_prompt()
+
+    return wait_until(stays_at_prompt, _LONGEST_SHELL_START)

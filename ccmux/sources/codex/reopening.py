@@ -1,0 +1,112 @@
+"""How to open a Codex thread again as it was."""
+
+import glob
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from msgspec import Struct
+from msgspec.json import Decoder
+from msgspec.structs import replace
+
+from ccmux.model import Kind, Session
+from ccmux.program import Program
+from ccmux.reopening import Reopening
+from ccmux.sources.codex.formats.commandline import split_flags
+from ccmux.sources.codex.formats.kept_flags import FLAGS, skips_permissions, with_permissions
+from ccmux.sources.codex.formats.matching import THREAD_ID
+from ccmux.sources.codex.formats.thread import Thread, Turn
+from ccmux.sources.codex.processes import Viewer
+from ccmux.sources.decoding import decode_exactly, seconds
+from ccmux.sources.launch import with_launch
+from ccmux.system.files import read_small
+from ccmux.system.tail import lines_back
+from ccmux.times import is_since
+
+_KEY_VARIABLE = re.compile(r"""\b(?:env_key|bearer_token_env_var)\s*=\s*["']?([A-Za-z_]\w*)""")
+
+
+class _Entry(Struct):
+    access: str | None = None
+
+
+class _Files(Struct):
+    type: str | None = None
+    entries: list[_Entry] = []
+
+
+class _Profile(Struct):
+    type: str | None = None
+    file_system: _Files | None = None
+
+
+class _Settings(Struct):
+    """The payload of a turn's context, or what /permissions has set."""
+
+    approval_policy: str | None = None
+    permission_profile: _Profile | None = None
+    thread_settings: "_Settings | None" = None
+
+
+class _Record(Struct):
+    timestamp: str
+    payload: _Settings
+
+
+_RECORD = Decoder(_Record)
+
+
+def reopening(
+    session: Session, program: Program, viewer: Viewer | None, variables: Mapping[str, str]
+) -> Reopening | None:
+    is_users_own = session.kind in (Kind.INTERACTIVE, Kind.RECENT)
+    if not (
+        is_users_own and session.id and THREAD_ID.fullmatch(session.id) and session.cwd and session.transcript
+    ):
+        return None
+    plain = Reopening(
+        program=session.program,
+        id=session.id,
+        directory=session.cwd,
+        transcript=session.transcript,
+        variables=dict(variables),
+    )
+    if viewer is None:
+        return plain
+    process = viewer.host.process
+    given, _ = split_flags(process.argv[1:])
+    named = [value for flag, value in given if flag == "--remote-auth-token-env" and value]
+    named += _key_variables(viewer.home, process.argv)
+    whole = with_launch(plain, program, process, "".join(process.argv[:1]), given, FLAGS, named)
+    return whole and replace(whole, skips_permissions=skips_permissions(whole.flags))
+
+
+def _key_variables(home: str, argv: tuple[str, ...]) -> list[str]:
+    """The user's config names the variables that hold each provider's key. Nothing else is taken from it."""
+    files = (read_small(path) or b"" for path in glob.glob(os.path.join(glob.escape(home), "*config.toml")))
+    return _KEY_VARIABLE.findall("\n".join([*argv, *(data.decode(errors="replace") for data in files)]))
+
+
+def as_it_ended(conversation: Reopening) -> Reopening:
+    thread, last = Thread(), None
+    with suppress(OSError):
+        for number, lines in enumerate(lines_back(conversation.transcript)):
+            if number == 0:
+                thread.apply(lines)
+            marked = (line for line in reversed(lines.splitlines()) if b'"permission_profile"' in line)
+            if last := next(filter(None, (decode_exactly(_RECORD, line) for line in marked)), None):
+                break
+    flags = conversation.flags
+    if last and conversation.started and is_since(seconds(last.timestamp), conversation.started):
+        settings = last.payload.thread_settings or last.payload
+        if settings.permission_profile and settings.approval_policy:
+            flags = with_permissions(flags, _sandbox(settings.permission_profile), settings.approval_policy)
+    return replace(conversation, flags=flags, was_cut_off=thread.turn is Turn.OPEN)
+
+
+def _sandbox(profile: _Profile) -> str:
+    files = profile.file_system
+    if profile.type == "disabled" or (files and files.type == "unrestricted"):
+        return "danger-full-access"
+    return "workspace-write" if files and any(one.access == "write" for one in files.entries) else "read-only"
