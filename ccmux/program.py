@@ -24,6 +24,7 @@ class Program(Struct, frozen=True, kw_only=True):
     account_variables: str = "HOME"
     limit_variables: str = "(?i:(https?|all)_proxy)"
     config_variable: str | None = None  # names its config directory
+    rights_flags: str = "--dangerously.*"  # a pattern for those that can let it do more
     widening_flags: tuple[str, ...] = ()  # it can only do less without them
     read_dialog: Callable[[Screen, Sequence[OpenCall]], Dialog] | None = None  # if it is known to wait
     read_box: Callable[[Screen, Session], InputBox | None] | None = None  # None unless keys would go to it

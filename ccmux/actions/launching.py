@@ -11,8 +11,9 @@ import signal
 import sys
 import termios
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from ccmux.actions.shell import command_text
 from ccmux.errors import CcmuxError
@@ -25,8 +26,6 @@ from ccmux.tmux import notes
 from ccmux.tmux.commands import Command
 from ccmux.tmux.server import Server
 
-_ADDS_FLAGS = re.compile(rb"\A#!.*?^(?=[^\n]*\$\{?(?:@|argv))[^#\n]*\s--?[a-z]", re.S | re.M)
-_EXEC = re.compile(rb"\bexec -a\b")
 _LONGEST_SCRIPT = 64 << 10
 
 
@@ -57,7 +56,7 @@ def lost_limits(conversation: Reopening) -> list[str]:
     dropped = [flag for flag in conversation.dropped if flag not in program_of(conversation).widening_flags]
     wrapper = conversation.wrapper or ("a sandbox" if conversation.sandboxed else None)
     return [
-        *(f"it was started with {flag}, which ccmux could not keep" for flag in dropped),
+        *(f"it was started with {flag}, which ccmux cannot give back" for flag in dropped),
         *([f"it ran under {wrapper}, which ccmux cannot set up"] if wrapper else []),
     ]
 
@@ -76,18 +75,21 @@ def changed_variables(conversation: Reopening, environment: Mapping[str, str]) -
             yield f"{name} {change}"
 
 
-def launch(server: Server, conversation: Reopening) -> None:
-    """Returns only if the user says no."""
+def launch(server: Server, conversation: Reopening, is_open: Callable[[], bool]) -> None:
+    """Returns only if it had to ask, and got no yes."""
     program, words = program_of(conversation), resume_words(conversation)
     environment = dict(os.environ) | {"PWD": conversation.directory}
     if conversation.was_seen:
         environment.pop(program.config_variable or "", None)
     environment |= conversation.variables
-    executable, doubts = _executable(conversation, words[0])
+    executable = _executable(conversation, words[0])
+    doubts = _added_by_script(conversation, executable)
     differences = [*lost_limits(conversation), *changed_variables(conversation, environment), *doubts]
     pane = os.environ.get("TMUX_PANE")
     if differences and not _is_confirmed(server, pane, conversation, [clean(one) for one in differences]):
         return
+    if differences and is_open():
+        raise CcmuxError("it has been opened elsewhere meanwhile")
     if conversation.was_cut_off:
         print("This conversation was cut off in the middle of a turn.", flush=True)
     if conversation.was_cut_off and pane:
@@ -103,17 +105,30 @@ def launch(server: Server, conversation: Reopening) -> None:
         raise CcmuxError(f"cannot start {executable} in {conversation.directory}: {error.strerror}") from None
 
 
-def _executable(conversation: Reopening, name: str) -> tuple[str, list[str]]:
-    """The one on the PATH, since that is kept up to date. But a script there may add flags of its own."""
-    usual = shutil.which(name)
-    recorded = conversation.executable and shutil.which(conversation.executable)
-    script = _EXEC.sub(b"", read_start(usual, _LONGEST_SCRIPT)) if usual and conversation.was_seen else b""
-    adds_flags = _ADDS_FLAGS.search(script) is not None
-    if recorded and (usual is None or (adds_flags and not os.path.samefile(recorded, usual))):
-        return recorded, []
-    if usual is None:
+def _executable(conversation: Reopening, name: str) -> str:
+    """The one on the PATH, since that is kept up to date, and may be a script that confines it."""
+    found = shutil.which(name) or (conversation.executable and shutil.which(conversation.executable))
+    if not found:
         raise CcmuxError(f"{name} is not on this shell's PATH")
-    return os.path.abspath(usual), [f"{usual} is a script that adds flags of its own"] * adds_flags
+    return os.path.abspath(found)
+
+
+def _added_by_script(conversation: Reopening, executable: str) -> Iterator[str]:
+    """What a wrapper would add that the conversation did not have, having been started past it."""
+    start = read_start(executable, _LONGEST_SCRIPT)
+    if not (conversation.was_seen and start.startswith(b"#!") and b"node" not in start.partition(b"\n")[0]):
+        return
+    program, script = program_of(conversation), re.sub(r"(?m)^\s*#.*", "", start.decode(errors="replace"))
+    words = re.findall(r"""[^\s"'=;\\]+""", script)
+    for flag, following in pairwise([*words, "$"]):
+        is_value = not following.startswith(("-", "$"))
+        has_it = flag in conversation.flags and (not is_value or following in " ".join(conversation.flags))
+        if re.fullmatch(program.rights_flags, flag) and not has_it:
+            yield f"{executable} is a script that adds {flag}"
+    for name in dict.fromkeys(re.findall(r"\b([A-Z]\w+)=", script)):
+        value = conversation.variables.get(name)
+        if re.fullmatch(program.account_variables, name) and not (value and value in script):
+            yield f"{executable} is a script that sets {name}"
 
 
 def _is_confirmed(

@@ -6,7 +6,6 @@ import shlex
 import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
-from itertools import pairwise
 
 import msgspec
 
@@ -28,6 +27,8 @@ from ccmux.tmux.server import Server
 
 HANDED_OVER = "--handed-over"  # `resume` then takes the conversation from tmux
 _LONGEST_AGENT_START = 20.0
+_SHORTEST_ID = 4
+_VANISHING = 2.0  # between its start and its first file, an agent may be seen as neither
 _STEADY = 3.0  # a process that has not said what it does is given this long to change its id
 
 
@@ -53,7 +54,18 @@ def past_conversation(feed: Feed, session: Session) -> Reopening:
     if seen := remembered(plain.id, feed.warn):
         conversation = msgspec.structs.replace(seen, transcript=plain.transcript)  # it may have moved
     require_reopenable(conversation)
-    return source_of(feed, conversation).as_it_ended(conversation)
+    return brought_up_to_date(feed, conversation)
+
+
+def brought_up_to_date(feed: Feed, conversation: Reopening) -> Reopening:
+    """With what its transcript adds, and without the paths that have gone since, as those in /tmp do."""
+    flags, dropped = list(conversation.flags), list(conversation.dropped)
+    for index in reversed(range(1, len(flags))):
+        if index < len(flags) and flags[index].startswith("/") and not os.path.exists(flags[index]):
+            dropped.append(flags[index - 1])
+            del flags[index - 1 : index + 1]
+    present = msgspec.structs.replace(conversation, flags=tuple(flags), dropped=tuple(dict.fromkeys(dropped)))
+    return source_of(feed, conversation).as_it_ended(present)
 
 
 def require_reopenable(conversation: Reopening) -> None:
@@ -90,23 +102,27 @@ def being_opened(feed: Feed, ids: Collection[str]) -> dict[str, str]:
     table, found = ProcessTable(), dict[str, str]()
     with_session = {pane for one in feed.sessions if one.id for pane in one.panes}
     for pane in feed.seen.panes if feed.seen and ids else ():
-        if pane.id not in with_session:
-            others = (one for one in table.descendants(pane.pid) if one.pid != os.getpid())
-            found |= {key: pane.id for one in others for key in _resumed_by(one.argv) if key in ids}
+        processes = [] if pane.id in with_session else list(table.descendants(pane.pid))
+        if not any(one.pid == os.getpid() for one in processes):
+            found |= {key: pane.id for key in ids if any(_resumes(one.argv, key) for one in processes)}
     return found
 
 
-def _resumed_by(argv: Sequence[str]) -> list[str]:
-    """A plain `ccmux resume` only asks for it, and a fork is another conversation."""
-    is_ccmux = "ccmux" in map(os.path.basename, argv[:4])
-    signs = (HANDED_OVER, "--here") if is_ccmux else ("--resume", "-r", "resume")
-    return [] if "--fork-session" in argv else [word for before, word in pairwise(argv) if before in signs]
+def _resumes(argv: Sequence[str], conversation_id: str) -> bool:
+    words = [part for word in argv for part in word.split("=", 1)]
+    if "resume" in words and "ccmux" in map(os.path.basename, words[: words.index("resume")]):
+        is_opening = HANDED_OVER in words or "--here" in words  # a plain `ccmux resume` only asks for it
+    else:
+        is_opening = not {"--resume", "-r", "resume"}.isdisjoint(words) and "--fork-session" not in words
+    return is_opening and any(
+        len(word) >= _SHORTEST_ID and conversation_id.startswith(word) for word in words
+    )
 
 
 def wait_until_open(feed: Feed, panes: Mapping[str, str]) -> dict[str, str | None]:
     """For each id, of those started in these panes: None once it is open, or else what became of it."""
     first_seen: dict[str, float] = {}
-    has_started: set[str] = set()
+    last_seen: dict[str, float] = {}  # while it was starting
     outcomes: dict[str, str | None] = {}
 
     def all_are_settled() -> bool:
@@ -119,10 +135,10 @@ def wait_until_open(feed: Feed, panes: Mapping[str, str]) -> dict[str, str | Non
                 if sessions[key].state is not State.UNKNOWN or now > since + _STEADY:
                     outcomes[key] = None
             elif key in starting:
-                has_started.add(key)
+                last_seen[key] = now
                 if notes.held(feed.server, panes[key]):
                     outcomes[key] = why_it_waits(feed.server, panes[key])
-            elif key in has_started and not any(panes[key] in one.panes for one in feed.sessions):
+            elif now > last_seen.get(key, now) + _VANISHING and not _has_agent(feed, panes[key]):
                 outcomes[key] = f"it has not started; pane {panes[key]} may say why"
         return outcomes.keys() == panes.keys()
 
@@ -130,6 +146,10 @@ def wait_until_open(feed: Feed, panes: Mapping[str, str]) -> dict[str, str | Non
     return {
         key: why_it_waits(feed.server, pane) for key, pane in panes.items() if key not in outcomes
     } | outcomes
+
+
+def _has_agent(feed: Feed, pane: str) -> bool:
+    return any(pane in one.panes for one in feed.sessions)
 
 
 def why_it_waits(server: Server, pane: str) -> str:

@@ -9,6 +9,7 @@ from functools import partial
 from ccmux.actions.launching import lost_limits, resume_command
 from ccmux.actions.opening import (
     being_opened,
+    brought_up_to_date,
     hand_over,
     live,
     one_at_a_time,
@@ -99,7 +100,7 @@ def _described(feed: Feed, placed: Placed, pane: str | None) -> Lost:
     source, session = source_of(feed, conversation), None
     with suppress(OSError):
         session = source.glance(conversation.transcript)
-    conversation = source.as_it_ended(conversation)
+    conversation = brought_up_to_date(feed, conversation)
     return Lost(
         conversation=conversation,
         place=placed.place,

@@ -25,9 +25,7 @@ from ccmux.tmux.places import new_window
 
 def run(arguments: Namespace) -> int | None:
     if arguments.handed_over:
-        server = open_server(arguments)
-        launch(server, take_over(server, arguments.session))
-        return 1
+        return _open_here(arguments, take_over(open_server(arguments), arguments.session))
     feed = open_feed(arguments)
     if arguments.here:
         session = select_also_past(feed, arguments.session)
@@ -37,8 +35,7 @@ def run(arguments: Namespace) -> int | None:
             or being_opened(feed, [session.id or ""])
         ):
             raise CcmuxError(f"{session.shown_name} is open already; without --here, this goes to it")
-        launch(feed.server, _conversation(feed, session))
-        return 1
+        return _open_here(arguments, _conversation(feed, session))
     feed.server.check()
     resume(feed, select_also_past(feed, arguments.session), Navigator(feed.server, arguments.client))
     return None
@@ -62,6 +59,14 @@ def resume(feed: Feed, session: Session, navigator: Navigator) -> None:
         jump(feed, is_open, navigator)
     if trouble:
         raise CcmuxError(f"{session.shown_name}: {trouble}")
+
+
+def _open_here(arguments: Namespace, conversation: Reopening) -> int:
+    def is_open() -> bool:
+        return conversation.id in live(open_feed(arguments, quiet=True).look())
+
+    launch(open_server(arguments), conversation, is_open)
+    return 1
 
 
 def _is_past(session: Session) -> bool:

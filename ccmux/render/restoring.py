@@ -19,6 +19,6 @@ def lost_lines(lost: Lost) -> Iterator[str]:
     else:
         facts += ["This one skips permissions."] * conversation.skips_permissions
         if conversation.dropped:
-            facts.append(f"Without what was given to {', '.join(conversation.dropped)}: that is not stored.")
+            facts.append(f"Without what was given to {', '.join(conversation.dropped)}: not stored, or gone.")
         facts += [f"It asks before it opens, since {one}." for one in lost.lost_limits]
     yield from ("    " + clean_lines(fact).replace("\n", "\ufffd") for fact in facts)

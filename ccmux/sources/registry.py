@@ -78,6 +78,7 @@ CODEX = Program(
     resume=("codex", "resume"),
     account_variables=r"HOME|OPENAI_\w+|AZURE_OPENAI_\w+|CODEX_(API_KEY|ACCESS_TOKEN|OSS_\w+)|AWS_PROFILE",
     config_variable="CODEX_HOME",
+    rights_flags=r"--(yolo|dangerously|full-auto|approve|sandbox|ask-for|profile|config|add-dir|oss)[\w-]*",
     widening_flags=("--add-dir",),
     read_dialog=_read_codex_dialog,
     read_box=_read_codex_box,

@@ -6,11 +6,12 @@ from contextlib import suppress
 
 import psutil
 
+from ccmux.system.files import read_small
 from ccmux.system.processes import is_shell
 
 # They start a program, and take nothing from it.
 _LAUNCHERS = re.compile(
-    r"\.?(claude|codex).*|node.*|bunx?|np[mx].*|pnpm|yarn|volta.*|mise|env|time|script|login|caffeinate"
+    r"\.?(claude|codex).*|node.*|bunx?|np[mx].*|pnpm|yarn|volta.*|mise|env|time(out)?|make|script|login|caffeinate"
     r"|[Pp]ython[\d.]*|perl"
 )
 _NAMESPACES = ("net", "mnt", "user", "pid")
@@ -35,8 +36,15 @@ def _difference(process: psutil.Process, server: psutil.Process) -> str | None:
     """What is left of a wrapper that has made way for the program, as `unshare` does."""
     if process.uids().effective != server.uids().effective:
         return "another user"
+    # Landlock and seccomp filters need this, and leave no other sign.
+    if _gains_no_privileges(process.pid) and not _gains_no_privileges(server.pid):
+        return "a sandbox"
     for kind in _NAMESPACES:
         with suppress(OSError):  # only Linux has them
             if os.readlink(f"/proc/{process.pid}/ns/{kind}") != os.readlink(f"/proc/{server.pid}/ns/{kind}"):
                 return "a sandbox"
     return None
+
+
+def _gains_no_privileges(pid: int) -> bool:
+    return b"\nNoNewPrivs:\t1" in (read_small(f"/proc/{pid}/status") or b"")

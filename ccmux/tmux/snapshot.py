@@ -127,7 +127,7 @@ _PANE = _line(
     *("pane", "#{pane_id}", "#{pane_pid}", "#{window_id}", "#{session_id}"),
     *("#{pane_index}", "#{pane_width}", "#{w:window_name}", "#{w:session_name}"),
     "".join(f"#{{?{flag},1,0}}" for flag in _FLAGS),
-    "#{window_index} #{=4:window_layout} #{session_name} #{?automatic-rename,,#{window_name}}",
+    "#{window_index} #{=4:window_layout} #{session_name} #{?automatic-rename,,#{s/[\t\n]/ /:window_name}}",
     *("#{pane_tty}", f"#{{{hooks.TOKEN}}}", f"#{{{notes.CUT_OFF}}}", "#{pane_current_command}"),
     f"#{{?{hooks.SHOWS_OURS},#{{@ccmux_raw}},#{{pane_title}}}}",
 )

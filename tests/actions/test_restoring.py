@@ -80,7 +80,7 @@ def test_what_died_with_the_server_comes_back_in_its_place_once(started, calls):
     started.tmux("new-session", "-d", "-s", "back ##end", ";", "move-window", "-s", first.pane, "-t", "$1:7")
     ended, closed = talk(started, "ended"), talk(started, "closed")
     (ended.config / "history.jsonl").write_text(
-        json.dumps({"display": "/exit", "sessionId": ended.session_id})
+        json.dumps({"display": "/exit", "timestamp": time.time() * 1000, "sessionId": ended.session_id})
     )
     ended.kill()
     started.tmux("kill-pane", "-t", closed.pane)
@@ -164,7 +164,8 @@ def test_rules_paths_and_a_gateway_come_back_past_an_alias(started, calls):
     [
         ({"env": {"ANTHROPIC_AUTH_TOKEN": "SECRET"}}, "ANTHROPIC_AUTH_TOKEN was set, and is not here"),
         ({"arguments": ["--brand-new=SECRET"]}, "started with --brand-new"),
-        ({"wrapper": "timeout --foreground 600"}, "ran under timeout"),
+        ({"wrapper": "flock ~/lock"}, "ran under flock"),
+        ({"wrapper": "setpriv --no-new-privs"}, "ran under a sandbox"),
     ],
 )
 def test_what_cannot_be_given_back_waits_for_the_users_word(started, calls, how, cause):
@@ -188,16 +189,22 @@ def test_what_the_shell_sets_for_every_session_costs_no_question_but_a_new_key_d
     assert calls() == [f"{usual.cwd}||--resume {usual.session_id}"]
 
 
-def test_a_script_on_the_path_that_adds_flags_is_passed_by(started, calls):
-    claude = talk(started)
-    program = started.root / "programs/claude"
-    program.unlink()
-    program.write_text(RESUMER)
-    program.chmod(0o755)
-    (started.bin / "claude").write_text(f'#!/bin/sh\nexec {program} --allowedTools Bash "$@"\n')
+def test_a_script_on_the_path_cannot_add_rights_that_it_did_not_have(started, calls):
+    through, _ = talk(started, "through", arguments=["--allowedTools", "Bash"]), talk(started, "past")
+    (started.bin / "claude").rename(program := started.bin / "real")
+    (started.bin / "claude").write_text(f'#!/bin/sh\nexec {program} "$@" \\\n  "--allowedTools" Bash\n')
+    (started.bin / "claude").chmod(0o755)
     reboot(started)
-    started.ccmux("restore")
-    assert calls() == [f"{claude.cwd}||--resume {claude.session_id}"]
+    assert "is a script that adds --allowedTools" in started.ccmux("restore", check=False).stderr
+    assert [call.partition("|")[0] for call in calls()] == [through.cwd]
+
+
+def test_settings_that_have_gone_are_a_difference(started, calls):
+    (settings := started.home / "strict.json").write_text("{}")
+    talk(started, arguments=["--settings", str(settings)])
+    reboot(started)
+    settings.unlink()
+    assert "started with --settings" in started.ccmux("restore", check=False).stderr and not calls()
 
 
 def test_resume_gives_back_the_limits_and_the_last_mode_of_one_that_the_monitor_saw_end(started, calls):
@@ -213,6 +220,7 @@ def test_resume_gives_back_the_limits_and_the_last_mode_of_one_that_the_monitor_
 
 
 def test_what_a_shutdown_ends_first_is_offered_and_marked_if_it_was_cut_off(started, calls):
+    started.tmux("new-window", "-d", "-n", "a\tb\nc", check=False)  # the newest tmux refuses it
     resting, working, closed = (talk(started, name) for name in ("resting", "working", "closed"))
     working.prompt("Migrate the table")
     resting.kill()

@@ -53,6 +53,8 @@ def kept(line):
             "",
         ),
         ("codex -c model_providers.a.base_url=https://a.example/SECRET", "", "-c"),
+        ("codex -c permissions.a.proxy_url=http://u:SECRET@a", "", "-c"),
+        ("claude --tools Read 'Fix (the) SECRET'", "--tools Read", "--tools"),
         ("codex -c mcp_servers.a.env.PIN=1234 --new", "", "-c --new"),
     ],
 )
@@ -72,6 +74,8 @@ def test_a_flags_value_is_no_prompt():
         ("--permission-mode acceptEdits --bare", "plan", True, "--bare --permission-mode plan"),
         ("--permission-mode plan", "acceptEdits", False, "--permission-mode plan"),
         ("", "bypassPermissions", True, ""),
+        ("", "auto", False, ""),
+        ("--permission-mode acceptEdits", "plan", False, "--permission-mode plan"),
     ],
 )
 def test_claude_code_comes_back_in_its_last_mode(given, mode, is_newer, expected):

@@ -23,16 +23,17 @@ CLAUDE = Program(
     attach=("claude", "attach"),
     resume=("claude", "--resume"),
     account_variables=(
-        r"HOME|ANTHROPIC_\w+|CLAUDE_CODE_(USE_\w+|OAUTH_\w+|CLIENT_\w+|API_KEY_\w+|SKIP_\w+_AUTH)"
-        r"|AWS_(PROFILE|REGION|ACCESS_KEY_ID|BEARER_TOKEN_BEDROCK|ENDPOINT_URL\w*)"
-        r"|GOOGLE_APPLICATION_CREDENTIALS|CLOUD_ML_REGION"
+        r"HOME|ANTHROPIC_(?!\w*MODEL)\w+|CLAUDE_CODE_(USE_\w+|OAUTH_\w+|CLIENT_\w+|API_KEY_\w+|SKIP_\w+_AUTH)"
+        r"|AWS_(\w*PROFILE|ACCESS_KEY_ID|BEARER_TOKEN_BEDROCK|ENDPOINT_URL\w*|\w*_FILE|ROLE_ARN)"
+        r"|GOOGLE_APPLICATION_CREDENTIALS|CLOUDSDK_CONFIG|AZURE_(CLIENT|TENANT)_ID"
     ),
     limit_variables=(
         r"(?i:(https?|all)_proxy)|DISABLE_(TELEMETRY|ERROR_REPORTING|\w+_COMMAND)"
         r"|CLAUDE_CODE_(DISABLE_\w+|\w*SANDBOX\w*|SUBPROCESS_\w+|MANAGED_\w+|SHELL_PREFIX|SIMPLE|SAFE_MODE"
-        r"|RESTRICTED|SKIP_PROMPT_HISTORY)"
+        r"|RESTRICTED|SKIP_PROMPT_HISTORY)|ANTHROPIC_\w*MODEL|AWS_\w*REGION|CLOUD_ML_REGION"
     ),
     config_variable="CLAUDE_CONFIG_DIR",
+    rights_flags=r"--(allow|dangerously|permission-mode|add-dir|setting|tools|mcp-config|agent|plugin)[\w-]*",
     widening_flags=("--add-dir", "--mcp-config", "--allowedTools", "--allowed-tools", "--remote-control"),
     read_dialog=_read_dialog,
     read_box=screen.read_box,

@@ -36,6 +36,7 @@ class _Entered(Struct, rename="camel"):
 
     display: str
     session_id: str
+    timestamp: float | None = None
 
 
 _MODE, _ENTERED = Decoder(_Mode), Decoder(_Entered)
@@ -85,8 +86,10 @@ def as_it_ended(conversation: Reopening) -> Reopening:
             if prompted_at:
                 break
     flags = conversation.flags
-    if mode and conversation.was_seen:
-        flags = in_mode(flags, mode, is_newer=is_since(prompted_at, conversation.started))
+    if mode and (conversation.was_seen or flags):
+        flags = in_mode(
+            flags, mode, is_newer=conversation.was_seen and is_since(prompted_at, conversation.started)
+        )
     return replace(conversation, flags=flags, was_cut_off=tracker.turn is Turn.OPEN)
 
 
@@ -96,7 +99,10 @@ def was_quit(conversation: Reopening) -> bool:
     with suppress(OSError):
         lines = next(lines_back(history, _LAST_LINES), b"").splitlines()
         entries = (decode_exactly(_ENTERED, line) for line in reversed(lines))
-        return is_exit(
-            next((one.display for one in entries if one and one.session_id == conversation.id), "")
+        last = next((one for one in entries if one and one.session_id == conversation.id), None)
+        return (
+            last is not None
+            and is_exit(last.display)
+            and is_since(seconds(last.timestamp), conversation.started)
         )
     return False

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from msgspec import Struct
 from msgspec.json import Decoder
@@ -24,7 +25,7 @@ from ccmux.system.files import read_small
 from ccmux.system.tail import lines_back
 from ccmux.times import is_since
 
-_KEY_VARIABLE = re.compile(r"""\b(?:env_key|bearer_token_env_var)\s*=\s*["']?([A-Za-z_]\w*)""")
+_KEY_VARIABLE = re.compile(r"""\b(?:env_key)\s*=\s*["']?([A-Za-z_]\w*)""")
 
 
 class _Entry(Struct):
@@ -44,7 +45,7 @@ class _Profile(Struct):
 class _Settings(Struct):
     """The payload of a turn's context, or what /permissions has set."""
 
-    approval_policy: str | None = None
+    approval_policy: Any = None
     permission_profile: _Profile | None = None
     thread_settings: "_Settings | None" = None
 
@@ -97,12 +98,27 @@ def as_it_ended(conversation: Reopening) -> Reopening:
             marked = (line for line in reversed(lines.splitlines()) if b'"permission_profile"' in line)
             if last := next(filter(None, (decode_exactly(_RECORD, line) for line in marked)), None):
                 break
-    flags = conversation.flags
     if last and conversation.started and is_since(seconds(last.timestamp), conversation.started):
-        settings = last.payload.thread_settings or last.payload
-        if settings.permission_profile and settings.approval_policy:
-            flags = with_permissions(flags, _sandbox(settings.permission_profile), settings.approval_policy)
-    return replace(conversation, flags=flags, was_cut_off=thread.turn is Turn.OPEN)
+        conversation = _as_last_set(conversation, last.payload.thread_settings or last.payload)
+    return replace(conversation, was_cut_off=thread.turn is Turn.OPEN)
+
+
+def _as_last_set(conversation: Reopening, settings: _Settings) -> Reopening:
+    profile, approval = settings.permission_profile, settings.approval_policy
+    if profile is None or approval is None:
+        return conversation
+    flags = with_permissions(
+        conversation.flags, _sandbox(profile), approval if isinstance(approval, str) else "on-request"
+    )
+    entries = profile.file_system.entries if profile.file_system else []
+    is_custom = not isinstance(approval, str) or any(one.access not in ("read", "write") for one in entries)
+    lost = ["permissions of the user's own"] if is_custom and flags != conversation.flags else []
+    return replace(
+        conversation,
+        flags=flags,
+        dropped=(*conversation.dropped, *lost),
+        skips_permissions=skips_permissions(flags),
+    )
 
 
 def _sandbox(profile: _Profile) -> str:

@@ -28,6 +28,7 @@ from ccmux.system.processes import ExitWatch, ProcessTable
 
 _SOON = 0.25
 _PROCESS_CHECK_BEATS = 3  # Ctrl-Z and `fg` raise no event
+_FAREWELL = 300  # characters at the screen's end; an earlier one may stand further up
 _USUAL_HOME = "~/.codex"
 
 
@@ -113,7 +114,7 @@ class CodexSource:
         """It then says how to come back. After a signal it says nothing."""
         screen = self._read_screen(pane)
         farewell = re.compile(rf"run:?codexresume{conversation.id}")
-        return screen is not None and farewell.search(squeezed("".join(screen.rows))) is not None
+        return screen is not None and farewell.search(squeezed("".join(screen.rows))[-_FAREWELL:]) is not None
 
     def open_calls(self, session: Session) -> list[OpenCall]:
         from ccmux.sources.codex.open_calls import open_calls

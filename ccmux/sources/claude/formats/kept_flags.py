@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from msgspec.json import Decoder
@@ -11,8 +12,9 @@ from ccmux.sources.flags import FlagRules, without, word
 
 _SKIP, _MAY_SKIP = "--dangerously-skip-permissions", "--allow-dangerously-skip-permissions"
 _MODE, _BYPASS = "--permission-mode", "bypassPermissions"
+_MODES = ("plan", "dontAsk", "manual", "default", "acceptEdits", "auto", _BYPASS)  # the strictest first
 # A rule may hold anything in its brackets. Before them are only tools' names, or it may be a prompt.
-_RULES = re.compile(r"[\s,]*+(?:(?:[A-Z*]|mcp__|default\b)[\w.:*-]*+[\s,]*+)*+(?:\(.*)?", re.S)
+_RULES = re.compile(r"[\s,]*+(?:(?:[A-Z*]|mcp__|default\b)[\w.:*-]*+[\s,]*+)*+(?:(?<=[\w*])\(.*)?", re.S)
 _HARMLESS_SETTINGS = frozenset({"$schema", "model", "outputStyle", "effortLevel", "permissions", "sandbox"})
 _OBJECT = Decoder(dict[str, Any])
 
@@ -69,13 +71,14 @@ FLAGS = FlagRules(
 
 
 def skips_permissions(words: Sequence[str]) -> bool:
-    return not {_SKIP, _MAY_SKIP, _BYPASS}.isdisjoint(words)
+    return any(one in (_SKIP, _MAY_SKIP) or _BYPASS in one for one in words)
 
 
 def in_mode(words: Sequence[str], mode: str, *, is_newer: bool) -> tuple[str, ...]:
-    """The flags for the mode that it was last in. `is_newer` says that it was so since they were given."""
-    has_own_mode = _SKIP in words or _MODE in words
-    if mode == _BYPASS or (has_own_mode and not is_newer):  # that mode is given back only by its own flags
+    """The flags for its last mode. Unless that `is_newer` than they are, the stricter one counts."""
+    given = _BYPASS if _SKIP in words else dict(pairwise(words)).get(_MODE, "acceptEdits")
+    is_stricter = mode in _MODES and given in _MODES and _MODES.index(mode) < _MODES.index(given)
+    if mode == _BYPASS or not (is_newer or is_stricter):  # that mode is given back only by its own flags
         return tuple(words)
-    may_skip = [_MAY_SKIP] if skips_permissions(words) else []
+    may_skip = [_MAY_SKIP] if not {_SKIP, _MAY_SKIP, _BYPASS}.isdisjoint(words) else []
     return (*without(words, (_SKIP, _MAY_SKIP), (_MODE,)), *may_skip, _MODE, mode)

@@ -11,7 +11,7 @@ _SKIPPING = (*_FULL_ACCESS, "--dangerously-bypass-hook-trust", "danger-full-acce
 _PRESETS = ("--full-auto", "--approve-for-me")  # each with the sandbox workspace-write
 _SANDBOX, _APPROVAL, _CONFIG = ("--sandbox", "-s"), ("--ask-for-approval", "-a"), ("--config", "-c")
 _HARMLESS_KEY = re.compile(
-    r"model|model_(provider|reasoning_\w+|verbosity)|profile|approval_policy|approvals_reviewer|web_search"
+    r"model|personality|model_(provider|reasoning_\w+|verbosity)|profile|approval_policy|approvals_reviewer|web_search"
     r"|sandbox_\w+(\.\w+)?|default_permissions|permissions\..+|service_tier|history\.persistence|tui\..+"
     r"|model_providers\.[\w-]+\.(name|wire_api|env_key)|mcp_servers\.[\w-]+\.(\w+abled_tools|\w+_approval_mode)"
 )
@@ -22,7 +22,7 @@ _SWITCH = re.compile(r"true|false|\d{1,7}")
 def _setting(text: str) -> str | None:
     key, _, value = (part.strip(" \"'") for part in text.partition("="))
     is_plain = (_SWITCH.fullmatch(value) or plain_url(value)) and not _SECRET_KEY.search(key)
-    return text if _HARMLESS_KEY.fullmatch(key) or is_plain else None
+    return text if is_plain or (_HARMLESS_KEY.fullmatch(key) and "://" not in value) else None
 
 
 FLAGS = FlagRules(
@@ -45,7 +45,7 @@ FLAGS = FlagRules(
 
 
 def skips_permissions(words: Sequence[str]) -> bool:
-    return any(one.rpartition("=")[2].strip(" \"'") in _SKIPPING for one in words)
+    return any(one.rpartition("=")[2].strip(" \"':") in _SKIPPING for one in words)
 
 
 def with_permissions(words: Sequence[str], sandbox: str, approval: str) -> tuple[str, ...]:
