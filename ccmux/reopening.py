@@ -25,6 +25,13 @@ class Reopening(Struct, frozen=True, kw_only=True):
     def was_seen(self) -> bool:
         return self.started is not None
 
+    def shares_process_with(self, other: "Reopening") -> bool:
+        return self.was_seen and (self.program, self.started, self.directory) == (
+            other.program,
+            other.started,
+            other.directory,
+        )
+
 
 def digest(conversation_id: str, value: str) -> str:
     """Salted with the id. Empty for a variable that is not set."""

@@ -70,7 +70,11 @@ def changed_variables(conversation: Reopening, environment: Mapping[str, str]) -
         before, now = conversation.digests.get(name, ""), digest(conversation.id, environment.get(name, ""))
         if before != now:
             change = (
-                "was not set" if not before else "had another value" if now else "was set, and is not here"
+                "was not set, and is here"
+                if not before
+                else "had another value"
+                if now
+                else "was set, and is not here"
             )
             yield f"{name} {change}"
 
@@ -138,7 +142,7 @@ def _is_confirmed(
         "This conversation would not come back as it was:", *(f"  - {one}" for one in differences), sep="\n"
     )
     print(f"It would open as: {clean(resume_command(conversation))}")
-    print(f"To set variables first, say no, and then run: ccmux resume --here {conversation.id}")
+    print(f"If you say no, you can open it later from a shell with: ccmux resume --here {conversation.id}")
     if not sys.stdin.isatty():
         return False
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # keys that came earlier are no answer

@@ -6,8 +6,10 @@ import shlex
 import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
+from itertools import takewhile
 
 import msgspec
+from msgspec.structs import replace
 
 from ccmux.actions.far import attach_words
 from ccmux.actions.launching import program_of
@@ -29,7 +31,6 @@ HANDED_OVER = "--handed-over"  # `resume` then takes the conversation from tmux
 _LONGEST_AGENT_START = 20.0
 _SHORTEST_ID = 4
 _VANISHING = 2.0  # between its start and its first file, an agent may be seen as neither
-_STEADY = 3.0  # a process that has not said what it does is given this long to change its id
 
 
 def one_at_a_time(server: Server) -> AbstractContextManager[None]:
@@ -50,22 +51,28 @@ def past_conversation(feed: Feed, session: Session) -> Reopening:
     """As the monitor last saw it, or else as the agent's own resume would open it."""
     if (plain := feed.sources[session.program].reopening(session)) is None:
         raise CcmuxError("its directory is not on record")
-    conversation = plain
-    if seen := remembered(plain.id, feed.warn):
-        conversation = msgspec.structs.replace(seen, transcript=plain.transcript)  # it may have moved
+    known = remembered(feed.warn)
+    seen = next((one for one in reversed(known) if one.id == plain.id), plain)
+    conversation = replace(seen, transcript=plain.transcript)  # it may have moved
     require_reopenable(conversation)
-    return brought_up_to_date(feed, conversation)
+    return brought_up_to_date(feed, conversation, known)
 
 
-def brought_up_to_date(feed: Feed, conversation: Reopening) -> Reopening:
+def brought_up_to_date(feed: Feed, conversation: Reopening, known: Sequence[Reopening]) -> Reopening:
     """With what its transcript adds, and without the paths that have gone since, as those in /tmp do."""
     flags, dropped = list(conversation.flags), list(conversation.dropped)
     for index in reversed(range(1, len(flags))):
         if index < len(flags) and flags[index].startswith("/") and not os.path.exists(flags[index]):
             dropped.append(flags[index - 1])
             del flags[index - 1 : index + 1]
-    present = msgspec.structs.replace(conversation, flags=tuple(flags), dropped=tuple(dict.fromkeys(dropped)))
-    return source_of(feed, conversation).as_it_ended(present)
+    present = replace(conversation, flags=tuple(flags), dropped=tuple(dict.fromkeys(dropped)))
+    source = source_of(feed, conversation)
+    # After /clear, only the conversation before it may say what mode their process was in.
+    before = takewhile(lambda one: one.id != conversation.id, filter(conversation.shares_process_with, known))
+    for earlier in list(before)[-1:]:
+        inherited = source.as_it_ended(replace(present, transcript=earlier.transcript))
+        present = replace(present, flags=inherited.flags, skips_permissions=inherited.skips_permissions)
+    return source.as_it_ended(present)
 
 
 def require_reopenable(conversation: Reopening) -> None:
@@ -121,7 +128,6 @@ def _resumes(argv: Sequence[str], conversation_id: str) -> bool:
 
 def wait_until_open(feed: Feed, panes: Mapping[str, str]) -> dict[str, str | None]:
     """For each id, of those started in these panes: None once it is open, or else what became of it."""
-    first_seen: dict[str, float] = {}
     last_seen: dict[str, float] = {}  # while it was starting
     outcomes: dict[str, str | None] = {}
 
@@ -131,8 +137,10 @@ def wait_until_open(feed: Feed, panes: Mapping[str, str]) -> dict[str, str | Non
         starting = being_opened(feed, pending)
         for key in pending:
             if key in sessions:
-                since = first_seen.setdefault(key, now)
-                if sessions[key].state is not State.UNKNOWN or now > since + _STEADY:
+                last_seen[key] = now
+                if sessions[key].state is State.WAITING:  # as when it asks for trust in its folder
+                    outcomes[key] = why_it_waits(feed.server, panes[key])
+                elif sessions[key].state is not State.UNKNOWN:
                     outcomes[key] = None
             elif key in starting:
                 last_seen[key] = now

@@ -18,12 +18,13 @@ from ccmux.actions.opening import (
     wait_until_open,
     why_it_waits,
 )
+from ccmux.actions.reading import with_whole_words
 from ccmux.actions.shell import empty_line, run_in_idle_pane, run_in_new_pane
 from ccmux.engine.engine import with_label
-from ccmux.engine.record import record_file
+from ccmux.engine.record import record_file, remembered
 from ccmux.errors import CcmuxError
 from ccmux.monitor.feed import Feed
-from ccmux.reopening import Lost, Placed
+from ccmux.reopening import Lost, Placed, Reopening
 from ccmux.tmux.places import PanePlace, make_window, pane_places
 from ccmux.tmux.server import Server
 
@@ -40,7 +41,8 @@ def lost_places(feed: Feed) -> list[Placed]:
 def lost_conversations(feed: Feed) -> list[Lost]:
     lost = lost_places(feed)
     starting = being_opened(feed, [one.conversation.id for one in lost])
-    return [_described(feed, one, starting.get(one.conversation.id)) for one in lost]
+    known = remembered(feed.warn) if lost else []
+    return [_described(feed, one, known, starting.get(one.conversation.id)) for one in lost]
 
 
 def restore(feed: Feed, lost: Sequence[Lost]) -> dict[str, str | None]:
@@ -86,12 +88,13 @@ def offer_no_more(feed: Feed, lost: Sequence[Lost], done: Collection[str]) -> in
     One whose directory is missing stays, since that may be on a disk that comes back.
     """
     gone = {one.conversation.id for one in lost if not os.path.exists(one.conversation.transcript)}
-    settled, identity = {*done, *gone, *filter(None, live(feed.sessions))}, feed.server.identity()
+    is_open = live(feed.sessions).keys() - {one.conversation.id for one in lost}
+    settled, identity = {*done, *gone, *filter(None, is_open)}, feed.server.identity()
     file = record_file(feed.server.socket, feed.warn)
     return len(file.update(lambda record: record.taken_over_by(identity).without_lost(settled)).lost)
 
 
-def _described(feed: Feed, placed: Placed, pane: str | None) -> Lost:
+def _described(feed: Feed, placed: Placed, known: Sequence[Reopening], pane: str | None) -> Lost:
     conversation, name = placed.conversation, os.path.basename(placed.conversation.directory)
     try:
         require_reopenable(conversation)
@@ -100,7 +103,9 @@ def _described(feed: Feed, placed: Placed, pane: str | None) -> Lost:
     source, session = source_of(feed, conversation), None
     with suppress(OSError):
         session = source.glance(conversation.transcript)
-    conversation = brought_up_to_date(feed, conversation)
+    if session and session.prompt is None and session.program in feed.sources:
+        session = with_whole_words(feed, session)
+    conversation = brought_up_to_date(feed, conversation, known)
     return Lost(
         conversation=conversation,
         place=placed.place,

@@ -34,7 +34,9 @@ def run(arguments: Namespace) -> int | None:
             or session.id in live(feed.sessions)
             or being_opened(feed, [session.id or ""])
         ):
-            raise CcmuxError(f"{session.shown_name} is open already; without --here, this goes to it")
+            raise CcmuxError(
+                f"{session.shown_name} is open or waits in a pane; without --here, this goes to it"
+            )
         return _open_here(arguments, _conversation(feed, session))
     feed.server.check()
     resume(feed, select_also_past(feed, arguments.session), Navigator(feed.server, arguments.client))

@@ -45,14 +45,13 @@ def record_file(socket: str, warn: Callable[[str], object]) -> StoredFile[Record
     return _stored(server_file(socket, "json"), warn)
 
 
-def remembered(conversation_id: str, warn: Callable[[str], object]) -> Reopening | None:
-    """How it was last started, in whichever tmux server."""
+def remembered(warn: Callable[[str], object]) -> list[Reopening]:
+    """All that any tmux server has on record. Within one process, the later conversation comes later."""
     found: list[Reopening] = []
     for path in state_dir().glob("*-" + "[0-9a-f]" * 8 + ".json"):
         record = _stored(path, warn).load()
-        every = (*(one.conversation for one in (*record.open, *record.lost)), *record.ended)
-        found += [one for one in every if one.id == conversation_id]
-    return max(found, key=lambda one: one.started or 0, default=None)
+        found += [*record.ended, *(one.conversation for one in (*record.lost, *record.open))]
+    return sorted(found, key=lambda one: one.started or 0)
 
 
 def _stored(path: Path, warn: Callable[[str], object]) -> StoredFile[Record]:

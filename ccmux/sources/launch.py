@@ -29,13 +29,18 @@ def with_launch(
     given: Given,
     rules: FlagRules,
     more_variables: Collection[str] = (),
+    worker: Process | None = None,
 ) -> Reopening | None:
-    """None if the process has just ended, and can tell no more."""
+    """None if the process has just ended, and can tell no more.
+
+    A `worker` is another process that talks to the provider for it, and so has the variables that count.
+    """
     table = ProcessTable()
     names = "|".join([program.account_variables, program.limit_variables, *map(re.escape, more_variables)])
-    environment = table.variables_like(process.pid, f"{names}|PWD|PATH|{program.config_variable}")
+    environment = table.variables_like((worker or process).pid, names)
+    environment |= table.variables_like(process.pid, f"PWD|PATH|{program.config_variable}")
     cwd, wrapper = table.cwd(process.pid), confinement(process.pid)
-    if table.read(process.pid) is None:
+    if not all(table.read(one.pid) for one in (process, worker or process)):
         return None
     # With a worktree of its own, it has left the directory from which its paths were meant.
     start, path = environment.pop("PWD", None), environment.pop("PATH", None)

@@ -391,3 +391,18 @@ def test_the_dashboard_searches_the_past_and_resumes(tmux, calls):
     top.shows("1 conversation ", "The api ate it.")
     top.press("\r")
     assert top.wait() == 0 and [call.partition("|")[0] for call in calls()] == [str(tmux.home / "api")]
+
+
+def test_the_mode_outlasts_a_clear_and_one_that_skips_permissions_is_named(started):
+    careful, bold = talk(started, arguments=["--permission-mode", "acceptEdits"]), talk(started, "bold")
+    for claude, mode in ((careful, "plan"), (bold, "bypassPermissions")):
+        claude.record("user", message={"role": "user", "content": "Go"}, permissionMode=mode)
+    careful.clear()
+    careful.work()
+    until(lambda: careful.session_id in recorded(started))
+    reboot(started)
+    listing = started.ccmux("restore", "--dry-run").stdout
+    assert (
+        f"{careful.session_id} --permission-mode plan\n" in listing
+        and listing.count("skips permissions") == 1
+    )

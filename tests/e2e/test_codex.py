@@ -114,3 +114,17 @@ def test_after_a_reboot_it_comes_back_as_it_was_unless_its_key_is_missing():
             "-c",
             "web_search=disabled",
         ]
+
+
+def test_it_is_not_resumed_in_a_daemon_that_has_another_key():
+    with CodexLab() as lab:
+        lab.run(CCMUX, "-S", str(lab.socket), "start")
+        lab.start_codex("api")
+        pane = lab.new_pane()
+        pane.shell("LAB_API_KEY=work codex -c web_search=disabled 'Work [[ say done ]]'")
+        pane.wait_reply("done")
+        thread = lab.thread_id("say done")
+        until(lambda: any(thread in one.read_text() for one in lab.home.glob(".local/state/ccmux/*.json")))
+        pane.exit()
+        pane.shell(f"LAB_API_KEY=work {CCMUX} resume --here {thread}")
+        until(lambda: [one.argv[-1] for one in lab.processes() if thread in one.argv][-1:], ["--no-daemon"])

@@ -53,6 +53,7 @@ def kept(line):
             "",
         ),
         ("codex -c model_providers.a.base_url=https://a.example/SECRET", "", "-c"),
+        ("claude --allowedTools 'Bash(mysql -pSECRET:*)'", "", "--allowedTools"),
         ("codex -c permissions.a.proxy_url=http://u:SECRET@a", "", "-c"),
         ("claude --tools Read 'Fix (the) SECRET'", "--tools Read", "--tools"),
         ("codex -c mcp_servers.a.env.PIN=1234 --new", "", "-c --new"),

@@ -90,7 +90,8 @@ def as_it_ended(conversation: Reopening) -> Reopening:
         flags = in_mode(
             flags, mode, is_newer=conversation.was_seen and is_since(prompted_at, conversation.started)
         )
-    return replace(conversation, flags=flags, was_cut_off=tracker.turn is Turn.OPEN)
+    skips = conversation.skips_permissions or mode == "bypassPermissions"  # its settings may choose that mode
+    return replace(conversation, flags=flags, skips_permissions=skips, was_cut_off=tracker.turn is Turn.OPEN)
 
 
 def was_quit(conversation: Reopening) -> bool:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ccmux.model import Kind, Session
 from ccmux.program import Program
-from ccmux.reopening import Reopening
+from ccmux.reopening import Reopening, digest
 from ccmux.sources.codex.formats.commandline import split_flags
 from ccmux.sources.codex.formats.kept_flags import FLAGS, skips_permissions, with_permissions
 from ccmux.sources.codex.formats.matching import THREAD_ID
@@ -22,9 +22,11 @@ from ccmux.sources.codex.processes import Viewer
 from ccmux.sources.decoding import decode_exactly, seconds
 from ccmux.sources.launch import with_launch
 from ccmux.system.files import read_small
+from ccmux.system.processes import Process, ProcessTable
 from ccmux.system.tail import lines_back
 from ccmux.times import is_since
 
+_NO_DAEMON = "--no-daemon"
 _KEY_VARIABLE = re.compile(r"""\b(?:env_key)\s*=\s*["']?([A-Za-z_]\w*)""")
 
 
@@ -59,7 +61,11 @@ _RECORD = Decoder(_Record)
 
 
 def reopening(
-    session: Session, program: Program, viewer: Viewer | None, variables: Mapping[str, str]
+    session: Session,
+    program: Program,
+    viewer: Viewer | None,
+    daemon: Process | None,
+    variables: Mapping[str, str],
 ) -> Reopening | None:
     is_users_own = session.kind in (Kind.INTERACTIVE, Kind.RECENT)
     if not (
@@ -79,7 +85,8 @@ def reopening(
     given, _ = split_flags(process.argv[1:])
     named = [value for flag, value in given if flag == "--remote-auth-token-env" and value]
     named += _key_variables(viewer.home, process.argv)
-    whole = with_launch(plain, program, process, "".join(process.argv[:1]), given, FLAGS, named)
+    worker = None if viewer.host.threads else daemon
+    whole = with_launch(plain, program, process, "".join(process.argv[:1]), given, FLAGS, named, worker)
     return whole and replace(whole, skips_permissions=skips_permissions(whole.flags))
 
 
@@ -101,6 +108,21 @@ def as_it_ended(conversation: Reopening) -> Reopening:
     if last and conversation.started and is_since(seconds(last.timestamp), conversation.started):
         conversation = _as_last_set(conversation, last.payload.thread_settings or last.payload)
     return replace(conversation, was_cut_off=thread.turn is Turn.OPEN)
+
+
+def apart_from(daemon: Process, conversation: Reopening, program: Program) -> Reopening:
+    """A running daemon would use its own key and provider, whatever the shell has."""
+    if conversation.digests is None or _NO_DAEMON in conversation.flags:
+        return conversation
+    had = conversation.digests | {
+        name: digest(conversation.id, value) for name, value in conversation.variables.items()
+    }
+    had.pop(program.config_variable or "", None)
+    has = ProcessTable().variables_like(
+        daemon.pid, "|".join([program.account_variables, *map(re.escape, had)])
+    )
+    is_alike = all(had.get(name, "") == digest(conversation.id, has.get(name, "")) for name in {*had, *has})
+    return conversation if is_alike else replace(conversation, flags=(*conversation.flags, _NO_DAEMON))
 
 
 def _as_last_set(conversation: Reopening, settings: _Settings) -> Reopening:

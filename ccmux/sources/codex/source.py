@@ -19,7 +19,7 @@ from ccmux.sources.codex import past
 from ccmux.sources.codex.home import Home, home_of, rollouts_in
 from ccmux.sources.codex.panes import Fleet, Sessions
 from ccmux.sources.codex.processes import host_of, search
-from ccmux.sources.codex.reopening import as_it_ended, reopening
+from ccmux.sources.codex.reopening import apart_from, as_it_ended, reopening
 from ccmux.sources.codex.rollout import thread_id
 from ccmux.sources.codex.threads import Threads
 from ccmux.speech import Saying
@@ -105,10 +105,14 @@ class CodexSource:
         viewer = self._fleet.viewers.get(session.pane or "")
         if session.pid and viewer is None:  # it has just ended
             return None
-        return reopening(session, self.program, viewer, self.variables_for(session))
+        daemon = self._fleet.daemons.get(viewer.home) if viewer else None
+        return reopening(
+            session, self.program, viewer, daemon.process if daemon else None, self.variables_for(session)
+        )
 
     def as_it_ended(self, conversation: Reopening) -> Reopening:
-        return as_it_ended(conversation)
+        ended, daemon = as_it_ended(conversation), self._fleet.daemons.get(home_of(conversation.transcript))
+        return apart_from(daemon.process, ended, self.program) if daemon else ended
 
     def was_quit(self, conversation: Reopening, pane: str) -> bool:
         """It then says how to come back. After a signal it says nothing."""

@@ -16,6 +16,9 @@ _MODES = ("plan", "dontAsk", "manual", "default", "acceptEdits", "auto", _BYPASS
 # A rule may hold anything in its brackets. Before them are only tools' names, or it may be a prompt.
 _RULES = re.compile(r"[\s,]*+(?:(?:[A-Z*]|mcp__|default\b)[\w.:*-]*+[\s,]*+)*+(?:(?<=[\w*])\(.*)?", re.S)
 _HARMLESS_SETTINGS = frozenset({"$schema", "model", "outputStyle", "effortLevel", "permissions", "sandbox"})
+_CREDENTIAL = re.compile(
+    r"bearer \w|authorization: *\w|(token|key|secret|password)=\w|://[^/\s]+@| -p\w{4}", re.I
+)
 _OBJECT = Decoder(dict[str, Any])
 
 
@@ -23,10 +26,15 @@ def _rules(value: str) -> str | None:
     return value if _RULES.fullmatch(value) else None
 
 
+def _allowing_rules(value: str) -> str | None:
+    """One may spell out a whole command, with its password. Without it, the session only asks more."""
+    return None if _CREDENTIAL.search(value) else _rules(value)
+
+
 def _inline_settings(value: str) -> str | None:
     """Others, such as `env`, hooks and helpers, can hold secrets."""
     settings = decode_exactly(_OBJECT, value.encode(errors="replace"))
-    if settings is None:
+    if settings is None or _CREDENTIAL.search(value):
         return None
     return (
         value
@@ -54,8 +62,8 @@ FLAGS = FlagRules(
         **dict.fromkeys(("--agent", "--autocompact", "--effort", "--fallback-model", "--betas", _MODE), word),
         **dict.fromkeys(("--setting-sources", "--system-prompt-snapshot", "--teammate-mode"), word),
         **dict.fromkeys(("--remote-control", "--remote-control-session-name-prefix"), word),
-        **dict.fromkeys(("--allowedTools", "--allowed-tools", "--tools"), _rules),
-        **dict.fromkeys(("--disallowedTools", "--disallowed-tools"), _rules),
+        **dict.fromkeys(("--allowedTools", "--allowed-tools"), _allowing_rules),
+        **dict.fromkeys(("--disallowedTools", "--disallowed-tools", "--tools"), _rules),
         "--settings": _inline_settings,
     },
     paths=frozenset(
