@@ -51,7 +51,9 @@ def with_launch(
         {program.config_variable: config} if program.config_variable and os.path.isabs(config) else {}
     )
     is_hidden = len(process.argv) > 1 and not any(process.argv[1:])  # by a title that it gave itself
-    unknown = ["its arguments"] * (is_hidden or not process.argv) + ["its variables"] * (path is None)
+    unknown = ["flags that it hid"] * (is_hidden or not process.argv) + ["variables that it hid"] * (
+        path is None
+    )
     storable = {name: value for name, value in environment.items() if _is_harmless(name, value)}
     secrets = dict.fromkeys(more_variables, "") | environment
     return replace(
