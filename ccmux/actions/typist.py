@@ -83,10 +83,7 @@ class Typist:
 
     def _has_left(self, has_arrived: Callable[[], bool]) -> bool:
         def has_begun() -> bool:
-            if has_arrived():
-                return True
-            now = self._feed.successor(self._session)
-            return now.is_at_work or now.internal.entered_at != self._session.internal.entered_at
+            return has_arrived() or self._was_entered() or self._feed.successor(self._session).is_at_work
 
         if self._await(has_begun):
             return True
@@ -111,7 +108,7 @@ class Typist:
             if self._press(_ENTER):
                 enters += 1
                 self._await_change(before)
-                if has_arrived() or not self._holds(self._box()):
+                if not self._holds(self._box()) or self._await(lambda: has_arrived() or self._was_entered()):
                     return
         raise _Stuck("was interrupted by a dialog or by typing, so nothing was sent")
 
@@ -141,6 +138,10 @@ class Typist:
                 break
             self._await_change(None)
         return "; the text is in the field of a question that has opened"
+
+    def _was_entered(self) -> bool:
+        """Even if a hook has put it back at once. It must not be entered again."""
+        return self._feed.successor(self._session).internal.entered_at != self._session.internal.entered_at
 
     def _wait_for_user(self) -> None:
         self._was_touched |= self._keyboard.was_touched

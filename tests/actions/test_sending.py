@@ -78,12 +78,14 @@ def test_a_prompt_that_scrolls_in_a_small_pane_arrives_even_in_copy_mode(tmux, q
         (["newline"], "Carry on", "Enter"),
         (["newline", "busy"], "Carry on", "Enter"),
         ([], "refuse me", "a hook"),
+        (["busy"], "refuse me", "a hook"),
     ],
 )
 def test_a_prompt_that_does_not_go_through_is_taken_out_again(tmux, quirks, text, cause):
     talker = Talker(tmux, quirks=quirks)
     result = send(tmux, text)
     assert result.returncode == 1 and cause in result.stderr and text not in talker.screen
+    assert len(talker.notes) <= 1
 
 
 def test_it_waits_while_the_user_types_there_and_leaves_their_draft(tmux):
