@@ -9,7 +9,7 @@ from ccmux.model import State
 from ccmux.sources.claude.formats import titles
 from ccmux.sources.claude.formats.calls import brief
 from ccmux.sources.claude.formats.commandline import Invocation
-from ccmux.sources.claude.formats.sidecars import Dispatch, JobFile, Seed, SessionFile, Worker
+from ccmux.sources.claude.formats.sidecars import Dispatch, InFlight, JobFile, Seed, SessionFile, Worker
 from ccmux.sources.decoding import decode, seconds
 
 FINISHED = ("done", "failed", "stopped")
@@ -42,12 +42,15 @@ class BackgroundJob(Struct, frozen=True, kw_only=True):
     created: float | None
     updated: float | None
     is_active: bool  # its own file says that it has work in hand
+    is_at_rest: bool  # its own file says that nothing runs or is queued
+    has_ended: bool  # its own file says so
     parked_pid: int | None  # of the process that handed its session over
 
     @property
     def is_finished(self) -> bool:
         """Whether it is over, and has no process left."""
-        return self.state in FINISHED and self.file is None
+        may_be_starting = self.parked_pid is not None and not self.has_ended  # no roster has it at first
+        return self.state in FINISHED and self.file is None and not may_be_starting
 
     @property
     def state_without_session(self) -> State:
@@ -115,6 +118,8 @@ def _job(
         created=seconds(stored.created_at or worker.started_at),
         updated=seconds(stored.updated_at or worker.started_at),
         is_active=state == "working" and stored.tempo == "active",
+        is_at_rest=stored.in_flight == InFlight(),
+        has_ended=stored.state in FINISHED,
         parked_pid=parked_pid,
     )
 

@@ -69,11 +69,17 @@ class JournalEntry(_Sidecar, frozen=True):
     agent_id: str | None = None
 
 
+class InFlight(_Sidecar, frozen=True):
+    tasks: int = 0
+    queued: int = 0
+
+
 class JobFile(_Sidecar, frozen=True):
     """`jobs/<id>/state.json`."""
 
     state: str
     tempo: str | None = None
+    in_flight: InFlight | None = None
     name: str | None = None
     name_source: str | None = None
     intent: str | None = None

@@ -73,12 +73,14 @@ def _while_handed_over(seen: Evidence, job: BackgroundJob, verdict: Verdict) -> 
     """A job made from a parked session reads failed, blocked and idle in turn, before any work goes on."""
     if job.parked_pid is None or job.created is None:
         return None
-    until: float | None = job.created + _JOB_START
+    until: float | None = job.created + _PROMPT_START
     if seen.file and seen.file.status:
-        has_begun = verdict.state not in _QUIET or seen.was not in (None, State.SUSPENDED)
+        has_answered = is_before(job.created, seen.main.responded_at)
+        has_begun = has_answered or verdict.state not in _QUIET or seen.was not in (None, State.SUSPENDED)
         if has_begun or seen.status_at is None:
             return None
-        until = earliest(until, seen.status_at + SETTLED)
+        # Its worker reports idle before it takes over the running agents: for seconds, on a busy machine.
+        until = earliest(until, seen.status_at + (SETTLED if job.is_at_rest else _JOB_START))
     if job.created - SETTLED < seen.now and is_before(seen.now, until):
         return Verdict(State.SUSPENDED, job.created, until=until)
     return None

@@ -3,7 +3,7 @@ import pytest
 from ccmux.model import Agent, State
 from ccmux.sources.claude.formats import jobs
 from ccmux.sources.claude.formats.activity import open_calls
-from ccmux.sources.claude.formats.sidecars import JobFile, SessionFile, Worker
+from ccmux.sources.claude.formats.sidecars import InFlight, JobFile, SessionFile, Worker
 from ccmux.sources.claude.formats.state import Evidence, judge
 from tests.support.records import EPOCH, at, notice, response, result, stamp, text, track, turn_end, use, user
 
@@ -89,8 +89,8 @@ def test_a_request_that_was_never_answered_is_esc_and_a_local_command_is_no_turn
     assert state((*ANSWERED, user("<command-name>/compact</command-name>")), "idle") == "idle"
 
 
-def job(tempo, *, created, updated=0, parked=False):
-    stored = JobFile("working", tempo, created_at=stamp(created), updated_at=stamp(updated))
+def job(tempo, *, created, updated=0, parked=False, in_flight=None):
+    stored = JobFile("working", tempo, in_flight, created_at=stamp(created), updated_at=stamp(updated))
     files = [SessionFile(9, "old", parked_job_id="j")] * parked
     return jobs.merge({"j": stored}, jobs.Daemon(True, {"j": Worker(1)}), files)[0]
 
@@ -102,11 +102,24 @@ def test_a_new_worker_is_not_idle_before_it_has_taken_up_its_prompt():
 
 
 def test_a_parked_session_needs_nobody_while_its_worker_starts():
-    parked = job("blocked", created=9, parked=True)
+    parked = job("blocked", created=9, parked=True, in_flight=InFlight())
     assert state([], after=0, job=parked) == "suspended"
     assert state([], "idle", after=0.5, job=parked, was=State.SUSPENDED) == "suspended"
     assert state([], "busy", after=0.5, job=parked, was=State.SUSPENDED) == "working"
     assert state([], "idle", after=2, job=parked, was=State.SUSPENDED) == "idle"
+
+
+def test_a_session_parked_with_work_is_not_idle_before_a_slow_worker_has_taken_that_over():
+    parked = job("blocked", created=9, parked=True)
+    assert state([], after=20, job=parked) == "suspended"
+    assert state([], "idle", after=5, job=parked, was=State.SUSPENDED) == "suspended"
+    assert state([], "idle", after=20, job=parked, was=State.SUSPENDED) == "idle"
+
+
+@pytest.mark.parametrize(("stored", "is_finished"), [("working", False), ("stopped", True)])
+def test_a_job_that_was_just_parked_has_not_finished_for_want_of_a_supervisor(stored, is_finished):
+    parked = SessionFile(9, "old", parked_job_id="j")
+    assert jobs.merge({"j": JobFile(stored)}, jobs.Daemon(), [parked])[0].is_finished == is_finished
 
 
 def test_a_job_that_is_blocked_after_an_answer_needs_you():
