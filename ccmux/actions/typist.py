@@ -8,7 +8,9 @@ from ccmux.actions.keyboard import ATTEMPTS, jump_command, settled
 from ccmux.errors import CcmuxError
 from ccmux.model import AT_REST, Session, State
 from ccmux.monitor.feed import Feed
-from ccmux.render.pastes import holds
+from ccmux.render.pastes import holds, typed_after
+from ccmux.render.text import cells
+from ccmux.render.unwrap import squeezed
 from ccmux.screen import InputBox, Screen
 from ccmux.system.loop import wait_until
 from ccmux.system.processes import is_computing
@@ -16,7 +18,9 @@ from ccmux.tmux.capture import capture
 from ccmux.tmux.keyboard import Keyboard, pasted
 from ccmux.tmux.lock import WindowLock
 
-_ENTER = "\r"
+_ENTER, _LEFT, _RIGHT = "\r", "\x1b[D", "\x1b[C"
+_ERASE_ROW = "\x15\x7f"  # up to the cursor, and the line break before it
+_MOST_ROWS = 1000  # that a paste can have without being folded
 _OPEN_ENDED = re.compile(r"\A\W|[@$]|\\\Z")  # a last word after which Enter may complete it, or add a line
 _REACTION = 1.5  # an agent that has read a key, and computes no more, has drawn its effect by then
 _LONGEST_REACTION = 15.0
@@ -35,6 +39,7 @@ class Typist:
         self._program = feed.source_of(session).program
         self._is_command = self._program.is_command(text)
         self._was_touched = False  # the user may have typed since the paste
+        self._landed: InputBox | None = None  # the box with the paste alone, before any such typing
         self._screen = Screen(rows=(), width=0)  # as it was last read
 
     def wait_for_empty_box(self) -> Session:
@@ -93,9 +98,12 @@ class Typist:
     def _enter(self, has_arrived: Callable[[], bool]) -> None:
         def has_landed() -> bool:
             box = self._box()
-            return self._holds(box) or (box is None and self._field_keys() is not None)
+            if box is None:
+                return self._field_keys() is not None
+            return self._holds(box) or typed_after(box, self._text) is not None
 
-        self._await(has_landed)
+        if self._await(has_landed) and not self._keyboard.was_touched:
+            self._landed = self._box()
         enters = 0
         for _ in range(ATTEMPTS):
             self._wait_for_user()
@@ -120,12 +128,30 @@ class Typist:
         if (box := self._box()) is None:
             return self._leave_dialog()
         if not (box.is_empty or self._holds(box)):
-            return "; the text is in its input box, with what was typed there"
+            return self._leave_typed(box)
         for keys in (self._program.clear_key if is_at_rest else None, *self._program.undo_keys):
             if keys and box and not box.is_empty and self._press(keys):
                 self._await_change(box)
             box = self._box()
         return "" if box and box.is_empty else "; the text is still in its input box"
+
+    def _leave_typed(self, box: InputBox) -> str:
+        """Erases the text from before what the user has typed, which never leaves the box."""
+        typed, (column, number) = typed_after(box, self._text), self._screen.cursor
+        row = self._screen.rows[number]
+        blanks = column - cells(row)
+        is_cursor_at_end = blanks >= 0 and row.endswith(box.text.rpartition("\n")[2])
+        if typed and is_cursor_at_end:
+            steps, rows = len(typed) + blanks, min(_MOST_ERASING + self._text.count("\n"), _MOST_ROWS)
+            if self._press(_LEFT * steps + _ERASE_ROW * rows + _RIGHT * steps):
+                self._await(lambda: self._has_only(typed))
+            if self._has_only(typed):
+                return ""
+        return "; the text may be in its input box, with what was typed there"
+
+    def _has_only(self, typed: str) -> bool:
+        box = self._box()
+        return box is not None and squeezed(box.text) == squeezed(typed)
 
     def _leave_dialog(self) -> str:
         """A question that opens at the moment of the paste takes it for a typed answer."""
@@ -188,9 +214,10 @@ class Typist:
         return self._program.read_box(screen, self._session)
 
     def _holds(self, box: InputBox | None) -> bool:
-        return box is not None and holds(
-            box, self._text, may_have_hint=self._is_command and not self._was_touched
-        )
+        if self._was_touched and self._landed:  # a paste of the user's own can be folded alike
+            return box == self._landed
+        may_have_hint = self._is_command and not self._was_touched
+        return box is not None and holds(box, self._text, may_have_hint=may_have_hint)
 
     def _error(self, trouble: str) -> CcmuxError:
         return CcmuxError(f"{self._session.shown_name} {trouble}: {jump_command(self._session)}")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import dropwhile, takewhile
 
 from ccmux.screen import InputBox
 
@@ -16,6 +17,7 @@ _LONGEST_UNFOLDED = 800
 _SPELT_OUT = re.compile(r"<U\+[0-9A-F]{4,6}>")
 _SCROLLING_ROWS = 3  # a box shows at least this many before it scrolls
 _END = 20_000  # characters: more than a box shows
+_MOST_TYPED = 200
 
 
 def holds(box: InputBox, text: str, *, may_have_hint: bool = False) -> bool:
@@ -33,6 +35,17 @@ def holds(box: InputBox, text: str, *, may_have_hint: bool = False) -> bool:
     is_scrolled = box.text.count("\n") + 1 >= _SCROLLING_ROWS and bool(shown)
     forms = map(_letters, (end, end.lstrip().removeprefix("!"), _IMAGE_PATH.sub("", end)))
     return any(form == shown or (is_scrolled and form.endswith(shown)) for form in forms)
+
+
+def typed_after(box: InputBox, text: str) -> str | None:
+    """What follows that text in the box, or None if it is not there. In doubt, a character is the user's."""
+
+    def ends_at(cut: int) -> bool:
+        return holds(InputBox(text=box.text[:cut], is_empty=box.is_empty), text)
+
+    cuts = range(len(box.text), max(len(box.text) - _MOST_TYPED, 0), -1)
+    fitting = list(takewhile(ends_at, dropwhile(lambda cut: not ends_at(cut), cuts)))
+    return box.text[fitting[-1] :] if fitting else None
 
 
 def _folds_into(text: str, fold: re.Match[str]) -> bool:

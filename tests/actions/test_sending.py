@@ -88,6 +88,12 @@ def test_a_prompt_that_does_not_go_through_is_taken_out_again(tmux, quirks, text
     assert len(talker.notes) <= 1
 
 
+def test_a_paste_that_a_question_took_is_taken_out_of_its_field(tmux):
+    talker = Talker(tmux, quirks=["busy", "question"])
+    assert "by a dialog or by typing, so nothing was sent: " in send(tmux, "Carry on").stderr
+    until(lambda: talker.notes, [[""]])
+
+
 def test_it_waits_while_the_user_types_there_and_leaves_their_draft(tmux):
     talker = Talker(tmux, pane="%0")
     client = Terminal(tmux)

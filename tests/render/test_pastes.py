@@ -2,7 +2,7 @@
 
 import pytest
 
-from ccmux.render.pastes import holds
+from ccmux.render.pastes import holds, typed_after
 from ccmux.screen import InputBox
 
 
@@ -27,3 +27,18 @@ from ccmux.screen import InputBox
 )
 def test_what_a_box_holds(shown, text, expected):
     assert holds(InputBox(text=shown, is_empty=False), text) == expected
+
+
+@pytest.mark.parametrize(
+    ("shown", "text", "expected"),
+    [
+        ("fix the testsmy own", "fix the tests", "my own"),
+        ("fix the tests 🎉 yes", "fix the tests", " 🎉 yes"),
+        ("fix the testss", "fix the tests", "s"),
+        ("[Pasted text #2 +10 lines]so", "a\n" * 10 + "b", "so"),
+        ("fix the tests", "fix the tests", ""),
+        ("my own", "fix the tests", None),
+    ],
+)
+def test_what_was_typed_after_a_paste(shown, text, expected):
+    assert typed_after(InputBox(text=shown, is_empty=False), text) == expected

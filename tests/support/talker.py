@@ -17,7 +17,8 @@ CHOICES = ("Yes, and don't ask again", "Yes", "No")  # not in the usual order
 class Talker:
     """It asks leave to run each of `commands`, and then echoes each prompt.
 
-    `quirks`: "queue" has one status for all dialogs, "busy" stays at work, "newline" has Enter rebound.
+    `quirks`: "queue" has one status for all dialogs, "busy" stays at work, "newline" has Enter rebound,
+    "question" opens one that takes the first paste.
     """
 
     def __init__(self, world, project="webapp", commands=(), pane=None, quirks=()):
@@ -82,6 +83,23 @@ class _Console(Console):
         self._draw_box()
         return CHOICES[int(key) - 1]
 
+    def ask_with_field(self, text):
+        """Returns once the focus is on the first choice again, with what is left in the field."""
+
+        def draw():
+            marks = "❯ " if has_left else " ❯"
+            top = ["─" * os.get_terminal_size().columns, "Ask · Store", "", "Which store?", ""]
+            choices = [f"{marks[0]} 1. Postgres", f"{marks[1]} 2. {text or 'Type something.'}"]
+            cursor = (0, len(top)) if has_left else (5 + len(text), len(top) + 1)
+            self._draw([*top, *choices, "", "enter to select · esc to cancel"], cursor)
+
+        has_left = False
+        while not has_left:
+            key = Console._next_key(self, None, draw)
+            text, has_left = ("", False) if key == "\x15" else (text, key == "A")
+        draw()
+        return text
+
     def _draw_box(self):
         width = os.get_terminal_size().columns
         if len(self.draft) > 800 or self.draft.count("\n") > 3:
@@ -123,6 +141,11 @@ def _play(notes, script):
     scribe.say("Ready.")
     while True:
         scribe.status("busy" if "busy" in quirks else "idle")
+        if "question" in quirks:
+            paste = console._next_key(None, console._draw_box)
+            scribe.status("waiting", "input needed")
+            note(console.ask_with_field(paste))
+            time.sleep(600)
         prompt = console.listen(None).rstrip()
         note(prompt)
         scribe.status("busy", promptedAt=round(time.time() * 1000))

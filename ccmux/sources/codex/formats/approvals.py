@@ -35,7 +35,7 @@ def read_approval(
     lines = prose(body[:start], width - _MARGINS)
     asker = next((line.removeprefix("Thread: ") for line in lines if line.startswith("Thread: ")), None)
     dialog = Dialog(kind=DialogKind.PERMISSION, text="\n".join(lines), gist=lines[0], asker=asker)
-    own = [call for call in calls if asker and call.asker and asker.startswith(call.asker)] or calls
+    own = [call for call in calls if asker and asker.partition(" [")[0] == call.asker] or calls
     is_patch = "following edits" in " ".join(lines[:2]) or any(one.text == _FOR_FILES for one in choices)
     if is_patch:
         return _patch(replace(dialog, text="\n".join([*lines, *body[start:]])), body, own)
