@@ -28,6 +28,7 @@ class Program(Struct, frozen=True, kw_only=True):
     widening_flags: tuple[str, ...] = ()  # it can only do less without them
     read_dialog: Callable[[Screen, Sequence[OpenCall]], Dialog] | None = None  # if it is known to wait
     read_box: Callable[[Screen, Session], InputBox | None] | None = None  # None unless keys would go to it
+    read_mode: Callable[[Screen], str | None] | None = None  # its permission mode, if no file has that
     undo_keys: tuple[str, ...] = ()  # to try in turn, until a paste is out of the box; none stops a turn
     clear_key: str | None = None  # empties a box that has text, while the session is at rest
     is_command: Callable[[str], bool] = lambda text: False  # whether the box would act on it by itself

@@ -19,6 +19,7 @@ class Reopening(Struct, frozen=True, kw_only=True):
     executable: str | None = None
     wrapper: str | None = None  # what it ran under, which may have confined it
     started: float | None = None  # its process; None if the monitor never saw one
+    shown_mode: str | None = None  # the permission mode that its pane last showed
     was_cut_off: bool = False  # in mid-turn. The transcript says so, once it has ended
 
     @property

@@ -21,7 +21,7 @@ from ccmux.actions.opening import (
 from ccmux.actions.reading import with_whole_words
 from ccmux.actions.shell import empty_line, run_in_idle_pane, run_in_new_pane
 from ccmux.engine.engine import with_label
-from ccmux.engine.record import record_file, remembered
+from ccmux.engine.record import record_file
 from ccmux.errors import CcmuxError
 from ccmux.monitor.feed import Feed
 from ccmux.reopening import Lost, Placed, Reopening
@@ -41,7 +41,7 @@ def lost_places(feed: Feed) -> list[Placed]:
 def lost_conversations(feed: Feed) -> list[Lost]:
     lost = lost_places(feed)
     starting = being_opened(feed, [one.conversation.id for one in lost])
-    known = remembered(feed.warn) if lost else []
+    known = record_file(feed.server.socket, feed.warn).load().conversations
     return [_described(feed, one, known, starting.get(one.conversation.id)) for one in lost]
 
 

@@ -17,6 +17,11 @@ class Record(Versioned):
     lost: tuple[Placed, ...]  # they ended with an earlier run, and have not been opened since
     ended: tuple[Reopening, ...] = ()  # they are offered no more, but `resume` needs them; the latest last
 
+    @property
+    def conversations(self) -> list[Reopening]:
+        """Within one process, the later conversation comes later."""
+        return [*self.ended, *(placed.conversation for placed in (*self.lost, *self.open))]
+
     def taken_over_by(self, server: str) -> "Record":
         if server == self.server or not (self.open or self.lost):
             return self
@@ -46,11 +51,10 @@ def record_file(socket: str, warn: Callable[[str], object]) -> StoredFile[Record
 
 
 def remembered(warn: Callable[[str], object]) -> list[Reopening]:
-    """All that any tmux server has on record. Within one process, the later conversation comes later."""
+    """All that any tmux server has on record. It fails on one that it cannot read, which may hold limits."""
     found: list[Reopening] = []
     for path in state_dir().glob("*-" + "[0-9a-f]" * 8 + ".json"):
-        record = _stored(path, warn).load()
-        found += [*record.ended, *(one.conversation for one in (*record.lost, *record.open))]
+        found += _stored(path, warn).load().conversations
     return sorted(found, key=lambda one: one.started or 0)
 
 

@@ -6,10 +6,13 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from math import inf
 
+from msgspec.structs import replace
+
 from ccmux.engine.record import Record, record_file
 from ccmux.errors import CcmuxError
 from ccmux.model import Session
 from ccmux.monitor.lifecycle import command_line
+from ccmux.monitor.modes import ModeWatch
 from ccmux.render.text import count
 from ccmux.reopening import Placed
 from ccmux.sources.base import Source
@@ -47,17 +50,20 @@ class Recorder:
         self._leaves_at: dict[str, float] = {}  # by key, on the monotonic clock
         self._complaint: str | None = None
         self._write = Alarm(loop, self._record)
+        self._modes = ModeWatch(server, loop, lambda: self._write.set(0))
         self._restore = Alarm(loop, self._start_restoring)
 
     def note(self, sessions: Sequence[Session], seen: Snapshot, mode: str) -> None:
         """`mode` is @ccmux-restore."""
         if mode == "off":
             self._outline = None
+            self._modes.follow((), ())
             return
         if self._identity is None:
             self._identity = self._server.identity()
             self._begin(self._identity, mode)
         self._sessions = [one for one in sessions if one.pane in seen.views and one.is_local]
+        self._modes.follow(self._sessions, seen.panes)
         self._in_view |= {one.key: one.pane in seen.panes_in_view for one in self._sessions}
         outline = [(one.key, one.id, one.cwd, one.transcript, _where(one, seen)) for one in self._sessions]
         if outline != self._outline:
@@ -98,6 +104,7 @@ class Recorder:
         for key, session in live.items():
             # A process that has just ended tells nothing more, so what was known of it stands.
             if session.pane and (conversation := self._sources[session.program].reopening(session)):
+                conversation = replace(conversation, shown_mode=self._modes.modes.get(key))
                 kept[key], self._panes[key] = Placed(conversation, places[session.pane]), session.pane
             elif key in kept and session.id not in (None, kept[key].conversation.id):  # as after /clear
                 del kept[key]

@@ -219,6 +219,35 @@ def test_resume_gives_back_the_limits_and_the_last_mode_of_one_that_the_monitor_
     until(calls, [f"{claude.cwd}||--resume {claude.session_id} {kept}"])
 
 
+@pytest.mark.parametrize(
+    ("last", "shown", "mode"), [("auto", "⏸ plan mode on", "plan"), ("default", "⏵⏵ auto mode on", "default")]
+)
+def test_the_mode_on_its_screen_counts_if_it_is_stricter(started, last, shown, mode):
+    pane, rule = started.new_pane(), "─" * 40
+    started.type(pane, rf"printf '\n{rule}\n❯\n{rule}\n{shown}\e[2A' &&")
+    claude = talk(started, pane=pane)
+    claude.record("user", message={"role": "user", "content": "Go"}, permissionMode=last)
+    until(lambda: recorded(started)[claude.session_id].conversation.shown_mode)
+    reboot(started)
+    assert f"--permission-mode {mode}\n" in started.ccmux("restore", "--dry-run").stdout
+
+
+def test_the_list_has_the_last_prompt_however_much_came_after_it(started):
+    claude = talk(started)
+    claude.prompt("Migrate the table")
+    for _ in range(40):
+        claude.say("word " * 20_000)
+    reboot(started)
+    assert "webapp: Migrate the table\n" in started.ccmux("restore", "--dry-run").stdout
+
+
+def test_only_its_own_record_has_to_be_readable(started, calls):
+    talk(started)
+    reboot(started)
+    server_file(started.socket, "json").with_name("other-0123abcd.json").write_text('{"version": 2}')
+    assert started.ccmux("restore").returncode == 0 and len(calls()) == 1
+
+
 def test_what_a_shutdown_ends_first_is_offered_and_marked_if_it_was_cut_off(started, calls):
     started.tmux("new-window", "-d", "-n", "a\tb\nc", check=False)  # the newest tmux refuses it
     resting, working, closed = (talk(started, name) for name in ("resting", "working", "closed"))

@@ -8,6 +8,7 @@ from ccmux.sources.claude.formats import commandline as claude_words
 from ccmux.sources.claude.formats import kept_flags as claude
 from ccmux.sources.codex.formats import commandline as codex_words
 from ccmux.sources.codex.formats import kept_flags as codex
+from ccmux.sources.codex.reopening import key_variables
 from ccmux.sources.flags import kept_flags
 
 
@@ -94,3 +95,12 @@ def test_claude_code_comes_back_in_its_last_mode(given, mode, is_newer, expected
 )
 def test_no_flag_overrules_what_codex_was_last_set_to(given, expected):
     assert " ".join(codex.with_permissions(given.split(), "read-only", "on-request")) == expected
+
+
+def test_the_variables_that_a_provider_of_codex_takes(tmp_path):
+    (tmp_path / "config.toml").write_text(
+        '[model_providers.a]\nenv_key = "KEY"\nenv_http_headers = { "X-Org" = "ORG", X-Team = "TEAM" }\n'
+        '[model_providers.b.env_http_headers]\nX-User = "WHO"\n[tui]\ntheme = "dark"\n'
+    )
+    argv = ("codex", "-c", "model_providers.c.env_http_headers.X-Id=ID")
+    assert set(key_variables(str(tmp_path), argv)) == {"KEY", "ORG", "TEAM", "WHO", "ID"}

@@ -37,6 +37,7 @@ CLAUDE = Program(
     widening_flags=("--add-dir", "--mcp-config", "--allowedTools", "--allowed-tools", "--remote-control"),
     read_dialog=_read_dialog,
     read_box=screen.read_box,
+    read_mode=screen.read_mode,
     undo_keys=("\x1f", "\x1f", "\x15\x7f" * 40),  # undo, also of a line break; then row by row
     clear_key="\x03",
     is_command=screen.is_command,

@@ -95,9 +95,9 @@ class SessionReader:
     def update(self, now: float, window_overrides: Mapping[str, int]) -> None:
         listing = self.listing
         self._keeper.advance(now)
-        self._dialog.update(listing, now)
         agents, tools = self._read_conversation()
         main, setup = self.main, read_setup(listing)
+        self._dialog.update(listing, main, now)
         active = self._last_activity(agents)
         paused = self.conversation.paused if self.conversation else ()
         verdict = self._keeper.judge(now, main, agents, tools, paused, setup, self._dialog.seen_at, active)

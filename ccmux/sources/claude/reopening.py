@@ -12,7 +12,7 @@ from ccmux.model import Kind, Session
 from ccmux.reopening import Reopening
 from ccmux.sources.claude.formats import paths
 from ccmux.sources.claude.formats.commandline import flag_values, own_words, program_word
-from ccmux.sources.claude.formats.kept_flags import FLAGS, in_mode, skips_permissions
+from ccmux.sources.claude.formats.kept_flags import BYPASS, FLAGS, in_mode, skips_permissions, stricter
 from ccmux.sources.claude.formats.parser import TranscriptParser
 from ccmux.sources.claude.formats.screen import is_exit
 from ccmux.sources.claude.formats.tracker import Tracker, Turn
@@ -85,12 +85,13 @@ def as_it_ended(conversation: Reopening) -> Reopening:
                     mode, prompted_at = mode or word(record.permission_mode), seconds(record.timestamp)
             if prompted_at:
                 break
-    flags = conversation.flags
+    # Either may be out of date. A screen is no proof of more rights.
+    mode, flags = stricter(mode, conversation.shown_mode), conversation.flags
     if mode and (conversation.was_seen or flags):
         flags = in_mode(
             flags, mode, is_newer=conversation.was_seen and is_since(prompted_at, conversation.started)
         )
-    skips = conversation.skips_permissions or mode == "bypassPermissions"  # its settings may choose that mode
+    skips = conversation.skips_permissions or mode == BYPASS  # its settings may choose that mode
     return replace(conversation, flags=flags, skips_permissions=skips, was_cut_off=tracker.turn is Turn.OPEN)
 
 

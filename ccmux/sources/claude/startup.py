@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from ccmux.screen import Screen
 from ccmux.sources.claude.formats.screen import has_startup_dialog
+from ccmux.sources.claude.formats.tracker import Tracker
+from ccmux.sources.claude.formats.versions import SESSION_FILE_SINCE, release
 from ccmux.sources.claude.listing import Listing
 from ccmux.times import is_before
 
@@ -18,9 +20,11 @@ class StartupDialog:
         self._read_screen = read_screen
         self._first_look: float | None = None
 
-    def update(self, listing: Listing, now: float) -> None:
+    def update(self, listing: Listing, main: Tracker, now: float) -> None:
         claude = listing.claude
-        has_no_file = listing.file is None and listing.session_id is None
+        # One that is resumed has its id from the start, and only a session file will say that it has begun.
+        awaits_file = release(main.version) >= SESSION_FILE_SINCE and is_before(main.last_at, listing.started)
+        has_no_file = listing.file is None and (listing.session_id is None or awaits_file)
         if not (claude and has_no_file and listing.panes) or claude.invocation.prints or listing.teammate:
             self.seen_at = self.look_again_at = None
             return

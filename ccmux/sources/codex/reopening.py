@@ -28,6 +28,8 @@ from ccmux.times import is_since
 
 _NO_DAEMON = "--no-daemon"
 _KEY_VARIABLE = re.compile(r"""\b(?:env_key)\s*=\s*["']?([A-Za-z_]\w*)""")
+_HEADER_TABLE = re.compile(r"env_http_headers(?:\s*=\s*\{[^}]*|\][^[]*|\.[^\n]*)")  # in TOML's three forms
+_HEADER_VARIABLE = re.compile(r"""=\s*["']?([A-Za-z_]\w*)""")
 
 
 class _Entry(Struct):
@@ -84,16 +86,17 @@ def reopening(
     process = viewer.host.process
     given, _ = split_flags(process.argv[1:])
     named = [value for flag, value in given if flag == "--remote-auth-token-env" and value]
-    named += _key_variables(viewer.home, process.argv)
+    named += key_variables(viewer.home, process.argv)
     worker = None if viewer.host.threads else daemon
     whole = with_launch(plain, program, process, "".join(process.argv[:1]), given, FLAGS, named, worker)
     return whole and replace(whole, skips_permissions=skips_permissions(whole.flags))
 
 
-def _key_variables(home: str, argv: tuple[str, ...]) -> list[str]:
-    """The user's config names the variables that hold each provider's key. Nothing else is taken from it."""
+def key_variables(home: str, argv: tuple[str, ...]) -> list[str]:
+    """The user's config names the variables that hold each provider's key and headers. No more is taken."""
     files = (read_small(path) or b"" for path in glob.glob(os.path.join(glob.escape(home), "*config.toml")))
-    return _KEY_VARIABLE.findall("\n".join([*argv, *(data.decode(errors="replace") for data in files)]))
+    config = "\n".join([*argv, *(data.decode(errors="replace") for data in files)])
+    return _KEY_VARIABLE.findall(config) + _HEADER_VARIABLE.findall("\n".join(_HEADER_TABLE.findall(config)))
 
 
 def as_it_ended(conversation: Reopening) -> Reopening:

@@ -11,8 +11,8 @@ from ccmux.sources.decoding import decode_exactly
 from ccmux.sources.flags import FlagRules, without, word
 
 _SKIP, _MAY_SKIP = "--dangerously-skip-permissions", "--allow-dangerously-skip-permissions"
-_MODE, _BYPASS = "--permission-mode", "bypassPermissions"
-_MODES = ("plan", "dontAsk", "manual", "default", "acceptEdits", "auto", _BYPASS)  # the strictest first
+_MODE, BYPASS = "--permission-mode", "bypassPermissions"
+_MODES = ("plan", "dontAsk", "manual", "default", "acceptEdits", "auto", BYPASS)  # the strictest first
 # A rule may hold anything in its brackets. Before them are only tools' names, or it may be a prompt.
 _RULES = re.compile(r"[\s,]*+(?:(?:[A-Z*]|mcp__|default\b)[\w.:*-]*+[\s,]*+)*+(?:(?<=[\w*])\(.*)?", re.S)
 _HARMLESS_SETTINGS = frozenset({"$schema", "model", "outputStyle", "effortLevel", "permissions", "sandbox"})
@@ -79,14 +79,19 @@ FLAGS = FlagRules(
 
 
 def skips_permissions(words: Sequence[str]) -> bool:
-    return any(one in (_SKIP, _MAY_SKIP) or _BYPASS in one for one in words)
+    return any(one in (_SKIP, _MAY_SKIP) or BYPASS in one for one in words)
+
+
+def stricter(mode: str | None, other: str | None) -> str | None:
+    """A mode that is not known to ccmux gives way to one that is."""
+    return next((known for known in _MODES if known in (mode, other)), mode or other)
 
 
 def in_mode(words: Sequence[str], mode: str, *, is_newer: bool) -> tuple[str, ...]:
     """The flags for its last mode. Unless that `is_newer` than they are, the stricter one counts."""
-    given = _BYPASS if _SKIP in words else dict(pairwise(words)).get(_MODE, "acceptEdits")
+    given = BYPASS if _SKIP in words else dict(pairwise(words)).get(_MODE, "acceptEdits")
     is_stricter = mode in _MODES and given in _MODES and _MODES.index(mode) < _MODES.index(given)
-    if mode == _BYPASS or not (is_newer or is_stricter):  # that mode is given back only by its own flags
+    if mode == BYPASS or not (is_newer or is_stricter):  # that mode is given back only by its own flags
         return tuple(words)
-    may_skip = [_MAY_SKIP] if not {_SKIP, _MAY_SKIP, _BYPASS}.isdisjoint(words) else []
+    may_skip = [_MAY_SKIP] if not {_SKIP, _MAY_SKIP, BYPASS}.isdisjoint(words) else []
     return (*without(words, (_SKIP, _MAY_SKIP), (_MODE,)), *may_skip, _MODE, mode)

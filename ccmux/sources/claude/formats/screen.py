@@ -17,6 +17,15 @@ _OTHER_BOXES = re.compile(r"for a new session|^Message @", re.I)
 # Under NO_COLOR a placeholder is not faint. But these hints stand only below an empty box.
 _EMPTY_HINTS = re.compile(r"\? for shortcuts|esc to interrupt")
 _PLACEHOLDERS = re.compile(r'Press up to edit queued messages.*|Try ".*"')
+_MODE_SIGNS = {  # how a row of the footer begins
+    "⏸ plan": "plan",
+    "⏵⏵ don't ask": "dontAsk",
+    "⏸ manual": "default",
+    "? for shortcuts": "default",  # 2.1.100 names only the other modes
+    "⏵⏵ accept": "acceptEdits",
+    "⏵⏵ auto": "auto",
+    "⏵⏵ bypass": "bypassPermissions",
+}
 
 
 def has_startup_dialog(screen: Screen) -> bool:
@@ -54,6 +63,13 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
     if not text or screen.is_faint_after_cursor or has_hint or _PLACEHOLDERS.fullmatch(text):
         return InputBox(text="", is_empty=True)
     return InputBox(text=text, is_empty=False)
+
+
+def read_mode(screen: Screen) -> str | None:
+    """None while a dialog, a menu or a hint stands in the footer's place."""
+    box = box_rows(screen)
+    footer = [row.lstrip().removeprefix("-- INSERT -- ") for row in screen.rows[box.stop :]] if box else []
+    return next((mode for row in footer for sign, mode in _MODE_SIGNS.items() if row.startswith(sign)), None)
 
 
 def is_exit(text: str) -> bool:

@@ -6,6 +6,7 @@ Version = tuple[int, ...]  # empty where it is not known
 
 OWN_FOLDER_SINCE = (2, 1, 100)  # earlier versions may have no `subagents/`
 TITLE_SPINS_SINCE = (2, 1, 100)
+SESSION_FILE_SINCE = (2, 1, 100)
 STATUS_SINCE = (2, 1, 150)  # in the session file
 GATEWAYS_UNCAPPED_SINCE = (2, 1, 300)  # before, Sonnet behind a base URL had the standard window
 UNKNOWN_MODEL_IS_EXTENDED_SINCE = (2, 1, 328)  # the earliest that was tried

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ccmux.model import Session
 from ccmux.screen import OpenCall, Screen, Shortfall
 from ccmux.sources.claude.formats.dialogs import read_dialog
-from ccmux.sources.claude.formats.screen import read_box
+from ccmux.sources.claude.formats.screen import read_box, read_mode
 from tests.support.records import screen
 
 
@@ -114,6 +114,21 @@ def test_the_diff_panel_is_no_part_of_it():
 )
 def test_the_box_without_colours(name, is_empty):
     assert read_box(screen(name), Session()).is_empty == is_empty
+
+
+@pytest.mark.parametrize(
+    ("footer", "mode"),
+    [
+        ("  ⏸ manual mode on · ? for shortcuts · ← for agents", "default"),
+        ("  ? for shortcuts", "default"),
+        ("  ⏸ plan mode on · ← …", "plan"),
+        ("  -- INSERT -- ⏵⏵ accept edits on (shift+tab to cycle)", "acceptEdits"),
+        ("  ctrl+c again to exit", None),
+    ],
+)
+def test_the_mode_is_read_from_the_footer_alone(footer, mode):
+    rows = ("  ⏵⏵ auto mode on", "─" * 40, "❯ a", "  ⏸ plan", "─" * 40, "  my status line", footer)
+    assert read_mode(Screen(rows=rows, width=40, cursor=(3, 2))) == mode
 
 
 def test_who_asks_and_its_place_in_the_queue():

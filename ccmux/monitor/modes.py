@@ -1,0 +1,68 @@
+"""The permission mode that each session's pane shows.
+
+Claude Code saves nothing when Shift-Tab changes its mode. Without this, a session that its user had reined in
+would come back from a power cut with its earlier rights. A screen is read only after keys have reached it.
+"""
+
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from ccmux.model import Pane, Session
+from ccmux.sources.registry import PROGRAMS
+from ccmux.system.loop import Alarm, Loop
+from ccmux.tmux.capture import capture
+from ccmux.tmux.server import Server
+
+_BEATS = 3
+_GRAIN = 8  # Linux notes only the first read from a terminal in each period of this many seconds
+_REDRAW = 0.5
+_MOST_LOOKS = 8  # at a time, since each holds up the monitor
+
+
+class ModeWatch:
+    def __init__(self, server: Server, loop: Loop, on_change: Callable[[], object]) -> None:
+        self.modes: dict[str, str] = {}  # by the session's key
+        self._server = server
+        self._on_change = on_change
+        self._sessions: Sequence[Session] = ()
+        self._panes: Sequence[Pane] = ()
+        self._keys_seen: dict[str, float] = {}  # by key: the access time whose keys have all taken effect
+        self._alarm = Alarm(loop, self._check)
+
+    def follow(self, sessions: Sequence[Session], panes: Sequence[Pane]) -> None:
+        self._sessions, self._panes = sessions, panes
+        if sessions:
+            self._alarm.set_on_beat(_BEATS)
+
+    def _check(self) -> None:
+        by_id = {pane.id: pane for pane in self._panes}
+        sessions = {session.key: session for session in self._sessions if PROGRAMS[session.program].read_mode}
+        panes = {key: by_id[session.pane] for key, session in sessions.items() if session.pane in by_id}
+        self.modes = {key: mode for key, mode in self.modes.items() if key in panes}
+        self._keys_seen = {key: at for key, at in self._keys_seen.items() if key in panes}
+        typed_in = {key: at for key, at in _last_reads(panes).items() if at != self._keys_seen.get(key)}
+        for key in sorted(typed_in, key=lambda key: not panes[key].is_current)[:_MOST_LOOKS]:
+            period_end = (typed_in[key] // _GRAIN + 1) * _GRAIN
+            if not typed_in[key] <= time.time() < period_end + _REDRAW:
+                self._keys_seen[key] = typed_in[key]
+            self._look(sessions[key], panes[key])
+        if typed_in or any(pane.is_current for pane in panes.values()):
+            self._alarm.set_on_beat(_BEATS)
+
+    def _look(self, session: Session, pane: Pane) -> None:
+        read_mode, screen = PROGRAMS[session.program].read_mode, capture(self._server, pane.id)
+        mode = read_mode(screen) if read_mode and screen else None
+        if mode and mode != self.modes.get(session.key):
+            self.modes[session.key] = mode
+            self._on_change()
+
+
+def _last_reads(panes: Mapping[str, Pane]) -> dict[str, float]:
+    """When each pane's program last read a key."""
+    times = {}
+    for key, pane in panes.items():
+        with suppress(OSError):
+            times[key] = os.stat(pane.tty).st_atime
+    return times
