@@ -13,9 +13,9 @@ import termios
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 from ccmux.actions.shell import command_text
+from ccmux.actions.wrappers import added_by_script
 from ccmux.errors import CcmuxError
 from ccmux.program import Program
 from ccmux.render.text import clean
@@ -69,14 +69,13 @@ def changed_variables(conversation: Reopening, environment: Mapping[str, str]) -
     for name in sorted({*conversation.digests, *of_account} - conversation.variables.keys()):
         before, now = conversation.digests.get(name, ""), digest(conversation.id, environment.get(name, ""))
         if before != now:
-            change = (
-                "was not set, and is here"
-                if not before
-                else "had another value"
-                if now
-                else "was set, and is not here"
-            )
-            yield f"{name} {change}"
+            yield f"{name} {_change(was_set=bool(before), is_set=bool(now))}"
+
+
+def _change(*, was_set: bool, is_set: bool) -> str:
+    if was_set and is_set:
+        return "had another value"
+    return "was set, and is not here" if was_set else "was not set, and is here"
 
 
 def launch(server: Server, conversation: Reopening, is_open: Callable[[], bool]) -> None:
@@ -122,17 +121,8 @@ def _added_by_script(conversation: Reopening, executable: str) -> Iterator[str]:
     start = read_start(executable, _LONGEST_SCRIPT)
     if not (conversation.was_seen and start.startswith(b"#!") and b"node" not in start.partition(b"\n")[0]):
         return
-    program, script = program_of(conversation), re.sub(r"(?m)^\s*#.*", "", start.decode(errors="replace"))
-    words = re.findall(r"""[^\s"'=;\\]+""", script)
-    for flag, following in pairwise([*words, "$"]):
-        is_value = not following.startswith(("-", "$"))
-        has_it = flag in conversation.flags and (not is_value or following in " ".join(conversation.flags))
-        if re.fullmatch(program.rights_flags, flag) and not has_it:
-            yield f"{executable} is a script that adds {flag}"
-    for name in dict.fromkeys(re.findall(r"\b([A-Z]\w+)=", script)):
-        value = conversation.variables.get(name)
-        if re.fullmatch(program.account_variables, name) and not (value and value in script):
-            yield f"{executable} is a script that sets {name}"
+    for addition in added_by_script(start.decode(errors="replace"), conversation, program_of(conversation)):
+        yield f"{executable} is a script that {addition}"
 
 
 def _is_confirmed(

@@ -66,13 +66,9 @@ def brought_up_to_date(feed: Feed, conversation: Reopening, known: Sequence[Reop
             dropped.append(flags[index - 1])
             del flags[index - 1 : index + 1]
     present = replace(conversation, flags=tuple(flags), dropped=tuple(dict.fromkeys(dropped)))
-    source = source_of(feed, conversation)
-    # After /clear, only the conversation before it may say what mode their process was in.
-    before = takewhile(lambda one: one.id != conversation.id, filter(conversation.shares_process_with, known))
-    for earlier in list(before)[-1:]:
-        inherited = source.as_it_ended(replace(present, transcript=earlier.transcript))
-        present = replace(present, flags=inherited.flags, skips_permissions=inherited.skips_permissions)
-    return source.as_it_ended(present)
+    siblings = filter(conversation.shares_process_with, known)
+    earlier = list(takewhile(lambda sibling: sibling.id != conversation.id, siblings))
+    return source_of(feed, conversation).as_it_ended(present, earlier[-1] if earlier else None)
 
 
 def require_reopenable(conversation: Reopening) -> None:

@@ -14,7 +14,7 @@ from ccmux.model import Session
 from ccmux.monitor.lifecycle import command_line
 from ccmux.monitor.modes import ModeWatch
 from ccmux.render.text import count
-from ccmux.reopening import Placed
+from ccmux.reopening import Placed, Reopening
 from ccmux.sources.base import Source
 from ccmux.system.loop import Alarm, Loop
 from ccmux.tmux import hooks
@@ -48,6 +48,7 @@ class Recorder:
         self._panes: dict[str, str] = {}  # by key
         self._in_view: dict[str, bool] = {}  # by key: whether the user was in its pane, while it last lived
         self._leaves_at: dict[str, float] = {}  # by key, on the monotonic clock
+        self._inherited: Sequence[Reopening] = ()  # what an earlier monitor of this server had open
         self._complaint: str | None = None
         self._write = Alarm(loop, self._record)
         self._modes = ModeWatch(server, loop, lambda: self._write.set(0))
@@ -73,6 +74,7 @@ class Recorder:
     def _begin(self, identity: str, mode: str) -> None:
         def take_over(record: Record) -> Record:
             after = record.taken_over_by(identity)
+            self._inherited = [placed.conversation for placed in after.open]
             if after is not record and mode == "on":
                 self._restore.set(_AFTER_OTHER_PLUGINS)
             elif after is not record:
@@ -104,7 +106,7 @@ class Recorder:
         for key, session in live.items():
             # A process that has just ended tells nothing more, so what was known of it stands.
             if session.pane and (conversation := self._sources[session.program].reopening(session)):
-                conversation = replace(conversation, shown_mode=self._modes.modes.get(key))
+                conversation = replace(conversation, shown_mode=self._shown_mode(key, conversation))
                 kept[key], self._panes[key] = Placed(conversation, places[session.pane]), session.pane
             elif key in kept and session.id not in (None, kept[key].conversation.id):  # as after /clear
                 del kept[key]
@@ -114,6 +116,11 @@ class Recorder:
             self._write.set(min(leaving) - time.monotonic() + 0.01)
         by_id = {kept[key].conversation.id: kept[key] for key in sorted(kept, key=lambda key: key in live)}
         self._update(lambda record: record.with_open(identity, [by_id[key] for key in sorted(by_id)]))
+
+    def _shown_mode(self, key: str, conversation: Reopening) -> str | None:
+        """A dialog may hide it from a monitor that has just started."""
+        earlier = (old.shown_mode for old in self._inherited if old.shares_process_with(conversation))
+        return self._modes.modes.get(key) or next(earlier, None)
 
     def _time_to_leave(self, key: str, panes: Collection[str]) -> float:
         return time.monotonic() + (_GRACE if self._was_ended_by_user(key, panes) else _SHUTDOWN)

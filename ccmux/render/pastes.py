@@ -4,6 +4,7 @@ import re
 import unicodedata
 from itertools import dropwhile, takewhile
 
+from ccmux.render.unwrap import squeezed
 from ccmux.screen import InputBox
 
 _IMAGE_PATH = re.compile(
@@ -13,6 +14,7 @@ _STAND_IN = re.compile(r"\[(?:Pasted\s|Image\s+#)[^]]{0,60}\]")  # for a long te
 _FOLD = re.compile(
     r"\[Pasted\s+(?:text\s+#\d+(?:\s+\+(?P<lines>\d+)\s+lines?)?|Content\s+(?P<characters>\d+)\s+chars)"
 )
+_IMAGE = "[Image"
 _LONGEST_UNFOLDED = 800
 _SPELT_OUT = re.compile(r"<U\+[0-9A-F]{4,6}>")
 _SCROLLING_ROWS = 3  # a box shows at least this many before it scrolls
@@ -28,8 +30,11 @@ def holds(box: InputBox, text: str, *, may_have_hint: bool = False) -> bool:
     if box.is_empty:
         return False
     shown, end = _letters(box.text), text[-_END:]
-    if not shown and (fold := _FOLD.search(box.text)):
-        return _folds_into(text, fold)
+    # A label for which that text has no cause is of something that the user has pasted.
+    if box.text.count(_IMAGE) > text.count(_IMAGE) + len(_IMAGE_PATH.findall(end)):
+        return False
+    if (folds := list(_FOLD.finditer(box.text))) and (not shown or len(folds) > len(_FOLD.findall(text))):
+        return not shown and len(folds) == 1 and _folds_into(text, folds[0])
     if may_have_hint and shown.startswith(_letters(end)):
         return True
     is_scrolled = box.text.count("\n") + 1 >= _SCROLLING_ROWS and bool(shown)
@@ -45,7 +50,9 @@ def typed_after(box: InputBox, text: str) -> str | None:
 
     cuts = range(len(box.text), max(len(box.text) - _MOST_TYPED, 0), -1)
     fitting = list(takewhile(ends_at, dropwhile(lambda cut: not ends_at(cut), cuts)))
-    return box.text[fitting[-1] :] if fitting else None
+    # `holds` overlooks signs such as "。", and the text may end in one.
+    exact = [cut for cut in fitting if squeezed(box.text[:cut]).endswith(squeezed(text[-8:]))]
+    return box.text[min(exact or fitting) :] if fitting else None
 
 
 def _folds_into(text: str, fold: re.Match[str]) -> bool:

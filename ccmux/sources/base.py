@@ -130,8 +130,11 @@ class Source(Reporter, Protocol):
     def reopening(self, session: Session) -> Reopening | None:
         """For a session that is live or has ended. None if it is not one that a user would resume."""
 
-    def as_it_ended(self, conversation: Reopening) -> Reopening:
-        """With what its transcript adds: the permissions that it last had, and whether it was cut off."""
+    def as_it_ended(self, conversation: Reopening, earlier: Reopening | None) -> Reopening:
+        """With what its transcript adds: the permissions that it last had, and whether it was cut off.
+
+        `earlier` is the conversation that its process had before it.
+        """
 
     def was_quit(self, conversation: Reopening, pane: str) -> bool:
         """Whether there is a sign that the user told it to exit."""

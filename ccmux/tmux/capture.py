@@ -17,9 +17,9 @@ def capture(server: Server, pane: str) -> Screen | None:
     cursor = ("display-message", "-p", "-t", pane, "#{pane_width} #{cursor_x} #{cursor_y}")
     try:
         *rows, place = server.run(("capture-pane", "-p", "-e", "-t", pane), cursor)
-    except CcmuxError:
+        width, column, row = map(int, place.split())
+    except (CcmuxError, ValueError):  # a server that is ending cuts its answer short
         return None
-    width, column, row = map(int, place.split())
     return Screen(
         rows=tuple(_STYLE_OR_LINK.sub("", text).rstrip() for text in rows),
         width=width,

@@ -220,14 +220,20 @@ def test_resume_gives_back_the_limits_and_the_last_mode_of_one_that_the_monitor_
 
 
 @pytest.mark.parametrize(
-    ("last", "shown", "mode"), [("auto", "⏸ plan mode on", "plan"), ("default", "⏵⏵ auto mode on", "default")]
+    ("last", "shown", "mode"),
+    [("bypassPermissions", "⏵⏵ auto mode on", "auto"), ("default", "⏵⏵ auto mode on", "default")],
 )
 def test_the_mode_on_its_screen_counts_if_it_is_stricter(started, last, shown, mode):
     pane, rule = started.new_pane(), "─" * 40
     started.type(pane, rf"printf '\n{rule}\n❯\n{rule}\n{shown}\e[2A' &&")
     claude = talk(started, pane=pane)
-    claude.record("user", message={"role": "user", "content": "Go"}, permissionMode=last)
+    prompt = {"role": "user", "content": "Go"}
+    claude.record("user", message=prompt, permissionMode=last, timestamp="2026-01-01T00:00:00Z")
     until(lambda: recorded(started)[claude.session_id].conversation.shown_mode)
+    started.ccmux("stop")
+    started.write_to(pane, "\x1b[2J")  # as a dialog would, while a new monitor starts
+    started.ccmux("start")
+    talk(started, "other")
     reboot(started)
     assert f"--permission-mode {mode}\n" in started.ccmux("restore", "--dry-run").stdout
 

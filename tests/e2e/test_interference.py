@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from contextlib import ExitStack
 
 import pytest
 from codex_lab import CodexLab
@@ -12,6 +13,7 @@ from ccmux.tmux.capture import capture
 from ccmux.tmux.keyboard import pasted
 from ccmux.tmux.server import Server
 from lab import Lab
+from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, until
 
 pytestmark = pytest.mark.e2e
@@ -30,9 +32,11 @@ def screen_of(pane):
 
 @pytest.mark.parametrize("program", LABS)
 def test_keys_typed_before_its_enter_stay_and_the_paste_goes(program):
-    with LABS[program]() as lab:
+    with LABS[program]() as lab, ExitStack() as stack:
         pane = start(lab, program)
-        lab.tmux("resize-window", "-t", pane.id, "-x", "60", "-y", "20")
+        lab.callback = stack.callback
+        client = Terminal(lab, size=(60, 21))
+        lab.tmux("select-window", "-t", pane.id)
         pane.prompt("Go [[ hold think ]]")
         lab.wait_hold("think")
 
@@ -40,11 +44,14 @@ def test_keys_typed_before_its_enter_stay_and_the_paste_goes(program):
             return PROGRAMS[program].read_box(screen_of(pane), Session())
 
         for text in ("Quokka", "Quokka\nin two lines", "Quokka " * 90, "Quokka\n" * 300):
-            typing = f"set-hook -gu after-paste-buffer ; send-keys -t {pane.id} -l 'my own '"
-            lab.tmux("set-hook", "-g", "after-paste-buffer", typing)
+            pause = "set-hook -gu after-paste-buffer ; wait-for -S pasted ; wait-for typed"
+            lab.tmux("set-hook", "-g", "after-paste-buffer", pause)
             words = [CCMUX, "-S", lab.socket, "send", pane.id, text]
-            result = subprocess.run(words, env=lab.env, capture_output=True, text=True)
-            assert result.returncode == 1 and "nothing was sent: " in result.stderr, pane.screen()
+            sender = subprocess.Popen(words, env=lab.env, stderr=subprocess.PIPE, text=True)
+            lab.tmux("wait-for", "pasted")
+            client.press("my own ")
+            lab.tmux("wait-for", "-S", "typed")
+            assert "nothing was sent: " in sender.communicate()[1] and sender.returncode == 1, pane.screen()
             pane.keys("x")
             until(lambda: box().text, "my own x")
             pane.keys("C-u")

@@ -37,6 +37,10 @@ def test_what_a_box_holds(shown, text, expected):
         ("fix the testss", "fix the tests", "s"),
         ("[Pasted text #2 +10 lines]so", "a\n" * 10 + "b", "so"),
         ("fix the tests", "fix the tests", ""),
+        ("修复测试。my", "修复测试。", "my"),
+        ("fix it[Pasted text #2 +30 lines]why", "fix it", "[Pasted text #2 +30 lines]why"),
+        ("fix it[Image #1] see", "fix it", "[Image #1] see"),
+        ("[Pasted text #1 +2 lines][Pasted text #2 +2 lines]", "a\nb\nc", "[Pasted text #2 +2 lines]"),
         ("my own", "fix the tests", None),
     ],
 )

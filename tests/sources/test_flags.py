@@ -64,6 +64,14 @@ def test_what_is_kept_and_what_is_named(line, words, dropped):
     assert kept(line) == (words, dropped)
 
 
+@pytest.mark.parametrize(
+    "words", ['-H "X-Api-Key: sk-1"', "-u bob:hunter2", "--token s.abc", 'API_KEY="sk-1"', '-p"hunter2"']
+)
+def test_an_allowing_rule_with_a_secret_is_not_kept(words):
+    assert kept(shlex.join(["claude", "--allowedTools", f"Bash(run {words})"])) == ("", "--allowedTools")
+    assert kept("claude --allowedTools 'Bash(ssh-keygen:*),Bash(git push -u origin:*),Bash(gh secret:*)'")[0]
+
+
 def test_a_flags_value_is_no_prompt():
     assert not codex_words.read_arguments(["codex", "--local-provider", "ollama", "-i", "a", "b"]).has_prompt
     assert codex_words.read_arguments(["codex", "app-server", "--listen"]).is_chore

@@ -127,7 +127,7 @@ class MemoSource:
     def reopening(self, session):
         return None
 
-    def as_it_ended(self, conversation):
+    def as_it_ended(self, conversation, earlier):
         return conversation
 
     def was_quit(self, conversation, pane):

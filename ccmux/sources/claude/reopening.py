@@ -71,7 +71,14 @@ def reopening(
     return whole and replace(whole, skips_permissions=skips_permissions(whole.flags))
 
 
-def as_it_ended(conversation: Reopening) -> Reopening:
+def as_it_ended(conversation: Reopening, earlier: Reopening | None) -> Reopening:
+    if earlier:  # after /clear, only the conversation before it may say what mode their process was in
+        before = _in_last_mode(replace(conversation, transcript=earlier.transcript))
+        conversation = replace(before, transcript=conversation.transcript)
+    return _in_last_mode(conversation)
+
+
+def _in_last_mode(conversation: Reopening) -> Reopening:
     """The user may have changed its mode, and `--resume` would put the settings' own in place of some."""
     mode = prompted_at = None
     tracker = Tracker()
@@ -86,11 +93,12 @@ def as_it_ended(conversation: Reopening) -> Reopening:
             if prompted_at:
                 break
     # Either may be out of date. A screen is no proof of more rights.
-    mode, flags = stricter(mode, conversation.shown_mode), conversation.flags
+    recorded, mode, flags = mode, stricter(mode, conversation.shown_mode), conversation.flags
+    is_newer = recorded not in (None, mode) or (
+        conversation.was_seen and is_since(prompted_at, conversation.started)
+    )
     if mode and (conversation.was_seen or flags):
-        flags = in_mode(
-            flags, mode, is_newer=conversation.was_seen and is_since(prompted_at, conversation.started)
-        )
+        flags = in_mode(flags, mode, is_newer=is_newer)
     skips = conversation.skips_permissions or mode == BYPASS  # its settings may choose that mode
     return replace(conversation, flags=flags, skips_permissions=skips, was_cut_off=tracker.turn is Turn.OPEN)
 

@@ -148,8 +148,8 @@ class ClaudeSource:
             return None
         return reopening(session, reader.listing.claude if reader else None, self.variables_for(session))
 
-    def as_it_ended(self, conversation: Reopening) -> Reopening:
-        return as_it_ended(conversation)
+    def as_it_ended(self, conversation: Reopening, earlier: Reopening | None) -> Reopening:
+        return as_it_ended(conversation, earlier)
 
     def was_quit(self, conversation: Reopening, pane: str) -> bool:
         return was_quit(conversation)

@@ -132,9 +132,8 @@ def _as_last_set(conversation: Reopening, settings: _Settings) -> Reopening:
     profile, approval = settings.permission_profile, settings.approval_policy
     if profile is None or approval is None:
         return conversation
-    flags = with_permissions(
-        conversation.flags, _sandbox(profile), approval if isinstance(approval, str) else "on-request"
-    )
+    chosen = _sandbox(profile), approval if isinstance(approval, str) else "on-request"
+    flags = with_permissions(conversation.flags, *chosen)
     entries = profile.file_system.entries if profile.file_system else []
     is_custom = not isinstance(approval, str) or any(one.access not in ("read", "write") for one in entries)
     lost = ["permissions of the user's own"] if is_custom and flags != conversation.flags else []
@@ -142,7 +141,7 @@ def _as_last_set(conversation: Reopening, settings: _Settings) -> Reopening:
         conversation,
         flags=flags,
         dropped=(*conversation.dropped, *lost),
-        skips_permissions=skips_permissions(flags),
+        skips_permissions=skips_permissions((*flags, *chosen)),
     )
 
 

@@ -110,7 +110,7 @@ class CodexSource:
             session, self.program, viewer, daemon.process if daemon else None, self.variables_for(session)
         )
 
-    def as_it_ended(self, conversation: Reopening) -> Reopening:
+    def as_it_ended(self, conversation: Reopening, earlier: Reopening | None) -> Reopening:
         ended, daemon = as_it_ended(conversation), self._fleet.daemons.get(home_of(conversation.transcript))
         return apart_from(daemon.process, ended, self.program) if daemon else ended
 

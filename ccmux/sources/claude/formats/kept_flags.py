@@ -17,7 +17,9 @@ _MODES = ("plan", "dontAsk", "manual", "default", "acceptEdits", "auto", BYPASS)
 _RULES = re.compile(r"[\s,]*+(?:(?:[A-Z*]|mcp__|default\b)[\w.:*-]*+[\s,]*+)*+(?:(?<=[\w*])\(.*)?", re.S)
 _HARMLESS_SETTINGS = frozenset({"$schema", "model", "outputStyle", "effortLevel", "permissions", "sandbox"})
 _CREDENTIAL = re.compile(
-    r"bearer \w|authorization: *\w|(token|key|secret|password)=\w|://[^/\s]+@| -p\w{4}", re.I
+    r"""(bearer|authorization|token|key|secret|passw(or)?d)\\?["']?[=: ]+\\?["']?[\w.+/~-]"""
+    r"""|://[^/\s]+@| (-u|--user)[ =]?\S+:[^*)]| -p\\?["']?\w{4}""",
+    re.I,
 )
 _OBJECT = Decoder(dict[str, Any])
 

@@ -19,6 +19,7 @@ _FRAME = re.compile(r"╌{20,}")
 _ASKER = re.compile(r" · from (?:the )?(.+?)(?: agent)?$")
 _QUOTED = re.compile(r"( *)│ ?(.*)")
 _MARGIN = 3  # the quoting bar, its space, and a cell at the right edge
+_ALWAYS_DRAWN = 2000  # characters of a plain command
 _FILE_TOOLS = {"Create file": "Write", "Overwrite file": "Write", "Write file": "Write", "Edit file": "Edit"}
 _ABOUT_A_FILE = re.compile(r"Doyouwantto(create|overwrite|makethisedit)")
 _VALUE_WITHHELD = re.compile(r"\(value (of [\d,]+ characters )?cannot be shown in full[^)]*\)")
@@ -110,7 +111,10 @@ def _whole_call(call: OpenCall, head: Sequence[str], lines: Sequence[str]) -> st
     if call.name == "Bash" and heading.startswith("Bash command"):
         text = str(call.input.get("command"))
         is_described = _letters(str(call.input.get("description"))) == _letters(about)
-        is_withheld_here = is_described and _VALUE_WITHHELD.fullmatch(one_line(lines)) is not None
+        is_too_much = len(text) > _ALWAYS_DRAWN or not squeezed(text).isprintable()
+        is_withheld_here = (
+            is_described and is_too_much and _VALUE_WITHHELD.fullmatch(one_line(lines)) is not None
+        )
     elif call.name.startswith("mcp__") and heading.startswith("Tool use"):
         if _letters(call.name.rpartition("__")[2]) not in _letters(about):
             return None

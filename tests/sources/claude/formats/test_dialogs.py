@@ -75,6 +75,7 @@ def test_the_disk_has_what_the_screen_lacks(name, on_disk, text):
         ("create-file", [call("Write", file_path="/srv/n.txt", content="other")]),
         ("full-row", [call("Bash", command=COMMENTED.replace("touch notes", "touchnotes"))]),
         ("replace-all", [call("Edit", file_path="/srv/f.txt", old_string="old one\n", new_string="other\n")]),
+        ("withheld-command", [call("Bash", command="git status", description="Run a command")]),
         ("tall-plan", [call("plan", text="Another plan")]),
     ],
 )
