@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ccmux.times import is_before, plus
@@ -37,12 +37,8 @@ def last_exchange(sayings: Iterable[Saying]) -> tuple[str | None, str | None]:
     return prompt.text if prompt else None, reply.text if reply else None
 
 
-def reply_to(text: str, sayings: Iterable[Saying]) -> str | None:
-    """The last reply between that prompt and the next, among what was said since it was sent.
-
-    Prompts that follow each other share one reply.
-    """
-    said = list(sayings)
+def own_prompt(text: str, said: Sequence[Saying]) -> int | None:
+    """The place of that prompt, among what was said since it was sent."""
     # The agent may have changed it, as when it puts an image in place of its path.
     words = set(text.split())
     prompts = {
@@ -50,7 +46,13 @@ def reply_to(text: str, sayings: Iterable[Saying]) -> str | None:
     }
     if len(prompts) != 1 and not any(prompts.values()):
         return None
-    own = max(prompts, key=prompts.__getitem__)
+    return max(prompts, key=prompts.__getitem__)
+
+
+def reply_to(text: str, said: Sequence[Saying]) -> str | None:
+    """The last reply between that prompt and the next. Prompts that follow each other share one."""
+    if (own := own_prompt(text, said)) is None:
+        return None
     reply = None
     for saying in said[own + 1 :]:
         if not saying.is_prompt:

@@ -11,7 +11,8 @@ from ccmux.actions.typist import Typist, has_come_back
 from ccmux.errors import CcmuxError
 from ccmux.model import AT_REST, Session, State
 from ccmux.monitor.feed import Feed
-from ccmux.speech import reply_to
+from ccmux.speech import Saying, own_prompt, reply_to
+from ccmux.system.loop import wait_until
 from ccmux.times import is_since
 
 LONGEST_PROMPT = 1 << 20
@@ -81,10 +82,18 @@ def _wait_for_reply(feed: Feed, sent: Sent) -> str | None:
         raise CcmuxError(f"{session.shown_name} failed: {session.error or 'no cause is on record'}")
     if session.reason == "interrupted":
         raise CcmuxError(f"{session.shown_name} was interrupted")
-    if session.transcript is None:
+    if (transcript := session.transcript) is None:
         return None
-    offset = sent.offset if session.transcript == sent.session.transcript else 0
-    return reply_to(sent.text, feed.sources[session.program].sayings(session.transcript, offset))
+    source, offset = feed.source_of(session), sent.offset if transcript == sent.session.transcript else 0
+
+    def said() -> list[Saying]:
+        return list(source.sayings(transcript, offset))
+
+    was_queued = sent.session.state is State.WORKING and not source.program.is_command(sent.text)
+    is_due = was_queued and not session.internal.is_unrecorded
+    if is_due and not wait_until(lambda: own_prompt(sent.text, said()) is not None, _USUAL_SILENCE):
+        raise CcmuxError(f"the prompt was taken out of the queue of {session.shown_name} before its turn")
+    return reply_to(sent.text, said())
 
 
 def _has_heard(feed: Feed, sent: Sent) -> bool:

@@ -82,9 +82,8 @@ class Typist:
 
     def take_back(self) -> str:
         """Takes out a prompt that the agent has put back. Returns a remark, if it is still there."""
-        if not self._holds(self._box()):
-            return ""
-        return "; it is back in the input box" if self._keyboard.was_touched else self._take_out()
+        box = self._box()
+        return self._take_out() if box and (self._holds(box) or typed_after(box, self._text)) else ""
 
     def _has_left(self, has_arrived: Callable[[], bool]) -> bool:
         def has_begun() -> bool:
@@ -137,15 +136,18 @@ class Typist:
 
     def _leave_typed(self, box: InputBox) -> str:
         """Erases the text from before what the user has typed, which never leaves the box."""
-        typed, (column, number) = typed_after(box, self._text), self._screen.cursor
-        row = self._screen.rows[number]
-        blanks = column - cells(row)
-        is_cursor_at_end = blanks >= 0 and row.endswith(box.text.rpartition("\n")[2])
-        if typed and is_cursor_at_end:
-            steps, rows = len(typed) + blanks, min(_MOST_ERASING + self._text.count("\n"), _MOST_ROWS)
-            if self._press(_LEFT * steps + _ERASE_ROW * rows + _RIGHT * steps):
-                self._await(lambda: self._has_only(typed))
-            if self._has_only(typed):
+        typed = typed_after(box, self._text) or ""
+        # A wrapped row counts as a step, and may be none. What that leaves goes at the second try.
+        for kept in (typed, typed.replace("\n", "")):
+            now, (column, number) = self._box(), self._screen.cursor
+            row = self._screen.rows[number]
+            blanks = column - cells(row)
+            is_cursor_at_end = now and blanks >= 0 and row.endswith(now.text.rpartition("\n")[2])
+            if not (kept and now and now.text.endswith(kept) and is_cursor_at_end):
+                break
+            steps, rows = len(kept) + blanks, min(_MOST_ERASING + self._text.count("\n"), _MOST_ROWS)
+            is_pressed = self._press(_LEFT * steps + _ERASE_ROW * rows + _RIGHT * steps)
+            if is_pressed and self._await(lambda: self._has_only(typed)):
                 return ""
         return "; the text may be in its input box, with what was typed there"
 

@@ -35,6 +35,12 @@ def test_a_turn_that_fails_is_no_reply(tmux):
     assert (result.returncode, result.stdout) == (1, "") and "failed: API Error: 529" in result.stderr
 
 
+def test_a_prompt_that_is_taken_out_of_the_queue_is_no_success(tmux):
+    talker = Talker(tmux, quirks=["busy"])
+    result = send(tmux, "queue me", "--wait")
+    assert talker.notes == [["queue me"]] and result.returncode == 1 and "out of the queue" in result.stderr
+
+
 def test_prompts_sent_at_once_stay_apart(tmux):
     talker = Talker(tmux)
     senders = [tmux.spawn_ccmux("send", "webapp", word, "--wait") for word in ("one", "two", "three")]

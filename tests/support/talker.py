@@ -152,6 +152,12 @@ def _play(notes, script):
         if prompt == "refuse me":  # as a hook does
             console.draft = prompt
             continue
+        if prompt == "queue me":  # the user takes it back, and the earlier turn ends
+            scribe.record("queue-operation", operation="enqueue", content=prompt)
+            scribe.record("queue-operation", operation="popAll")
+            scribe.say("Earlier.")
+            quirks.remove("busy")
+            continue
         scribe.prompt(prompt)
         scribe.fail() if prompt == "fail" else scribe.say(f"You said: {prompt}")
 

@@ -16,7 +16,7 @@ FOOTER = re.compile(
 _PROMPT_SIGNS = ("›", "»")  # the second at the effort "ultra"
 _SHELL_SIGN = "!"
 _TEXT_COLUMN = 2
-_SIDE_CHAT = re.compile(r"Ask a follow-up question|Side from main thread")
+_SIDE_CHAT = re.compile(r"\A. Ask a\b|Side from main thread")  # "Ask a follow-up question", cut to fit
 _SUBAGENT = re.compile(r"Viewing sub-agent")
 _MAIN = "Main [default]"
 
@@ -27,12 +27,20 @@ def focused_chat(screen: Screen) -> Screen:
     for column in (cells(last[:index]) for index, character in enumerate(last) if character == DIVIDER):
         sides = [halves(row, column) for row in screen.rows]
         if all(left != row for (left, _), row in zip(sides, screen.rows, strict=True)):
-            x, y = screen.cursor
-            if x <= column:
-                return replace(screen, rows=tuple(left for left, _ in sides), width=column)
-            rows = tuple(right for _, right in sides)
-            return replace(screen, rows=rows, width=screen.width - column - 1, cursor=(x - column - 1, y))
+            return _focused_side(screen, *zip(*sides, strict=True), column=column)
     return screen
+
+
+def _focused_side(screen: Screen, left: tuple[str, ...], right: tuple[str, ...], *, column: int) -> Screen:
+    (x, y), width = screen.cursor, screen.width - column - 1
+    # Only the side with the focus shows its dialog. The other side's spinner then draws the cursor away.
+    if x <= column and any(map(FOOTER.fullmatch, right[-2:])):
+        return replace(screen, rows=right, width=width, cursor=(width, len(right) - 1))
+    if x > column and any(map(FOOTER.fullmatch, left[-2:])):
+        return replace(screen, rows=left, width=column, cursor=(column, len(left) - 1))
+    if x <= column:
+        return replace(screen, rows=left, width=column)
+    return replace(screen, rows=right, width=width, cursor=(x - column - 1, y))
 
 
 def box_rows(chat: Screen) -> range | None:
