@@ -20,6 +20,7 @@ class Reopening(Struct, frozen=True, kw_only=True):
     wrapper: str | None = None  # what it ran under, which may have confined it
     started: float | None = None  # its process; None if the monitor never saw one
     shown_mode: str | None = None  # the permission mode that its pane last showed
+    is_mode_hidden: bool = False  # keys have reached it since then, and something has covered its mode
     was_cut_off: bool = False  # in mid-turn. The transcript says so, once it has ended
 
     @property

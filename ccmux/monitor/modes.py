@@ -24,6 +24,8 @@ _MOST_LOOKS = 8  # at a time, since each holds up the monitor
 class ModeWatch:
     def __init__(self, server: Server, loop: Loop, on_change: Callable[[], object]) -> None:
         self.modes: dict[str, str] = {}  # by the session's key
+        self.hidden: set[str] = set()  # the keys of those whose mode has stayed covered since their last keys
+        self._missed: set[str] = set()  # the same, at the last look alone
         self._server = server
         self._on_change = on_change
         self._sessions: Sequence[Session] = ()
@@ -42,20 +44,29 @@ class ModeWatch:
         panes = {key: by_id[session.pane] for key, session in sessions.items() if session.pane in by_id}
         self.modes = {key: mode for key, mode in self.modes.items() if key in panes}
         self._keys_seen = {key: at for key, at in self._keys_seen.items() if key in panes}
+        self.hidden, self._missed = self.hidden & panes.keys(), self._missed & panes.keys()
         typed_in = {key: at for key, at in _last_reads(panes).items() if at != self._keys_seen.get(key)}
         for key in sorted(typed_in, key=lambda key: not panes[key].is_current)[:_MOST_LOOKS]:
             period_end = (typed_in[key] // _GRAIN + 1) * _GRAIN
-            if not typed_in[key] <= time.time() < period_end + _REDRAW:
-                self._keys_seen[key] = typed_in[key]
+            may_have_more = typed_in[key] <= time.time() < period_end + _REDRAW
             self._look(sessions[key], panes[key])
+            if not may_have_more and (key in self._missed) == (key in self.hidden):
+                self._keys_seen[key] = typed_in[key]
         if typed_in or any(pane.is_current for pane in panes.values()):
             self._alarm.set_on_beat(_BEATS)
 
     def _look(self, session: Session, pane: Pane) -> None:
         read_mode, screen = PROGRAMS[session.program].read_mode, capture(self._server, pane.id)
         mode = read_mode(screen) if read_mode and screen else None
-        if mode and mode != self.modes.get(session.key):
-            self.modes[session.key] = mode
+        key = session.key
+        before = self.modes.get(key), key in self.hidden
+        if mode:
+            self.modes[key] = mode
+            self._missed.discard(key)
+            self.hidden.discard(key)
+        elif key in self.modes:  # one miss is no more than a passing hint, such as "ctrl+c again to exit"
+            (self.hidden if key in self._missed else self._missed).add(key)
+        if (self.modes.get(key), key in self.hidden) != before:
             self._on_change()
 
 

@@ -106,7 +106,7 @@ class Recorder:
         for key, session in live.items():
             # A process that has just ended tells nothing more, so what was known of it stands.
             if session.pane and (conversation := self._sources[session.program].reopening(session)):
-                conversation = replace(conversation, shown_mode=self._shown_mode(key, conversation))
+                conversation = self._with_shown_mode(key, conversation)
                 kept[key], self._panes[key] = Placed(conversation, places[session.pane]), session.pane
             elif key in kept and session.id not in (None, kept[key].conversation.id):  # as after /clear
                 del kept[key]
@@ -117,10 +117,12 @@ class Recorder:
         by_id = {kept[key].conversation.id: kept[key] for key in sorted(kept, key=lambda key: key in live)}
         self._update(lambda record: record.with_open(identity, [by_id[key] for key in sorted(by_id)]))
 
-    def _shown_mode(self, key: str, conversation: Reopening) -> str | None:
-        """A dialog may hide it from a monitor that has just started."""
-        earlier = (old.shown_mode for old in self._inherited if old.shares_process_with(conversation))
-        return self._modes.modes.get(key) or next(earlier, None)
+    def _with_shown_mode(self, key: str, conversation: Reopening) -> Reopening:
+        if mode := self._modes.modes.get(key):
+            return replace(conversation, shown_mode=mode, is_mode_hidden=key in self._modes.hidden)
+        # A dialog may hide it from a monitor that has just started.
+        old = next(filter(conversation.shares_process_with, self._inherited), conversation)
+        return replace(conversation, shown_mode=old.shown_mode, is_mode_hidden=old.is_mode_hidden)
 
     def _time_to_leave(self, key: str, panes: Collection[str]) -> float:
         return time.monotonic() + (_GRACE if self._was_ended_by_user(key, panes) else _SHUTDOWN)

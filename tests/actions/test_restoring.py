@@ -238,6 +238,18 @@ def test_the_mode_on_its_screen_counts_if_it_is_stricter(started, last, shown, m
     assert f"--permission-mode {mode}\n" in started.ccmux("restore", "--dry-run").stdout
 
 
+def test_a_mode_that_was_covered_after_a_key_comes_back_asking(started):
+    pane, rule = started.new_pane(), "─" * 40
+    started.type(pane, rf"printf '\n{rule}\n❯\n{rule}\n⏵⏵ accept edits on\e[2A' &&")
+    claude = talk(started, pane=pane, arguments=["--permission-mode", "acceptEdits"])
+    until(lambda: recorded(started)[claude.session_id].conversation.shown_mode)
+    started.write_to(pane, "\x1b[2J")
+    os.utime(started.format("#{pane_tty}", pane), (1, 1))  # as a read of a key changes it
+    until(lambda: recorded(started)[claude.session_id].conversation.is_mode_hidden)
+    reboot(started)
+    assert "--permission-mode default\n" in started.ccmux("restore", "--dry-run").stdout
+
+
 def test_the_list_has_the_last_prompt_however_much_came_after_it(started):
     claude = talk(started)
     claude.prompt("Migrate the table")

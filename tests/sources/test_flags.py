@@ -98,11 +98,26 @@ def test_claude_code_comes_back_in_its_last_mode(given, mode, is_newer, expected
         ("", ""),
         ("-s read-only --search", "-s read-only --search"),
         ("--yolo --search", "--search --sandbox read-only --ask-for-approval on-request"),
+        ("-c default_permissions=':workspace'", '-c default_permissions=":read-only"'),
+        ("-c approvals_reviewer=auto_review", '-c approvals_reviewer="user"'),
         ("-a never", "--sandbox read-only --ask-for-approval on-request"),
     ],
 )
 def test_no_flag_overrules_what_codex_was_last_set_to(given, expected):
-    assert " ".join(codex.with_permissions(given.split(), "read-only", "on-request")) == expected
+    assert (
+        " ".join(
+            codex.with_permissions(
+                given.split(), codex.Permissions("read-only", "on-request", "user", ":read-only")
+            )
+        )
+        == expected
+    )
+
+
+@pytest.mark.parametrize(("reviewer", "is_kept"), [("user", False), ("auto_review", True)])
+def test_automatic_review_stays_off_once_the_user_has_turned_it_off(reviewer, is_kept):
+    last = codex.Permissions("workspace-write", "on-request", reviewer)
+    assert ("--approve-for-me" in codex.with_permissions(["--approve-for-me"], last)) == is_kept
 
 
 def test_the_variables_that_a_provider_of_codex_takes(tmp_path):

@@ -93,7 +93,8 @@ def _in_last_mode(conversation: Reopening) -> Reopening:
             if prompted_at:
                 break
     # Either may be out of date. A screen is no proof of more rights.
-    recorded, mode, flags = mode, stricter(mode, conversation.shown_mode), conversation.flags
+    shown = stricter(conversation.shown_mode, "default" if conversation.is_mode_hidden else None)
+    recorded, mode, flags = mode, stricter(mode, shown), conversation.flags
     is_newer = recorded not in (None, mode) or (
         conversation.was_seen and is_since(prompted_at, conversation.started)
     )

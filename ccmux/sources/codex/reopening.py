@@ -15,7 +15,7 @@ from ccmux.model import Kind, Session
 from ccmux.program import Program
 from ccmux.reopening import Reopening, digest
 from ccmux.sources.codex.formats.commandline import split_flags
-from ccmux.sources.codex.formats.kept_flags import FLAGS, skips_permissions, with_permissions
+from ccmux.sources.codex.formats.kept_flags import FLAGS, Permissions, skips_permissions, with_permissions
 from ccmux.sources.codex.formats.matching import THREAD_ID
 from ccmux.sources.codex.formats.thread import Thread, Turn
 from ccmux.sources.codex.processes import Viewer
@@ -42,6 +42,7 @@ class _Files(Struct):
 
 
 class _Profile(Struct):
+    id: str | None = None
     type: str | None = None
     file_system: _Files | None = None
 
@@ -50,7 +51,9 @@ class _Settings(Struct):
     """The payload of a turn's context, or what /permissions has set."""
 
     approval_policy: Any = None
+    approvals_reviewer: str | None = None
     permission_profile: _Profile | None = None
+    active_permission_profile: _Profile | None = None
     thread_settings: "_Settings | None" = None
 
 
@@ -132,8 +135,13 @@ def _as_last_set(conversation: Reopening, settings: _Settings) -> Reopening:
     profile, approval = settings.permission_profile, settings.approval_policy
     if profile is None or approval is None:
         return conversation
-    chosen = _sandbox(profile), approval if isinstance(approval, str) else "on-request"
-    flags = with_permissions(conversation.flags, *chosen)
+    last = Permissions(
+        _sandbox(profile),
+        approval if isinstance(approval, str) else "on-request",
+        settings.approvals_reviewer,
+        settings.active_permission_profile.id if settings.active_permission_profile else None,
+    )
+    flags = with_permissions(conversation.flags, last)
     entries = profile.file_system.entries if profile.file_system else []
     is_custom = not isinstance(approval, str) or any(one.access not in ("read", "write") for one in entries)
     lost = ["permissions of the user's own"] if is_custom and flags != conversation.flags else []
@@ -141,7 +149,7 @@ def _as_last_set(conversation: Reopening, settings: _Settings) -> Reopening:
         conversation,
         flags=flags,
         dropped=(*conversation.dropped, *lost),
-        skips_permissions=skips_permissions((*flags, *chosen)),
+        skips_permissions=skips_permissions((*flags, last.sandbox, last.approval)),
     )
 
 

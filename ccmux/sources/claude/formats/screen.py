@@ -17,7 +17,8 @@ _OTHER_BOXES = re.compile(r"for a new session|^Message @", re.I)
 # Under NO_COLOR a placeholder is not faint. But these hints stand only below an empty box.
 _EMPTY_HINTS = re.compile(r"\? for shortcuts|esc to interrupt")
 _PLACEHOLDERS = re.compile(r'Press up to edit queued messages.*|Try ".*"')
-_MODE_SIGNS = {  # how a row of the footer begins
+# How a row of the footer begins. The strictest comes first, since a status line can read alike.
+_MODE_SIGNS = {
     "⏸ plan": "plan",
     "⏵⏵ don't ask": "dontAsk",
     "⏸ manual": "default",
@@ -69,7 +70,7 @@ def read_mode(screen: Screen) -> str | None:
     """None while a dialog, a menu or a hint stands in the footer's place."""
     box = box_rows(screen)
     footer = [row.lstrip().removeprefix("-- INSERT -- ") for row in screen.rows[box.stop :]] if box else []
-    return next((mode for row in footer for sign, mode in _MODE_SIGNS.items() if row.startswith(sign)), None)
+    return next((mode for sign, mode in _MODE_SIGNS.items() for row in footer if row.startswith(sign)), None)
 
 
 def is_exit(text: str) -> bool:

@@ -1,8 +1,10 @@
 """Codex's flags, as `codex --help` lists them on 0.177.3, by what a resume needs of each."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from ccmux.sources.flags import FlagRules, plain_url, without, word
 
@@ -20,7 +22,7 @@ _SWITCH = re.compile(r"true|false|\d{1,7}")
 
 
 def _setting(text: str) -> str | None:
-    key, _, value = (part.strip(" \"'") for part in text.partition("="))
+    key, value = _key_and_value(text)
     is_plain = (_SWITCH.fullmatch(value) or plain_url(value)) and not _SECRET_KEY.search(key)
     return text if is_plain or (_HARMLESS_KEY.fullmatch(key) and "://" not in value) else None
 
@@ -48,20 +50,47 @@ def skips_permissions(words: Sequence[str]) -> bool:
     return any(one.rpartition("=")[2].strip(" \"':") in _SKIPPING for one in words)
 
 
-def with_permissions(words: Sequence[str], sandbox: str, approval: str) -> tuple[str, ...]:
+class Permissions(NamedTuple):
+    """What a thread last ran with, in the words of its flags."""
+
+    sandbox: str
+    approval: str
+    reviewer: str | None = None
+    profile: str | None = None
+
+
+def with_permissions(words: Sequence[str], last: Permissions) -> tuple[str, ...]:
     """A thread keeps what the user chose with /permissions, but a flag would overrule that."""
-    settings = [value.replace('"', "").replace(" ", "") for flag, value in pairwise(words) if flag in _CONFIG]
-    sandboxes = {value for flag, value in pairwise(words) if flag in _SANDBOX}
-    approvals = {value for flag, value in pairwise(words) if flag in _APPROVAL}
-    sandboxes |= {one.removeprefix("sandbox_mode=") for one in settings if one.startswith("sandbox_mode=")}
-    approvals |= {
-        one.removeprefix("approval_policy=") for one in settings if one.startswith("approval_policy=")
-    }
-    if any(one in _FULL_ACCESS for one in words):
+    chosen = {"default_permissions": last.profile, "approvals_reviewer": last.reviewer}
+    words = [_as_chosen(word, chosen) for word in words]
+    sandboxes, approvals = (
+        _given(words, _SANDBOX, "sandbox_mode"),
+        _given(words, _APPROVAL, "approval_policy"),
+    )
+    if any(word in _FULL_ACCESS for word in words):
         sandboxes, approvals = {"danger-full-access"}, {"never"}
-    elif any(one in _PRESETS for one in words):
+    elif any(word in _PRESETS for word in words):
         sandboxes = {"workspace-write"}
-    if sandboxes <= {sandbox} and approvals <= {approval}:
+    has_left_review = "--approve-for-me" in words and last.reviewer == "user"
+    if sandboxes <= {last.sandbox} and approvals <= {last.approval} and not has_left_review:
         return tuple(words)
     others = without(words, (*_FULL_ACCESS, *_PRESETS), (*_SANDBOX, *_APPROVAL))
-    return (*others, "--sandbox", sandbox, "--ask-for-approval", approval)
+    return (*others, "--sandbox", last.sandbox, "--ask-for-approval", last.approval)
+
+
+def _as_chosen(word: str, chosen: Mapping[str, str | None]) -> str:
+    key, value = _key_and_value(word)
+    return word if chosen.get(key) in (None, value) else f"{key}={json.dumps(chosen[key])}"
+
+
+def _given(words: Sequence[str], flags: Sequence[str], key: str) -> set[str]:
+    """The values of those flags, and of that key of `-c`."""
+    settings = [_key_and_value(value) for flag, value in pairwise(words) if flag in _CONFIG]
+    return {value for flag, value in pairwise(words) if flag in flags} | {
+        value for name, value in settings if name == key
+    }
+
+
+def _key_and_value(setting: str) -> tuple[str, str]:
+    key, _, value = (part.strip(" \"'") for part in setting.partition("="))
+    return key, value

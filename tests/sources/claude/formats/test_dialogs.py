@@ -132,6 +132,11 @@ def test_the_mode_is_read_from_the_footer_alone(footer, mode):
     assert read_mode(Screen(rows=rows, width=40, cursor=(3, 2))) == mode
 
 
+def test_a_status_line_cannot_widen_the_mode():
+    rows = ("─" * 40, "❯", "─" * 40, "  ⏵⏵ accept edits on", "  ⏸ plan mode on")
+    assert read_mode(Screen(rows=rows, width=40, cursor=(2, 1))) == "plan"
+
+
 def test_who_asks_and_its_place_in_the_queue():
     dialog = read_dialog(screen("queued-subagent"))
     assert (dialog.asker, dialog.place) == ("reviewer", 2) and "2 of 2" not in dialog.text

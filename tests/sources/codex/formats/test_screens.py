@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from ccmux.model import Internal, Session
-from ccmux.screen import OpenCall
+from ccmux.screen import OpenCall, Screen
 from ccmux.sources.codex.formats.dialogs import read_dialog
 from ccmux.sources.codex.formats.screen import read_box
 from tests.support.records import screen
@@ -98,6 +98,17 @@ def test_a_string_of_a_script_cannot_join_lines_that_are_drawn_apart():
         shown, [call("exec", input='tools.exec_command({cmd: f("echo these files # touch x")})')]
     )
     assert dialog.text.endswith("#\ntouch x") and not dialog.cut
+
+
+def test_a_side_chats_dialog_is_found_while_the_main_threads_spinner_has_the_cursor():
+    assert read_dialog(replace(screen("codex-side"), cursor=(2, 3))).gist == "touch side │ x"
+
+
+def test_a_side_chat_is_known_in_a_pane_too_narrow_for_its_placeholder():
+    narrow = Screen(
+        rows=("› Ask a follow", "", "  GPT-6…"), width=16, cursor=(2, 0), is_faint_after_cursor=True
+    )
+    assert "side chat" in read_box(narrow, Session()).obstacle
 
 
 def test_a_prompt_would_reach_neither_a_subagent_nor_a_side_chat():
