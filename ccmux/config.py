@@ -141,7 +141,7 @@ def _template(text: str) -> str:
     return text
 
 
-def _occasions(text: str) -> tuple[str, ...]:
+def _events(text: str) -> tuple[str, ...]:
     words = () if text in ("none", "off") else tuple(text.replace(",", " ").split())
     if not set(words) <= set(Settings().notify_on):
         raise ValueError("any of waiting, failed and finished, or none")
@@ -170,7 +170,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("context-warning", "context-critical"), _percent),
     **{name.replace("_", "-"): _glyph for name in Settings.__struct_fields__ if name.startswith("glyph_")},
     **{name.replace("_", "-"): _colour for name in Settings.__struct_fields__ if name.startswith("color_")},
-    "notify-on": _occasions,
+    "notify-on": _events,
     "notify-message": _auto_switch,
     "notify-command": lambda text: None if text in ("none", "off") else text,
     "restore": _restore,

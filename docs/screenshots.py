@@ -4,7 +4,7 @@ from html import escape
 from itertools import groupby
 from pathlib import Path
 
-from ccmux.render.text import cells
+from ccmux.text import cells
 from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, World, until
 

@@ -3,7 +3,7 @@
 import re
 
 from ccmux.config import OPTIONS, Settings, parse
-from ccmux.model import Session, as_json
+from ccmux.model.session import Session, as_json
 from ccmux.render.theme import Theme
 from tests.support.world import ROOT
 

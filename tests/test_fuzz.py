@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from ccmux.config import OPTIONS, Settings, parse
 from ccmux.render.chart import Chart
-from ccmux.render.text import cells, clean, fit, inert, width_of
 from ccmux.render.theme import Theme
 from ccmux.render.title import title_pattern
 from ccmux.render.trace import trace
 from ccmux.sources.claude.formats.activity import Family
 from ccmux.sources.claude.formats.lanes import LaneRecorder, assemble
-from ccmux.sources.claude.formats.parser import TranscriptParser
+from ccmux.sources.claude.formats.transcript.parser import TranscriptParser
+from ccmux.text import cells, clean, fit, inert, width_of
 from tests.support import records as r
 
 ANY_TEXT = st.text(st.characters(exclude_categories=()) | st.sampled_from("#[]{}()\\;%\x1b\ufe0f🤖 1"))

@@ -1,1 +1,1 @@
-"""Private. What the commands and the dashboard do to a session, on the user's word."""
+"""What the commands and the dashboard do on the user's word."""

@@ -2,41 +2,41 @@
 
 import time
 
-from ccmux.actions.far import run_there
 from ccmux.actions.keyboard import ATTEMPTS, jump_command, keyboard_of, settled
+from ccmux.actions.remote import run_there
 from ccmux.actions.requests import RequestReader, dialog_holder, open_request
 from ccmux.errors import CcmuxError
-from ccmux.model import Session
-from ccmux.monitor.feed import Feed
-from ccmux.render.unwrap import squeezed
-from ccmux.screen import Dialog, Screen
+from ccmux.live import Live
+from ccmux.model.screen import Dialog, Screen
+from ccmux.model.session import Session
+from ccmux.model.times import is_before, latest
 from ccmux.system.loop import wait_until
-from ccmux.times import is_before, latest
 from ccmux.tmux import notes
 from ccmux.tmux.lock import WindowLock
+from ccmux.unwrap import squeezed
 
 _USUAL_CLOSING = 1.5
 _LONGEST_CLOSING = 10.0
-_DEAF = 0.25  # Claude Code 2.1.358 ignores keys for the first 0.2 s of a dialog
+_KEYS_IGNORED_FOR = 0.25  # Claude Code 2.1.358 ignores keys for the first 0.2 s of a dialog
 
 
-def answer(feed: Feed, session: Session, choice: str, request_id: str | None, seen_at: float) -> None:
+def answer(live: Live, session: Session, choice: str, request_id: str | None, seen_at: float) -> None:
     """Returns once the request is gone. With no id, it must have been open at `seen_at`.
 
-    `feed` must be this thread's own.
+    `live` must be this thread's own.
     """
     if session.host:
-        _answer_there(feed, session, choice, request_id, seen_at)
+        _answer_there(live, session, choice, request_id, seen_at)
         return
-    feed.source_of(session)
-    holder = dialog_holder(feed, session)
+    live.source_of(session)
+    holder = dialog_holder(live, session)
     name, there = holder.shown_name, jump_command(holder)
-    with keyboard_of(feed, holder) as (lock, keyboard):
+    with keyboard_of(live, holder) as (lock, keyboard):
         for _ in range(ATTEMPTS):
             age = time.time() - (_opened_at(holder, lock) or 0)
-            time.sleep(min(max(_DEAF - age, 0), _DEAF))
-            holder = settled(feed, holder, keyboard)
-            reader = RequestReader(feed, holder, lock)
+            time.sleep(min(max(_KEYS_IGNORED_FOR - age, 0), _KEYS_IGNORED_FOR))
+            holder = settled(live, holder, keyboard)
+            reader = RequestReader(live, holder, lock)
             if (in_sight := reader.in_sight()) is None:
                 raise CcmuxError(f"{name} has no open request")
             if request_id is None and is_before(seen_at, _opened_at(holder, lock)):
@@ -54,32 +54,32 @@ def answer(feed: Feed, session: Session, choice: str, request_id: str | None, se
                 break
         else:
             raise CcmuxError(f"the pane of {name} keeps changing; answer it there: {there}")
-        feed.server.run(notes.note_answer(lock.pane, time.time()))
-        if not _has_closed(feed, holder, lock, reader.sight(in_sight), reader.identity(request.dialog)):
+        live.server.run(notes.note_answer(lock.pane, time.time()))
+        if not _has_closed(live, holder, lock, reader.sight(in_sight), reader.identity(request.dialog)):
             raise CcmuxError(f"the key was sent, but {name} still shows that request: {there}")
 
 
-def _has_closed(feed: Feed, holder: Session, lock: WindowLock, sight: str, identity: str) -> bool:
+def _has_closed(live: Live, holder: Session, lock: WindowLock, sight: str, identity: str) -> bool:
     def looks_different() -> bool:
-        reader = RequestReader(feed, feed.successor(holder), lock)
+        reader = RequestReader(live, live.successor(holder), lock)
         dialog = reader.in_sight()
         return dialog is None or reader.sight(dialog) != sight
 
     def is_gone() -> bool:
         if looks_different():
             return True
-        feed.look_again()  # the next one may read alike
+        live.look_again()  # the next one may read alike
         return looks_different()
 
     if not wait_until(is_gone, _USUAL_CLOSING):
         # The next one may differ only in what the pane has no room for.
-        reader = RequestReader(feed, feed.successor(holder), lock)
+        reader = RequestReader(live, live.successor(holder), lock)
         if (dialog := reader.in_sight()) and reader.identity(reader.whole(dialog).dialog) != identity:
             return True
         if not wait_until(is_gone, _LONGEST_CLOSING):
             return False
-    feed.server.run(notes.note_answer(lock.pane, time.time()))
-    notes.forget_request(feed.server, lock.pane)
+    live.server.run(notes.note_answer(lock.pane, time.time()))
+    notes.forget_request(live.server, lock.pane)
     return True
 
 
@@ -103,11 +103,11 @@ def _chosen(choice: str, dialog: Dialog) -> str:
     return chosen.key
 
 
-def _answer_there(feed: Feed, session: Session, choice: str, request_id: str | None, seen_at: float) -> None:
+def _answer_there(live: Live, session: Session, choice: str, request_id: str | None, seen_at: float) -> None:
     if request_id is None:
-        if (request := open_request(feed, session)) is None:
+        if (request := open_request(live, session)) is None:
             raise CcmuxError(f"{session.shown_name} has no open request")
-        if is_before(seen_at, session.internal.event_at):
+        if is_before(seen_at, session.event_at):
             raise _too_new(session)
         request_id = request.id
     run_there(session, "answer", [f"--request={request_id}"], [choice])
@@ -120,7 +120,7 @@ def _too_new(session: Session) -> CcmuxError:
 
 def _opened_at(holder: Session, lock: WindowLock) -> float | None:
     """Dialogs in a queue share one status, so the next one dates from the last answer."""
-    return latest(holder.internal.event_at, notes.last_answer(lock.server, lock.pane))
+    return latest(holder.event_at, notes.last_answer(lock.server, lock.pane))
 
 
 def _rows_of(dialog: Dialog, screen: Screen) -> range:

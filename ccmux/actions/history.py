@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from ccmux.actions.opening import live
+from ccmux.actions.opening import open_by_id
 from ccmux.engine.engine import with_label
 from ccmux.errors import CcmuxError
-from ccmux.model import Session
-from ccmux.monitor.feed import Feed
+from ccmux.live import Live
+from ccmux.model.messages import sentence_with
+from ccmux.model.session import Session
 from ccmux.sources.base import Source
-from ccmux.speech import sentence_with
 from ccmux.system.files import modified
 
 LONGEST_WORD = 1000
@@ -23,12 +23,12 @@ class Found(NamedTuple):
 
 
 class History:
-    def __init__(self, feed: Feed, id_start: str = "") -> None:
+    def __init__(self, live: Live, id_start: str = "") -> None:
         files = [
-            (source, path) for source in feed.sources.values() for path in source.find_transcripts(id_start)
+            (source, path) for source in live.sources.values() for path in source.find_transcripts(id_start)
         ]
         self._files = sorted(files, key=lambda file: -(modified(file[1]) or 0))
-        self._live = live([one for one in feed.sessions if one.is_local])
+        self._live = open_by_id([one for one in live.sessions if one.is_local])
         self.total = len(files)
         self.searched = 0
         self.unreadable = 0

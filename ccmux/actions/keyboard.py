@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ccmux.errors import CcmuxError
-from ccmux.model import Session, State
-from ccmux.monitor.feed import Feed
+from ccmux.live import Live
+from ccmux.model.session import Session, State
 from ccmux.system.loop import wait_until
 from ccmux.system.processes import is_computing
 from ccmux.tmux.keyboard import Keyboard
@@ -25,7 +25,7 @@ def require_pane(session: Session) -> str:
     if session.pane is None:
         remedy = f"; attach to it with: {jump_command(session)}" if session.job else ""
         raise CcmuxError(f"{name} is not in a pane of this tmux server{remedy}")
-    if session.internal.is_nested:
+    if session.is_nested:
         raise CcmuxError(
             f"{name} is in an inner tmux, whose keys cannot be guarded from here; run ccmux there"
         )
@@ -37,12 +37,12 @@ def jump_command(session: Session) -> str:
 
 
 @contextmanager
-def keyboard_of(feed: Feed, session: Session) -> Iterator[tuple[WindowLock, Keyboard]]:
-    with lock_window(feed.server, require_pane(session)) as lock:
-        yield lock, Keyboard(lock, feed.own_client)
+def keyboard_of(live: Live, session: Session) -> Iterator[tuple[WindowLock, Keyboard]]:
+    with lock_window(live.server, require_pane(session)) as lock:
+        yield lock, Keyboard(lock, live.own_client)
 
 
-def settled(feed: Feed, session: Session, keyboard: Keyboard) -> Session:
+def settled(live: Live, session: Session, keyboard: Keyboard) -> Session:
     """The session once the user has stopped typing there. It is the same process, in the same pane."""
     name, pane, pid = session.shown_name, require_pane(session), session.pid
     if not keyboard.wait_for_user():
@@ -52,8 +52,8 @@ def settled(feed: Feed, session: Session, keyboard: Keyboard) -> Session:
     _let_it_compute(pid)
     time.sleep(_REDRAW)
     _let_it_compute(pid)
-    feed.look_again()
-    now = feed.successor(session)
+    live.look_again()
+    now = live.successor(session)
     if (require_pane(now), now.pid) != (pane, pid):
         raise CcmuxError(f"{name} is no longer in pane {pane}")
     return now

@@ -17,13 +17,14 @@ from contextlib import suppress
 from ccmux.actions.shell import command_text
 from ccmux.actions.wrappers import added_by_script
 from ccmux.errors import CcmuxError
-from ccmux.program import Program
-from ccmux.render.text import clean
-from ccmux.reopening import Reopening, digest
+from ccmux.model.program import Program
+from ccmux.model.restore import Reopening, digest
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.files import read_start
+from ccmux.text import clean
 from ccmux.tmux import notes
 from ccmux.tmux.commands import Command
+from ccmux.tmux.names import CUT_OFF
 from ccmux.tmux.server import Server
 
 _LONGEST_SCRIPT = 64 << 10
@@ -96,9 +97,7 @@ def launch(server: Server, conversation: Reopening, is_open: Callable[[], bool])
     if conversation.was_cut_off:
         print("This conversation was cut off in the middle of a turn.", flush=True)
     if conversation.was_cut_off and pane:
-        _tell(
-            server, ("set-option", "-p", "-t", pane, notes.CUT_OFF, f"{conversation.id} {int(time.time())}")
-        )
+        _tell(server, ("set-option", "-p", "-t", pane, CUT_OFF, f"{conversation.id} {int(time.time())}"))
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and the agent would inherit that
         signal.signal(number, signal.SIG_DFL)
     try:

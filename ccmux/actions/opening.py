@@ -11,14 +11,14 @@ from itertools import takewhile
 import msgspec
 from msgspec.structs import replace
 
-from ccmux.actions.far import attach_words
 from ccmux.actions.launching import program_of
+from ccmux.actions.remote import attach_words
 from ccmux.engine.record import remembered
 from ccmux.errors import CcmuxError
-from ccmux.model import BUSY, Session, State
-from ccmux.monitor.feed import Feed
+from ccmux.live import Live
+from ccmux.model.restore import Reopening
+from ccmux.model.session import BUSY, Session, State
 from ccmux.monitor.lifecycle import command_line
-from ccmux.reopening import Reopening
 from ccmux.sources.base import Source
 from ccmux.sources.registry import PROGRAMS, source_for_file
 from ccmux.system.loop import wait_until
@@ -43,22 +43,22 @@ def attach_command(session: Session) -> Sequence[str] | None:
     return attach_words(session) if session.host else PROGRAMS[session.program].attach_command(session)
 
 
-def source_of(feed: Feed, conversation: Reopening) -> Source:
-    return feed.sources.get(conversation.program) or source_for_file(conversation.transcript)
+def source_of(live: Live, conversation: Reopening) -> Source:
+    return live.sources.get(conversation.program) or source_for_file(conversation.transcript)
 
 
-def past_conversation(feed: Feed, session: Session) -> Reopening:
+def past_conversation(live: Live, session: Session) -> Reopening:
     """As the monitor last saw it, or else as the agent's own resume would open it."""
-    if (plain := feed.sources[session.program].reopening(session)) is None:
+    if (plain := live.sources[session.program].reopening(session)) is None:
         raise CcmuxError("its directory is not on record")
-    known = remembered(feed.warn)
+    known = remembered(live.warn)
     seen = next((one for one in reversed(known) if one.id == plain.id), plain)
     conversation = replace(seen, transcript=plain.transcript)  # it may have moved
     require_reopenable(conversation)
-    return brought_up_to_date(feed, conversation, known)
+    return brought_up_to_date(live, conversation, known)
 
 
-def brought_up_to_date(feed: Feed, conversation: Reopening, known: Sequence[Reopening]) -> Reopening:
+def brought_up_to_date(live: Live, conversation: Reopening, known: Sequence[Reopening]) -> Reopening:
     """With what its transcript adds, and without the paths that have gone since, as those in /tmp do."""
     flags, dropped = list(conversation.flags), list(conversation.dropped)
     for index in reversed(range(1, len(flags))):
@@ -68,7 +68,7 @@ def brought_up_to_date(feed: Feed, conversation: Reopening, known: Sequence[Reop
     present = replace(conversation, flags=tuple(flags), dropped=tuple(dict.fromkeys(dropped)))
     siblings = filter(conversation.shares_process_with, known)
     earlier = list(takewhile(lambda sibling: sibling.id != conversation.id, siblings))
-    return source_of(feed, conversation).as_it_ended(present, earlier[-1] if earlier else None)
+    return source_of(live, conversation).as_it_ended(present, earlier[-1] if earlier else None)
 
 
 def require_reopenable(conversation: Reopening) -> None:
@@ -95,16 +95,16 @@ def take_over(server: Server, conversation_id: str) -> Reopening:
         raise CcmuxError(f"that has been done; open it with: ccmux resume --here {conversation_id}") from None
 
 
-def live(sessions: Sequence[Session]) -> dict[str | None, Session]:
+def open_by_id(sessions: Sequence[Session]) -> dict[str | None, Session]:
     """By id."""
     return {one.id: one for one in sessions if one.pid or one.job or one.state in BUSY}
 
 
-def being_opened(feed: Feed, ids: Collection[str]) -> dict[str, str]:
+def being_opened(live: Live, ids: Collection[str]) -> dict[str, str]:
     """The pane of each whose process has started, but which is no session yet: it may be asking something."""
     table, found = ProcessTable(), dict[str, str]()
-    with_session = {pane for one in feed.sessions if one.id for pane in one.panes}
-    for pane in feed.seen.panes if feed.seen and ids else ():
+    with_session = {pane for one in live.sessions if one.id for pane in one.panes}
+    for pane in live.snapshot.panes if live.snapshot and ids else ():
         processes = [] if pane.id in with_session else list(table.descendants(pane.pid))
         if not any(one.pid == os.getpid() for one in processes):
             found |= {key: pane.id for key in ids if any(_resumes(one.argv, key) for one in processes)}
@@ -122,38 +122,38 @@ def _resumes(argv: Sequence[str], conversation_id: str) -> bool:
     )
 
 
-def wait_until_open(feed: Feed, panes: Mapping[str, str]) -> dict[str, str | None]:
+def wait_until_open(live: Live, panes: Mapping[str, str]) -> dict[str, str | None]:
     """For each id, of those started in these panes: None once it is open, or else what became of it."""
     last_seen: dict[str, float] = {}  # while it was starting
     outcomes: dict[str, str | None] = {}
 
     def all_are_settled() -> bool:
-        now, sessions = time.monotonic(), live(feed.look_again())
+        now, sessions = time.monotonic(), open_by_id(live.look_again())
         pending = panes.keys() - outcomes.keys()
-        starting = being_opened(feed, pending)
+        starting = being_opened(live, pending)
         for key in pending:
             if key in sessions:
                 last_seen[key] = now
                 if sessions[key].state is State.WAITING:  # as when it asks for trust in its folder
-                    outcomes[key] = why_it_waits(feed.server, panes[key])
+                    outcomes[key] = why_it_waits(live.server, panes[key])
                 elif sessions[key].state is not State.UNKNOWN:
                     outcomes[key] = None
             elif key in starting:
                 last_seen[key] = now
-                if notes.held(feed.server, panes[key]):
-                    outcomes[key] = why_it_waits(feed.server, panes[key])
-            elif now > last_seen.get(key, now) + _VANISHING and not _has_agent(feed, panes[key]):
+                if notes.held(live.server, panes[key]):
+                    outcomes[key] = why_it_waits(live.server, panes[key])
+            elif now > last_seen.get(key, now) + _VANISHING and not _has_agent(live, panes[key]):
                 outcomes[key] = f"it has not started; pane {panes[key]} may say why"
         return outcomes.keys() == panes.keys()
 
     wait_until(all_are_settled, _LONGEST_AGENT_START)
     return {
-        key: why_it_waits(feed.server, pane) for key, pane in panes.items() if key not in outcomes
+        key: why_it_waits(live.server, pane) for key, pane in panes.items() if key not in outcomes
     } | outcomes
 
 
-def _has_agent(feed: Feed, pane: str) -> bool:
-    return any(pane in one.panes for one in feed.sessions)
+def _has_agent(live: Live, pane: str) -> bool:
+    return any(pane in one.panes for one in live.sessions)
 
 
 def why_it_waits(server: Server, pane: str) -> str:

@@ -5,15 +5,15 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from ccmux.actions.far import show_there
-from ccmux.model import Session
-from ccmux.monitor.feed import Feed
-from ccmux.speech import EXCERPT, last_exchange
+from ccmux.actions.remote import show_there
+from ccmux.live import Live
+from ccmux.model.messages import EXCERPT, last_exchange
+from ccmux.model.session import Session
 
 _FIRST_READ = 256 << 10
 
 
-def with_whole_words(feed: Feed, session: Session) -> Session:
+def with_whole_words(live: Live, session: Session) -> Session:
     """With all of its last prompt and of the reply to that, rather than their excerpts."""
     if session.host:
         return show_there(session)[0]
@@ -25,8 +25,8 @@ def with_whole_words(feed: Feed, session: Session) -> Session:
     with suppress(OSError):
         size = os.path.getsize(session.transcript)
     while True:
-        sayings = feed.sources[session.program].sayings(session.transcript, max(size - length, 0))
-        prompt, reply = last_exchange(sayings)
+        messages = live.sources[session.program].messages(session.transcript, max(size - length, 0))
+        prompt, reply = last_exchange(messages)
         if prompt:
             return replace(session, prompt=prompt, reply=reply)
         if length >= size:

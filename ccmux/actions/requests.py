@@ -10,17 +10,17 @@ import time
 from msgspec import DecodeError, Struct, json
 from msgspec.structs import replace
 
-from ccmux.actions.far import show_there
+from ccmux.actions.remote import show_there
 from ccmux.errors import CcmuxError
-from ccmux.model import Session, State
-from ccmux.monitor.feed import Feed
-from ccmux.render.unwrap import squeezed
-from ccmux.screen import Dialog, DialogKind, Request, Screen, Shortfall
+from ccmux.live import Live
+from ccmux.model.screen import Dialog, DialogKind, Request, Screen, Shortfall
+from ccmux.model.session import Session, State
 from ccmux.system.loop import wait_until
 from ccmux.tmux import notes
 from ccmux.tmux.capture import capture
 from ccmux.tmux.enlarging import enlarging, has_selection
 from ccmux.tmux.lock import WindowLock, lock_window
+from ccmux.unwrap import squeezed
 
 _WIDTHS = (1000, 4400, 9000)  # Claude Code draws lines of up to 4,000 characters, each of up to two cells
 _MOST_ROWS = 9000
@@ -44,9 +44,9 @@ class _Kept(Struct, frozen=True):
 class RequestReader:
     """For a session that has a pane, while its window is locked."""
 
-    def __init__(self, feed: Feed, holder: Session, lock: WindowLock) -> None:
+    def __init__(self, live: Live, holder: Session, lock: WindowLock) -> None:
         self._holder, self._lock = holder, lock
-        source = feed.sources[holder.program]
+        source = live.sources[holder.program]
         self._read_dialog = source.program.read_dialog
         self._calls = source.open_calls(holder) if holder.state is State.WAITING else ()
 
@@ -74,7 +74,7 @@ class RequestReader:
         holder = self._holder
         choices = () if dialog.kind is DialogKind.PERMISSION else dialog.choices
         words = squeezed("".join([dialog.text, *(choice.text for choice in choices)]))
-        stamp = holder.internal.request_stamp or holder.internal.event_at
+        stamp = holder.request_stamp or holder.event_at
         return _digest(holder.key, holder.pid, dialog.call or (stamp, dialog.place or 1), words)
 
     def whole(self, in_sight: Dialog, *, to_answer: bool = False, trusting: float = 0) -> Request:
@@ -110,7 +110,7 @@ class RequestReader:
         if dialog.asker is None:
             may_have_hidden_rival = dialog.place is not None
         else:
-            may_have_hidden_rival = holder.internal.is_main_at_work or not dialog.lookalikes
+            may_have_hidden_rival = holder.is_main_at_work or not dialog.lookalikes
         return has_no_lookalike and not (to_answer and may_have_hidden_rival and dialog.call is None)
 
     def _read_enlarged(self, dialog: Dialog) -> Dialog:
@@ -148,20 +148,20 @@ class RequestReader:
         return last if wait_until(has_stayed, patience) else None
 
 
-def dialog_holder(feed: Feed, session: Session) -> Session:
+def dialog_holder(live: Live, session: Session) -> Session:
     """The session in whose pane this one's dialogs open."""
-    pane = session.internal.dialog_pane
-    return next((one for one in feed.sessions if pane in one.panes), session)
+    pane = session.dialog_pane
+    return next((one for one in live.sessions if pane in one.panes), session)
 
 
-def open_request(feed: Feed, session: Session, *, trusting: float = 0) -> Request | None:
+def open_request(live: Live, session: Session, *, trusting: float = 0) -> Request | None:
     if not session.is_local:
         return show_there(session)[1] if session.host and session.state is State.WAITING else None
-    holder = dialog_holder(feed, session)
+    holder = dialog_holder(live, session)
     if holder.pane is None or holder.state is not State.WAITING:
         return None
-    with lock_window(feed.server, holder.pane) as lock:
-        reader = RequestReader(feed, holder, lock)
+    with lock_window(live.server, holder.pane) as lock:
+        reader = RequestReader(live, holder, lock)
         dialog = reader.in_sight()
         return reader.whole(dialog, trusting=trusting) if dialog else None
 

@@ -11,8 +11,8 @@ from ccmux.actions.opening import (
     being_opened,
     brought_up_to_date,
     hand_over,
-    live,
     one_at_a_time,
+    open_by_id,
     require_reopenable,
     source_of,
     wait_until_open,
@@ -23,35 +23,35 @@ from ccmux.actions.shell import empty_line, run_in_idle_pane, run_in_new_pane
 from ccmux.engine.engine import with_label
 from ccmux.engine.record import record_file
 from ccmux.errors import CcmuxError
-from ccmux.monitor.feed import Feed
-from ccmux.reopening import Lost, Placed, Reopening
+from ccmux.live import Live
+from ccmux.model.restore import Lost, Placed, Reopening
 from ccmux.tmux.places import PanePlace, make_window, pane_places
 from ccmux.tmux.server import Server
 
 _Pane = tuple[str, Callable[[str], None]]  # its id, and how a command is run there
 
 
-def lost_places(feed: Feed) -> list[Placed]:
+def lost_places(live: Live) -> list[Placed]:
     """Those on record that are not open."""
-    record = record_file(feed.server.socket, feed.warn).load().taken_over_by(feed.server.identity())
-    is_open = live(feed.sessions)
+    record = record_file(live.server.socket, live.warn).load().taken_over_by(live.server.identity())
+    is_open = open_by_id(live.sessions)
     return [one for one in record.lost if one.conversation.id not in is_open]
 
 
-def lost_conversations(feed: Feed) -> list[Lost]:
-    lost = lost_places(feed)
-    starting = being_opened(feed, [one.conversation.id for one in lost])
-    known = record_file(feed.server.socket, feed.warn).load().conversations
-    return [_described(feed, one, known, starting.get(one.conversation.id)) for one in lost]
+def lost_conversations(live: Live) -> list[Lost]:
+    lost = lost_places(live)
+    starting = being_opened(live, [one.conversation.id for one in lost])
+    known = record_file(live.server.socket, live.warn).load().conversations
+    return [_described(live, one, known, starting.get(one.conversation.id)) for one in lost]
 
 
-def restore(feed: Feed, lost: Sequence[Lost]) -> dict[str, str | None]:
+def restore(live: Live, lost: Sequence[Lost]) -> dict[str, str | None]:
     """By id, for each that was tried: None if it is open now, or else why it is not."""
     windows: dict[object, list[Lost]] = defaultdict(list)
     for one in lost:
         if one.problem is None:
             windows[one.place.session, one.place.window, one.place.layout].append(one)
-    server, there_before = feed.server, pane_places(feed.server)
+    server, there_before = live.server, pane_places(live.server)
     # A new window could take the index of one that is still to come.
     ordered = sorted(windows.values(), key=lambda members: _is_taken(members[0], there_before))
     failures: dict[str, str | None] = {}
@@ -68,44 +68,44 @@ def restore(feed: Feed, lost: Sequence[Lost]) -> dict[str, str | None]:
                 started[one.conversation.id] = pane
             except CcmuxError as error:
                 failures[one.conversation.id] = str(error)
-    return failures | wait_until_open(feed, started)
+    return failures | wait_until_open(live, started)
 
 
-def restore_all(feed: Feed) -> list[str]:
+def restore_all(live: Live) -> list[str]:
     """For a user at the dashboard. Says what has not opened, and why."""
-    with one_at_a_time(feed.server):
-        feed.look_again()
-        lost = lost_conversations(feed)
-        outcomes = restore(feed, lost)
-        offer_no_more(feed, lost, [key for key, trouble in outcomes.items() if trouble is None])
+    with one_at_a_time(live.server):
+        live.look_again()
+        lost = lost_conversations(live)
+        outcomes = restore(live, lost)
+        offer_no_more(live, lost, [key for key, trouble in outcomes.items() if trouble is None])
     troubles = ((one.name, one.problem or outcomes.get(one.conversation.id)) for one in lost)
     return [f"{name}: {trouble}" for name, trouble in troubles if trouble]
 
 
-def offer_no_more(feed: Feed, lost: Sequence[Lost], done: Collection[str]) -> int:
+def offer_no_more(live: Live, lost: Sequence[Lost], done: Collection[str]) -> int:
     """Nor any that is open, or has no transcript. Returns how many are left.
 
     One whose directory is missing stays, since that may be on a disk that comes back.
     """
     gone = {one.conversation.id for one in lost if not os.path.exists(one.conversation.transcript)}
-    is_open = live(feed.sessions).keys() - {one.conversation.id for one in lost}
-    settled, identity = {*done, *gone, *filter(None, is_open)}, feed.server.identity()
-    file = record_file(feed.server.socket, feed.warn)
+    is_open = open_by_id(live.sessions).keys() - {one.conversation.id for one in lost}
+    settled, identity = {*done, *gone, *filter(None, is_open)}, live.server.identity()
+    file = record_file(live.server.socket, live.warn)
     return len(file.update(lambda record: record.taken_over_by(identity).without_lost(settled)).lost)
 
 
-def _described(feed: Feed, placed: Placed, known: Sequence[Reopening], pane: str | None) -> Lost:
+def _described(live: Live, placed: Placed, known: Sequence[Reopening], pane: str | None) -> Lost:
     conversation, name = placed.conversation, os.path.basename(placed.conversation.directory)
     try:
         require_reopenable(conversation)
     except CcmuxError as error:
         return Lost(conversation=conversation, place=placed.place, name=name, problem=str(error))
-    source, session = source_of(feed, conversation), None
+    source, session = source_of(live, conversation), None
     with suppress(OSError):
         session = source.glance(conversation.transcript)
-    if session and session.prompt is None and session.program in feed.sources:
-        session = with_whole_words(feed, session)
-    conversation = brought_up_to_date(feed, conversation, known)
+    if session and session.prompt is None and session.program in live.sources:
+        session = with_whole_words(live, session)
+    conversation = brought_up_to_date(live, conversation, known)
     return Lost(
         conversation=conversation,
         place=placed.place,
@@ -113,7 +113,7 @@ def _described(feed: Feed, placed: Placed, known: Sequence[Reopening], pane: str
         prompt=session.prompt if session else None,
         command=resume_command(conversation),
         lost_limits=tuple(lost_limits(conversation)),
-        problem=why_it_waits(feed.server, pane) if pane else None,
+        problem=why_it_waits(live.server, pane) if pane else None,
     )
 
 

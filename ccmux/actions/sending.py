@@ -5,15 +5,15 @@ import re
 import time
 from typing import NamedTuple
 
-from ccmux.actions.far import run_there
 from ccmux.actions.keyboard import jump_command, keyboard_of
+from ccmux.actions.remote import run_there
 from ccmux.actions.typist import Typist, has_come_back
 from ccmux.errors import CcmuxError
-from ccmux.model import AT_REST, Session, State
-from ccmux.monitor.feed import Feed
-from ccmux.speech import Saying, own_prompt, reply_to
+from ccmux.live import Live
+from ccmux.model.messages import Message, own_prompt, reply_to
+from ccmux.model.session import AT_REST, Session, State
+from ccmux.model.times import is_since
 from ccmux.system.loop import wait_until
-from ccmux.times import is_since
 
 LONGEST_PROMPT = 1 << 20
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -40,85 +40,85 @@ def as_prompt(text: str) -> str:
 
 
 def deliver(
-    feed: Feed, session: Session, text: str, *, may_act: bool = False, wait: bool = False
+    live: Live, session: Session, text: str, *, may_act: bool = False, wait: bool = False
 ) -> str | None:
-    """Returns once it is taken or queued; with `wait`, its reply. `feed` must follow changes."""
+    """Returns once it is taken or queued; with `wait`, its reply. `live` must follow changes."""
     if session.host:
         flags = ["--command"] * may_act + ["--wait"] * wait
         return run_there(session, "send", flags, ["-"], as_prompt(text)).removesuffix("\n")
-    sent = _send(feed, session, text, may_act=may_act)
-    return _wait_for_reply(feed, sent) if wait else None
+    sent = _send(live, session, text, may_act=may_act)
+    return _wait_for_reply(live, sent) if wait else None
 
 
-def _send(feed: Feed, session: Session, text: str, *, may_act: bool = False) -> Sent:
-    text, program, name = as_prompt(text), feed.source_of(session).program, session.shown_name
+def _send(live: Live, session: Session, text: str, *, may_act: bool = False) -> Sent:
+    text, program, name = as_prompt(text), live.source_of(session).program, session.shown_name
     if program.read_box is None:
         raise CcmuxError(f"ccmux cannot send prompts to {program.full_name}")
     if (is_command := program.is_command(text)) and not may_act:
         raise CcmuxError(f"{program.full_name} would run that as a command; add --command, or reword it")
-    with keyboard_of(feed, session) as (lock, keyboard):
-        typist = Typist(feed, session, text, lock, keyboard)
+    with keyboard_of(live, session) as (lock, keyboard):
+        typist = Typist(live, session, text, lock, keyboard)
         session = typist.wait_for_empty_box()
         offset = os.path.getsize(session.transcript) if session.transcript else 0
         sent = Sent(session, text, time.time() - _CLOCK_GRAIN, offset)
-        typist.submit(has_arrived=lambda: _has_heard(feed, sent))
+        typist.submit(has_arrived=lambda: _has_heard(live, sent))
         lock.release()  # a hook may take long
-        if is_command or _is_taken(feed, sent):
+        if is_command or _is_taken(live, sent):
             return sent
         lock.take()
         remark, there = typist.take_back(), jump_command(session)
     raise CcmuxError(f"{name} has not taken the prompt; a hook may have refused it{remark}: {there}")
 
 
-def _wait_for_reply(feed: Feed, sent: Sent) -> str | None:
+def _wait_for_reply(live: Live, sent: Sent) -> str | None:
     while True:
-        session = feed.successor(sent.session)
+        session = live.successor(sent.session)
         if session.state is State.ENDED:
             raise CcmuxError(f"{sent.session.shown_name} ended before it had replied")
-        if session.state in AT_REST and (is_since(session.active, sent.at) or session.internal.is_unrecorded):
+        if session.state in AT_REST and (is_since(session.active, sent.at) or session.is_unrecorded):
             break
-        feed.wait()
+        live.wait()
     if session.state is State.FAILED:
         raise CcmuxError(f"{session.shown_name} failed: {session.error or 'no cause is on record'}")
     if session.reason == "interrupted":
         raise CcmuxError(f"{session.shown_name} was interrupted")
     if (transcript := session.transcript) is None:
         return None
-    source, offset = feed.source_of(session), sent.offset if transcript == sent.session.transcript else 0
+    source, offset = live.source_of(session), sent.offset if transcript == sent.session.transcript else 0
 
-    def said() -> list[Saying]:
-        return list(source.sayings(transcript, offset))
+    def said() -> list[Message]:
+        return list(source.messages(transcript, offset))
 
     was_queued = sent.session.state is State.WORKING and not source.program.is_command(sent.text)
-    is_due = was_queued and not session.internal.is_unrecorded
+    is_due = was_queued and not session.is_unrecorded
     if is_due and not wait_until(lambda: own_prompt(sent.text, said()) is not None, _USUAL_SILENCE):
         raise CcmuxError(f"the prompt was taken out of the queue of {session.shown_name} before its turn")
     return reply_to(sent.text, said())
 
 
-def _has_heard(feed: Feed, sent: Sent) -> bool:
-    feed.wait(0)
-    return is_since(feed.successor(sent.session).internal.heard_at, sent.at)
+def _has_heard(live: Live, sent: Sent) -> bool:
+    live.wait(0)
+    return is_since(live.successor(sent.session).prompt_taken_at, sent.at)
 
 
-def _is_taken(feed: Feed, sent: Sent) -> bool:
+def _is_taken(live: Live, sent: Sent) -> bool:
     """For a prompt that has left the box."""
     began = quiet_since = time.monotonic()
     has_worked = False
-    while not _has_heard(feed, sent):
-        session, now = feed.successor(sent.session), time.monotonic()
+    while not _has_heard(live, sent):
+        session, now = live.successor(sent.session), time.monotonic()
         if session.state is State.ENDED:
             return False
         if session.is_at_work and sent.session.state is not State.WORKING:  # a hook looks at it first
             quiet_since, has_worked = now, True
         # With no prompt history, Codex records a queued prompt only once the running tool has ended.
-        expects_no_record = session.internal.is_unrecorded or sent.session.state is State.WORKING
+        expects_no_record = session.is_unrecorded or sent.session.state is State.WORKING
         has_finished_unrecorded = has_worked and session.transcript is None and session.state in AT_REST
         if now - began > _USUAL_SILENCE and (expects_no_record or has_finished_unrecorded):
-            return not has_come_back(feed, session, sent.text)
-        if now - quiet_since > _USUAL_SILENCE and has_come_back(feed, session, sent.text):
+            return not has_come_back(live, session, sent.text)
+        if now - quiet_since > _USUAL_SILENCE and has_come_back(live, session, sent.text):
             return False
         if now - quiet_since > _LONGEST_SILENCE:
             return False
-        feed.wait(0.25)
+        live.wait(0.25)
     return True

@@ -6,8 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 
 from ccmux.errors import CcmuxError
-from ccmux.render.unwrap import one_line
-from ccmux.screen import Screen
+from ccmux.model.screen import Screen
 from ccmux.system.loop import wait_until
 from ccmux.system.processes import ProcessTable, is_computing
 from ccmux.tmux.capture import capture
@@ -15,6 +14,7 @@ from ccmux.tmux.keyboard import Keyboard
 from ccmux.tmux.lock import WindowLock, lock_window
 from ccmux.tmux.places import PanePlace, new_window
 from ccmux.tmux.server import Server
+from ccmux.unwrap import one_line
 
 _INTERRUPT = "\x03"
 _SECOND_LOOK = 0.05

@@ -6,17 +6,17 @@ from collections.abc import Callable
 
 from ccmux.actions.keyboard import ATTEMPTS, jump_command, settled
 from ccmux.errors import CcmuxError
-from ccmux.model import AT_REST, Session, State
-from ccmux.monitor.feed import Feed
+from ccmux.live import Live
+from ccmux.model.screen import InputBox, Screen
+from ccmux.model.session import AT_REST, Session, State
 from ccmux.render.pastes import holds, typed_after
-from ccmux.render.text import cells
-from ccmux.render.unwrap import squeezed
-from ccmux.screen import InputBox, Screen
 from ccmux.system.loop import wait_until
 from ccmux.system.processes import is_computing
+from ccmux.text import cells
 from ccmux.tmux.capture import capture
 from ccmux.tmux.keyboard import Keyboard, pasted
 from ccmux.tmux.lock import WindowLock
+from ccmux.unwrap import squeezed
 
 _ENTER, _LEFT, _RIGHT = "\r", "\x1b[D", "\x1b[C"
 _ERASE_ROW = "\x15\x7f"  # up to the cursor, and the line break before it
@@ -33,10 +33,10 @@ class _Stuck(Exception):
 
 
 class Typist:
-    def __init__(self, feed: Feed, session: Session, text: str, lock: WindowLock, keyboard: Keyboard) -> None:
-        self._feed, self._session, self._text = feed, session, text
+    def __init__(self, live: Live, session: Session, text: str, lock: WindowLock, keyboard: Keyboard) -> None:
+        self._live, self._session, self._text = live, session, text
         self._lock, self._keyboard = lock, keyboard
-        self._program = feed.source_of(session).program
+        self._program = live.source_of(session).program
         self._is_command = self._program.is_command(text)
         self._was_touched = False  # the user may have typed since the paste
         self._landed: InputBox | None = None  # the box with the paste alone, before any such typing
@@ -44,7 +44,7 @@ class Typist:
 
     def wait_for_empty_box(self) -> Session:
         """Raises, having touched nothing, unless a prompt would reach the main agent. Returns the session."""
-        self._session = session = settled(self._feed, self._session, self._keyboard)
+        self._session = session = settled(self._live, self._session, self._keyboard)
         if session.state is State.WAITING:
             raise CcmuxError(
                 f"{session.shown_name} waits for an answer; read it with: ccmux show {session.pane}"
@@ -87,7 +87,7 @@ class Typist:
 
     def _has_left(self, has_arrived: Callable[[], bool]) -> bool:
         def has_begun() -> bool:
-            return has_arrived() or self._was_entered() or self._feed.successor(self._session).is_at_work
+            return has_arrived() or self._was_entered() or self._live.successor(self._session).is_at_work
 
         if self._await(has_begun):
             return True
@@ -122,8 +122,8 @@ class Typist:
     def _take_out(self) -> str:
         """Returns a remark, if any of the text may still be there."""
         self._wait_for_user()
-        self._feed.look_again()
-        is_at_rest = self._feed.successor(self._session).state in AT_REST
+        self._live.look_again()
+        is_at_rest = self._live.successor(self._session).state in AT_REST
         if (box := self._box()) is None:
             return self._leave_dialog()
         if not (box.is_empty or self._holds(box)):
@@ -169,7 +169,7 @@ class Typist:
 
     def _was_entered(self) -> bool:
         """Even if a hook has put it back at once. It must not be entered again."""
-        return self._feed.successor(self._session).internal.entered_at != self._session.internal.entered_at
+        return self._live.successor(self._session).entered_at != self._session.entered_at
 
     def _wait_for_user(self) -> None:
         self._was_touched |= self._keyboard.was_touched
@@ -225,9 +225,9 @@ class Typist:
         return CcmuxError(f"{self._session.shown_name} {trouble}: {jump_command(self._session)}")
 
 
-def has_come_back(feed: Feed, session: Session, text: str) -> bool:
+def has_come_back(live: Live, session: Session, text: str) -> bool:
     """Whether the agent has put a prompt back into its box."""
-    read_box = feed.source_of(session).program.read_box
-    screen = capture(feed.server, session.pane) if session.pane else None
+    read_box = live.source_of(session).program.read_box
+    screen = capture(live.server, session.pane) if session.pane else None
     box = read_box(screen, session) if read_box and screen else None
     return box is not None and holds(box, text)

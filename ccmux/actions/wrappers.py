@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from ccmux.program import Program
-from ccmux.reopening import Reopening
+from ccmux.model.program import Program
+from ccmux.model.restore import Reopening
 
 _WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s()'";|&])+""")
 _NOT_FOR_THE_AGENT = re.compile(r"^\s*#.*|\bexec -a \S+", re.M)

@@ -4,10 +4,10 @@ import time
 from argparse import Namespace
 
 from ccmux.actions.answering import answer
-from ccmux.cli.selection import find, open_feed
+from ccmux.actions.selecting import find, open_live
 
 
 def run(arguments: Namespace) -> None:
     began = time.time() - time.process_time()  # when the user pressed Enter, or later
-    feed = open_feed(arguments)
-    answer(feed, find(feed, arguments.session, acts=True), arguments.choice, arguments.request, began)
+    live = open_live(arguments)
+    answer(live, find(live, arguments.session, acts=True), arguments.choice, arguments.request, began)

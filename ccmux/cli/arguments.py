@@ -4,7 +4,7 @@ import argparse
 import math
 
 from ccmux import __version__
-from ccmux.model import State
+from ccmux.model.session import State
 
 _SESSION = "a label or name, a pane id, or the start of a session or job id"
 

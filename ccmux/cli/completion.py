@@ -3,8 +3,8 @@
 from argparse import Action, ArgumentParser, Namespace, _SubParsersAction
 
 from ccmux.cli.arguments import make_parser
-from ccmux.model import State
-from ccmux.render.text import clean
+from ccmux.model.session import State
+from ccmux.text import clean
 
 _LABELS = "ccmux completion bash --names 2>/dev/null"
 
@@ -20,10 +20,12 @@ def run(arguments: Namespace) -> None:
 
 
 def _print_names(arguments: Namespace) -> None:
-    from ccmux.cli.selection import open_feed  # every new shell asks for the script, which needs none of this
+    from ccmux.actions.selecting import (
+        open_live,  # every new shell asks for the script, which needs none of this
+    )
     from ccmux.sources.base import Backlog
 
-    sessions = open_feed(arguments, quiet=True).look(Backlog.EARLIER)
+    sessions = open_live(arguments, quiet=True).look(Backlog.EARLIER)
     names = (clean(name) for one in sessions for name in (one.label, one.given_name) if name)
     print("\n".join(dict.fromkeys(names)))
 

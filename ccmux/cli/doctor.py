@@ -3,18 +3,18 @@
 import os
 from argparse import Namespace
 
+from ccmux import doctor
+from ccmux.actions.selecting import open_live
 from ccmux.cli.output import print_lines
-from ccmux.cli.selection import open_feed
-from ccmux.doctor import sessions, setup
-from ccmux.finding import Level
-from ccmux.render.text import Span, clean, count
+from ccmux.model.finding import Level
+from ccmux.text import Span, clean, count
 
 
 def run(arguments: Namespace) -> int:
-    feed = open_feed(arguments, quiet=True)
-    feed.look()
-    sections = {"Set-up": list(setup.examine(feed)), **sessions.sections(feed)}
-    settings = feed.settings
+    live = open_live(arguments, quiet=True)
+    live.look()
+    sections = {"Set-up": list(doctor.examine(live)), **doctor.sections(live)}
+    settings = live.settings
     colours = {
         Level.OK: settings.color_finished,
         Level.NOTE: settings.color_warning,

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
+from ccmux.actions.selecting import find, open_live
 from ccmux.cli.output import complain
-from ccmux.cli.selection import find, open_feed
 from ccmux.engine.hidden import HiddenList
 
 
@@ -11,5 +11,5 @@ def run(arguments: Namespace) -> None:
     if arguments.session is None:
         HiddenList(complain).clear()
     else:
-        session = find(open_feed(arguments), arguments.session, acts=True)
+        session = find(open_live(arguments), arguments.session, acts=True)
         HiddenList(complain).set(session, hidden=arguments.command == "hide")

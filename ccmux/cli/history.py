@@ -6,22 +6,22 @@ from argparse import Namespace
 from itertools import islice
 
 from ccmux.actions.history import History, latest_first
+from ccmux.actions.selecting import open_live
 from ccmux.cli.output import complain, print_json, print_lines, terminal_width
-from ccmux.cli.selection import open_feed
-from ccmux.model import SCHEMA, as_json
+from ccmux.model.session import SCHEMA, as_json
 from ccmux.render.history import history_table
-from ccmux.render.text import count
 from ccmux.render.theme import Theme
 from ccmux.sources.base import Backlog
+from ccmux.text import count
 
 _SCREENFUL = 30
 _SILENCE = 1.0
 
 
 def run(arguments: Namespace) -> None:
-    feed = open_feed(arguments)
-    feed.look(Backlog.EARLIER)
-    history, report_at = History(feed), time.monotonic() + _SILENCE
+    live = open_live(arguments)
+    live.look(Backlog.EARLIER)
+    history, report_at = History(live), time.monotonic() + _SILENCE
     shows_progress = sys.stderr.isatty()
 
     def show_progress() -> None:
@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print_json({"schema": SCHEMA, "sessions": [as_json(one) | {"match": match} for one, match in found]})
     elif found:
-        print_lines(history_table(found, terminal_width(), time.time(), Theme(feed.settings)))
+        print_lines(history_table(found, terminal_width(), time.time(), Theme(live.settings)))
         if history.searched < history.total:
             print(f"These are the latest {limit}; --all looks further back.")
     else:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ccmux.cli.output import print_json
 from ccmux.engine.engine import with_label
-from ccmux.model import as_json
+from ccmux.model.session import as_json
 from ccmux.render.details import details
 from ccmux.sources.registry import source_for_file
 

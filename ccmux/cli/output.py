@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Sequence
 
-from ccmux.render.text import Span, clean
+from ccmux.text import Span, clean
 
 
 def complain(text: str) -> None:

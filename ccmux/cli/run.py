@@ -10,9 +10,9 @@ from ccmux.errors import CcmuxError
 from ccmux.monitor import lifecycle
 from ccmux.monitor.service import Service
 from ccmux.monitor.watchdog import MOST_CRASHES, Watchdog, with_this_crash
+from ccmux.surfaces.giveback import give_back
 from ccmux.system.log import log_path, start_logging
 from ccmux.tmux import owner
-from ccmux.tmux.giveback import give_back
 from ccmux.tmux.server import NoServer, Server
 
 _log = logging.getLogger(__name__)

@@ -3,17 +3,17 @@
 import sys
 from argparse import Namespace
 
+from ccmux.actions.selecting import find, open_live
 from ccmux.actions.sending import LONGEST_PROMPT, as_prompt, deliver
-from ccmux.cli.selection import find, open_feed
 from ccmux.errors import CcmuxError
-from ccmux.render.text import clean_lines
+from ccmux.text import clean_lines
 
 
 def run(arguments: Namespace) -> None:
     text = as_prompt(_read_input() if arguments.text == "-" else arguments.text)
-    feed = open_feed(arguments, follow=True)
-    session = find(feed, arguments.session, acts=True)
-    if reply := deliver(feed, session, text, may_act=arguments.may_act, wait=arguments.wait):
+    live = open_live(arguments, follow=True)
+    session = find(live, arguments.session, acts=True)
+    if reply := deliver(live, session, text, may_act=arguments.may_act, wait=arguments.wait):
         print(clean_lines(reply) if sys.stdout.isatty() else reply)
 
 

@@ -4,24 +4,24 @@ from argparse import Namespace
 
 from ccmux.actions.reading import with_whole_words
 from ccmux.actions.requests import open_request
+from ccmux.actions.selecting import open_live, select_also_past
 from ccmux.cli.output import print_json, print_lines
-from ccmux.cli.selection import open_feed, select_also_past
-from ccmux.model import as_json
+from ccmux.model.screen import Request
+from ccmux.model.session import as_json
 from ccmux.render.details import details, exchange_lines
 from ccmux.render.request import request_lines
-from ccmux.render.text import clean
 from ccmux.render.theme import Theme
-from ccmux.screen import Request
+from ccmux.text import clean
 
 
 def run(arguments: Namespace) -> None:
-    feed = open_feed(arguments)
-    session = select_also_past(feed, arguments.session)
-    request, session = open_request(feed, session), with_whole_words(feed, session)
+    live = open_live(arguments)
+    session = select_also_past(live, arguments.session)
+    request, session = open_request(live, session), with_whole_words(live, session)
     if arguments.json:
         print_json(as_json(session) | {"request": request and _as_json(request)})
         return
-    theme = Theme(feed.settings)
+    theme = Theme(live.settings)
     print(details(session), end="\n\n")
     print_lines(exchange_lines(session, theme))
     if request:

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from ccmux.cli.output import print_lines, terminal_width
 from ccmux.config import Settings
 from ccmux.errors import CcmuxError
+from ccmux.model.timeline import Timeline
 from ccmux.render.chart import Chart
 from ccmux.render.theme import Theme
 from ccmux.render.trace import trace
 from ccmux.sources.base import ALL_FINISHED_JOBS, Backlog, Source, TimelineReading
 from ccmux.sources.registry import source_for_file
-from ccmux.timeline import Timeline
 
 _LONG_READ = 30 << 20
 _PIPE_WIDTH = 100
@@ -42,20 +42,24 @@ def _find(arguments: Namespace) -> _Subject:
     name: str = arguments.session
     if name.endswith(".jsonl") or name.startswith(("/", "./", "../")):
         return _Subject(source_for_file(name), name, Settings())
-    from ccmux.cli.selection import matching, open_feed, select_also_past  # a file needs no tmux
+    from ccmux.actions.selecting import (
+        matching,  # a file needs no tmux
+        open_live,
+        select_also_past,
+    )
 
-    feed = open_feed(arguments)
-    if not matching(feed.look(), name):
-        feed = open_feed(arguments, jobs=ALL_FINISHED_JOBS, quiet=True)
-    sessions = feed.look(Backlog.EARLIER)
+    live = open_live(arguments)
+    if not matching(live.look(), name):
+        live = open_live(arguments, jobs=ALL_FINISHED_JOBS, quiet=True)
+    sessions = live.look(Backlog.EARLIER)
     if os.path.isfile(name) and not matching(sessions, name):
-        return _Subject(source_for_file(name), name, feed.settings)
-    session = select_also_past(feed, name)
-    source = feed.source_of(session)
+        return _Subject(source_for_file(name), name, live.settings)
+    session = select_also_past(live, name)
+    source = live.source_of(session)
     if session.transcript is None:
         raise CcmuxError(f"{session.label} has no transcript yet; it gets one with its first prompt")
     now = time.time() if session.is_at_work else None
-    return _Subject(source, session.transcript, feed.settings, now)
+    return _Subject(source, session.transcript, live.settings, now)
 
 
 def _read(reader: TimelineReading, now: float | None) -> Timeline:

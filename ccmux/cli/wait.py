@@ -4,21 +4,21 @@ import time
 from argparse import Namespace
 from collections.abc import Sequence
 
-from ccmux.cli.selection import open_feed, select
+from ccmux.actions.selecting import open_live, select
 from ccmux.errors import CcmuxError
-from ccmux.model import Session, State
-from ccmux.monitor.feed import Feed
-from ccmux.render.text import clean, inert
+from ccmux.live import Live
+from ccmux.model.session import Session, State
 from ccmux.sources.base import FinishedJobs
+from ccmux.text import clean, inert
 
 
 def run(arguments: Namespace) -> None:
     deadline = None if arguments.timeout is None else time.monotonic() + arguments.timeout
     names = tuple(filter(None, arguments.sessions))
-    feed = open_feed(arguments, follow=True, jobs=FinishedJobs(id_starts=names, from_now_on=True))
-    feed.look()
+    live = open_live(arguments, follow=True, jobs=FinishedJobs(id_starts=names, from_now_on=True))
+    live.look()
     # By the label that each had at first: with no monitor, labels move up when a session ends.
-    pending = {one.label: one for one in (_select(feed, name) for name in arguments.sessions)}
+    pending = {one.label: one for one in (_select(live, name) for name in arguments.sessions)}
     wanted, goal = arguments.until, " or ".join(arguments.until)
     while True:
         reached = [label for label, session in pending.items() if _has_reached(session, wanted)]
@@ -37,15 +37,15 @@ def run(arguments: Namespace) -> None:
         if remaining is not None and remaining <= 0:
             states = ", and ".join(f"{label} is still {session.state}" for label, session in pending.items())
             raise CcmuxError(f"{states}, not {goal}, after {arguments.timeout:g} s")
-        feed.wait(remaining)
-        pending = {label: feed.successor(session) for label, session in pending.items()}
+        live.wait(remaining)
+        pending = {label: live.successor(session) for label, session in pending.items()}
 
 
-def _select(feed: Feed, name: str) -> Session:
+def _select(live: Live, name: str) -> Session:
     """By its label, a job that finished long ago would pass for the session that is meant."""
-    finished = feed.report.finished_jobs
+    finished = live.report.finished_jobs
     return select(
-        [one for one in feed.sessions if one.key not in finished or inert(one.label) != inert(name)], name
+        [one for one in live.sessions if one.key not in finished or inert(one.label) != inert(name)], name
     )
 
 

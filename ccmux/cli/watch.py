@@ -6,20 +6,20 @@ import time
 from argparse import Namespace
 from typing import Any
 
+from ccmux.actions.selecting import open_live, open_server
 from ccmux.cli.output import print_json
-from ccmux.cli.selection import open_feed, open_server
-from ccmux.model import SCHEMA, State, as_json, iso_time
+from ccmux.model.session import SCHEMA, State, as_json, iso_time
 from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS
 
 
 def run(arguments: Namespace) -> None:
     if arguments.link:
-        from ccmux.cli.link import serve
+        from ccmux.actions.serving import serve
 
         serve(open_server(arguments))
-    feed = open_feed(arguments, follow=True, jobs=ALL_FINISHED_JOBS if arguments.all else NO_FINISHED_JOBS)
+    live = open_live(arguments, follow=True, jobs=ALL_FINISHED_JOBS if arguments.all else NO_FINISHED_JOBS)
     printed: dict[str, Any] = {}
-    sessions, before = feed.look(), None
+    sessions, before = live.look(), None
     while not _reader_has_gone():
         if sessions is not before:
             current = {session.key: as_json(session) for session in sessions}
@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> None:
                 if key not in printed or printed[key] | {"active": None} != session | {"active": None}:
                     _print("changed" if key in printed else "added", session)
                     printed[key] = session
-        before, sessions = sessions, feed.wait(timeout=1)
+        before, sessions = sessions, live.wait(timeout=1)
 
 
 def _print(event: str, session: dict[str, Any]) -> None:

@@ -1,1 +1,1 @@
-"""Private. `ccmux top`, the Textual dashboard. The monitor never imports it."""
+"""The full-screen view of `ccmux top`."""

@@ -22,13 +22,13 @@ from ccmux.dashboard.detail import DetailView, Page
 from ccmux.dashboard.fleet import FleetView
 from ccmux.engine.hidden import HiddenList
 from ccmux.errors import CcmuxError
-from ccmux.model import Session, State
-from ccmux.monitor.feed import Feed
+from ccmux.live import Live
+from ccmux.model.session import Session, State
 from ccmux.render import fleet
 from ccmux.render.table import no_sessions
-from ccmux.render.text import clean, count
 from ccmux.render.theme import Theme
 from ccmux.sources.base import Backlog
+from ccmux.text import clean, count
 
 if TYPE_CHECKING:
     from ccmux.dashboard.editor import PromptEditor
@@ -121,12 +121,12 @@ class Dashboard(App[Session]):
     class Changed(Message):
         pass
 
-    def __init__(self, feed: Feed) -> None:
+    def __init__(self, live: Live) -> None:
         super().__init__()
         self.theme = "ansi-dark"  # the terminal's own colours, so that it reads on light ones too
-        theme = Theme(feed.settings)
+        theme = Theme(live.settings)
         self.fleet = FleetView(theme)
-        self.detail = DetailView(feed, theme)
+        self.detail = DetailView(live, theme)
         self.offer = Static(id="offer", markup=False)
         self.hints = Static(_HINTS, id="hints", markup=False)
         self.empty = Static(id="empty", markup=False)
@@ -135,7 +135,7 @@ class Dashboard(App[Session]):
         self._editor: PromptEditor | None = None  # made when it is first needed
         self._addressee: Session | None = None
         self._digit_at = 0.0
-        self._feed = feed
+        self._live = live
 
     @property
     def _is_writing(self) -> bool:
@@ -156,7 +156,7 @@ class Dashboard(App[Session]):
 
     def on_unmount(self) -> None:
         self.workers.cancel_all()
-        self._feed.interrupt()
+        self._live.interrupt()
 
     def on_dashboard_changed(self) -> None:
         self._show()
@@ -183,7 +183,7 @@ class Dashboard(App[Session]):
                 editor.text = ""
             self._say(f"Sent to {session.shown_name}")
 
-        self._act(lambda feed: deliver(feed, session, text), sent, follow=True)
+        self._act(lambda live: deliver(live, session, text), sent, follow=True)
 
     def on_fleet_view_moved(self) -> None:
         self.detail.follow(self.fleet.selected)
@@ -209,7 +209,7 @@ class Dashboard(App[Session]):
     def action_past(self) -> None:
         from ccmux.dashboard.past import PastScreen  # or its widgets would hold up the first frame
 
-        self.push_screen(PastScreen(self._feed, Theme(self._feed.settings)), self._go_to)
+        self.push_screen(PastScreen(self._live, Theme(self._live.settings)), self._go_to)
 
     def action_restore(self) -> None:
         from ccmux.actions.restoring import restore_all
@@ -253,12 +253,12 @@ class Dashboard(App[Session]):
             self._say(objection)
         else:
 
-            def answer_it(feed: Feed) -> Session:
+            def answer_it(live: Live) -> Session:
                 answer(
-                    feed, session if session.host else feed.successor(session), key, request.id, time.time()
+                    live, session if session.host else live.successor(session), key, request.id, time.time()
                 )
-                feed.look_again()
-                return feed.successor(session)
+                live.look_again()
+                return live.successor(session)
 
             def answered(after: Session) -> None:
                 if after.state is not State.WAITING:  # or it has another question
@@ -286,7 +286,7 @@ class Dashboard(App[Session]):
             return
         attach = attach_command(session)
         can_be_opened = attach or (session.state is State.ENDED and session.job is None)
-        if session.pane or (can_be_opened and self._feed.seen):
+        if session.pane or (can_be_opened and self._live.snapshot):
             self.exit(session)
         elif attach:
             self._say(f"No tmux server is running. Open it with: {' '.join(attach)}")
@@ -305,12 +305,12 @@ class Dashboard(App[Session]):
 
     def _show(self) -> None:
         query = self._filter.value
-        sessions = fleet.ordered(self._feed.sessions, query)
+        sessions = fleet.ordered(self._live.sessions, query)
         self.fleet.show(sessions)
         self.detail.follow(self.fleet.selected)
         self._views.display, self.empty.display = bool(sessions), not sessions
         if not sessions:
-            programs = [source.program for source in self._feed.sources.values()]
+            programs = [source.program for source in self._live.sources.values()]
             self.empty.update("Nothing matches. Escape drops the filter." if query else no_sessions(programs))
 
     def _offer(self, number: int) -> None:
@@ -322,17 +322,17 @@ class Dashboard(App[Session]):
         from ccmux.actions.restoring import lost_places  # or it would hold up the first frame
 
         with suppress(CcmuxError):
-            self.call_later(self._offer, len(lost_places(self._feed)))
+            self.call_later(self._offer, len(lost_places(self._live)))
 
     @work(thread=True)
-    def _act(self, action: Callable[[Feed], T], then: Callable[[T], object], *, follow: bool = False) -> None:
+    def _act(self, action: Callable[[Live], T], then: Callable[[T], object], *, follow: bool = False) -> None:
         """With a feed of its own, since the list's belongs to another thread."""
         try:
-            server, client = self._feed.server, self._feed.own_client
-            own = Feed(server, lambda _: None, follow=follow, with_hosts=False, own_client=client)
-            with closing(own) as feed:
-                feed.look(Backlog.EARLIER)
-                result = action(feed)
+            server, client = self._live.server, self._live.own_client
+            own = Live(server, lambda _: None, follow=follow, with_hosts=False, own_client=client)
+            with closing(own) as live:
+                live.look(Backlog.EARLIER)
+                result = action(live)
         except (CcmuxError, OSError) as error:
             self.call_later(self._say, str(error))
         else:
@@ -342,7 +342,7 @@ class Dashboard(App[Session]):
     def _follow(self) -> None:
         cancelled = get_current_worker().cancelled_event
         while not cancelled.is_set():
-            before = self._feed.sessions
-            if self._feed.wait() is not before:
+            before = self._live.sessions
+            if self._live.wait() is not before:
                 self.post_message(self.Changed())
                 cancelled.wait(_FRAME)

@@ -16,19 +16,19 @@ from ccmux.actions.reading import with_whole_words
 from ccmux.actions.requests import open_request
 from ccmux.dashboard.request import RequestView
 from ccmux.errors import CcmuxError
-from ccmux.model import Session, State
-from ccmux.monitor.feed import Feed
+from ccmux.live import Live
+from ccmux.model.screen import Request
+from ccmux.model.session import Session, State
 from ccmux.render.chart import Chart
 from ccmux.render.columns import Line
 from ccmux.render.details import exchange_lines
 from ccmux.render.styled import styled
-from ccmux.render.text import Span, clean
 from ccmux.render.theme import Theme
-from ccmux.screen import Request
+from ccmux.text import Span, clean
 
 _PREVIEW_INTERVAL = 1.0
 _REQUEST_INTERVAL = 0.5  # the next of several questions comes with no event
-_FAR_REQUEST_INTERVAL = 3.0  # each look is a login
+_REMOTE_REQUEST_INTERVAL = 3.0  # each look is a login
 _TRUST = 30.0  # or a window could be enlarged at each look; an answer checks for itself
 _CHART_INTERVAL = 3.0
 _MOST_LINES = 500  # of a prompt and its reply
@@ -62,13 +62,13 @@ class DetailView(VerticalScroll, can_focus=False):
     class RequestShown(Message):
         pass
 
-    def __init__(self, feed: Feed, theme: Theme) -> None:
+    def __init__(self, live: Live, theme: Theme) -> None:
         super().__init__()
         self.preferred = Page.WORDS
         self.text = Text()
         self.request_view = RequestView(theme)
         self.request_view.display = False
-        self._feed = feed
+        self._live = live
         self._look = theme
         self._session: Session | None = None
         self._page = Page.WORDS
@@ -155,13 +155,13 @@ class DetailView(VerticalScroll, can_focus=False):
         while page is Page.REQUEST and not cancelled.is_set():
             try:
                 request, text = (
-                    open_request(self._feed, self._feed.successor(session), trusting=_TRUST),
+                    open_request(self._live, self._live.successor(session), trusting=_TRUST),
                     Text(),
                 )
             except (CcmuxError, OSError) as error:
                 request, text = None, Text(clean(str(error)))
             self.post_message(self.Ready(subject, text, request))
-            cancelled.wait(_FAR_REQUEST_INTERVAL if session.host else _REQUEST_INTERVAL)
+            cancelled.wait(_REMOTE_REQUEST_INTERVAL if session.host else _REQUEST_INTERVAL)
         while not cancelled.is_set():
             try:
                 for text in self._charts(session) if page is Page.TIMELINE else self._previews(session):
@@ -173,7 +173,7 @@ class DetailView(VerticalScroll, can_focus=False):
             cancelled.wait(_CHART_INTERVAL)  # then it starts afresh, with nothing half read
 
     def _words(self, session: Session) -> Text:
-        whole = with_whole_words(self._feed, session) if session.is_local else session
+        whole = with_whole_words(self._live, session) if session.is_local else session
         lines = exchange_lines(whole, self._look)[-_MOST_LINES:]
         link = [[], [Span(clean(session.pull_request))]] if session.pull_request else []
         return _flowing([*lines, *link] or [[Span("Nothing has been said yet.")]])
@@ -181,7 +181,7 @@ class DetailView(VerticalScroll, can_focus=False):
     def _previews(self, session: Session) -> Iterator[Text]:
         cancelled, shown = get_current_worker().cancelled_event, None
         while not cancelled.is_set():
-            captured = self._feed.server.run(("capture-pane", "-p", "-e", "-t", str(session.pane)))
+            captured = self._live.server.run(("capture-pane", "-p", "-e", "-t", str(session.pane)))
             if captured != shown:
                 yield _preview(shown := captured, self.size.height)
             cancelled.wait(_PREVIEW_INTERVAL)
@@ -192,7 +192,7 @@ class DetailView(VerticalScroll, can_focus=False):
             return
         cancelled = get_current_worker().cancelled_event
         yield Text("Reading…")
-        reading = self._feed.source_of(session).timeline(session.transcript, growing=True)
+        reading = self._live.source_of(session).timeline(session.transcript, growing=True)
         while not cancelled.is_set():
             is_at_work = self._session is not None and self._session.is_at_work
             timeline = reading.read(time.time() if is_at_work else None, check_not_superseded)

@@ -10,12 +10,12 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ccmux.model import Session, State
+from ccmux.model.session import Session, State
 from ccmux.render import fleet
 from ccmux.render.columns import Line
 from ccmux.render.styled import styled
-from ccmux.render.text import Span
 from ccmux.render.theme import Theme
+from ccmux.text import Span
 
 _SELECTED = Style(reverse=True, bold=True)
 

@@ -17,13 +17,13 @@ from ccmux.actions.history import Found, History, latest_first
 from ccmux.actions.opening import require_reopenable
 from ccmux.dashboard.detail import DetailView, Superseded, check_not_superseded
 from ccmux.errors import CcmuxError
-from ccmux.model import Session
-from ccmux.monitor.feed import Feed
+from ccmux.live import Live
+from ccmux.model.session import Session
 from ccmux.render.history import history_table
 from ccmux.render.styled import styled
-from ccmux.render.text import clean, count
 from ccmux.render.theme import Theme
 from ccmux.sources.base import Backlog
+from ccmux.text import clean, count
 
 _MOST_LISTED = 200
 _TYPING_PAUSE = 0.15
@@ -47,16 +47,16 @@ class PastScreen(ModalScreen[Session]):
         Binding("escape", "dismiss"),
     ]
 
-    def __init__(self, feed: Feed, theme: Theme) -> None:
+    def __init__(self, live: Live, theme: Theme) -> None:
         super().__init__()
-        self._feed = feed
+        self._live = live
         self._look = theme
         self._found: list[Found] = []
         self._query = Input(placeholder="search what was said")
         self._query.cursor_blink = False
         self._list = OptionList()
         self._list.can_focus = False
-        self._detail = DetailView(feed, theme)
+        self._detail = DetailView(live, theme)
         self._hints = Static(id="hints", markup=False)
         self._is_current = False  # whether the list is of the present query
 
@@ -80,7 +80,7 @@ class PastScreen(ModalScreen[Session]):
         if not self._is_current or self._list.highlighted is None:
             return
         session = self._found[self._list.highlighted].session
-        conversation = None if session.pid else self._feed.sources[session.program].reopening(session)
+        conversation = None if session.pid else self._live.sources[session.program].reopening(session)
         try:
             if conversation:
                 require_reopenable(conversation)
@@ -123,11 +123,11 @@ class PastScreen(ModalScreen[Session]):
                 self.call_later(self._show, query, found[:], f"Read {history.searched} of {history.total}…")
 
         with (
-            closing(Feed(self._feed.server, lambda _: None, with_hosts=False)) as feed,
+            closing(Live(self._live.server, lambda _: None, with_hosts=False)) as live,
             suppress(Superseded, CcmuxError),
         ):
-            feed.look(Backlog.EARLIER)
-            history = History(feed)
+            live.look(Backlog.EARLIER)
+            history = History(live)
             for one in islice(history.find(query.split(), show_progress), _MOST_LISTED):
                 found.append(one)
             note = count(len(found), "conversation") + " and more" * (history.searched < history.total)

@@ -6,11 +6,11 @@ from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
+from ccmux.model.screen import Request
 from ccmux.render.request import RequestPage, lay_out
 from ccmux.render.styled import styled
-from ccmux.render.text import Span, count, cut
 from ccmux.render.theme import Theme
-from ccmux.screen import Request
+from ccmux.text import Span, count, cut
 
 READING_TIME = 0.8  # longer than a held key takes to repeat
 

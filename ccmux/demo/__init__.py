@@ -1,1 +1,1 @@
-"""Private. `ccmux demo`: made-up sessions for the real monitor to follow."""
+"""Made-up agents for `ccmux demo`. The tests use their files too."""

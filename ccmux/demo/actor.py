@@ -9,7 +9,7 @@ from pathlib import Path
 from ccmux.demo.codex_scribe import CodexScribe
 from ccmux.demo.console import Console
 from ccmux.demo.scribe import Scribe
-from ccmux.render.text import clean
+from ccmux.text import clean
 
 
 class Actor:

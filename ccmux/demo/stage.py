@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ccmux.demo.actor import CODEX_PROJECT, SCENES
 from ccmux.monitor import lifecycle
-from ccmux.tmux import keys
+from ccmux.surfaces import keys
 from ccmux.tmux.commands import Block
 from ccmux.tmux.server import Server
 

@@ -1,1 +1,1 @@
-"""Private. Merging the sources' reports. Nothing here knows any program."""
+"""Merges the sources' reports into one list of sessions, and keeps what ccmux stores. It knows no agent."""

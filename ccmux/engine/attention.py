@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from ccmux.model import AT_REST, Occasion, Session, State
+from ccmux.model.session import AT_REST, Notification, Session, State
 from ccmux.sources.base import Report
 
 _EVENTS = {State.WAITING: "waiting", State.FAILED: "failed", State.IDLE: "finished"}
@@ -27,9 +27,9 @@ class Attention:
     def has_news(self, report: Report) -> bool:
         return any(map(self._new_event, report.sessions))
 
-    def observe(self, report: Report, in_view: frozenset[str]) -> list[Occasion]:
+    def observe(self, report: Report, in_view: frozenset[str]) -> list[Notification]:
         """The occasions since the last call."""
-        occasions, unseen = [], set[str]()
+        notifications, unseen = [], set[str]()
         for session in report.sessions:
             event = self._new_event(session)
             self._note_event(session)
@@ -40,29 +40,31 @@ class Attention:
             if session.state in AT_REST and (event or was_unseen):
                 unseen.update(session.panes)
             was_told = session.key in self._told_finished
-            is_repeat = event == "finished" and session.internal.is_recurring and was_told
+            is_repeat = event == "finished" and session.is_recurring and was_told
             if event and session.belongs_here and not is_repeat:
-                occasions.append(Occasion(event, session))
+                notifications.append(Notification(event, session))
             if event == "finished" or (was_unseen and session.state is State.IDLE):
                 self._told_finished.add(session.key)
         listed = {session.key: session for session in report.sessions}
-        occasions += self._ends_of_jobs(listed, report.finished_jobs)
+        notifications += self._ends_of_jobs(listed, report.finished_jobs)
         for key in self._before.keys() - listed.keys():
             self._last_events.pop(key, None)
             self._told_finished.discard(key)
         self._before, self.unseen_panes = listed, frozenset(unseen)
-        return occasions
+        return notifications
 
-    def _ends_of_jobs(self, listed: Collection[str], finished_jobs: Mapping[str, str]) -> Iterator[Occasion]:
+    def _ends_of_jobs(
+        self, listed: Collection[str], finished_jobs: Mapping[str, str]
+    ) -> Iterator[Notification]:
         """A job that ends without a process leaves the list in the same moment."""
         for key, session in self._before.items():
             if key not in listed and session.state not in AT_REST and finished_jobs.get(key) in _JOB_ENDS:
                 event, state = _JOB_ENDS[finished_jobs[key]]
-                yield Occasion(event, replace(session, state=state, reason=None))
+                yield Notification(event, replace(session, state=state, reason=None))
 
     def _new_event(self, session: Session) -> str | None:
         """A change of state alone is none: the source must have seen the request, failure or answer."""
-        event, at = _EVENTS.get(session.state), session.internal.event_at
+        event, at = _EVENTS.get(session.state), session.event_at
         if event is None or at is None or self._last_events.get(session.key) == (event, at):
             return None
         before = self._before.get(session.key)
@@ -70,8 +72,8 @@ class Attention:
         return event if was_followed or at >= self._started else None
 
     def _note_event(self, session: Session) -> None:
-        if session.state in _EVENTS and session.internal.event_at is not None:
-            self._last_events[session.key] = _EVENTS[session.state], session.internal.event_at
+        if session.state in _EVENTS and session.event_at is not None:
+            self._last_events[session.key] = _EVENTS[session.state], session.event_at
 
 
 def with_unseen(sessions: Iterable[Session], unseen_panes: frozenset[str]) -> list[Session]:

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from ccmux.engine import labels
 from ccmux.engine.hidden import HiddenList, is_hidden
-from ccmux.engine.label_keeper import LabelKeeper
-from ccmux.model import CUT_OFF, Kind, Session, State
-from ccmux.sources.base import Backlog, Dormant, Facilities, OpenSource, Report, Reporter, Situation, Source
-from ccmux.times import is_since
+from ccmux.engine.labels import LabelKeeper
+from ccmux.model.session import CUT_OFF, Kind, Session, State
+from ccmux.model.times import is_since
+from ccmux.sources.base import Backlog, Dormant, Inputs, OpenSource, Report, Reporter, Services, Source
 
 SAFETY_TICK = 30.0  # how often to `verify`
 _log = logging.getLogger(__name__)
@@ -23,17 +23,17 @@ class Engine:
     def __init__(
         self,
         sources: Sequence[OpenSource],
-        facilities: Facilities,
+        services: Services,
         warn: Callable[[str], object] = _log.warning,
         dormant: Sequence[Dormant] = (),
     ) -> None:
-        self._facilities = facilities
+        self._services = services
         self._dormant = list(dormant)
-        self._watcher = facilities.watcher
-        opened = [open_source(facilities) for open_source in sources]
+        self._watcher = services.watcher
+        opened = [open_source(services) for open_source in sources]
         self.sources = {source.program.name: source for source in opened}
         self.reporters: list[Reporter] = list(opened)  # the sources, and those that report on far sessions
-        self._situation: Situation | None = None
+        self._inputs: Inputs | None = None
         self._reports: list[Report] = []
         self._merged = Report()
         self._is_stale = True
@@ -52,11 +52,11 @@ class Engine:
         """By key: those that the monitor has given out for good."""
         return self._keeper.labels
 
-    def tell(self, situation: Situation) -> None:
-        if situation != self._situation:
-            self._situation, self._is_stale = situation, True
+    def tell(self, inputs: Inputs) -> None:
+        if inputs != self._inputs:
+            self._inputs, self._is_stale = inputs, True
             for source in self.reporters:
-                source.tell(situation)
+                source.tell(inputs)
             self._wake_sources()
 
     def step(self) -> Report:
@@ -64,10 +64,10 @@ class Engine:
         reports = [source.step() for source in self.reporters]
         if self._is_stale or reports != self._reports:
             self._reports, self._is_stale = reports, False
-            reports = [_with_cut_off(report, self._situation) for report in reports]
+            reports = [_with_cut_off(report, self._inputs) for report in reports]
             if (merged := _merge(reports, self._hidden, self._kept_labels(reports))) != self._merged:
                 self._merged = merged
-            if self._facilities.is_monitor:
+            if self._services.is_monitor:
                 self._keeper.note(merged)
         return self._merged
 
@@ -83,17 +83,17 @@ class Engine:
         self._watcher.close()
 
     def _kept_labels(self, reports: Sequence[Report]) -> Mapping[str, str]:
-        given = self._situation.labels if self._situation else {}
-        if not self._facilities.is_monitor:
+        given = self._inputs.labels if self._inputs else {}
+        if not self._services.is_monitor:
             return given
         return self._keeper.kept([one for report in reports for one in report.sessions], given)
 
     def _wake_sources(self) -> None:
         for one in list(self._dormant):
-            if self._situation and one.is_needed(self._situation):
+            if self._inputs and one.is_needed(self._inputs):
                 self._dormant.remove(one)
-                source = one.open(self._facilities)
-                source.tell(self._situation)
+                source = one.open(self._services)
+                source.tell(self._inputs)
                 self.reporters.append(source)
                 self._is_stale = True
                 if isinstance(source, Source):
@@ -103,13 +103,13 @@ class Engine:
         self._hidden, self._is_stale = self._hidden_list.load(), True
 
 
-def _with_cut_off(report: Report, situation: Situation | None) -> Report:
-    marks = {key: pane.cut_off for key, pane in situation.panes.items() if pane.cut_off} if situation else {}
+def _with_cut_off(report: Report, inputs: Inputs | None) -> Report:
+    marks = {key: pane.cut_off for key, pane in inputs.panes.items() if pane.cut_off} if inputs else {}
 
     def marked(session: Session) -> Session:
         conversation, _, opened_at = marks.get(session.pane or "", "").partition(" ")
         is_its_own = conversation == session.id and opened_at.isdecimal() and session.state is State.IDLE
-        is_untouched = is_its_own and not is_since(session.internal.heard_at, int(opened_at))
+        is_untouched = is_its_own and not is_since(session.prompt_taken_at, int(opened_at))
         return replace(session, reason=CUT_OFF) if is_untouched else session
 
     return replace(report, sessions=tuple(map(marked, report.sessions))) if marks else report

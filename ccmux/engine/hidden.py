@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable, Mapping
 
 from ccmux.errors import CcmuxError
-from ccmux.model import Session
+from ccmux.model.session import Session
+from ccmux.model.times import is_before
 from ccmux.system.files import state_dir
 from ccmux.system.stored import StoredFile, Versioned
-from ccmux.times import is_before
 
 VERSION = 1
 _MOST_KEPT = 1000

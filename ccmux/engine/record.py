@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
-from ccmux.reopening import Placed, Reopening
+from ccmux.model.restore import Placed, Reopening
 from ccmux.system.files import server_file, state_dir
 from ccmux.system.stored import StoredFile, Versioned
 

@@ -1,1 +1,1 @@
-"""Private. The engine beside a tmux server: in the long-running monitor, and as a feed for commands."""
+"""The long-running process beside a tmux server, and how it is started and stopped."""

@@ -9,10 +9,13 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ccmux.errors import CcmuxError
-from ccmux.tmux import hooks, owner, panes, snapshot
+from ccmux.surfaces import panes
+from ccmux.surfaces.giveback import give_back
+from ccmux.tmux import owner
 from ccmux.tmux.commands import set_variable
-from ccmux.tmux.giveback import give_back
+from ccmux.tmux.names import EXITS, RELOAD, WAKE
 from ccmux.tmux.server import Server
+from ccmux.tmux.snapshot import exits_text, take_snapshot
 
 READY = "ready"
 _PATIENCE = 10.0
@@ -63,10 +66,10 @@ def stop(server: Server) -> None:
 
 def _make_way(server: Server) -> None:
     """Stop the monitor, but keep for its successor what only it could know."""
-    seen = snapshot.take(server)
+    snapshot = take_snapshot(server)
     stop(server)
-    marks = (panes.mark_unseen(pane, True) for pane in seen.unseen_panes)
-    server.run(*marks, set_variable(snapshot.EXITS, snapshot.exits_text(seen.exits)))
+    marks = (panes.mark_unseen(pane, True) for pane in snapshot.unseen_panes)
+    server.run(*marks, set_variable(EXITS, exits_text(snapshot.exits)))
 
 
 def _signal(holder: owner.Owner, number: int) -> None:
@@ -92,8 +95,8 @@ def _wait_for_exit(holder: owner.Owner) -> bool:
 
 
 def _reload(server: Server, holder: owner.Owner) -> bool:
-    server.run(set_variable(snapshot.RELOAD, f"{os.getpid()}-{time.monotonic_ns()}"), *hooks.WAKE)
-    is_answered = _wait(lambda: not server.expand(f"#{{{snapshot.RELOAD}}}") or holder.process() is None)
+    server.run(set_variable(RELOAD, f"{os.getpid()}-{time.monotonic_ns()}"), *WAKE)
+    is_answered = _wait(lambda: not server.expand(f"#{{{RELOAD}}}") or holder.process() is None)
     return is_answered and holder.process() is not None
 
 

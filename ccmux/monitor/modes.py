@@ -9,7 +9,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
-from ccmux.model import Pane, Session
+from ccmux.model.screen import Pane
+from ccmux.model.session import Session
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import Alarm, Loop
 from ccmux.tmux.capture import capture

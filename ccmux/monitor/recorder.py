@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from ccmux.engine.record import Record, record_file
 from ccmux.errors import CcmuxError
-from ccmux.model import Session
+from ccmux.model.restore import Placed, Reopening
+from ccmux.model.session import Session
 from ccmux.monitor.lifecycle import command_line
 from ccmux.monitor.modes import ModeWatch
-from ccmux.render.text import count
-from ccmux.reopening import Placed, Reopening
 from ccmux.sources.base import Source
 from ccmux.system.loop import Alarm, Loop
-from ccmux.tmux import hooks
+from ccmux.text import count
+from ccmux.tmux.names import EXITED
 from ccmux.tmux.places import pane_places
 from ccmux.tmux.server import NoServer, Server
 from ccmux.tmux.snapshot import Snapshot
@@ -54,7 +54,7 @@ class Recorder:
         self._modes = ModeWatch(server, loop, lambda: self._write.set(0))
         self._restore = Alarm(loop, self._start_restoring)
 
-    def note(self, sessions: Sequence[Session], seen: Snapshot, mode: str) -> None:
+    def note(self, sessions: Sequence[Session], snapshot: Snapshot, mode: str) -> None:
         """`mode` is @ccmux-restore."""
         if mode == "off":
             self._outline = None
@@ -63,10 +63,12 @@ class Recorder:
         if self._identity is None:
             self._identity = self._server.identity()
             self._begin(self._identity, mode)
-        self._sessions = [one for one in sessions if one.pane in seen.views and one.is_local]
-        self._modes.follow(self._sessions, seen.panes)
-        self._in_view |= {one.key: one.pane in seen.panes_in_view for one in self._sessions}
-        outline = [(one.key, one.id, one.cwd, one.transcript, _where(one, seen)) for one in self._sessions]
+        self._sessions = [one for one in sessions if one.pane in snapshot.views and one.is_local]
+        self._modes.follow(self._sessions, snapshot.panes)
+        self._in_view |= {one.key: one.pane in snapshot.panes_in_view for one in self._sessions}
+        outline = [
+            (one.key, one.id, one.cwd, one.transcript, _where(one, snapshot)) for one in self._sessions
+        ]
         if outline != self._outline:
             self._outline = outline
             self._write.set(_GATHER)
@@ -129,7 +131,7 @@ class Recorder:
 
     def _was_ended_by_user(self, key: str, panes: Collection[str]) -> bool:
         conversation, pane = self._open[key].conversation, self._panes[key]
-        was_closed = pane not in panes and pane not in self._server.expand(f"#{{{hooks.EXITED}}}").split()
+        was_closed = pane not in panes and pane not in self._server.expand(f"#{{{EXITED}}}").split()
         activity = (
             self._server.run(("list-clients", "-F", "#{client_activity}")) if self._in_view.get(key) else []
         )
@@ -154,6 +156,6 @@ class Recorder:
         self._server.run(("run-shell", "-b", f"{command.replace('#', '##')} >/dev/null 2>&1 || true"))
 
 
-def _where(session: Session, seen: Snapshot) -> object:
-    view = seen.views[session.pane or ""]
+def _where(session: Session, snapshot: Snapshot) -> object:
+    view = snapshot.views[session.pane or ""]
     return view.place, view.index

@@ -14,21 +14,23 @@ from ccmux.engine.attention import Attention, with_unseen
 from ccmux.engine.engine import SAFETY_TICK
 from ccmux.monitor.lifecycle import command_line
 from ccmux.monitor.recorder import Recorder
+from ccmux.monitor.waiter import Waiter
 from ccmux.monitor.wiring import Wiring
-from ccmux.render.text import count
 from ccmux.render.theme import Theme
 from ccmux.sources.base import Backlog, Report
 from ccmux.sources.registry import PROGRAMS
+from ccmux.surfaces import formats, hooks, keys, room
+from ccmux.surfaces.giveback import drawn_variables
+from ccmux.surfaces.notify import Notifier
+from ccmux.surfaces.picture import Painter
+from ccmux.surfaces.publisher import Publisher
 from ccmux.system.loop import Alarm, Loop
 from ccmux.system.processes import ProcessTable
-from ccmux.tmux import formats, hooks, keys, room, snapshot
-from ccmux.tmux.commands import if_as_read, set_variable
-from ccmux.tmux.giveback import drawn_variables
-from ccmux.tmux.notify import Notifier, message
-from ccmux.tmux.picture import Painter
-from ccmux.tmux.publisher import Publisher
+from ccmux.text import count
+from ccmux.tmux.commands import if_as_read, message, set_variable
+from ccmux.tmux.names import LEFT, RELOAD
 from ccmux.tmux.server import NoServer, Server
-from ccmux.tmux.waiter import Waiter
+from ccmux.tmux.snapshot import Snapshot, read_settings, take_snapshot
 
 _QUIET_TICK = 60.0  # while nothing changes, when the tick is most of what the monitor costs
 _BURST = 3  # this many writes in a row go out at once
@@ -42,12 +44,12 @@ class Service:
         self._server = server
         self._owner = owner
         self._loop = Loop()
-        self._seen = snapshot.take(server)
-        self._server_process = ProcessTable().read(self._seen.server_pid or 0)
+        self._snapshot = take_snapshot(server)
+        self._server_process = ProcessTable().read(self._snapshot.server_pid or 0)
         self._socket = _identity(server.socket)
         self._defaults = server.defaults(formats.EDITED)
         self._wiring = Wiring(server, self._loop, self._ask_tmux, _log.warning, is_monitor=True)
-        self._attention = Attention(time.time(), self._seen.unseen_panes)
+        self._attention = Attention(time.time(), self._snapshot.unseen_panes)
         self._notifier = Notifier(server, self._loop, PROGRAMS)
         self._recorder = Recorder(server, self._loop, self._wiring.engine.sources, self._tell)
         self._expiry = Alarm(self._loop, self._expire)
@@ -108,7 +110,7 @@ class Service:
 
     def _configure(self) -> None:
         server = self._server
-        settings, problems = snapshot.read_settings(server)
+        settings, problems = read_settings(server)
         self._theme = Theme(settings)
         bindings = keys.plan(server, settings, shlex.join(command_line(server)))
         self._clicks = bindings.clicks
@@ -122,47 +124,47 @@ class Service:
         self._measure()
         borders = settings.border and server.run(("show-options", "-gv", "pane-border-status")) == ["off"]
         self._publisher = Publisher(
-            self._seen, self._theme, PROGRAMS, drawn_variables(server), borders=borders
+            self._snapshot, self._theme, PROGRAMS, drawn_variables(server), borders=borders
         )
 
     def _measure(self) -> None:
-        self._format_lengths = self._seen.format_lengths
+        self._format_lengths = self._snapshot.format_lengths
         self._painter = Painter(self._theme, room.measure(self._server), clicks=self._clicks)
 
     def _ask_tmux(self) -> None:
         socket = _identity(self._server.socket)
-        self._adopt(snapshot.take(self._server, self._seen))
+        self._adopt(take_snapshot(self._server, self._snapshot))
         self._socket = socket
 
-    def _adopt(self, seen: snapshot.Snapshot) -> None:
-        if seen.server_pid != self._seen.server_pid:
+    def _adopt(self, snapshot: Snapshot) -> None:
+        if snapshot.server_pid != self._snapshot.server_pid:
             raise NoServer("another tmux server has the socket")
-        if seen.owner != self._owner:
+        if snapshot.owner != self._owner:
             self._stop()
-        if not seen.is_whole:
+        if not snapshot.is_whole:
             self._retry.set(_RETRY)
-        self._seen = seen
-        self._wiring.tell(seen, self._theme.settings)
+        self._snapshot = snapshot
+        self._wiring.tell(snapshot, self._theme.settings)
         self._invalidate()
 
-    def _observe(self, listing: snapshot.Snapshot | None = None) -> None:
+    def _observe(self, listing: Snapshot | None = None) -> None:
         if listing:
             self._adopt(listing)
         else:
             self._ask_tmux()
-        seen = self._seen
+        snapshot = self._snapshot
         if not self._is_running:
             return
-        if seen.reload or self._is_cut_off:  # a write may have been lost
+        if snapshot.reload or self._is_cut_off:  # a write may have been lost
             self._configure()
             self._is_cut_off = False
             self._step()
             # `ccmux start` waits for this. A request made meanwhile stays for the next round.
-            is_answered = f"#{{==:#{{{snapshot.RELOAD}}},{seen.reload}}}"
-            self._server.run(*if_as_read(is_answered, set_variable(snapshot.RELOAD, None)))
-        elif not seen.hooks_are_whole:
+            is_answered = f"#{{==:#{{{RELOAD}}},{snapshot.reload}}}"
+            self._server.run(*if_as_read(is_answered, set_variable(RELOAD, None)))
+        elif not snapshot.hooks_are_whole:
             self._server.run(*hooks.install(PROGRAMS.values()))
-        elif seen.format_lengths != self._format_lengths:
+        elif snapshot.format_lengths != self._format_lengths:
             self._measure()
 
     def _tick(self) -> None:
@@ -191,22 +193,24 @@ class Service:
         return 0 if self._has_backlog or report is not self._published else None
 
     def _publish(self, report: Report) -> None:
-        seen, now = self._seen, time.time()
+        snapshot, now = self._snapshot, time.time()
         self._published = report
-        occasions = self._attention.observe(report, seen.panes_in_view)
+        notifications = self._attention.observe(report, snapshot.panes_in_view)
         sessions = with_unseen(report.sessions, self._attention.unseen_panes)
-        picture = self._painter.paint(sessions, report.exits, self._wiring.engine.labels, seen, now)
-        commands = self._publisher.commands(picture, seen, report.panes)
-        commands += self._notifier.notify(occasions, seen, self._theme)
-        if report.backlog is not Backlog.LATEST and seen.is_whole:
-            self._recorder.note(report.sessions, seen, self._theme.settings.restore)
-        if seen.left.isdecimal() and seen.terminal_clients:
-            self._untold.append(f"{count(int(seen.left), 'conversation')} left for you; see `ccmux restore`")
-            self._seen = replace(seen, left="")
-            commands.append(set_variable(snapshot.LEFT, None))
-        if self._untold and seen.terminal_clients:  # TPM discards what `ccmux start` prints
+        picture = self._painter.paint(sessions, report.exits, self._wiring.engine.labels, snapshot, now)
+        commands = self._publisher.commands(picture, snapshot, report.panes)
+        commands += self._notifier.notify(notifications, snapshot, self._theme)
+        if report.backlog is not Backlog.LATEST and snapshot.is_whole:
+            self._recorder.note(report.sessions, snapshot, self._theme.settings.restore)
+        if snapshot.left.isdecimal() and snapshot.terminal_clients:
+            self._untold.append(
+                f"{count(int(snapshot.left), 'conversation')} left for you; see `ccmux restore`"
+            )
+            self._snapshot = replace(snapshot, left="")
+            commands.append(set_variable(LEFT, None))
+        if self._untold and snapshot.terminal_clients:  # TPM discards what `ccmux start` prints
             text, self._untold = "ccmux: " + "; ".join(self._untold[:3]), []
-            commands += message(text, seen.terminal_clients, self._server.version, 6)
+            commands += message(text, snapshot.terminal_clients, self._server.version, 6)
         if picture.expires_at:
             self._expiry.set(picture.expires_at - now + 0.01)
         if commands:

@@ -5,10 +5,10 @@ from functools import partial
 
 from ccmux.config import Settings
 from ccmux.engine.engine import Engine
-from ccmux.sources.base import NO_FINISHED_JOBS, Facilities, FinishedJobs, Report, Situation
+from ccmux.sources.base import NO_FINISHED_JOBS, FinishedJobs, Inputs, Report, Services
 from ccmux.sources.registry import DORMANT, SOURCES
 from ccmux.system.loop import Loop
-from ccmux.system.watcher import Watcher
+from ccmux.system.watch.watcher import Watcher
 from ccmux.tmux.capture import capture, panes_by_terminal
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import Snapshot
@@ -27,17 +27,21 @@ class Wiring:
         *,
         is_monitor: bool = False,
     ) -> None:
-        facilities = Facilities(loop, Watcher(loop), partial(capture, server), panes_by_terminal, is_monitor)
-        self.engine = Engine(SOURCES, facilities, warn, DORMANT)
+        services = Services(loop, Watcher(loop), partial(capture, server), panes_by_terminal, is_monitor)
+        self.engine = Engine(SOURCES, services, warn, DORMANT)
         self._ask_tmux = ask_tmux
         self._jobs = jobs
         self._report: Report | None = None
 
-    def tell(self, seen: Snapshot, settings: Settings) -> None:
-        panes = {key: view.pane for key, view in seen.views.items()}
+    def tell(self, snapshot: Snapshot, settings: Settings) -> None:
+        panes = {key: view.pane for key, view in snapshot.views.items()}
         self.engine.tell(
-            Situation(
-                settings=settings, panes=panes, exits=seen.exits, labels=seen.labels, finished_jobs=self._jobs
+            Inputs(
+                settings=settings,
+                panes=panes,
+                exits=snapshot.exits,
+                labels=snapshot.labels,
+                finished_jobs=self._jobs,
             )
         )
 

@@ -1,1 +1,1 @@
-"""Private. Sessions in, text out. Nothing here touches a file, a clock or tmux."""
+"""Turns values into the text that people read. It does no I/O."""

@@ -2,14 +2,14 @@
 
 from bisect import bisect_right
 
-from ccmux.timeline import Stretch, Timeline, merged
+from ccmux.model.timeline import Stretch, Timeline, merged
 
 LONG_PAUSE = 20.0
 
 
 class Axis:
     def __init__(self, timeline: Timeline, width: int) -> None:
-        moments = [Stretch(at, at) for at, _ in timeline.marks]
+        moments = [Stretch(at, at) for at, _ in timeline.milestones]
         self.width = width
         self.pieces = merged(
             [*moments, *(one for lane in timeline.lanes for one in lane.stretches)], LONG_PAUSE

@@ -6,11 +6,11 @@ from datetime import datetime
 from heapq import nlargest
 from itertools import groupby
 
+from ccmux.model.timeline import Lane, Timeline
 from ccmux.render.axis import Axis
 from ccmux.render.columns import Column, Line, clip, layout
-from ccmux.render.text import Span, cells, clean, count, duration
 from ccmux.render.theme import Theme, tool_name
-from ccmux.timeline import Lane, Timeline
+from ccmux.text import Span, cells, clean, count, duration
 
 _SYMBOLS = {
     "unicode": {
@@ -64,7 +64,13 @@ class Chart:
     def lines(self) -> list[Line]:
         if not self._axis.pieces:
             return [clip([Span("Nothing has happened in this session yet.")], self._width)]
-        lines = [self._heading(), [], self._ticks(), self._marks(), *map(self._lane, self._timeline.lanes)]
+        lines = [
+            self._heading(),
+            [],
+            self._ticks(),
+            self._milestones(),
+            *map(self._lane, self._timeline.lanes),
+        ]
         lines += [self._legend(), *self._sums(), *self._context()]
         if skipped := self._timeline.skipped_lines:
             lines += [[], [Span(f"{count(skipped, 'unreadable line')} skipped", self._dim)]]
@@ -100,8 +106,8 @@ class Chart:
         colours = {"failure": settings.color_failed, "compaction": settings.color_warning}
         return Span(self._symbols[kind], colours.get(kind))
 
-    def _marks(self) -> Line:
-        rare_last = sorted(self._timeline.marks, key=lambda mark: mark[1] != "prompt")
+    def _milestones(self) -> Line:
+        rare_last = sorted(self._timeline.milestones, key=lambda mark: mark[1] != "prompt")
         return self._row("", {self._axis.cell(at): self._mark(kind) for at, kind in rare_last})
 
     def _lane(self, lane: Lane) -> Line:
@@ -118,7 +124,9 @@ class Chart:
         )
 
     def _legend(self) -> Line:
-        keys = [(self._mark(kind), kind) for kind in dict.fromkeys(kind for _, kind in self._timeline.marks)]
+        keys = [
+            (self._mark(kind), kind) for kind in dict.fromkeys(kind for _, kind in self._timeline.milestones)
+        ]
         keys.append((Span(self._symbols["call"]), "tool call"))
         if any(call.failed for call, _ in self._calls):
             keys.append((Span(self._symbols["call"], self._theme.settings.color_failed), "failed call"))

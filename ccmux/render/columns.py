@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ccmux.render.text import Span, cells, cut, width_of
+from ccmux.text import Span, cells, cut, width_of
 
 Line = list[Span]
 GAP = 2

@@ -1,11 +1,11 @@
 """One session in full: a fact to a line, and its last words."""
 
 from ccmux.config import Settings
-from ccmux.model import Session, iso_time
+from ccmux.model.session import Session, iso_time
 from ccmux.render.columns import Line
-from ccmux.render.text import Span, clean, clean_lines, count
 from ccmux.render.theme import Theme, tool_name
 from ccmux.render.title import title
+from ccmux.text import Span, clean, clean_lines, count
 
 
 def details(session: Session) -> str:

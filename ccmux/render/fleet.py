@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ccmux.model import CUT_OFF, Agent, Context, Session, Tool, family_order
+from ccmux.model.session import CUT_OFF, Agent, Context, Session, Tool, family_order
 from ccmux.render import columns
 from ccmux.render.columns import Column, Line
 from ccmux.render.table import about, model_name
-from ccmux.render.text import Span, clean, duration
 from ccmux.render.theme import Theme, state_word, tool_name
+from ccmux.text import Span, clean, duration
 
 _COLUMNS = (
     Column("STATE"),

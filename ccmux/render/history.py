@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from ccmux.model import Session, State
+from ccmux.model.session import Session, State
 from ccmux.render.columns import Column, Line, layout
-from ccmux.render.text import Span, clean, duration
 from ccmux.render.theme import Theme
+from ccmux.text import Span, clean, duration
 
 _COLUMNS = (
     Column("ID"),

@@ -2,9 +2,9 @@
 
 from enum import IntEnum, auto
 
-from ccmux.model import CUT_OFF, Session, State
-from ccmux.render.text import Span, duration, width_of
+from ccmux.model.session import CUT_OFF, Session, State
 from ccmux.render.theme import NAME_CELLS, Theme, tool_name
+from ccmux.text import Span, duration, width_of
 
 LONG_CALL = 60  # a tool's age is shown from then on, in whole minutes
 _SHORT_NAME = 16

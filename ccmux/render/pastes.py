@@ -4,8 +4,8 @@ import re
 import unicodedata
 from itertools import dropwhile, takewhile
 
-from ccmux.render.unwrap import squeezed
-from ccmux.screen import InputBox
+from ccmux.model.screen import InputBox
+from ccmux.unwrap import squeezed
 
 _IMAGE_PATH = re.compile(
     r"""(?:^|(?<=\s))["']?[/~.][^\n]{0,400}?\.(?:png|jpe?g|gif|webp)["']?(?=\s|$)""", re.I

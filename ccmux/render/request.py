@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from ccmux.model.screen import Dialog
 from ccmux.render.columns import Line, clip
-from ccmux.render.text import Span, cells, clean, clean_lines
 from ccmux.render.theme import Theme
-from ccmux.screen import Dialog
+from ccmux.text import Span, cells, clean, clean_lines
 
 _GOES_ON = "↪ "  # or a wrapped row could pass for a line of its own
 _GUTTER = Span("  ")  # so that no line can begin with that mark

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ccmux.render.text import clean, clean_lines, fit
-from ccmux.reopening import Lost
+from ccmux.model.restore import Lost
+from ccmux.text import clean, clean_lines, fit
 
 _PROMPT_CELLS = 60
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ccmux.config import Settings
-from ccmux.model import BUSY, Mark, Session, State
-from ccmux.render.text import Span
+from ccmux.model.session import BUSY, Mark, Session, State
 from ccmux.render.theme import Theme
+from ccmux.text import Span
 
 NAME_CELLS = 24  # in a tab too
 _COUNTED = (Mark.WAITING, Mark.FAILED, Mark.FINISHED, Mark.WORKING)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from ccmux.render.text import Span
+from ccmux.text import Span
 
 
 def styled(spans: Iterable[Span]) -> Text:

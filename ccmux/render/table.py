@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from ccmux.model import Kind, Session, State
-from ccmux.program import Program
+from ccmux.model.program import Program
+from ccmux.model.session import Kind, Session, State
 from ccmux.render.columns import Column, Line, clip, layout
-from ccmux.render.text import Span, clean, count, duration, end_of
 from ccmux.render.theme import Theme, state_word, tool_names
+from ccmux.text import Span, clean, count, duration, end_of
 
 _COLUMNS = (
     Column("SESSION", least=14),

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from ccmux.config import Settings
-from ccmux.model import Context, Mark, Session
-from ccmux.render.text import Span, fit
+from ccmux.model.session import Context, Mark, Session
+from ccmux.text import Span, fit
 
 GLYPHS = {
     "unicode": {"working": "●", "waiting": "◆", "finished": "✓", "failed": "✗", "idle": "○"}
@@ -56,7 +56,7 @@ class Theme:
         if session.retries:
             return Span(f"retry {session.retries}", self.settings.color_warning)
         resumes = f"resumes {_clock_time(session.resumes, now)}" if session.resumes else None
-        cause = "limit" if session.internal.is_at_limit else self.fit(session.error or "", width)
+        cause = "limit" if session.is_at_limit else self.fit(session.error or "", width)
         text = ", ".join(filter(None, (cause, resumes)))
         return Span(text, self.settings.color_failed if cause else self.settings.color_idle) if text else None
 
@@ -82,4 +82,4 @@ def state_word(session: Session) -> str:
 
 
 def tool_names(session: Session) -> list[str]:
-    return [tool_name(tool.name) if session.internal.shortens_tools else tool.name for tool in session.tools]
+    return [tool_name(tool.name) if session.shortens_tools else tool.name for tool in session.tools]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from ccmux.config import Settings
-from ccmux.model import CUT_OFF, Mark, Session, State
-from ccmux.render.text import clean, inert
+from ccmux.model.session import CUT_OFF, Mark, Session, State
 from ccmux.render.theme import GLYPHS, Theme, tool_names
+from ccmux.text import clean, inert
 
 _MOST_NAMES = 16
 _BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")

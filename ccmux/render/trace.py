@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from ccmux.render.text import clean
+from ccmux.model.timeline import Call, Lane, Stretch, Timeline
 from ccmux.render.theme import tool_name
-from ccmux.timeline import Call, Lane, Stretch, Timeline
+from ccmux.text import clean
 
 Event = dict[str, Any]
 _PROCESS = 1
@@ -14,7 +14,7 @@ _PROCESS = 1
 
 def trace(timeline: Timeline, program: str) -> dict[str, Any]:
     starts = [lane.stretches[0].start for lane in timeline.lanes if lane.stretches]
-    origin = min([*starts, *(at for at, _ in (*timeline.marks, *timeline.context))], default=0.0)
+    origin = min([*starts, *(at for at, _ in (*timeline.milestones, *timeline.context))], default=0.0)
 
     def micros(moment: float) -> int:
         return round((moment - origin) * 1e6)
@@ -38,7 +38,7 @@ def trace(timeline: Timeline, program: str) -> dict[str, Any]:
             for call in calls:
                 details = {"summary": clean(call.summary or ""), "failed": call.failed}
                 events.append(timed(call, thread, tool_name(call.name), "tool", **details))
-    events += (_event("i", kind, 1, ts=micros(at), s="t") for at, kind in timeline.marks)
+    events += (_event("i", kind, 1, ts=micros(at), s="t") for at, kind in timeline.milestones)
     events += (
         _event("C", "context", 1, ts=micros(at), args={"tokens": tokens}) for at, tokens in timeline.context
     )

@@ -1,1 +1,1 @@
-"""Private. One folder for each program: its processes and files in, Sessions out."""
+"""Where sessions come from: one folder for each agent, the ssh hosts, and terminal titles."""

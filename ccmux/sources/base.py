@@ -7,18 +7,18 @@ from typing import Protocol, runtime_checkable
 from msgspec import Struct, field
 
 from ccmux.config import Settings
-from ccmux.finding import Finding
-from ccmux.model import Pane, Session
-from ccmux.program import Program
-from ccmux.reopening import Reopening
-from ccmux.screen import OpenCall, Screen
-from ccmux.speech import Saying
+from ccmux.model.finding import Finding
+from ccmux.model.messages import Message
+from ccmux.model.program import Program
+from ccmux.model.restore import Reopening
+from ccmux.model.screen import OpenCall, Pane, Screen
+from ccmux.model.session import Session
+from ccmux.model.timeline import Timeline
 from ccmux.system.loop import Loop
-from ccmux.system.watcher import Watcher
-from ccmux.timeline import Timeline
+from ccmux.system.watch.watcher import Watcher
 
 
-class Facilities(Struct, frozen=True):
+class Services(Struct, frozen=True):
     """What a source is lent when it is opened."""
 
     loop: Loop | None = None  # without one it follows no changes, and is good for one look
@@ -39,7 +39,7 @@ NO_FINISHED_JOBS = FinishedJobs()
 ALL_FINISHED_JOBS = FinishedJobs(id_starts=("",))
 
 
-class Situation(Struct, frozen=True, kw_only=True):
+class Inputs(Struct, frozen=True, kw_only=True):
     """All that a source is told."""
 
     settings: Settings = field(default_factory=Settings)
@@ -87,7 +87,7 @@ class TimelineReading(Protocol):
 class Reporter(Protocol):
     """Events only mark what is stale. The work is done in `step`, so no source can hold up another."""
 
-    def tell(self, situation: Situation) -> None: ...
+    def tell(self, inputs: Inputs) -> None: ...
 
     def step(self) -> Report:
         """One bounded step. The report is the same object for as long as nothing changes."""
@@ -139,17 +139,17 @@ class Source(Reporter, Protocol):
     def was_quit(self, conversation: Reopening, pane: str) -> bool:
         """Whether there is a sign that the user told it to exit."""
 
-    def sayings(self, transcript: str, offset: int = 0) -> Iterator[Saying]:
+    def messages(self, transcript: str, offset: int = 0) -> Iterator[Message]:
         """The prompts and replies, whole and in order, from that byte on."""
 
     def timeline(self, transcript: str, *, growing: bool = False) -> TimelineReading: ...
 
 
-OpenSource = Callable[[Facilities], Source]
+OpenSource = Callable[[Services], Source]
 
 
 class Dormant(Struct, frozen=True):
     """A source that is opened only once there is a sign that it is needed."""
 
-    open: Callable[[Facilities], Reporter]
-    is_needed: Callable[[Situation], bool]
+    open: Callable[[Services], Reporter]
+    is_needed: Callable[[Inputs], bool]

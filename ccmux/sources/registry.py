@@ -4,41 +4,41 @@ import os
 import re
 from collections.abc import Sequence
 
-from ccmux.model import Session
-from ccmux.program import Program
-from ccmux.screen import Dialog, InputBox, OpenCall, Screen
-from ccmux.sources.base import Dormant, Facilities, OpenSource, Reporter, Situation, Source
+from ccmux.model.program import Program
+from ccmux.model.screen import Dialog, InputBox, OpenCall, Screen
+from ccmux.model.session import Session
+from ccmux.sources.base import Dormant, Inputs, OpenSource, Reporter, Services, Source
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.system.files import read_start
 from ccmux.system.processes import ProcessTable, is_shell
 
 
-def _open_claude(facilities: Facilities) -> Source:
+def _open_claude(services: Services) -> Source:
     from ccmux.sources.claude.source import ClaudeSource  # `start` and `stop` need only the programs
 
-    return ClaudeSource(facilities)
+    return ClaudeSource(services)
 
 
-def _open_codex(facilities: Facilities) -> Source:
+def _open_codex(services: Services) -> Source:
     from ccmux.sources.codex.source import CodexSource
 
-    return CodexSource(facilities, CODEX)
+    return CodexSource(services, CODEX)
 
 
-def _open_hosts(facilities: Facilities) -> Reporter:
+def _open_hosts(services: Services) -> Reporter:
     from ccmux.sources.ssh.source import SshSource
 
-    return SshSource(facilities)
+    return SshSource(services)
 
 
-def _open_titles(facilities: Facilities) -> Reporter:
-    from ccmux.sources.title.source import TitleSource
+def _open_titles(services: Services) -> Reporter:
+    from ccmux.sources.title import TitleSource
 
-    return TitleSource(facilities, PROGRAMS.values())
+    return TitleSource(services, PROGRAMS.values())
 
 
-def _has_relayed_title(situation: Situation) -> bool:
-    panes = (pane for pane in situation.panes.values() if not is_shell(pane.command))
+def _has_relayed_title(inputs: Inputs) -> bool:
+    panes = (pane for pane in inputs.panes.values() if not is_shell(pane.command))
     return any(program.match_relayed(pane) for pane in panes for program in PROGRAMS.values())
 
 
@@ -54,13 +54,13 @@ def _read_codex_box(screen: Screen, session: Session) -> InputBox | None:
     return read_box(screen, session)
 
 
-def _has_codex(situation: Situation) -> bool:
+def _has_codex(inputs: Inputs) -> bool:
     if any(
         os.path.isdir(os.path.expanduser(path)) for path in (os.environ.get("CODEX_HOME", ""), "~/.codex")
     ):
         return True
     table = ProcessTable()
-    panes = [pane for pane in situation.panes.values() if re.match(CODEX.command_pattern, pane.command)]
+    panes = [pane for pane in inputs.panes.values() if re.match(CODEX.command_pattern, pane.command)]
     processes = filter(
         None, (table.read(pid) for pane in panes for pid in (pane.pid, *table.children(pane.pid)))
     )
@@ -90,7 +90,7 @@ PROGRAMS = {program.name: program for program in (CLAUDE, CODEX)}
 SOURCES: tuple[OpenSource, ...] = (_open_claude,)
 DORMANT = (
     Dormant(_open_codex, _has_codex),
-    Dormant(_open_hosts, lambda situation: bool(situation.settings.hosts)),
+    Dormant(_open_hosts, lambda inputs: bool(inputs.settings.hosts)),
     Dormant(_open_titles, _has_relayed_title),
 )
 
@@ -98,4 +98,4 @@ DORMANT = (
 def source_for_file(transcript: str) -> Source:
     """For a file that the user names. The source is told nothing, and takes no step."""
     is_rollout = re.search(rb'"type": ?"session_meta"', read_start(transcript, 200))
-    return (_open_codex if is_rollout else _open_claude)(Facilities())
+    return (_open_codex if is_rollout else _open_claude)(Services())

@@ -1,1 +1,1 @@
-"""Private. Thin wrappers of the operating system: files, watches and processes."""
+"""Files, processes and the event loop. It knows nothing of sessions or settings."""

@@ -1,1 +1,1 @@
-"""Private. Reading from tmux, publishing to it, and giving everything back."""
+"""A client for one tmux server: it runs commands, reads panes and types into them."""

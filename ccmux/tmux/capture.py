@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from ccmux.errors import CcmuxError
-from ccmux.render.text import cells
-from ccmux.screen import Screen
+from ccmux.model.screen import Screen
+from ccmux.text import cells
 from ccmux.tmux.server import Server
 
 _STYLE_OR_LINK = re.compile(r"\x1b\[([\d;:]*)m|\x1b\].*?\x1b\\|[\x0e\x0f]")

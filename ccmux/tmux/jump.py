@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from ccmux.errors import CcmuxError
-from ccmux.model import Session
+from ccmux.model.session import Session
 from ccmux.tmux import queue
 from ccmux.tmux.commands import Command, set_variable, set_variable_to_format, when
 from ccmux.tmux.server import Server

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ccmux.errors import CcmuxError
-from ccmux.screen import Screen
+from ccmux.model.screen import Screen
 from ccmux.system.loop import wait_until
 from ccmux.tmux.commands import Command, when
 from ccmux.tmux.lock import WindowLock

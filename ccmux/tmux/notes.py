@@ -5,10 +5,8 @@ import zlib
 from collections.abc import Sequence
 
 from ccmux.tmux.commands import Command, set_variable
+from ccmux.tmux.names import REQUEST
 from ccmux.tmux.server import Server
-
-REQUEST = "@ccmux_request"  # an option, so that it goes with its pane
-CUT_OFF = "@ccmux_cut_off"  # see Pane.cut_off
 
 
 def last_answer(server: Server, pane: str) -> float | None:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import ccmux
 from ccmux.system.processes import Process, ProcessTable
 from ccmux.tmux.commands import set_variable, when
+from ccmux.tmux.names import OWNER
 from ccmux.tmux.server import Server
-from ccmux.tmux.snapshot import OWNER
 
 STOPPING = "stopping"  # in place of a build: the holder is `ccmux stop`, at work
 

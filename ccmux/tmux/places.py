@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ccmux.errors import CcmuxError
-from ccmux.reopening import Place
+from ccmux.model.restore import Place
 from ccmux.tmux.commands import Command, set_variable
 from ccmux.tmux.server import Server
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ccmux.model import Mark, Session
+from ccmux.model.session import Mark, Session
 from ccmux.tmux.commands import Command, set_variable, set_variable_to_format, when
 
 QUEUE = "CCMUX_QUEUE"  # a format: the stops that are left, each followed by a space

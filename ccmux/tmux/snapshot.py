@@ -10,16 +10,23 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ccmux import config
-from ccmux.model import Pane
-from ccmux.tmux import hooks, notes
+from ccmux.model.screen import Pane
 from ccmux.tmux.commands import Command
+from ccmux.tmux.names import (
+    CUT_OFF,
+    EXITS,
+    HOOK_INDEX,
+    HOOKS,
+    LABELS,
+    LEFT,
+    OWNER,
+    RELOAD,
+    REQUEST,
+    SHOWS_OURS,
+    TOKEN,
+)
 from ccmux.tmux.server import NoServer, Server
 
-OWNER = "CCMUX_MONITOR"
-RELOAD = "CCMUX_RELOAD"
-EXITS = "CCMUX_DEPARTURES"
-LABELS = "CCMUX_LABELS"
-LEFT = "CCMUX_LEFT"
 _MOST_EXITS = 50
 _EXIT = re.compile(r"([\w-]{1,100})@(\d+)")
 _ATTEMPTS = 3
@@ -101,10 +108,10 @@ _FLAGS = (
     "window_active",
     "@ccmux_unseen",
     "@ccmux_ref",
-    hooks.SHOWS_OURS,
+    SHOWS_OURS,
     "@ccmux_badge",
     "automatic-rename",
-    notes.REQUEST,
+    REQUEST,
 )
 _SERVER = _line(
     *(
@@ -128,32 +135,33 @@ _PANE = _line(
     *("#{pane_index}", "#{pane_width}", "#{w:window_name}", "#{w:session_name}"),
     "".join(f"#{{?{flag},1,0}}" for flag in _FLAGS),
     "#{window_index} #{=4:window_layout} #{session_name} #{?automatic-rename,,#{s/[\t\n]/ /:window_name}}",
-    *("#{pane_tty}", f"#{{{hooks.TOKEN}}}", f"#{{{notes.CUT_OFF}}}", "#{pane_current_command}"),
-    f"#{{?{hooks.SHOWS_OURS},#{{@ccmux_raw}},#{{pane_title}}}}",
+    *("#{pane_tty}", f"#{{{TOKEN}}}", f"#{{{CUT_OFF}}}", "#{pane_current_command}"),
+    f"#{{?{SHOWS_OURS},#{{@ccmux_raw}},#{{pane_title}}}}",
 )
-COMMANDS: tuple[Command, ...] = (
+SNAPSHOT_COMMANDS: tuple[Command, ...] = (
     ("display-message", "-p", _SERVER),
-    *hooks.SHOW,
+    ("show-hooks", "-g"),
+    ("show-hooks", "-gw"),
     # These two fail on a server that has no session yet.
     ("list-panes", "-a", "-F", _PANE),
     ("list-clients", "-F", _CLIENT),
 )
 
 
-def take(server: Server, before: Snapshot | None = None, *, with_options: bool = False) -> Snapshot:
+def take_snapshot(server: Server, before: Snapshot | None = None, *, with_options: bool = False) -> Snapshot:
     """If tmux keeps cutting its listing short, the panes that it left out stay as they were `before`."""
-    commands = [("show-options", "-g"), *COMMANDS] if with_options else COMMANDS
-    seen = None
+    commands = [("show-options", "-g"), *SNAPSHOT_COMMANDS] if with_options else SNAPSHOT_COMMANDS
+    snapshot = None
     for _ in range(_ATTEMPTS):
-        seen = parse(server.run(*commands, check=False)) or seen
-        if seen and seen.is_whole:
-            return seen
-    if seen is None:
+        snapshot = parse_snapshot(server.run(*commands, check=False)) or snapshot
+        if snapshot and snapshot.is_whole:
+            return snapshot
+    if snapshot is None:
         raise NoServer(f"the tmux server at {server.socket} gave no answer")
-    return replace(seen, views=before.views | seen.views) if before else seen
+    return replace(snapshot, views=before.views | snapshot.views) if before else snapshot
 
 
-def parse(lines: Sequence[str]) -> Snapshot | None:
+def parse_snapshot(lines: Sequence[str]) -> Snapshot | None:
     header, clients, is_whole = None, [], True
     views: dict[str, PaneView] = {}
     windows: dict[tuple[str, int], dict[str, int]] = {}
@@ -227,7 +235,7 @@ def parse(lines: Sequence[str]) -> Snapshot | None:
                 is_whole = False
     return header and replace(
         header,
-        hooks_are_whole=hooks.are_whole(lines),
+        hooks_are_whole=_hooks_are_whole(lines),
         views=views,
         clients=tuple(clients),
         sessions={session: TmuxSession(cells, tabs) for (session, cells), tabs in windows.items()},
@@ -261,13 +269,13 @@ def _client(
 
 
 def exits_text(exits: Mapping[str, float]) -> str:
-    """The latest of them, for the variable that `parse` reads."""
+    """The latest of them, for the variable that `parse_snapshot` reads."""
     latest = nlargest(_MOST_EXITS, exits, key=exits.__getitem__)
     return " ".join(filter(_EXIT.fullmatch, (f"{key}@{exits[key]:.0f}" for key in latest)))
 
 
 def labels_text(labels: Mapping[str, str]) -> str:
-    """For the variable that `parse` reads. Quoted, since tmux does not give every text back as it was."""
+    """For the variable LABELS. Quoted, since tmux does not give every text back as it was."""
     words = (quote(word, safe=":/", errors="surrogatepass") for pair in labels.items() for word in pair)
     return " ".join(words)
 
@@ -283,3 +291,7 @@ def read_settings(server: Server, shown: Iterable[str] | None = None) -> tuple[c
     lines = server.run(("show-options", "-g")) if shown is None else shown
     names = [line.partition(" ")[0] for line in lines if line.startswith(config.PREFIX)]
     return config.parse(server.options(names) if names else {})
+
+
+def _hooks_are_whole(shown: Iterable[str]) -> bool:
+    return {f"{name}[{HOOK_INDEX}]" for name in HOOKS} <= {line.partition(" ")[0] for line in shown}

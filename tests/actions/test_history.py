@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ccmux.demo.scribe import Scribe
-from ccmux.speech import sentence_with
+from ccmux.model.messages import sentence_with
 from ccmux.system import search
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from ccmux.engine.record import MOST_ENDED, Record, record_file
-from ccmux.reopening import Place, Placed, Reopening
+from ccmux.model.restore import Place, Placed, Reopening
 from ccmux.system.files import server_file
 from tests.support.records import FIXTURES
 from tests.support.terminal import Terminal

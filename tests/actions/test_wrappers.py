@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from ccmux.actions.wrappers import added_by_script
-from ccmux.reopening import Reopening
+from ccmux.model.restore import Reopening
 from ccmux.sources.registry import PROGRAMS
 
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from ccmux.sources.claude.inspection import inspect
+from ccmux.sources.claude.archive import inspect
 from tests.support import records as r
 from tests.support.records import FIXTURES
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ccmux.render.text import cells
+from ccmux.text import cells
 from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, until
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from ccmux.cli.selection import select
+from ccmux.actions.selecting import select
 from ccmux.errors import CcmuxError
-from ccmux.model import Internal, Session
+from ccmux.model.session import Session
 
 
 def named(name, **more):
-    return Session(name=name, internal=Internal(is_named=True), **more)
+    return Session(name=name, is_named=True, **more)
 
 
 SESSIONS = [

@@ -5,9 +5,9 @@ import pytest
 from ccmux.config import Settings
 from ccmux.demo.scribe import Scribe
 from ccmux.render.chart import Chart
-from ccmux.render.text import width_of
 from ccmux.render.theme import Theme
 from ccmux.sources.claude.timeline import TimelineReader
+from ccmux.text import width_of
 from tests.support import records as r
 from tests.support.records import FIXTURES
 from tests.support.terminal import Terminal
@@ -131,4 +131,4 @@ def test_every_prompt_is_marked_and_nothing_else(tmp_path):
         ),
     )
     (path := tmp_path / "t.jsonl").write_bytes(r.encode(*records))
-    assert TimelineReader(str(path)).read().marks == [(r.EPOCH + at, "prompt") for at in (0, 3, 60)]
+    assert TimelineReader(str(path)).read().milestones == [(r.EPOCH + at, "prompt") for at in (0, 3, 60)]

@@ -7,7 +7,7 @@ from functools import wraps
 import pytest
 
 from ccmux.dashboard.app import Dashboard, HelpScreen
-from ccmux.monitor.feed import Feed
+from ccmux.live import Live
 from ccmux.tmux.server import Server
 from tests.support.world import PATIENCE
 
@@ -24,10 +24,10 @@ async def eventually(check):
 
 
 def open_dashboard(world):
-    feed = Feed(Server(world.socket), print, follow=True)
-    feed.look()
-    world.callback(feed.close)
-    return Dashboard(feed)
+    live = Live(Server(world.socket), print, follow=True)
+    live.look()
+    world.callback(live.close)
+    return Dashboard(live)
 
 
 def rows(app):

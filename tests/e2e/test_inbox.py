@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from ccmux.model import Session
+from ccmux.model.session import Session
 from ccmux.sources.claude.formats.screen import read_box
 from ccmux.tmux.capture import capture
 from ccmux.tmux.server import Server

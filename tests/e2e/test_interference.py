@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from codex_lab import CodexLab
 
-from ccmux.model import Session
+from ccmux.model.session import Session
 from ccmux.sources.registry import PROGRAMS
 from ccmux.tmux.capture import capture
 from ccmux.tmux.keyboard import pasted

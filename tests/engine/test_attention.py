@@ -1,21 +1,22 @@
 from ccmux.engine.attention import Attention, with_unseen
-from ccmux.model import Internal, Session, State
+from ccmux.model.session import Session, State
 from ccmux.sources.base import Report
 
 STARTED = 100
 
 
 def step(state, event_at=None, *, recurring=False, in_view=False):
-    internal = Internal(event_at=event_at, is_recurring=recurring)
-    return Session(key="k", pane="%1", panes=("%1",), state=State(state), internal=internal), in_view
+    return Session(
+        key="k", pane="%1", panes=("%1",), state=State(state), event_at=event_at, is_recurring=recurring
+    ), in_view
 
 
 def play(*steps):
     """The events of all steps, and whether the session is unseen at the end."""
     attention, events = Attention(STARTED, ()), []
     for session, in_view in steps:
-        occasions = attention.observe(Report(sessions=(session,)), frozenset(["%1"] * in_view))
-        events += [occasion.event for occasion in occasions]
+        notifications = attention.observe(Report(sessions=(session,)), frozenset(["%1"] * in_view))
+        events += [notification.event for notification in notifications]
     return events, with_unseen([session], attention.unseen_panes)[0].unseen
 
 

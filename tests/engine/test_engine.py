@@ -6,15 +6,15 @@ from ccmux.config import Settings
 from ccmux.render.theme import Theme
 from ccmux.render.title import title
 from ccmux.sources.registry import SOURCES
-from ccmux.tmux import snapshot
 from ccmux.tmux.server import Server
+from ccmux.tmux.snapshot import take_snapshot
 from tests.support.looks import look
 from tests.support.memo import Memo, MemoSource
 from tests.support.world import ROOT
 
 
 def sessions(world, *sources):
-    return look(sources, snapshot.take(Server(world.socket)).panes)
+    return look(sources, take_snapshot(Server(world.socket)).panes)
 
 
 def test_labels_are_numbered_across_programs_and_titles_name_them(tmux):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from ccmux.model.screen import InputBox
 from ccmux.render.pastes import holds, typed_after
-from ccmux.screen import InputBox
 
 
 @pytest.mark.parametrize(

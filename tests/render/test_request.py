@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ccmux.config import Settings
+from ccmux.model.screen import Choice, Dialog, DialogKind
 from ccmux.render.request import lay_out
-from ccmux.render.text import clean_lines, width_of
 from ccmux.render.theme import Theme
-from ccmux.screen import Choice, Dialog, DialogKind
+from ccmux.text import clean_lines, width_of
 
 CHOICES = (Choice("1", "Yes"), Choice("2", "Yes, and always allow " + "/long/path" * 9), Choice("3", "No"))
 

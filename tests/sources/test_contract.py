@@ -5,16 +5,16 @@ from functools import partial
 import pytest
 
 from ccmux.errors import CcmuxError
-from ccmux.finding import Level
-from ccmux.model import as_json
-from ccmux.sources.base import Facilities, Situation
+from ccmux.model.finding import Level
+from ccmux.model.session import as_json
+from ccmux.sources.base import Inputs, Services
 from ccmux.sources.claude.source import ClaudeSource
 from ccmux.sources.codex.source import CodexSource
 from ccmux.sources.registry import CODEX, PROGRAMS
 from ccmux.system.loop import Loop
-from ccmux.system.watcher import Watcher
-from ccmux.tmux import snapshot
+from ccmux.system.watch.watcher import Watcher
 from ccmux.tmux.server import Server
+from ccmux.tmux.snapshot import take_snapshot
 from tests.support.codex import Codex
 from tests.support.looks import settled
 from tests.support.memo import Memo, MemoSource
@@ -36,7 +36,7 @@ class Bench:
     def __init__(self, world, program):
         self.world, self.program, self.loop = world, program, Loop()
         self.watcher = Watcher(self.loop)
-        self.source = STAND_INS[program][0](Facilities(self.loop, self.watcher))
+        self.source = STAND_INS[program][0](Services(self.loop, self.watcher))
 
     def start(self, project="shop"):
         agent = STAND_INS[self.program][1](self.world, project)
@@ -44,8 +44,8 @@ class Bench:
         return agent
 
     def tell(self):
-        panes = snapshot.take(Server(self.world.socket)).panes
-        self.source.tell(Situation(panes={pane.id: pane for pane in panes}))
+        panes = take_snapshot(Server(self.world.socket)).panes
+        self.source.tell(Inputs(panes={pane.id: pane for pane in panes}))
 
     def reports(self, *states):
         """With nothing but events to go by, and the titles that tmux's hooks would bring."""

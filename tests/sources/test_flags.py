@@ -9,7 +9,7 @@ from ccmux.sources.claude.formats import kept_flags as claude
 from ccmux.sources.codex.formats import commandline as codex_words
 from ccmux.sources.codex.formats import kept_flags as codex
 from ccmux.sources.codex.reopening import key_variables
-from ccmux.sources.flags import kept_flags
+from ccmux.sources.common.flags import kept_flags
 
 
 def kept(line):
@@ -74,7 +74,7 @@ def test_an_allowing_rule_with_a_secret_is_not_kept(words):
 
 def test_a_flags_value_is_no_prompt():
     assert not codex_words.read_arguments(["codex", "--local-provider", "ollama", "-i", "a", "b"]).has_prompt
-    assert codex_words.read_arguments(["codex", "app-server", "--listen"]).is_chore
+    assert codex_words.read_arguments(["codex", "app-server", "--listen"]).is_utility
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from ccmux.config import Settings
 from ccmux.engine.engine import Engine
-from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS, Facilities, Situation
+from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS, Inputs, Services
 from ccmux.sources.registry import SOURCES
 
 
@@ -14,8 +14,8 @@ def settled(stepper):
 
 
 def look(sources=SOURCES, panes=(), with_finished_jobs=False, **settings):
-    engine = Engine(sources, Facilities())
+    engine = Engine(sources, Services())
     panes = {pane.id: pane for pane in panes}
     jobs = ALL_FINISHED_JOBS if with_finished_jobs else NO_FINISHED_JOBS
-    engine.tell(Situation(settings=Settings(**settings), panes=panes, finished_jobs=jobs))
+    engine.tell(Inputs(settings=Settings(**settings), panes=panes, finished_jobs=jobs))
     return settled(engine).sessions

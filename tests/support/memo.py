@@ -8,12 +8,12 @@ import time
 from pathlib import Path
 
 from ccmux.errors import CcmuxError
-from ccmux.finding import ok
-from ccmux.model import Session, State
-from ccmux.program import Program
-from ccmux.sources.base import Diagnosis, Report, Situation
+from ccmux.model.finding import ok
+from ccmux.model.program import Program
+from ccmux.model.session import Session, State
+from ccmux.model.timeline import Lane, Stretch, Timeline
+from ccmux.sources.base import Diagnosis, Inputs, Report
 from ccmux.system.processes import ExitWatch, ProcessTable
-from ccmux.timeline import Lane, Stretch, Timeline
 
 MEMO = Program(name="memo", full_name="Memo", command_pattern="^memo", title_pattern="^memo")
 
@@ -69,14 +69,14 @@ class _Reading:
 class MemoSource:
     program = MEMO
 
-    def __init__(self, facilities):
+    def __init__(self, services):
         self._folder = Path.home() / ".memo"
-        self._situation, self._report, self._is_stale = Situation(), Report(), True
-        self._watch = facilities.watcher.directory(str(self._folder), lambda _: self.verify())
-        self._exits = ExitWatch(facilities.loop, self.verify)
+        self._inputs, self._report, self._is_stale = Inputs(), Report(), True
+        self._watch = services.watcher.directory(str(self._folder), lambda _: self.verify())
+        self._exits = ExitWatch(services.loop, self.verify)
 
-    def tell(self, situation):
-        self._situation, self._is_stale = situation, True
+    def tell(self, inputs):
+        self._inputs, self._is_stale = inputs, True
 
     def verify(self):
         self._is_stale = True
@@ -111,7 +111,7 @@ class MemoSource:
     def inspect(self, transcript):
         changes, name = _changes(transcript), Path(transcript).name
         at, state, pid, cwd = changes[-1]
-        panes = tuple(pane.id for pane in self._situation.panes.values() if pane.pid == pid)
+        panes = tuple(pane.id for pane in self._inputs.panes.values() if pane.pid == pid)
         place = {"pid": pid, "cwd": cwd, "panes": panes, "pane": panes[0] if panes else None}
         times = {"since": at, "active": at, "started": changes[0][0]}
         return Session(
@@ -133,7 +133,7 @@ class MemoSource:
     def was_quit(self, conversation, pane):
         return False
 
-    def sayings(self, transcript, offset=0):
+    def messages(self, transcript, offset=0):
         return iter(())
 
     def timeline(self, transcript, *, growing=False):

@@ -3,9 +3,9 @@
 import json
 from datetime import UTC, datetime
 
-from ccmux.screen import Screen
-from ccmux.sources.claude.formats.parser import TranscriptParser
-from ccmux.sources.claude.formats.tracker import Tracker
+from ccmux.model.screen import Screen
+from ccmux.sources.claude.formats.transcript.parser import TranscriptParser
+from ccmux.sources.claude.formats.transcript.tracker import Tracker
 from tests.support.world import ROOT
 
 FIXTURES = ROOT / "fixtures"

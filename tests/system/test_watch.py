@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from ccmux.system.loop import Loop
-from ccmux.system.watcher import Watcher
+from ccmux.system.watch.watcher import Watcher
 from tests.support.world import until
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from ccmux.config import Settings
-from ccmux.tmux import formats, panes, snapshot
+from ccmux.surfaces import formats, panes
 from ccmux.tmux.server import Server
+from ccmux.tmux.snapshot import SNAPSHOT_COMMANDS, take_snapshot
 from tests.support.everything import everything
 from tests.support.records import FIXTURES
 from tests.support.terminal import Terminal
@@ -100,13 +101,13 @@ def test_a_theme_that_loads_between_reading_and_writing_is_kept(tmux):
 @pytest.mark.parametrize("kept", [3, 20, -4])
 def test_a_listing_that_tmux_cut_short_loses_no_pane(tmux, monkeypatch, kept):
     server, pane = Server(tmux.socket), tmux.new_pane()
-    before, lines = snapshot.take(server), server.run(*snapshot.COMMANDS)
+    before, lines = take_snapshot(server), server.run(*SNAPSHOT_COMMANDS)
     cut = [
         line[: len("pane\t") + kept if kept > 0 else kept] if f"\t{pane}\t" in line else line
         for line in lines
     ]
     monkeypatch.setattr(server, "run", lambda *_, **__: cut)
-    seen = snapshot.take(server, before)
+    seen = take_snapshot(server, before)
     assert (seen.is_whole, seen.views[pane]) == (False, before.views[pane])
 
 

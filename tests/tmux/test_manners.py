@@ -2,7 +2,7 @@
 
 import pytest
 
-from ccmux.tmux import panes
+from ccmux.surfaces import panes
 from ccmux.tmux.server import Server
 from tests.support.everything import everything
 from tests.support.terminal import Terminal

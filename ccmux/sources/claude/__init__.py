@@ -1,1 +1,1 @@
-"""Everything about Claude Code."""
+"""Claude Code: its live sessions, its stored conversations and its screen."""

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ccmux.finding import Finding, note, ok, problem
-from ccmux.model import Pane, State
-from ccmux.render.text import count
+from ccmux.model.finding import Finding, note, ok, problem
+from ccmux.model.screen import Pane
+from ccmux.model.session import State
 from ccmux.sources.base import Diagnosis
-from ccmux.sources.claude.config_dir import ConfigDir
+from ccmux.sources.claude.find.config_dir import ConfigDir
+from ccmux.sources.claude.find.processes import ClaudeProcess
+from ccmux.sources.claude.follow.reader import SessionReader
 from ccmux.sources.claude.formats import titles
 from ccmux.sources.claude.formats.commandline import is_script
 from ccmux.sources.claude.formats.state import KNOWN_STATUSES
-from ccmux.sources.claude.formats.tracker import Turn
+from ccmux.sources.claude.formats.transcript.tracker import Turn
 from ccmux.sources.claude.formats.versions import NEWEST_KNOWN, release
-from ccmux.sources.claude.processes import ClaudeProcess
-from ccmux.sources.claude.reader import SessionReader
 from ccmux.system.processes import is_shell
+from ccmux.text import count
 
 _REPORT = "upgrade ccmux; if that does not help, report it with this output"
 

@@ -9,14 +9,14 @@ from typing import Any
 
 from msgspec.json import Decoder
 
-from ccmux.model import Session
-from ccmux.screen import PLAN, OpenCall
+from ccmux.model.screen import PLAN, OpenCall
+from ccmux.model.session import Session
+from ccmux.model.times import earliest, is_before
 from ccmux.sources.claude.formats import paths
-from ccmux.sources.claude.formats.records import Block, Record
-from ccmux.sources.decoding import decode, decode_exactly, seconds
+from ccmux.sources.claude.formats.transcript.records import Block, Record
+from ccmux.sources.common.decoding import decode, decode_exactly, seconds
 from ccmux.system.files import read_small
 from ccmux.system.tail import Rewritten, Tail
-from ccmux.times import earliest, is_before
 
 _RECORD, _INPUT = Decoder(Record), Decoder(dict[str, Any])
 _FIRST_READ = 256 << 10

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ccmux.program import Program
-from ccmux.screen import Dialog, OpenCall, Screen
+from ccmux.model.program import Program
+from ccmux.model.screen import Dialog, OpenCall, Screen
 from ccmux.sources.claude.formats import screen
 
 

@@ -8,21 +8,21 @@ from msgspec import Struct
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
-from ccmux.model import Kind, Session
-from ccmux.reopening import Reopening
+from ccmux.model.restore import Reopening
+from ccmux.model.session import Kind, Session
+from ccmux.model.times import is_since
+from ccmux.sources.claude.find.processes import ClaudeProcess
 from ccmux.sources.claude.formats import paths
 from ccmux.sources.claude.formats.commandline import flag_values, own_words, program_word
 from ccmux.sources.claude.formats.kept_flags import BYPASS, FLAGS, in_mode, skips_permissions, stricter
-from ccmux.sources.claude.formats.parser import TranscriptParser
 from ccmux.sources.claude.formats.screen import is_exit
-from ccmux.sources.claude.formats.tracker import Tracker, Turn
-from ccmux.sources.claude.processes import ClaudeProcess
+from ccmux.sources.claude.formats.transcript.parser import TranscriptParser
+from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
 from ccmux.sources.claude.program import CLAUDE
-from ccmux.sources.decoding import decode_exactly, seconds
-from ccmux.sources.flags import word
-from ccmux.sources.launch import with_launch
+from ccmux.sources.common.decoding import decode_exactly, seconds
+from ccmux.sources.common.flags import word
+from ccmux.sources.common.launch import with_launch
 from ccmux.system.tail import lines_back
-from ccmux.times import is_since
 
 
 class _Mode(Struct, rename="camel"):

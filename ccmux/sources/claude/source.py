@@ -8,21 +8,21 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 
-from ccmux.model import Kind, Session, State
-from ccmux.reopening import Reopening
-from ccmux.screen import OpenCall
-from ccmux.sources.base import Backlog, Diagnosis, Facilities, Report, Situation, TimelineReading
-from ccmux.sources.claude.config_dir import ConfigDir
-from ccmux.sources.claude.discovery import Discovery
-from ccmux.sources.claude.exits import ExitLog
+from ccmux.model.messages import Message
+from ccmux.model.restore import Reopening
+from ccmux.model.screen import OpenCall
+from ccmux.model.session import Kind, Session, State
+from ccmux.sources.base import Backlog, Diagnosis, Inputs, Report, Services, TimelineReading
+from ccmux.sources.claude.find.claims import ExitLog
+from ccmux.sources.claude.find.config_dir import ConfigDir
+from ccmux.sources.claude.find.discovery import Discovery
+from ccmux.sources.claude.find.listing import Listing
+from ccmux.sources.claude.find.processes import ProcessScan
 from ccmux.sources.claude.formats import paths
-from ccmux.sources.claude.listing import Listing
-from ccmux.sources.claude.processes import ProcessScan
 from ccmux.sources.claude.program import CLAUDE
-from ccmux.sources.claude.readers import SessionReaders
-from ccmux.sources.claude.relayed import Relays
 from ccmux.sources.claude.reopening import as_it_ended, reopening, was_quit
-from ccmux.speech import Saying
+from ccmux.sources.common.containers import Relays
+from ccmux.sources.common.followers import SessionReaders
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import ExitWatch, ProcessTable
 
@@ -33,14 +33,14 @@ _USUAL_CONFIG_DIR = "~/.claude"
 class ClaudeSource:
     program = CLAUDE
 
-    def __init__(self, facilities: Facilities, table: ProcessTable | None = None) -> None:
-        loop, self._watcher = facilities.loop, facilities.watcher
+    def __init__(self, services: Services, table: ProcessTable | None = None) -> None:
+        loop, self._watcher = services.loop, services.watcher
         self._follows_changes = loop is not None
-        self._situation = Situation()
+        self._inputs = Inputs()
         self._processes = ProcessScan(table or ProcessTable(), self._config_dir_at)
         self._discoveries: dict[str, Discovery] = {}  # by config directory
-        self._readers = SessionReaders(facilities)
-        self._relays = Relays(facilities.read_clients)
+        self._readers = SessionReaders(services)
+        self._relays = Relays(services.read_clients)
         self._exits = ExitLog()
         self._title_times: dict[str, float] = {}  # by pane: when its title was last seen to change
         self._followed: set[str | None] = set()  # the transcripts of sessions that have a process
@@ -52,14 +52,14 @@ class ClaudeSource:
         self._process_check = Alarm(loop, self._check_processes)
         self._expiry = Alarm(loop, self.files_changed)
 
-    def tell(self, situation: Situation) -> None:
-        before, self._situation = self._situation, situation
-        if situation.settings != before.settings:
+    def tell(self, inputs: Inputs) -> None:
+        before, self._inputs = self._inputs, inputs
+        if inputs.settings != before.settings:
             self.verify()
-        if situation.panes != before.panes:
+        if inputs.panes != before.panes:
             self._must_scan = True
             self._note_title_changes(before)
-        if self._exits.learn(situation.exits) or situation.finished_jobs != before.finished_jobs:
+        if self._exits.learn(inputs.exits) or inputs.finished_jobs != before.finished_jobs:
             self._must_list = True
 
     def step(self) -> Report:
@@ -69,7 +69,7 @@ class ClaudeSource:
         was_listed = self._must_list
         if was_listed:
             self._list(now)
-        has_news = self._readers.step(now, self._situation)
+        has_news = self._readers.step(now, self._inputs)
         if was_listed or has_news or self._backlog is not self._report.backlog:
             self._process_check.set_on_beat(_PROCESS_CHECK_BEATS)
             if (report := self._make_report()) != self._report:
@@ -94,26 +94,26 @@ class ClaudeSource:
     def diagnose(self) -> Diagnosis:
         from ccmux.sources.claude.diagnosis import diagnose
 
-        panes, readers = self._situation.panes.values(), list(self._readers.by_key.values())
+        panes, readers = self._inputs.panes.values(), list(self._readers.by_key.values())
         return diagnose(panes, self._processes.in_panes, readers, self._config_dirs)
 
     def inspect(self, transcript: str) -> Session:
-        from ccmux.sources.claude.inspection import inspect
+        from ccmux.sources.claude.archive import inspect
 
         return inspect(transcript)
 
-    def sayings(self, transcript: str, offset: int = 0) -> Iterator[Saying]:
-        from ccmux.sources.claude.past import sayings
+    def messages(self, transcript: str, offset: int = 0) -> Iterator[Message]:
+        from ccmux.sources.claude.archive import messages
 
-        return sayings(transcript, offset)
+        return messages(transcript, offset)
 
     def glance(self, transcript: str) -> Session | None:
-        from ccmux.sources.claude.past import glance
+        from ccmux.sources.claude.archive import glance
 
         return glance(transcript)
 
     def searchable(self, line: bytes) -> list[str]:
-        from ccmux.sources.claude.past import searchable
+        from ccmux.sources.claude.archive import searchable
 
         return searchable(line)
 
@@ -142,7 +142,7 @@ class ClaudeSource:
 
     def reopening(self, session: Session) -> Reopening | None:
         reader = self._readers.by_key.get(session.key)
-        if session.internal.is_nested:  # the inner tmux has a record of its own
+        if session.is_nested:  # the inner tmux has a record of its own
             return None
         if session.pid and not (reader and reader.listing.claude):  # it has just ended
             return None
@@ -186,8 +186,8 @@ class ClaudeSource:
             self._discoveries[path] = Discovery(config_dir, self._processes, self._exits)
         return self._discoveries[path].config_dir
 
-    def _note_title_changes(self, before: Situation) -> None:
-        panes = self._situation.panes
+    def _note_title_changes(self, before: Inputs) -> None:
+        panes = self._inputs.panes
         self._title_times = {key: at for key, at in self._title_times.items() if key in panes}
         for key in panes.keys() & before.panes.keys():
             if panes[key].title != before.panes[key].title:
@@ -197,12 +197,12 @@ class ClaudeSource:
         named = (
             os.environ.get("CLAUDE_CONFIG_DIR"),
             _USUAL_CONFIG_DIR,
-            *self._situation.settings.config_dirs,
+            *self._inputs.settings.config_dirs,
         )
         wanted = {_resolved(path) for path in named if path}
         for path in wanted:
             self._config_dir_at(path)
-        self._processes.scan(self._situation.panes, self._config_dirs, has_new=self._has_new_process)
+        self._processes.scan(self._inputs.panes, self._config_dirs, has_new=self._has_new_process)
         wanted |= {claude.config_dir for claude in self._processes.in_panes.values() if claude.config_dir}
         for path in self._discoveries.keys() - wanted:
             self._discoveries.pop(path).config_dir.close()
@@ -212,11 +212,11 @@ class ClaudeSource:
         self._must_list = False
         listings: dict[str, Listing] = {}
         for discovery in list(self._discoveries.values()):
-            for listing in discovery.sessions(self._situation, self._title_times, now):
+            for listing in discovery.sessions(self._inputs, self._title_times, now):
                 listings.setdefault(listing.key, listing)
             if discovery.expires_at:
                 self._expiry.set(discovery.expires_at - now + 0.05)
-        free = [pane for key, pane in self._situation.panes.items() if key not in self._processes.in_panes]
+        free = [pane for key, pane in self._inputs.panes.items() if key not in self._processes.in_panes]
         listings = self._relays.place(listings, free)
         ends = (item for discovery in self._discoveries.values() for item in discovery.jobs.finished.items())
         self._finished_jobs = {f"job:{job_id}": state for job_id, state in ends}
@@ -247,7 +247,7 @@ class ClaudeSource:
             for one in self._report.sessions
             if one.pid and one.state not in (State.IDLE, State.UNKNOWN)
         }
-        current = {pane.id for pane in self._situation.panes.values() if pane.is_current}
+        current = {pane.id for pane in self._inputs.panes.values() if pane.is_current}
         pids |= {one.process.pid for key, one in scan.in_panes.items() if key in current}
         if scan.has_gone(uncovered) or scan.has_changed(pids):
             self._must_scan = True

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ccmux.errors import CcmuxError
+from ccmux.model.timeline import Timeline
+from ccmux.sources.claude.follow.subagents import SubagentFolders
 from ccmux.sources.claude.formats.lanes import LaneRecorder, assemble
 from ccmux.sources.claude.formats.versions import OWN_FOLDER_SINCE, release
-from ccmux.sources.claude.subagents import SubagentFolders
 from ccmux.sources.claude.wholefile import WholeFile
-from ccmux.system.watcher import Watcher
-from ccmux.timeline import Timeline
+from ccmux.system.watch.watcher import Watcher
 
 
 class TimelineReader:

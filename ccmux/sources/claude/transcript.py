@@ -9,12 +9,12 @@ import math
 import os
 from contextlib import suppress
 
-from ccmux.sources.claude.formats import events as ev
-from ccmux.sources.claude.formats.opening import Opening, read_opening
-from ccmux.sources.claude.formats.parser import TranscriptParser
-from ccmux.sources.claude.formats.tracker import Tracker
+from ccmux.model.times import earliest, is_before, is_since
+from ccmux.sources.claude.formats.transcript import events as ev
+from ccmux.sources.claude.formats.transcript.opening import Opening, read_opening
+from ccmux.sources.claude.formats.transcript.parser import TranscriptParser
+from ccmux.sources.claude.formats.transcript.tracker import Tracker
 from ccmux.system.tail import Rewritten, Tail, lines_before
-from ccmux.times import earliest, is_before, is_since
 
 FIRST_READ = 256 << 10
 _GROWTH = 8

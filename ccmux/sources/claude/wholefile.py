@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 
 from ccmux.errors import CcmuxError
 from ccmux.sources.claude.formats import paths
-from ccmux.sources.claude.formats.events import Event
-from ccmux.sources.claude.formats.opening import Opening, read_opening
-from ccmux.sources.claude.formats.parser import TranscriptParser
+from ccmux.sources.claude.formats.transcript.events import Event
+from ccmux.sources.claude.formats.transcript.opening import Opening, read_opening
+from ccmux.sources.claude.formats.transcript.parser import TranscriptParser
 from ccmux.system.files import read_small
 from ccmux.system.tail import Rewritten, Tail
 

@@ -1,1 +1,1 @@
-"""Private. Everything about the Codex CLI."""
+"""The Codex CLI: its live sessions, its stored threads and its screen."""

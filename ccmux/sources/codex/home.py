@@ -9,11 +9,11 @@ from os.path import join
 
 from ccmux.sources.codex.formats.records import NAME, OWNER
 from ccmux.sources.codex.rollout import thread_id
-from ccmux.sources.decoding import decode
+from ccmux.sources.common.decoding import decode
 from ccmux.system.files import modified, read_small
 from ccmux.system.tail import Rewritten, Tail
-from ccmux.system.watch import Watch
-from ccmux.system.watcher import Watcher
+from ccmux.system.watch.request import Watch
+from ccmux.system.watch.watcher import Watcher
 
 
 class Home:

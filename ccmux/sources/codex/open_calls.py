@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
-from ccmux.screen import PLAN, OpenCall
+from ccmux.model.screen import PLAN, OpenCall
 from ccmux.sources.codex.formats import calls
 from ccmux.sources.codex.formats.approvals import SCRIPT
 from ccmux.sources.codex.formats.records import TEXT, Payload, records
@@ -17,7 +17,7 @@ from ccmux.sources.codex.formats.scripts import literal_calls
 from ccmux.sources.codex.formats.state import thread_label
 from ccmux.sources.codex.formats.thread import Turn
 from ccmux.sources.codex.rollout import END, Rollout
-from ccmux.sources.decoding import decode
+from ccmux.sources.common.decoding import decode
 from ccmux.system.tail import Rewritten, Tail
 
 _ARGUMENTS = Decoder(dict[str, Any])

@@ -11,7 +11,7 @@ from ccmux.system.processes import Process, ProcessTable, exact_start, open_file
 _MOST_VISITED = 50
 
 
-class Host(NamedTuple):
+class Worker(NamedTuple):
     process: Process
     started: float
     threads: dict[str, str | None]  # by id, its rollout; it has none before its first prompt
@@ -20,16 +20,16 @@ class Host(NamedTuple):
 class Viewer(NamedTuple):
     """The Codex in a pane. It hosts its own threads, or else shows the daemon's."""
 
-    host: Host
+    worker: Worker
     invocation: Invocation
     home: str
     cwd: str | None
 
 
-def host_of(process: Process) -> Host:
+def worker_of(process: Process) -> Worker:
     files = sorted(open_files(process.pid), key=lambda path: path.endswith(".jsonl"))
     threads = {key: path if path.endswith(".jsonl") else None for path in files if (key := thread_id(path))}
-    return Host(process, exact_start(process), threads)
+    return Worker(process, exact_start(process), threads)
 
 
 def search(table: ProcessTable, root: int) -> tuple[Viewer | None, bool]:
@@ -45,7 +45,7 @@ def search(table: ProcessTable, root: int) -> tuple[Viewer | None, bool]:
             children = table.children(process.pid)
             is_starting |= is_launcher(process.argv) and not children
             queue += children
-        elif not read_arguments(process.argv).is_chore:
+        elif not read_arguments(process.argv).is_utility:
             found.append(process)
     best = min(found, key=lambda one: (one.stopped, -one.started), default=None)
     if best is None:
@@ -53,4 +53,4 @@ def search(table: ProcessTable, root: int) -> tuple[Viewer | None, bool]:
     variables, cwd = table.variables(best.pid, ("CODEX_HOME", "HOME")), table.cwd(best.pid)
     home = variables.get("CODEX_HOME") or os.path.join(variables.get("HOME") or "~", ".codex")
     home = os.path.realpath(os.path.join(cwd or "/", os.path.expanduser(home)))
-    return Viewer(host_of(best), read_arguments(best.argv), home, cwd), False
+    return Viewer(worker_of(best), read_arguments(best.argv), home, cwd), False

@@ -11,20 +11,20 @@ from msgspec import Struct
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
-from ccmux.model import Kind, Session
-from ccmux.program import Program
-from ccmux.reopening import Reopening, digest
+from ccmux.model.program import Program
+from ccmux.model.restore import Reopening, digest
+from ccmux.model.session import Kind, Session
+from ccmux.model.times import is_since
 from ccmux.sources.codex.formats.commandline import split_flags
 from ccmux.sources.codex.formats.kept_flags import FLAGS, Permissions, skips_permissions, with_permissions
 from ccmux.sources.codex.formats.matching import THREAD_ID
 from ccmux.sources.codex.formats.thread import Thread, Turn
 from ccmux.sources.codex.processes import Viewer
-from ccmux.sources.decoding import decode_exactly, seconds
-from ccmux.sources.launch import with_launch
+from ccmux.sources.common.decoding import decode_exactly, seconds
+from ccmux.sources.common.launch import with_launch
 from ccmux.system.files import read_small
 from ccmux.system.processes import Process, ProcessTable
 from ccmux.system.tail import lines_back
-from ccmux.times import is_since
 
 _NO_DAEMON = "--no-daemon"
 _KEY_VARIABLE = re.compile(r"""\b(?:env_key)\s*=\s*["']?([A-Za-z_]\w*)""")
@@ -86,11 +86,11 @@ def reopening(
     )
     if viewer is None:
         return plain
-    process = viewer.host.process
+    process = viewer.worker.process
     given, _ = split_flags(process.argv[1:])
     named = [value for flag, value in given if flag == "--remote-auth-token-env" and value]
     named += key_variables(viewer.home, process.argv)
-    worker = None if viewer.host.threads else daemon
+    worker = None if viewer.worker.threads else daemon
     whole = with_launch(plain, program, process, "".join(process.argv[:1]), given, FLAGS, named, worker)
     return whole and replace(whole, skips_permissions=skips_permissions(whole.flags))
 

@@ -7,24 +7,24 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from ccmux.finding import note, ok
-from ccmux.model import Session
-from ccmux.program import Program
-from ccmux.render.text import count
-from ccmux.render.unwrap import squeezed
-from ccmux.reopening import Reopening
-from ccmux.screen import PLAN, OpenCall
-from ccmux.sources.base import Backlog, Diagnosis, Facilities, Report, Situation, TimelineReading
-from ccmux.sources.codex import past
+from ccmux.model.finding import note, ok
+from ccmux.model.messages import Message
+from ccmux.model.program import Program
+from ccmux.model.restore import Reopening
+from ccmux.model.screen import PLAN, OpenCall
+from ccmux.model.session import Session
+from ccmux.sources.base import Backlog, Diagnosis, Inputs, Report, Services, TimelineReading
+from ccmux.sources.codex import archive
 from ccmux.sources.codex.home import Home, home_of, rollouts_in
-from ccmux.sources.codex.panes import Fleet, Sessions
-from ccmux.sources.codex.processes import host_of, search
+from ccmux.sources.codex.processes import search, worker_of
 from ccmux.sources.codex.reopening import apart_from, as_it_ended, reopening
 from ccmux.sources.codex.rollout import thread_id
+from ccmux.sources.codex.sessions import Fleet, Sessions
 from ccmux.sources.codex.threads import Threads
-from ccmux.speech import Saying
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import ExitWatch, ProcessTable
+from ccmux.text import count
+from ccmux.unwrap import squeezed
 
 _SOON = 0.25
 _PROCESS_CHECK_BEATS = 3  # Ctrl-Z and `fg` raise no event
@@ -33,24 +33,24 @@ _USUAL_HOME = "~/.codex"
 
 
 class CodexSource:
-    def __init__(self, facilities: Facilities, program: Program) -> None:
+    def __init__(self, services: Services, program: Program) -> None:
         self.program = program
-        self._watcher = facilities.watcher
-        self._read_screen = facilities.read_screen
+        self._watcher = services.watcher
+        self._read_screen = services.read_screen
         self._table = ProcessTable()
-        self._situation = Situation()
+        self._inputs = Inputs()
         self._fleet = Fleet()
-        self._threads = Threads(facilities.watcher)
-        self._sessions = Sessions(self._threads, facilities.read_screen)
+        self._threads = Threads(services.watcher)
+        self._sessions = Sessions(self._threads, services.read_screen)
         self._report = Report()
         self._must_scan = True
-        self._exit_watch = ExitWatch(facilities.loop, self._rescan)
-        self._soon = Alarm(facilities.loop, self._rescan)
-        self._process_check = Alarm(facilities.loop, self._check_processes)
+        self._exit_watch = ExitWatch(services.loop, self._rescan)
+        self._soon = Alarm(services.loop, self._rescan)
+        self._process_check = Alarm(services.loop, self._check_processes)
 
-    def tell(self, situation: Situation) -> None:
-        self._must_scan |= situation.panes != self._situation.panes
-        self._situation = situation
+    def tell(self, inputs: Inputs) -> None:
+        self._must_scan |= inputs.panes != self._inputs.panes
+        self._inputs = inputs
 
     def step(self) -> Report:
         was_scanned = self._must_scan
@@ -131,20 +131,20 @@ class CodexSource:
         return [path for key, path in every if key.startswith(id_start)]
 
     def inspect(self, transcript: str) -> Session:
-        return past.inspect(transcript)
+        return archive.inspect(transcript)
 
     def glance(self, transcript: str) -> Session | None:
-        session, home = past.glance(transcript), self._fleet.homes.get(home_of(transcript))
+        session, home = archive.glance(transcript), self._fleet.homes.get(home_of(transcript))
         return replace(session, name=home.names.get(session.id or "")) if session and home else session
 
     def searchable(self, line: bytes) -> list[str]:
-        return [one.text for one in past.sayings_in(line)]
+        return [one.text for one in archive.messages_in(line)]
 
-    def sayings(self, transcript: str, offset: int = 0) -> Iterator[Saying]:
-        return past.sayings(transcript, offset)
+    def messages(self, transcript: str, offset: int = 0) -> Iterator[Message]:
+        return archive.messages(transcript, offset)
 
     def timeline(self, transcript: str, *, growing: bool = False) -> TimelineReading:
-        return past.TimelineReader(transcript, growing=growing)
+        return archive.TimelineReader(transcript, growing=growing)
 
     def _rescan(self) -> None:
         self._must_scan = True
@@ -156,7 +156,7 @@ class CodexSource:
     def _scan(self) -> None:
         self._must_scan = False
         self._table.forget()
-        before, fleet = self._fleet, Fleet(panes=self._situation.panes, number=self._fleet.number + 1)
+        before, fleet = self._fleet, Fleet(panes=self._inputs.panes, number=self._fleet.number + 1)
         for key, pane in fleet.panes.items():
             is_unchanged = key in before.panes and before.panes[key].command == pane.command
             if key in before.viewers or not is_unchanged or self._may_run_codex(pane.command):
@@ -177,13 +177,13 @@ class CodexSource:
             fleet.last_prompts.update([home.last_prompt()])
             daemon = self._table.read(home.daemon_pid() or -1)
             if daemon and "app-server" in daemon.argv:
-                fleet.daemons[path] = host_of(daemon)
+                fleet.daemons[path] = worker_of(daemon)
         for home in before.homes.values():
             home.close()
-        hosts = [*fleet.daemons.values(), *(viewer.host for viewer in fleet.viewers.values())]
+        workers = [*fleet.daemons.values(), *(viewer.worker for viewer in fleet.viewers.values())]
         self._fleet = fleet
-        self._threads.follow(hosts)
-        self._exit_watch.follow({host.process.pid for host in hosts})
+        self._threads.follow(workers)
+        self._exit_watch.follow({worker.process.pid for worker in workers})
         if fleet.viewers:
             self._process_check.set_on_beat(_PROCESS_CHECK_BEATS)
 
@@ -192,7 +192,7 @@ class CodexSource:
 
     def _check_processes(self) -> None:
         viewers = self._fleet.viewers.values()
-        self._must_scan |= not all(self._table.has_same_status(one.host.process) for one in viewers)
+        self._must_scan |= not all(self._table.has_same_status(one.worker.process) for one in viewers)
         if viewers:
             self._process_check.set_on_beat(_PROCESS_CHECK_BEATS)
 

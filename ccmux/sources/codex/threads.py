@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 
 from ccmux.sources.codex.formats.thread import Thread
-from ccmux.sources.codex.processes import Host
+from ccmux.sources.codex.processes import Worker
 from ccmux.sources.codex.rollout import Rollout
-from ccmux.system.watch import Watch
-from ccmux.system.watcher import Watcher
+from ccmux.system.watch.request import Watch
+from ccmux.system.watch.watcher import Watcher
 
 
 class Threads:
@@ -19,8 +19,8 @@ class Threads:
     def is_behind(self) -> bool:
         return any(rollout.is_stale for rollout in self.rollouts.values())
 
-    def follow(self, hosts: Iterable[Host]) -> None:
-        paths = {key: path for host in hosts for key, path in host.threads.items() if path}
+    def follow(self, workers: Iterable[Worker]) -> None:
+        paths = {key: path for worker in workers for key, path in worker.threads.items() if path}
         for key in self.rollouts.keys() - paths.keys():
             del self.rollouts[key]
             self._watches.pop(key).close()
@@ -34,9 +34,9 @@ class Threads:
             rollout.read()
         return bool(stale)
 
-    def families(self, host: Host) -> dict[str, dict[str, Thread]]:
+    def families(self, worker: Worker) -> dict[str, dict[str, Thread]]:
         """Each of a host's main threads, with its subagents at any depth."""
-        return families({key: self.rollouts[key].thread for key in host.threads if key in self.rollouts})
+        return families({key: self.rollouts[key].thread for key in worker.threads if key in self.rollouts})
 
     def in_reach(self, key: str | None) -> list[Rollout]:
         """Those whose dialogs can open in that thread's pane: with its side chats, and all their agents."""

@@ -1,1 +1,1 @@
-"""Private. The sessions of the hosts in @ccmux-hosts, as their own ccmux reports them."""
+"""The sessions of the hosts in @ccmux-hosts, as their own ccmux reports them."""

@@ -8,12 +8,13 @@ from contextlib import suppress
 
 from msgspec.json import Decoder, encode
 
-from ccmux.link import HEARTBEAT, Listing, Marking
-from ccmux.sources.decoding import decode_exactly
+from ccmux.model.wire import HEARTBEAT, VERSION, Entry, TokenRequest, Update
+from ccmux.sources.common.decoding import decode, decode_exactly
 from ccmux.system import ssh
 from ccmux.system.loop import Loop
 
-_LISTING = Decoder(Listing)
+_UPDATE, _ENTRY = Decoder(Update), Decoder(Entry)
+_MOST_SESSIONS = 500
 _SILENCE = 4 * HEARTBEAT
 _BACK_OFF = 1.1  # so that the wait for a host that is back is a tenth of the time that it was away
 _LONGEST_PAUSE = 30.0
@@ -25,7 +26,7 @@ _MOST_BYTES = 64 << 20  # within one _SILENCE
 class Connection:
     def __init__(self, host: str, loop: Loop | None) -> None:
         self.host = host
-        self.listing: Listing | None = None  # the last, even when the link is down
+        self.entries: tuple[Entry, ...] | None = None  # the last, even when the link is down
         self.failure: tuple[str, str] | None = None
         self.clock_offset = 0.0  # to add to the host's times
         self.is_up = False
@@ -66,13 +67,13 @@ class Connection:
             self._fail(("it sends more than ccmux takes", "see what its start-up files print"))
         elif not data:
             self._fail()
-        elif listing := next(filter(None, (decode_exactly(_LISTING, line) for line in lines[:-4:-1])), None):
-            self._adopt(listing)
+        elif update := next(filter(None, (decode_exactly(_UPDATE, line) for line in lines[:-4:-1])), None):
+            self._adopt(update)
 
-    def mark(self, terminal: str, token: str) -> None:
+    def request_token(self, terminal: str, token: str) -> None:
         if self._process and self._process.stdin:
             with suppress(OSError):
-                os.write(self._process.stdin.fileno(), encode(Marking(terminal, token)) + b"\n")
+                os.write(self._process.stdin.fileno(), encode(TokenRequest(terminal, token)) + b"\n")
 
     def close(self) -> None:
         if self._process is None:
@@ -83,11 +84,15 @@ class Connection:
             os.killpg(process.pid, signal.SIGKILL)  # with its jump host's ssh
         self._process, self.is_up = None, False
 
-    def _adopt(self, listing: Listing) -> None:
-        offset = time.time() - listing.now
-        if not self.is_up and abs(offset - self.clock_offset) > 2:  # less is only the way here
+    def _adopt(self, update: Update) -> None:
+        if update.ccmux_link != VERSION:
+            self._fail(("its ccmux speaks another version of the link", "upgrade ccmux on both ends"))
+            return
+        offset = time.time() - update.now
+        if not self.is_up and abs(offset - self.clock_offset) > 2:  # a smaller difference is network delay
             self.clock_offset = offset
-        self.listing, self.is_up, self.failure = listing, True, None
+        self.entries = tuple(filter(None, (decode(_ENTRY, raw) for raw in update.sessions[:_MOST_SESSIONS])))
+        self.is_up, self.failure = True, None
         self.due, self._pause = time.monotonic() + _SILENCE, 1.0
 
     def _start(self) -> None:

@@ -4,59 +4,51 @@ import hashlib
 import select
 import time
 from collections.abc import Iterator
-from typing import TypeVar
 
 from msgspec.structs import replace
 
-from ccmux.finding import Finding, ok, problem
-from ccmux.link import TOKEN_START, FarSession
-from ccmux.model import Agent, Internal, Kind, Session, State, Tool
-from ccmux.render.text import count
-from ccmux.sources.base import Backlog, Diagnosis, Facilities, Report, Situation
+from ccmux.model.finding import Finding, ok, problem
+from ccmux.model.session import Kind, Session, State, with_times, without_activity
+from ccmux.model.wire import TOKEN_START, Entry, session_of
+from ccmux.sources.base import Backlog, Diagnosis, Inputs, Report, Services
 from ccmux.sources.ssh.connection import Connection
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import is_shell
+from ccmux.text import count
 
-Work = TypeVar("Work", Agent, Tool)
 _FIRST_LIST = 4.0  # the longest that a command waits for a host
-_MOST_SESSIONS = 500
 _MOST_WORK = 200  # agents or tools of one session
-_MARKINGS = (
-    0,
-    1,
-    2,
-    4,
-    8,
-    16,
-)  # the pause before each. A terminal may be another machine's, and never answer
+_MOST_TERMINALS = 8
+# Before each request for a token. A terminal may be another machine's, and never answer.
+_PAUSES = (0, 1, 2, 4, 8, 16)
 _POP = 0.3  # until the host has put the pane's own title back
 
 
 class SshSource:
-    def __init__(self, facilities: Facilities) -> None:
-        self._facilities = facilities
-        self._situation = Situation()
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._inputs = Inputs()
         self._connections: dict[str, Connection] = {}
         self._panes: dict[str, str] = {}  # by token
         self._token_ages: dict[str, float] = {}  # by token: when it may first be used
-        self._markings: dict[str, tuple[int, float]] = {}  # by token: how many so far, and when the last was
-        self._wait_until = 0.0 if facilities.is_monitor else time.monotonic() + _FIRST_LIST
+        self._requests: dict[str, tuple[int, float]] = {}  # by token: how many so far, and when the last was
+        self._wait_until = 0.0 if services.is_monitor else time.monotonic() + _FIRST_LIST
         self._basis: object = None
         self._report = Report()
-        self._alarm = Alarm(facilities.loop, lambda: None)  # the loop's owner then takes a step
+        self._alarm = Alarm(services.loop, lambda: None)  # the loop's owner then takes a step
 
-    def tell(self, situation: Situation) -> None:
-        if _relays(situation) != _relays(self._situation):
-            self._markings = {}
-        self._situation, hosts = situation, situation.settings.hosts
+    def tell(self, inputs: Inputs) -> None:
+        if _relays(inputs) != _relays(self._inputs):
+            self._requests = {}
+        self._inputs, hosts = inputs, inputs.settings.hosts
         for host in self._connections.keys() - set(hosts):
             self._connections.pop(host).close()
         self._connections = {
-            one: self._connections.get(one) or Connection(one, self._facilities.loop) for one in hosts
+            one: self._connections.get(one) or Connection(one, self._services.loop) for one in hosts
         }
-        panes = (situation.panes[key] for key in _relays(situation))
+        panes = (inputs.panes[key] for key in _relays(inputs))
         self._panes = {pane.token.rpartition(" ")[2]: pane.id for pane in panes if pane.token}
-        usable_at = time.monotonic() + _POP * self._facilities.is_monitor
+        usable_at = time.monotonic() + _POP * self._services.is_monitor
         self._token_ages = {token: self._token_ages.get(token, usable_at) for token in self._panes}
 
     def step(self) -> Report:
@@ -67,16 +59,18 @@ class SshSource:
         now = time.monotonic()
         usable = {token: pane for token, pane in self._panes.items() if now >= self._token_ages[token]}
         basis = (
-            [(one.host, one.is_up, one.listing and one.listing.sessions) for one in connections],
+            [(one.host, one.is_up, one.entries) for one in connections],
             usable,
             is_waiting,
         )
         if basis != self._basis:
             self._basis = basis
-            sessions = tuple(_here(far, one, usable) for one in connections for far in _listed(one))
+            sessions = tuple(
+                _here(entry, link, usable) for link in connections for entry in link.entries or ()
+            )
             panes = frozenset(pane for session in sessions for pane in session.panes)
             self._report = Report(sessions=sessions, panes=panes, backlog=Backlog(is_waiting))
-        moments = [*(one.due for one in connections), *self._token_ages.values(), *self._mark_terminals(now)]
+        moments = [*(one.due for one in connections), *self._token_ages.values(), *self._request_tokens(now)]
         if later := [moment for moment in moments if moment > now]:
             self._alarm.set(min(later) - now + 0.01)
         return self._report
@@ -94,7 +88,7 @@ class SshSource:
         return Diagnosis(panes, [_finding(connection) for connection in self._connections.values()])
 
     def _wait_for_first_lists(self) -> bool:
-        pending = [one for one in self._connections.values() if not (one.listing or one.failure)]
+        pending = [one for one in self._connections.values() if one.entries is None and not one.failure]
         if not pending or time.monotonic() > self._wait_until:
             return False
         select.select([one.descriptors[0] for one in pending], [], [], 0.02)
@@ -102,27 +96,26 @@ class SshSource:
             connection.read()
         return True
 
-    def _mark_terminals(self, now: float) -> Iterator[float]:
-        """Sends the tokens that are due. A pane that has one is the acknowledgement. Yields when to go on."""
-        if not self._facilities.is_monitor:
+    def _request_tokens(self, now: float) -> Iterator[float]:
+        """Sends the requests that are due. A pane that has the token is the answer. Yields when to go on."""
+        if not self._services.is_monitor:
             return
         for connection in self._connections.values():
-            for terminal in {
-                one for far in _listed(connection) for one in far.terminals[:8] if connection.is_up
-            }:
+            entries = (connection.entries or ()) if connection.is_up else ()
+            for terminal in {terminal for entry in entries for terminal in entry.terminals[:_MOST_TERMINALS]}:
                 token = _token(connection.host, terminal)
-                sent, last = self._markings.get(token, (0, now))
-                if token in self._panes or sent == len(_MARKINGS):
+                sent, last = self._requests.get(token, (0, now))
+                if token in self._panes or sent == len(_PAUSES):
                     continue
-                if now >= last + _MARKINGS[sent]:
-                    connection.mark(terminal, token)
-                    self._markings[token] = sent + 1, now
+                if now >= last + _PAUSES[sent]:
+                    connection.request_token(terminal, token)
+                    self._requests[token] = sent + 1, now
                 yield now + 1
 
 
-def _relays(situation: Situation) -> dict[str, str]:
+def _relays(inputs: Inputs) -> dict[str, str]:
     """The command in each pane that could lead to a host."""
-    return {key: pane.command for key, pane in situation.panes.items() if not is_shell(pane.command)}
+    return {key: pane.command for key, pane in inputs.panes.items() if not is_shell(pane.command)}
 
 
 def _token(host: str, terminal: str) -> str:
@@ -130,23 +123,13 @@ def _token(host: str, terminal: str) -> str:
     return TOKEN_START + hashlib.sha256(f"{host} {terminal}".encode()).hexdigest()[:16]
 
 
-def _listed(connection: Connection) -> tuple[FarSession, ...]:
-    return connection.listing.sessions[:_MOST_SESSIONS] if connection.listing else ()
+def _here(entry: Entry, connection: Connection, panes_by_token: dict[str, str]) -> Session:
+    def time_here(moment: float) -> float | None:
+        moment += connection.clock_offset
+        return moment if 0 < moment < 1e11 else None
 
-
-def _here(far: FarSession, connection: Connection, panes_by_token: dict[str, str]) -> Session:
-    def time_here(moment: float | None) -> float | None:
-        return (
-            moment + connection.clock_offset
-            if moment and 0 < moment + connection.clock_offset < 1e11
-            else None
-        )
-
-    def work_here(work: tuple[Work, ...]) -> tuple[Work, ...]:
-        return tuple(replace(one, started=time_here(one.started)) for one in work[:_MOST_WORK])
-
-    session, inner, host = far.session, far.session.internal, connection.host
-    tokens = (_token(host, terminal) for terminal in far.terminals[:8])
+    session, host = session_of(entry), connection.host
+    tokens = (_token(host, terminal) for terminal in entry.terminals[:_MOST_TERMINALS])
     panes = tuple(panes_by_token[token] for token in tokens if token in panes_by_token)
     session = replace(
         session,
@@ -155,25 +138,17 @@ def _here(far: FarSession, connection: Connection, panes_by_token: dict[str, str
         kind=Kind.INTERACTIVE if session.kind is Kind.TITLE else session.kind,
         pane=panes[0] if panes else None,
         panes=panes,
-        unseen=False,
+        remote_pane=session.pane,
         context=session.context if session.context and 0 <= session.context.percent <= 100 else None,
-        since=time_here(session.since),
-        started=time_here(session.started),
-        active=time_here(session.active),
-        resumes=time_here(session.resumes),
-        agents=work_here(session.agents),
-        tools=work_here(session.tools),
-        background=work_here(session.background),
-        internal=replace(inner, event_at=time_here(inner.event_at), dialog_pane=None, far_pane=session.pane),
+        agents=session.agents[:_MOST_WORK],
+        tools=session.tools[:_MOST_WORK],
+        background=session.background[:_MOST_WORK],
     )
-    if connection.is_up:
-        return session
-    nothing = {"agents": (), "tools": (), "background": (), "reason": None, "error": None, "retries": None}
-    return replace(session, state=State.UNKNOWN, internal=Internal(is_named=inner.is_named), **nothing)
+    return with_times(session if connection.is_up else without_activity(session, State.UNKNOWN), time_here)
 
 
 def _finding(connection: Connection) -> Finding:
     if connection.is_up:
-        return ok(f"{connection.host}: {count(len(_listed(connection)), 'session')}")
+        return ok(f"{connection.host}: {count(len(connection.entries or ()), 'session')}")
     cause, remedy = connection.failure or ("it has not answered yet", "see what `ssh HOST true` says")
     return problem(f"{connection.host}: {cause}", remedy)

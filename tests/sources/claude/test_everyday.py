@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from ccmux.sources.claude.conversation import Conversation
-from ccmux.sources.claude.reader import SessionReader
+from ccmux.sources.claude.follow.conversation import Conversation
+from ccmux.sources.claude.follow.reader import SessionReader
 from ccmux.sources.claude.source import ClaudeSource
 from tests.support.looks import look
 from tests.support.records import notice_text

@@ -6,7 +6,8 @@ from functools import partial
 
 import pytest
 
-from ccmux.model import Pane, as_json
+from ccmux.model.screen import Pane
+from ccmux.model.session import as_json
 from ccmux.sources.claude.source import ClaudeSource
 from ccmux.system.processes import Process, ProcessTable
 from tests.support import looks

@@ -7,13 +7,13 @@ import psutil
 import pytest
 
 from ccmux.demo.scribe import Scribe
-from ccmux.model import Pane
-from ccmux.sources.base import Facilities, Situation
+from ccmux.model.screen import Pane
+from ccmux.sources.base import Inputs, Services
 from ccmux.sources.claude.formats import jobs
 from ccmux.sources.claude.source import ClaudeSource
-from ccmux.system import polling
 from ccmux.system.loop import Loop
-from ccmux.system.watcher import Watcher
+from ccmux.system.watch import polling
+from ccmux.system.watch.watcher import Watcher
 from tests.support.looks import look, settled
 from tests.support.world import until
 
@@ -70,10 +70,10 @@ def test_a_process_that_psutil_cannot_read_costs_nothing(world, monkeypatch, met
 def test_a_window_switch_walks_no_process_table(tmux, monkeypatch):
     tmux.claude(status="busy")
     pids = dict(line.split() for line in tmux.tmux("list-panes", "-aF", "#D #{pane_pid}").split("\n"))
-    source, walks = ClaudeSource(Facilities()), calls_of(monkeypatch, psutil, "pids")
+    source, walks = ClaudeSource(Services()), calls_of(monkeypatch, psutil, "pids")
     for current in ("%0", "%1", "%0"):
         panes = {key: Pane(id=key, pid=int(pid), is_current=key == current) for key, pid in pids.items()}
-        source.tell(Situation(panes=panes))
+        source.tell(Inputs(panes=panes))
         source.verify()
         assert settled(source).panes == {"%1"}
     assert len(walks) == 1
@@ -85,7 +85,7 @@ def test_finished_jobs_and_old_projects_are_seldom_looked_at_and_never_merged(wo
         (old := Scribe(world.config, f"/old/{number}")).prompt()
         os.utime(old.transcript, (1, 1))
     claude, loop = world.claude_outside(status="busy"), Loop()
-    source = ClaudeSource(Facilities(loop, Watcher(loop)))
+    source = ClaudeSource(Services(loop, Watcher(loop)))
     settled(source)
     looks, merged = calls_of(monkeypatch, polling, "_picture"), calls_of(monkeypatch, jobs, "_job")
     began = time.monotonic()

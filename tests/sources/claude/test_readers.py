@@ -1,25 +1,25 @@
 """How the sessions' readers take turns."""
 
-from ccmux.model import Pane
-from ccmux.sources.base import Facilities, Situation
-from ccmux.sources.claude import readers
+from ccmux.model.screen import Pane
+from ccmux.sources.base import Inputs, Services
 from ccmux.sources.claude.source import ClaudeSource
+from ccmux.sources.common import followers
 from ccmux.system.loop import Loop
-from ccmux.system.watcher import Watcher
+from ccmux.system.watch.watcher import Watcher
 from tests.support.looks import look, settled
 from tests.support.world import until
 
 
 def test_in_a_crowd_only_the_tools_of_hidden_panes_wait(tmux, monkeypatch):
-    monkeypatch.setattr(readers, "_CROWD", 0)
-    monkeypatch.setattr(readers, "_HIDDEN_PACE", 3600)
+    monkeypatch.setattr(followers, "_CROWD", 0)
+    monkeypatch.setattr(followers, "_HIDDEN_PACE", 3600)
     shown, hidden = claudes = [tmux.claude(name, status="busy") for name in ("shown", "hidden")]
     pids = {one.pane: int(tmux.format("#{pane_pid}", one.pane)) for one in claudes}
     loop = Loop()
     tmux.callback(loop.close)
-    source = ClaudeSource(Facilities(loop, Watcher(loop)))
+    source = ClaudeSource(Services(loop, Watcher(loop)))
     panes = {key: Pane(id=key, pid=pid, is_shown=key == shown.pane) for key, pid in pids.items()}
-    source.tell(Situation(panes=panes))
+    source.tell(Inputs(panes=panes))
     settled(source)
 
     def tools():

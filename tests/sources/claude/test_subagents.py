@@ -1,8 +1,8 @@
 import os
 
 from ccmux.demo.scribe import Scribe
-from ccmux.sources.claude.subagents import SubagentFolders
-from ccmux.system.watcher import Watcher
+from ccmux.sources.claude.follow.subagents import SubagentFolders
+from ccmux.system.watch.watcher import Watcher
 
 
 def test_a_retired_agent_is_not_read_again_until_it_writes(world):

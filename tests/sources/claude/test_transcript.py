@@ -5,13 +5,13 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ccmux.model.times import is_since
 from ccmux.sources.claude import transcript
 from ccmux.sources.claude.formats.activity import Family, open_calls
-from ccmux.sources.claude.formats.parser import TranscriptParser
-from ccmux.sources.claude.formats.tracker import Tracker
+from ccmux.sources.claude.formats.transcript.parser import TranscriptParser
+from ccmux.sources.claude.formats.transcript.tracker import Tracker
 from ccmux.sources.claude.transcript import TranscriptReader
 from ccmux.system import tail
-from ccmux.times import is_since
 from tests.support import records as r
 
 

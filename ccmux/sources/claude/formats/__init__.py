@@ -1,1 +1,1 @@
-"""Claude Code's formats and rules. Nothing here touches a file, a clock or tmux."""
+"""What Claude Code's files, arguments and screens mean. It does no I/O."""

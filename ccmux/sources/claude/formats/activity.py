@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from ccmux.model import Agent, Tool
+from ccmux.model.session import Agent, Tool
+from ccmux.model.times import is_before, is_since, latest, plus
 from ccmux.sources.claude.formats.sidecars import AgentMeta
-from ccmux.sources.claude.formats.tracker import Tracker, Turn
-from ccmux.sources.claude.formats.work import Launch
-from ccmux.times import is_before, is_since, latest, plus
+from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
+from ccmux.sources.claude.formats.transcript.work import Launch
 
 _UNKNOWN_TYPE = "agent"
 _FLUSH = 2.0  # an agent's last records reach its file this long after its end, at most

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ccmux.render.unwrap import can_wrap_into, squeezed
-from ccmux.screen import OpenCall
+from ccmux.model.screen import OpenCall
 from ccmux.sources.claude.formats.layout import as_typed
+from ccmux.unwrap import can_wrap_into, squeezed
 
 _NUMBER = re.compile(r" *\d+(?: |$)")
 _LINE_STOPS = re.compile(r"…\[\+\d+chars\]$")  # after 2,000 characters

@@ -7,8 +7,8 @@ from posixpath import basename
 from msgspec import Struct
 
 from ccmux.sources.claude.formats.settings import SETTINGS_FILE, SettingsFile
-from ccmux.sources.decoding import decode
-from ccmux.sources.flags import Given
+from ccmux.sources.common.decoding import decode
+from ccmux.sources.common.flags import Given
 
 _NAME = re.compile(r"claude(\.exe)?")
 _VERSION = re.compile(r"\d+\.\d+\.\d+")  # the native installer names the program after its version
@@ -16,12 +16,12 @@ _SCRIPT = re.compile(r"(^|/)claude$|/claude-code/cli[\w-]*\.[cm]?js$")
 _RUNTIMES = frozenset({"node", "nodejs", "bun"})
 _INTERPRETER = re.compile(r"(ba|da|z|k|fi)?sh|env|perl|[Pp]ython[\d.]*")
 _VIEWERS = frozenset({"attach", "agents"})
-_CHORES = frozenset(
+_UTILITIES = frozenset(
     {"auth", "bg-pty-host", "bg-spare", "config", "daemon", "doctor", "install", "kill", "logs", "mcp"}
     | {"plugin", "plugins", "respawn", "rm", "setup-token", "stop", "update", "upgrade"}
     | {"accept-program", "auto-mode", "gateway", "import", "purge", "ultrareview"}
 )
-_CHORE_FLAGS = frozenset(
+_UTILITY_FLAGS = frozenset(
     {"--bg", "--background", "--bg-pty-host", "--bg-spare", "--help", "-h", "--version", "-v"}
 )
 # As `claude --help` lists them on 2.1.358. A flag that is in neither set may or may not take a value.
@@ -29,7 +29,7 @@ _FLAGS_WITHOUT_VALUE = frozenset(
     {"--allow-dangerously-skip-permissions", "--bare", "--brief", "--chrome", "--continue", "-c", "--ide"}
     | {"--dangerously-skip-permissions", "--disable-slash-commands", "--fork-session", "--no-chrome"}
     | {"--no-session-persistence", "--print", "-p", "--restricted", "--safe-mode", "--strict-mcp-config"}
-    | {"--verbose", "--ax-screen-reader", "--exclude-dynamic-system-prompt-sections", *_CHORE_FLAGS}
+    | {"--verbose", "--ax-screen-reader", "--exclude-dynamic-system-prompt-sections", *_UTILITY_FLAGS}
 )
 _FLAGS_WITH_OPTIONAL_VALUE = frozenset(
     {"--resume", "-r", "--worktree", "-w", "--remote-control", "--from-pr", "--debug", "-d"}
@@ -46,7 +46,7 @@ _FLAGS_WITH_ONE_VALUE = frozenset(
 class Invocation(Struct, frozen=True):
     viewer: str | None = None  # "attach" or "agents": it shows a job that runs elsewhere
     target: str | None = None  # of `attach`: a job's id, or part of its name
-    chore: bool = False  # such as `claude update`, which is no session
+    is_utility: bool = False  # such as `claude update`, which is no session
     prints: bool = False
     has_prompt: bool = False
     model: str | None = None
@@ -108,9 +108,9 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
     return Invocation(
         viewer=command if command in _VIEWERS and not prints else None,
         target=target if command == "attach" else None,
-        chore=(command in _CHORES and not prints) or not _CHORE_FLAGS.isdisjoint(flags),
+        is_utility=(command in _UTILITIES and not prints) or not _UTILITY_FLAGS.isdisjoint(flags),
         prints=prints,
-        has_prompt=command is not None and (prints or command not in _VIEWERS | _CHORES),
+        has_prompt=command is not None and (prints or command not in _VIEWERS | _UTILITIES),
         model=flags.get("--model"),
         autocompact=flags.get("--autocompact"),
         settings=_settings(flags.get("--settings")),

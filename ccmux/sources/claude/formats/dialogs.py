@@ -6,10 +6,10 @@ from textwrap import dedent
 
 from msgspec.structs import replace
 
-from ccmux.render.unwrap import glue, indent_of, may_be_wrapped, prose
-from ccmux.screen import ESCAPE, PLAN, Choice, Dialog, DialogKind, OpenCall, Screen, Shortfall
+from ccmux.model.screen import ESCAPE, PLAN, Choice, Dialog, DialogKind, OpenCall, Screen, Shortfall
 from ccmux.sources.claude.formats.layout import CHOICE, Layout, find_layout
 from ccmux.sources.claude.formats.permissions import read_permission
+from ccmux.unwrap import glue, indent_of, may_be_wrapped, prose
 
 _PLACE = re.compile(r" {2,}(\d+) of \d+$")
 _PERMISSION = re.compile(r" *(Do you want to|Would you like to) ")

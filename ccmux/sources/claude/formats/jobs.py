@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
-from ccmux.model import State
+from ccmux.model.session import State
 from ccmux.sources.claude.formats import titles
-from ccmux.sources.claude.formats.calls import brief
 from ccmux.sources.claude.formats.commandline import Invocation
 from ccmux.sources.claude.formats.sidecars import Dispatch, InFlight, JobFile, Seed, SessionFile, Worker
-from ccmux.sources.decoding import decode, seconds
+from ccmux.sources.claude.formats.transcript.calls import brief
+from ccmux.sources.common.decoding import decode, seconds
 
 FINISHED = ("done", "failed", "stopped")
 

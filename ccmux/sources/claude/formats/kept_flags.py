@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec.json import Decoder
 
-from ccmux.sources.decoding import decode_exactly
-from ccmux.sources.flags import FlagRules, without, word
+from ccmux.sources.common.decoding import decode_exactly
+from ccmux.sources.common.flags import FlagRules, without, word
 
 _SKIP, _MAY_SKIP = "--dangerously-skip-permissions", "--allow-dangerously-skip-permissions"
 _MODE, BYPASS = "--permission-mode", "bypassPermissions"

@@ -5,13 +5,13 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from ccmux.model import Agent, family_order
-from ccmux.sources.claude.formats import events as ev
+from ccmux.model.session import Agent, family_order
+from ccmux.model.timeline import Call, Lane, Stretch, Timeline, merged
+from ccmux.model.times import is_before, latest, plus
 from ccmux.sources.claude.formats.activity import AgentFiles, describe, join_launches
-from ccmux.sources.claude.formats.tracker import Tracker, Turn
-from ccmux.sources.claude.formats.work import Answer, Launch
-from ccmux.timeline import Call, Lane, Stretch, Timeline, merged
-from ccmux.times import is_before, latest, plus
+from ccmux.sources.claude.formats.transcript import events as ev
+from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
+from ccmux.sources.claude.formats.transcript.work import Answer, Launch
 
 _STEP_BACK = 30.0  # records are out of order by less than this; more is the clock's doing
 _EXPANSION = 1.0  # a command's own text follows it within this long
@@ -29,7 +29,7 @@ class LaneRecorder:
         self.calls: dict[str, Call] = {}
         self.launches: dict[str, Launch] = {}
         self.runs: dict[str, list[Stretch]] = {}  # of each launch; a resumed agent has several
-        self.marks: list[tuple[float, str]] = []
+        self.milestones: list[tuple[float, str]] = []
         self.context: list[tuple[float, int]] = []
         self._open_calls: set[str] = set()
         self._open_runs: set[str] = set()
@@ -141,9 +141,9 @@ class LaneRecorder:
             if not self.context or self.context[-1][1] != event.tokens:
                 self.context.append((at, event.tokens))
         elif _is_new_failure(event):
-            self.marks.append((at, "failure"))
+            self.milestones.append((at, "failure"))
         if isinstance(event, ev.Compacted):
-            self.marks.append((at, "compaction"))
+            self.milestones.append((at, "compaction"))
         self._note_prompts(event, at)
 
     def _note_prompts(self, event: ev.Event, at: float) -> None:
@@ -152,12 +152,12 @@ class LaneRecorder:
         if isinstance(event, ev.CommandRun):
             self._command_at = at
         elif isinstance(event, ev.Responded | ev.RequestFailed) and self._command_at is not None:
-            self.marks.append((self._command_at, "prompt"))
+            self.milestones.append((self._command_at, "prompt"))
             self._command_at = None
         elif isinstance(event, ev.Steered) or (
             isinstance(event, ev.Prompted) and event.origin is ev.Origin.USER
         ):
-            self.marks.append((at, "prompt"))
+            self.milestones.append((at, "prompt"))
             self._command_at = None
         elif is_prompt and is_before(plus(self._command_at, _EXPANSION), at):
             self._command_at = None  # it is something else that wakes the model
@@ -193,7 +193,7 @@ def assemble(
             lanes.append(Lane(agent, main.runs_of(key, until), []))
     lanes = sorted((lane for lane in lanes if lane.stretches), key=lambda lane: lane.stretches[0].start)
     own = main.lane(None, until if now else main.tracker.last_at)
-    return Timeline([own, *_nested(lanes)], sorted(main.marks), sorted(main.context))
+    return Timeline([own, *_nested(lanes)], sorted(main.milestones), sorted(main.context))
 
 
 def _nested(lanes: list[Lane]) -> Iterator[Lane]:

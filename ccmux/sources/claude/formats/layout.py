@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ccmux.render.unwrap import DIVIDER, halves, indent_of
-from ccmux.screen import Screen
+from ccmux.model.screen import Screen
 from ccmux.sources.claude.formats.screen import box_rows
+from ccmux.unwrap import DIVIDER, halves, indent_of
 
 CHOICE = re.compile(r" *(?:(?P<focus>❯) |[↑↓] )?(?P<key>\d+)\. (?P<text>.*)")
 _TOP = re.compile(r"─{20,}|▔{20,}")

@@ -3,12 +3,12 @@
 One transcript goes to one process. Where several could have written it, none gets it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from ccmux.sources.claude.formats.opening import Opening
-from ccmux.times import is_before
+from ccmux.model.times import is_before
+from ccmux.sources.claude.formats.transcript.opening import Opening
 
 _MOMENT = 2.0  # two traces this close in time belong to one act
 _STARTUP = 5.0
@@ -90,13 +90,31 @@ def _choose(able: Sequence[Claimant], held: dict[str, Candidate], candidate: Can
     return None
 
 
-def match_startup_marks(starts: dict[str, float], marks: dict[str, float]) -> dict[str, str]:
+def match_startup_todos(starts: dict[str, float], todos: dict[str, float]) -> dict[str, str]:
     """A session id for each process, from the `todos/` files that 1.0 and 2.0 create as they start."""
     found: dict[str, str] = {}
-    free = sorted(marks, key=marks.__getitem__)
+    free = sorted(todos, key=todos.__getitem__)
     for key in sorted(starts, key=starts.__getitem__):
-        mark = next((mark for mark in free if 0 <= marks[mark] - starts[key] < 2 * _STARTUP), None)
-        if mark:
-            free.remove(mark)
-            found[key] = mark
+        todo_id = next(
+            (todo_id for todo_id in free if 0 <= todos[todo_id] - starts[key] < 2 * _STARTUP), None
+        )
+        if todo_id:
+            free.remove(todo_id)
+            found[key] = todo_id
     return found
+
+
+_HELPER_FOLDERS = ("claude-plugins", "claude-mem")  # plugins run sessions of their own there
+_PARTING_WRITE = 2.0  # /clear may add a last record to the old file just after it begins the new one
+
+
+def is_helper_folder(folder: str) -> bool:
+    return any(name in folder for name in _HELPER_FOLDERS)
+
+
+def is_superseded(modified: float, others: Iterable[Opening]) -> bool:
+    """Whether another session of the project began after this one's last update."""
+    return any(
+        is_before(modified - _PARTING_WRITE if other.after_clear else modified, other.created)
+        for other in others
+    )

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from textwrap import dedent
 from typing import NamedTuple
 
-from ccmux.render.calls import arguments_text
-from ccmux.render.unwrap import can_wrap_into, may_be_wrapped, one_line, prose, squeezed
-from ccmux.screen import Dialog, DialogKind, OpenCall, Shortfall
+from ccmux.model.screen import Dialog, DialogKind, OpenCall, Shortfall
 from ccmux.sources.claude.formats import changes
 from ccmux.sources.claude.formats.layout import Layout, as_typed
+from ccmux.sources.common.calls import arguments_text
+from ccmux.unwrap import can_wrap_into, may_be_wrapped, one_line, prose, squeezed
 
 _FRAME = re.compile(r"╌{20,}")
 _ASKER = re.compile(r" · from (?:the )?(.+?)(?: agent)?$")

@@ -2,8 +2,8 @@
 
 import re
 
-from ccmux.model import Session
-from ccmux.screen import InputBox, Screen
+from ccmux.model.screen import InputBox, Screen
+from ccmux.model.session import Session
 
 _DIALOG_FOOTER = re.compile(r"enter to confirm.{0,40}esc to \w+$", re.I)
 _RULE = re.compile(r"─{3}.*─")  # it may carry the session's name

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from msgspec import Struct, field
 from msgspec.json import Decoder
 
-from ccmux.sources.claude.formats.records import Todo
-from ccmux.sources.decoding import seconds
+from ccmux.sources.claude.formats.transcript.records import Todo
+from ccmux.sources.common.decoding import seconds
 
 Stamp = str | float | None
 

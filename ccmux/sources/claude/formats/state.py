@@ -10,13 +10,13 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 
-from ccmux.model import BUSY, Agent, State, Tool
+from ccmux.model.session import BUSY, Agent, State, Tool
+from ccmux.model.times import earliest, is_before, is_since, latest, plus
 from ccmux.sources.claude.formats import titles, versions
 from ccmux.sources.claude.formats.jobs import BackgroundJob
 from ccmux.sources.claude.formats.sidecars import SessionFile
-from ccmux.sources.claude.formats.tracker import Tracker, Turn
-from ccmux.sources.decoding import seconds
-from ccmux.times import earliest, is_before, is_since, latest, plus
+from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
+from ccmux.sources.common.decoding import seconds
 
 RESTING_STATUSES = ("idle", "shell")
 KNOWN_STATUSES = ("busy", "waiting", *RESTING_STATUSES)

@@ -1,1 +1,1 @@
-"""Private. Codex's records, titles and screens, and the rules for them. Nothing here does I/O."""
+"""What Codex's rollouts, arguments and screens mean. It does no I/O."""

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ccmux.render.calls import arguments_text
-from ccmux.render.unwrap import can_wrap_into, may_be_wrapped, one_line, prose, squeezed
-from ccmux.screen import Choice, Dialog, DialogKind, OpenCall, Shortfall
+from ccmux.model.screen import Choice, Dialog, DialogKind, OpenCall, Shortfall
+from ccmux.sources.common.calls import arguments_text
+from ccmux.unwrap import can_wrap_into, may_be_wrapped, one_line, prose, squeezed
 
 SCRIPT = "exec"  # the name of an OpenCall whose script cannot be read; its input has `input`
 _MARGINS = 4

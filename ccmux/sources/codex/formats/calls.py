@@ -4,9 +4,9 @@ import json
 import re
 from contextlib import suppress
 
-from ccmux.model import Tasks, Tool
+from ccmux.model.session import Tasks, Tool
 from ccmux.sources.codex.formats.records import TEXT, Payload
-from ccmux.sources.decoding import decode
+from ccmux.sources.common.decoding import decode
 
 STARTS = ("function_call", "custom_tool_call")
 ENDS = ("function_call_output", "custom_tool_call_output")

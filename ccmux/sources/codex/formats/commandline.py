@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from posixpath import basename
 from typing import NamedTuple
 
-from ccmux.sources.flags import Given
+from ccmux.sources.common.flags import Given
 
-_CHORES = frozenset(
+_UTILITIES = frozenset(
     {"app-server", "apply", "archive", "cloud", "completion", "debug", "delete", "doctor", "exec-server"}
     | {"features", "help", "login", "logout", "mcp", "mcp-server", "migrate-nfs-db", "migrate-rollouts"}
     | {"plugin", "queue", "remote-control", "sandbox", "unarchive", "update"}
 )
-_CHORE_FLAGS = frozenset({"--help", "-h", "--version", "-V"})
+_UTILITY_FLAGS = frozenset({"--help", "-h", "--version", "-V"})
 _WITH_VALUE = frozenset(
     {"--sandbox", "-s", "--ask-for-approval", "-a", "--profile", "-p", "--enable", "--disable", "--add-dir"}
     | {"--config", "-c", "--model", "-m", "--cd", "-C", "--local-provider", "--env"}
@@ -23,7 +23,7 @@ _GLUED = re.compile(r"(-[a-zA-Z])=?(.+)", re.S)
 
 
 class Invocation(NamedTuple):
-    is_chore: bool = False  # the daemon, its updater, a sandbox and the like
+    is_utility: bool = False  # the daemon, its updater, a sandbox and the like
     prints: bool = False
     has_prompt: bool = False
     resumes: str | None = None
@@ -40,7 +40,7 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
     command, target = [*positional, None, None][:2]
     is_sandbox = bool(argv) and basename(argv[0]).endswith("sandbox")
     return Invocation(
-        is_chore=command in _CHORES or is_sandbox or any(flag in _CHORE_FLAGS for flag, _ in given),
+        is_utility=command in _UTILITIES or is_sandbox or any(flag in _UTILITY_FLAGS for flag, _ in given),
         prints=command in ("exec", "e", "review"),
         has_prompt=command not in (None, "resume", "fork", "agents"),
         resumes=target if command == "resume" else None,

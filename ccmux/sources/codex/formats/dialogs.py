@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ccmux.render.text import cells
-from ccmux.render.unwrap import indent_of, one_line, prose
-from ccmux.screen import ESCAPE, PLAN, Choice, Dialog, DialogKind, OpenCall, Screen, Shortfall
+from ccmux.model.screen import ESCAPE, PLAN, Choice, Dialog, DialogKind, OpenCall, Screen, Shortfall
 from ccmux.sources.codex.formats import approvals
 from ccmux.sources.codex.formats.screen import FOOTER, box_rows, focused_chat
+from ccmux.text import cells
+from ccmux.unwrap import indent_of, one_line, prose
 
 _HEADINGS = {
     DialogKind.PERMISSION: re.compile(

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ccmux.sources.flags import FlagRules, plain_url, without, word
+from ccmux.sources.common.flags import FlagRules, plain_url, without, word
 
 _FULL_ACCESS = ("--yolo", "--dangerously-bypass-approvals-and-sandbox")
 _SKIPPING = (*_FULL_ACCESS, "--dangerously-bypass-hook-trust", "danger-full-access", "never")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
-from ccmux.sources.decoding import decode, seconds
-from ccmux.speech import Saying
+from ccmux.model.messages import Message
+from ccmux.sources.common.decoding import decode, seconds
 
 _ABSENT = Raw(b"null")
 
@@ -97,7 +97,7 @@ def records(lines: bytes) -> Iterator[Record | None]:
     return (decode(_RECORD, line) for line in lines.split(b"\n") if line.strip())
 
 
-def saying(record: Record) -> Saying | None:
+def message_in(record: Record) -> Message | None:
     payload, item = record.payload, record.payload.item
     if record.type != "event_msg":  # the same words come again among Codex's own prompts
         return None
@@ -108,4 +108,4 @@ def saying(record: Record) -> Saying | None:
         text, is_prompt = decode(TEXT, payload.message) or "", payload.type == "user_message"
     else:
         return None
-    return Saying(record.at, text.strip(), is_prompt) if text.strip() else None
+    return Message(record.at, text.strip(), is_prompt) if text.strip() else None

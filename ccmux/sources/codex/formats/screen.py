@@ -4,10 +4,10 @@ import re
 
 from msgspec.structs import replace
 
-from ccmux.model import Session
-from ccmux.render.text import cells
-from ccmux.render.unwrap import DIVIDER, halves
-from ccmux.screen import InputBox, Screen
+from ccmux.model.screen import InputBox, Screen
+from ccmux.model.session import Session
+from ccmux.text import cells
+from ccmux.unwrap import DIVIDER, halves
 
 FOOTER = re.compile(
     r" *(Press \S+ to confirm|enter select ·|enter to submit|option \d+/\d+"
@@ -72,7 +72,7 @@ def _other_thread(chat: Screen, box: range, session: Session) -> str | None:
     below = "\n".join(chat.rows[box.start :])
     if _SIDE_CHAT.search(below):
         return "its pane shows a side chat"
-    subagents = session.internal.subagents_in_reach
+    subagents = session.subagents_in_reach
     has_name = any(re.search(rf"(^ +|· )`?{re.escape(name)}\b", below, re.M) for name in subagents)
     if has_name or _SUBAGENT.search(below):
         return "its pane shows a subagent's thread"

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from ccmux.model import Agent, Internal, Session, State
+from ccmux.model.session import Agent, Session, State
+from ccmux.model.times import is_since, latest
 from ccmux.sources.codex.formats.thread import Thread, Turn
 from ccmux.sources.codex.formats.titles import Title
-from ccmux.times import is_since, latest
 
 
-def is_in_turn(thread: Thread, host_started: float | None) -> bool:
+def is_in_turn(thread: Thread, worker_started: float | None) -> bool:
     """A turn dies with the process that hosts it, and nothing is written of that."""
-    return thread.turn is Turn.OPEN and is_since(thread.turn_since, host_started)
+    return thread.turn is Turn.OPEN and is_since(thread.turn_since, worker_started)
 
 
 def thread_label(thread: Thread) -> str | None:
@@ -32,10 +32,10 @@ def agent_of(thread_id: str, thread: Thread, root_id: str | None) -> Agent:
 
 
 def describe(
-    base: Session, main: Thread, children: Mapping[str, Thread], title: Title, host_started: float | None
+    base: Session, main: Thread, children: Mapping[str, Thread], title: Title, worker_started: float | None
 ) -> Session:
-    running = {key: one for key, one in children.items() if is_in_turn(one, host_started)}
-    working: dict[str | None, Thread] = {None: main} if is_in_turn(main, host_started) else {}
+    running = {key: one for key, one in children.items() if is_in_turn(one, worker_started)}
+    working: dict[str | None, Thread] = {None: main} if is_in_turn(main, worker_started) else {}
     working.update(running.items())
     tools = [
         replace(tool, agent=key)
@@ -43,7 +43,7 @@ def describe(
         for call in one.calls.values()
         for tool in call
     ]
-    has_ended_here = main.turn is not Turn.OPEN and is_since(main.turn_since, host_started)
+    has_ended_here = main.turn is not Turn.OPEN and is_since(main.turn_since, worker_started)
     state, reason, event_at = State.IDLE, None, None
     if title.asks:
         is_question = not tools or any(tool.name.startswith("request_user_input") for tool in tools)
@@ -68,7 +68,7 @@ def describe(
         since=event_at or main.turn_since or base.started,
         agents=tuple(agent_of(key, one, base.id) for key, one in running.items()),
         tools=tuple(tools),
-        background=tuple(one for one in main.commands.values() if is_since(one.started, host_started)),
+        background=tuple(one for one in main.commands.values() if is_since(one.started, worker_started)),
         tasks=main.tasks,
         prompt=main.prompt,
         reply=main.reply,
@@ -77,12 +77,10 @@ def describe(
         started=base.started or main.created,
         active=latest(main.last_at, *(one.last_at for one in running.values())) or base.started,
         skipped_lines=main.skipped,
-        internal=Internal(
-            event_at=event_at,
-            heard_at=main.heard_at,
-            is_main_at_work=None in working,
-            # One script can ask twice, with no new call between.
-            request_stamp=latest(event_at, *(one.command_ended_at for one in working.values())),
-            shortens_tools=False,
-        ),
+        event_at=event_at,
+        prompt_taken_at=main.prompt_taken_at,
+        is_main_at_work=None in working,
+        # One script can ask twice, with no new call between.
+        request_stamp=latest(event_at, *(one.command_ended_at for one in working.values())),
+        shortens_tools=False,
     )

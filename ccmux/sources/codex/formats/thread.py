@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from ccmux.model import Context, Tasks, Tool
+from ccmux.model.messages import EXCERPT
+from ccmux.model.session import Context, Tasks, Tool
 from ccmux.sources.codex.formats import calls
-from ccmux.sources.codex.formats.records import Payload, Record, records, saying
-from ccmux.speech import EXCERPT
+from ccmux.sources.codex.formats.records import Payload, Record, message_in, records
 
 _MOST_COMMANDS = 64
 
@@ -27,7 +27,7 @@ class Thread:
         self.turn_since: float | None = None
         self.last_at: float | None = None
         self.chosen_at: float | None = None  # when a user last made it, returned to it or prompted it
-        self.heard_at: float | None = None
+        self.prompt_taken_at: float | None = None
         self.command_ended_at: float | None = None
         self.has_replied = False  # in this turn
         self.has_plan = False  # this turn has proposed one
@@ -107,8 +107,8 @@ class Thread:
         self._window = (info or payload).model_context_window or self._window
         if record.type in ("turn_context", "token_usage_record") and payload.model:
             self.model = payload.model[:EXCERPT]
-        if (said := saying(record)) and said.is_prompt:
-            self.prompt, self.reply, self.heard_at = said.text[:EXCERPT], None, said.at
+        if (said := message_in(record)) and said.is_prompt:
+            self.prompt, self.reply, self.prompt_taken_at = said.text[:EXCERPT], None, said.at
         elif said:
             self.reply, self.has_replied = said.text[-EXCERPT:], True
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from ccmux.model import Session
-from ccmux.screen import OpenCall, Screen, Shortfall
+from ccmux.model.screen import OpenCall, Screen, Shortfall
+from ccmux.model.session import Session
 from ccmux.sources.claude.formats.dialogs import read_dialog
 from ccmux.sources.claude.formats.screen import read_box, read_mode
 from tests.support.records import screen

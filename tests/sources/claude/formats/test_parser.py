@@ -1,6 +1,6 @@
 import pytest
 
-from ccmux.sources.claude.formats.parser import TranscriptParser
+from ccmux.sources.claude.formats.transcript.parser import TranscriptParser
 from tests.support.records import encode, response, use, user
 
 GOOD = encode(response("m1", use("c1")))

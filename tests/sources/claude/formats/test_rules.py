@@ -5,8 +5,8 @@ import pytest
 from ccmux.sources.claude.formats import paths
 from ccmux.sources.claude.formats.commandline import Invocation, is_claude, read_arguments
 from ccmux.sources.claude.formats.matching import Candidate, Claimant, match
-from ccmux.sources.claude.formats.opening import Opening
 from ccmux.sources.claude.formats.settings import SettingsFile
+from ccmux.sources.claude.formats.transcript.opening import Opening
 from lab import project_dir_name
 
 
@@ -42,8 +42,8 @@ def test_24_what_is_claude(name, argv, expected):
         ("node /usr/bin/claude attach 24ce", Invocation(viewer="attach", target="24ce")),
         ("claude --name agents --model=opus", Invocation(model="opus")),
         ("claude -p update", Invocation(prints=True, has_prompt=True)),
-        ("claude mcp serve", Invocation(chore=True)),
-        ("claude --bg work", Invocation(chore=True, has_prompt=True)),
+        ("claude mcp serve", Invocation(is_utility=True)),
+        ("claude --bg work", Invocation(is_utility=True, has_prompt=True)),
         ("claude -c --effort high task", Invocation(has_prompt=True)),
         ("claude --add-dir a b --some-new-flag value", Invocation()),
         ("claude --add-dir a -- task", Invocation(has_prompt=True)),

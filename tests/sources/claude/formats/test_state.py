@@ -1,6 +1,6 @@
 import pytest
 
-from ccmux.model import Agent, State
+from ccmux.model.session import Agent, State
 from ccmux.sources.claude.formats import jobs
 from ccmux.sources.claude.formats.activity import open_calls
 from ccmux.sources.claude.formats.sidecars import InFlight, JobFile, SessionFile, Worker

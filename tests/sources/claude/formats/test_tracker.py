@@ -2,8 +2,8 @@
 
 import pytest
 
-from ccmux.model import Tasks
-from ccmux.sources.claude.formats.tracker import Turn
+from ccmux.model.session import Tasks
+from ccmux.sources.claude.formats.transcript.tracker import Turn
 from tests.support.records import (
     EPOCH,
     agent,

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from ccmux.sources.claude.formats import windows
+from ccmux.sources.claude.formats import context
 from ccmux.sources.claude.formats.settings import SETTINGS_FILE, combine
-from ccmux.sources.decoding import decode
+from ccmux.sources.common.decoding import decode
 
 
 def measure(
@@ -14,7 +14,7 @@ def measure(
 ):
     files = [decode(SETTINGS_FILE, json.dumps(file).encode()) for file in files]
     setup = combine(variables or {}, files, None, flag)
-    return windows.measure(tokens, model, requested, version, setup, options or {})
+    return context.measure(tokens, model, requested, version, setup, options or {})
 
 
 K, M = 200_000, 1_000_000

@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from ccmux.model import Internal, Session
-from ccmux.screen import OpenCall, Screen
+from ccmux.model.screen import OpenCall, Screen
+from ccmux.model.session import Session
 from ccmux.sources.codex.formats.dialogs import read_dialog
 from ccmux.sources.codex.formats.screen import read_box
 from tests.support.records import screen
@@ -113,7 +113,7 @@ def test_a_side_chat_is_known_in_a_pane_too_narrow_for_its_placeholder():
 
 def test_a_prompt_would_reach_neither_a_subagent_nor_a_side_chat():
     def obstacle(name, *subagents):
-        session = Session(internal=Internal(subagents_in_reach=subagents))
+        session = Session(subagents_in_reach=subagents)
         return read_box(screen(f"codex-{name}", is_faint_after_cursor=True), session).obstacle
 
     assert "subagent" in obstacle("subagent-view", "Jason") and obstacle("subagent-view", "Pauli") is None

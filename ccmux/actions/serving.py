@@ -1,0 +1,72 @@
+"""`ccmux watch --link`: this machine's sessions, for a ccmux at the other end of ssh."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+import msgspec
+
+from ccmux.live import Live
+from ccmux.model.session import Kind, Session, State
+from ccmux.model.wire import HEARTBEAT, VERSION, TokenRequest, Update, entry_of
+from ccmux.system.processes import terminal_of
+from ccmux.tmux.server import Server
+
+_PAUSE = 0.1  # tmux's hook reads a title a moment after it was set
+_BURST, _PACE = 3, 0.1
+
+
+def serve(server: Server) -> None:
+    """Ends with its standard input."""
+    live = Live(server, lambda _: None, follow=True, with_hosts=False)
+    terminals: set[str] = set()
+    unfinished = b""
+
+    def take_requests() -> None:
+        nonlocal unfinished
+        if not (data := os.read(0, 1 << 16)):
+            raise SystemExit
+        *lines, unfinished = (unfinished + data).split(b"\n")
+        for line in lines:
+            with suppress(msgspec.DecodeError, OSError):
+                request = msgspec.json.decode(line, type=TokenRequest)
+                if request.terminal in terminals and request.token.isprintable():
+                    _show_token(request)
+
+    live.when_readable(0, take_requests)
+    sessions, sent, due, paced_until = live.look(), None, 0.0, 0.0
+    while True:
+        listed = tuple(entry_of(one, _terminals(one, live)) for one in sessions if one.kind is not Kind.TITLE)
+        if listed != sent or time.monotonic() >= due:
+            entries = tuple(msgspec.Raw(msgspec.json.encode(entry)) for entry in listed)
+            sys.stdout.buffer.write(msgspec.json.encode(Update(VERSION, time.time(), entries)) + b"\n")
+            sys.stdout.buffer.flush()
+            terminals = {terminal for one in listed for terminal in one.terminals}
+            sent, due = listed, time.monotonic() + HEARTBEAT
+            paced_until = max(paced_until, time.monotonic()) + _PACE
+            time.sleep(max(paced_until - _BURST * _PACE - time.monotonic(), 0))
+        sessions = live.wait(max(due - time.monotonic(), 0))
+
+
+def _terminals(session: Session, live: Live) -> tuple[str, ...]:
+    if session.panes and live.snapshot:
+        paths = [client.tty for client in live.snapshot.clients if client.pane in session.panes]
+    else:
+        is_own = session.pid and session.kind is Kind.INTERACTIVE and session.state is not State.SUSPENDED
+        paths = [path] if is_own and session.pid and (path := terminal_of(session.pid)) else []
+    names = []
+    for path in paths:
+        with suppress(OSError):  # the next login gets the same path, but a new inode
+            names.append(f"{path}@{os.stat(path).st_ctime_ns}")
+    return tuple(names)
+
+
+def _show_token(request: TokenRequest) -> None:
+    descriptor = os.open(request.terminal.rpartition("@")[0], os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
+    try:
+        os.write(descriptor, f"\x1b[22;2t\x1b]2;{request.token}\x07".encode())  # push the title, and set it
+        time.sleep(_PAUSE)
+        os.write(descriptor, b"\x1b[23;2t")
+    finally:
+        os.close(descriptor)

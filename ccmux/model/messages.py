@@ -1,0 +1,79 @@
+"""What the user and the agent said. ccmux shows it when asked, and never stores or logs it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ccmux.model.times import is_before, plus
+
+EXCERPT = 200  # characters of a prompt or a reply in a Session
+_SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
+_LEAD = 30  # characters before the word that was searched for, at most
+_OUT_OF_ORDER = 5.0
+
+
+class Message(NamedTuple):
+    at: float | None
+    text: str
+    is_prompt: bool
+
+
+def is_written_late(prompted_at: float | None, replied_at: float | None) -> bool:
+    """Whether a prompt stands after its own reply in a file. That happens, but only by moments."""
+    return is_before(prompted_at, replied_at) and is_before(replied_at, plus(prompted_at, _OUT_OF_ORDER))
+
+
+def last_exchange(messages: Iterable[Message]) -> tuple[str | None, str | None]:
+    """The last prompt, and the last reply to it."""
+    prompt = reply = None
+    for message in messages:
+        if not message.is_prompt:
+            reply = message
+            continue
+        prompt = message
+        if reply and not is_written_late(prompt.at, reply.at):
+            reply = None
+    return prompt.text if prompt else None, reply.text if reply else None
+
+
+def own_prompt(text: str, said: Sequence[Message]) -> int | None:
+    """The place of that prompt, among what was said since it was sent."""
+    # The agent may have changed it, as when it puts an image in place of its path.
+    words = set(text.split())
+    prompts = {
+        index: _likeness(words, set(one.text.split())) for index, one in enumerate(said) if one.is_prompt
+    }
+    if len(prompts) != 1 and not any(prompts.values()):
+        return None
+    return max(prompts, key=prompts.__getitem__)
+
+
+def reply_to(text: str, said: Sequence[Message]) -> str | None:
+    """The last reply between that prompt and the next. Prompts that follow each other share one."""
+    if (own := own_prompt(text, said)) is None:
+        return None
+    reply = None
+    for message in said[own + 1 :]:
+        if not message.is_prompt:
+            reply = message.text
+        elif reply is not None:
+            break
+    return reply
+
+
+def _likeness(words: set[str], others: set[str]) -> float:
+    return len(words & others) / len(words | others)
+
+
+def sentence_with(word: str, text: str) -> str | None:
+    """The sentence in which the word first occurs, in any letter case."""
+    if (folded_index := text.casefold().find(word.casefold())) < 0:
+        return None
+    # Folding makes some letters longer.
+    index = bisect_left(range(len(text)), folded_index, key=lambda end: len(text[:end].casefold()))
+    lead = text[max(index - _LEAD, 0) : index]
+    *earlier, lead = _SENTENCE_END.split(lead)
+    rest = text[index : index + EXCERPT]
+    end = _SENTENCE_END.search(rest, len(word) - 1)
+    return ("…" * (index > _LEAD and not earlier) + lead + rest[: end.end() if end else None]).strip()

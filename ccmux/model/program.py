@@ -1,0 +1,43 @@
+"""What the rest of ccmux knows of a coding agent. Each source declares one such value."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from ccmux.model.screen import Dialog, InputBox, OpenCall, Pane, Screen
+from ccmux.model.session import Session
+
+
+class Program(Struct, frozen=True, kw_only=True):
+    """The patterns are POSIX regular expressions, by which tmux's hooks know when to wake the monitor."""
+
+    name: str  # in titles and in the JSON; also the command that starts it
+    full_name: str  # in sentences
+    command_pattern: str  # what `pane_current_command` may be while it runs
+    title_pattern: str  # what its own terminal title may be
+    spinner_pattern: str | None = None  # the part of that title that changes with no news
+    relayed_title: str | None = None  # a Python pattern that knows it by title alone: `frame` and `name`
+    attach: tuple[str, ...] | None = None  # followed by a job's id, the command that opens that job
+    resume: tuple[str, ...] | None = None  # followed by a session's id, the command that opens it again
+    # Python patterns for names of variables: those that choose its provider or account, and that restrict it.
+    account_variables: str = "HOME"
+    limit_variables: str = "(?i:(https?|all)_proxy)"
+    config_variable: str | None = None  # names its config directory
+    rights_flags: str = "--dangerously.*"  # a pattern for those that can let it do more
+    widening_flags: tuple[str, ...] = ()  # it can only do less without them
+    read_dialog: Callable[[Screen, Sequence[OpenCall]], Dialog] | None = None  # if it is known to wait
+    read_box: Callable[[Screen, Session], InputBox | None] | None = None  # None unless keys would go to it
+    read_mode: Callable[[Screen], str | None] | None = None  # its permission mode, if no file has that
+    undo_keys: tuple[str, ...] = ()  # to try in turn, until a paste is out of the box; none stops a turn
+    clear_key: str | None = None  # empties a box that has text, while the session is at rest
+    is_command: Callable[[str], bool] = lambda text: False  # whether the box would act on it by itself
+
+    def match_relayed(self, pane: Pane) -> re.Match[str] | None:
+        """Its title, in a pane whose own command is not this program."""
+        if self.relayed_title is None or re.match(self.command_pattern, pane.command):
+            return None
+        return re.fullmatch(self.relayed_title, pane.title)
+
+    def attach_command(self, session: Session) -> tuple[str, ...] | None:
+        return (*self.attach, session.job.id) if self.attach and session.job and session.is_local else None

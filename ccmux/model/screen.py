@@ -1,0 +1,98 @@
+"""What a pane shows, and what an agent's screen turns out to be: a dialog, or its input box."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+ESCAPE = "\x1b"
+PLAN = "plan"  # the name of the OpenCall that stands for a proposed plan; its input has `text`
+
+
+class Screen(Struct, frozen=True, kw_only=True):
+    rows: tuple[str, ...]
+    width: int
+    cursor: tuple[int, int] = (0, 0)  # column and row
+    is_faint_after_cursor: bool = False  # as a placeholder is
+
+
+class OpenCall(Struct, frozen=True, kw_only=True):
+    """A call that is on disk and has no result yet, so a dialog may be asking about it."""
+
+    id: str
+    name: str
+    input: Mapping[str, Any]
+    asker: str | None = None  # as a dialog names it; None for the main agent
+    directory: str | None = None  # from which its paths are meant
+
+
+class DialogKind(StrEnum):
+    PERMISSION = "permission"
+    QUESTION = "question"
+    PLAN = "plan"
+    OTHER = "other"
+
+
+class Choice(Struct, frozen=True):
+    key: str
+    text: str
+    detail: str = ""
+    is_whole_answer: bool = True  # false where it opens a text field, or only ticks a box
+
+
+class Shortfall(Struct, frozen=True, kw_only=True):
+    """How a pane is too small for a dialog."""
+
+    rows: int | None = 0  # how many are out of sight; None if the dialog does not say
+    is_narrow: bool = False  # a line may have been wrapped
+
+
+class Dialog(Struct, frozen=True, kw_only=True):
+    kind: DialogKind
+    text: str
+    choices: tuple[Choice, ...] = ()
+    gist: str = ""  # what a notification has room for
+    asker: str | None = None  # None for the main agent
+    place: int | None = None  # in a queue of dialogs, which may read alike; None if it is alone
+    call: str | None = None  # the id of its OpenCall, where that tells it from others better than its place
+    lookalikes: tuple[str, ...] = ()  # the ids of the OpenCalls that fit as much of it as is in sight
+    drawn_width: int = (
+        0  # it tells a new frame from the old one, which tmux shows until the agent has redrawn
+    )
+    shortfall: Shortfall | None = None
+    withheld: str | None = None  # why part of it cannot be had in a pane of any size
+    yes: str | None = None  # the key that grants this once, and nothing more
+    no: str | None = None
+    obstacle: str | None = None  # why a key would not reach it
+    erase_keys: str | None = None  # while its text field has the focus: the next keys on the way out of it
+
+    @property
+    def cut(self) -> str | None:
+        """Why `text` is not the whole request."""
+        return "its pane is too small for all of it" if self.shortfall else self.withheld
+
+
+class Request(Struct, frozen=True):
+    id: str
+    dialog: Dialog
+
+
+class InputBox(Struct, frozen=True, kw_only=True):
+    text: str  # as far as it is in sight, in the box's own rows. A placeholder is no text
+    is_empty: bool
+    obstacle: str | None = None  # why a prompt would not reach the main agent
+
+
+class Pane(Struct, frozen=True, kw_only=True):
+    """What a source needs to know of a tmux pane."""
+
+    id: str
+    pid: int
+    command: str = ""
+    title: str = ""  # the program's own, even while ccmux shows another
+    tty: str = ""
+    token: str = ""  # the last that a host has sent through its title
+    cut_off: str = ""  # "ID TIME": that conversation was opened here again then, having been cut off
+    is_current: bool = False  # where keys go in its tmux session
+    is_shown: bool = False  # its window is the current one of a tmux session

@@ -1,0 +1,45 @@
+"""A session as discovery finds it: who runs it, where it is shown, and which file is its transcript."""
+
+from msgspec import Struct
+
+from ccmux.model.session import Kind
+from ccmux.sources.claude.find.processes import ClaudeProcess
+from ccmux.sources.claude.formats.jobs import BackgroundJob
+from ccmux.sources.claude.formats.sidecars import SessionFile, TeamFile
+
+
+class Listing(Struct, frozen=True, kw_only=True):
+    key: str
+    kind: Kind
+    config_dir: str | None = None
+    session_id: str | None = None
+    transcript: str | None = None
+    evidence: str = ""  # how the transcript was chosen, for `ccmux doctor`
+    cwd: str | None = None
+    name: str | None = None
+    is_named: bool = False  # by its user
+    started: float | None = None
+    cutoff: float | None = None  # work that began earlier died with another process
+    claude: ClaudeProcess | None = None
+    file: SessionFile | None = None
+    job: BackgroundJob | None = None
+    team: TeamFile | None = None  # that it leads, or belongs to
+    replaces: str | None = None  # the key of the process that handed its session to this job
+    panes: tuple[str, ...] = ()
+    is_nested: bool = False  # its pane holds the client of an inner tmux
+    title: str = ""
+    title_at: float | None = None
+    gets_keys: bool = True  # its pane is the current one of a tmux session
+
+    @property
+    def pid(self) -> int | None:
+        return self.claude.process.pid if self.claude else None
+
+    @property
+    def teammate(self) -> tuple[str, str] | None:
+        """Its team and its name there, unless it is the lead."""
+        return self.claude.invocation.teammate if self.claude else None
+
+    @property
+    def is_job_without_process(self) -> bool:
+        return self.job is not None and self.pid is None

@@ -1,0 +1,241 @@
+"""Which Claude Code processes live, and which pane each is in."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from msgspec import Struct
+
+from ccmux.model.screen import Pane
+from ccmux.sources.claude.find.config_dir import ConfigDir
+from ccmux.sources.claude.formats import paths, settings
+from ccmux.sources.claude.formats.commandline import Invocation, is_claude, is_script, read_arguments
+from ccmux.sources.claude.formats.jobs import Daemon, Roster
+from ccmux.sources.claude.formats.sidecars import ProcessRecord, SessionFile, mac_start_time
+from ccmux.sources.common.decoding import seconds
+from ccmux.system.processes import Process, ProcessTable
+
+_MOST_VISITED = 200  # processes below one pane
+_CLOCK_SLACK = 2.0  # a process's start time is only known to the second
+_MAC_CLOCK_SLACK = 30.0  # setting the clock moves it there, and no pid is used again this soon
+_FILE_DELAY = 10.0  # from its start to its session file, at most
+_VARIABLES = (*paths.CONFIG_VARIABLES, *settings.VARIABLES, "TMUX", "TMUX_PANE")
+
+
+class ClaudeProcess(Struct, frozen=True):
+    process: Process
+    invocation: Invocation
+    inner_pid: int  # in a sandbox, not the pid that we see
+    cwd: str | None  # as it sees it
+    outer_cwd: str | None
+    config_dir: str | None
+    variables: Mapping[str, str]
+
+
+class ProcessScan:
+    def __init__(self, table: ProcessTable, config_dir_at: Callable[[str], ConfigDir]) -> None:
+        self.in_panes: dict[str, ClaudeProcess] = {}
+        self.processes: dict[int, Process] = {}  # all that anything here depends on
+        self._table = table
+        self._config_dir_at = config_dir_at
+        self._panes: dict[str, Pane] = {}
+        self._claudes: dict[int, ClaudeProcess] = {}
+        self._sandboxed: dict[tuple[int, str | None], ClaudeProcess] = {}  # by inner pid and stamp
+        self._dead: set[int] = set()
+        self._with_file: set[int] = set()  # the pids of live session files
+        self._session_file_owners: set[object] = set()
+
+    def has_gone(self, pids: Iterable[int]) -> bool:
+        return not all(map(self._table.exists, pids))
+
+    def has_changed(self, pids: Iterable[int]) -> bool:
+        known = (self.processes[pid] for pid in pids if pid in self.processes)
+        return not all(map(self._table.has_same_status, known))
+
+    def scan(self, panes: Mapping[str, Pane], config_dirs: Sequence[ConfigDir], *, has_new: bool) -> None:
+        """`has_new` says that a process may have started in a pane with no sign in tmux."""
+        # Where /proc does not list children, one search walks every process on the machine.
+        searches_all = has_new or self._table.lists_children or self.has_new_session_files(config_dirs)
+        self._table.forget()
+        self._dead.clear()
+        self.processes = {pid: one for pid, one in self.processes.items() if self._table.is_unchanged(one)}
+        self._claudes = {pid: one for pid, one in self._claudes.items() if pid in self.processes}
+        self._sandboxed = {
+            key: one for key, one in self._sandboxed.items() if one.process.pid in self.processes
+        }
+        if self.has_new_session_files(config_dirs):
+            self._find_contained(config_dirs)
+        self._session_file_owners = _session_file_owners(config_dirs)
+        owners = [self.owner(file) for one in config_dirs for file in one.session_files.values.values()]
+        self._with_file = {claude.process.pid for claude in owners if claude}
+        found = {
+            pane.id: self._unchanged(pane, searches_all) or self._search(pane.pid)
+            for pane in panes.values()
+            if searches_all or pane.id in self.in_panes or not self._looks_the_same(pane)
+        }
+        self.in_panes = {pane_id: claude for pane_id, claude in found.items() if claude}
+        self._panes = dict(panes)
+        self._sandboxed |= {
+            (claude.inner_pid, claude.process.stamp): claude
+            for claude in self.in_panes.values()
+            if claude.inner_pid != claude.process.pid
+        }
+
+    def has_new_session_files(self, config_dirs: Iterable[ConfigDir]) -> bool:
+        """Whether a session file has come or gone since the last scan."""
+        return _session_file_owners(config_dirs) != self._session_file_owners
+
+    def has_file_elsewhere(self, pid: int) -> bool:
+        """For a process whose variables do not lead to its session file, but another directory has it."""
+        return pid in self._with_file
+
+    def owner(self, file: SessionFile) -> ClaudeProcess | None:
+        """The live process that wrote a session file. The file outlives kill -9, and pids are reused."""
+        if sandboxed := self._sandboxed.get((file.pid, str(file.proc_start))):
+            return sandboxed
+        written = seconds(file.started_at)
+        is_elsewhere = self.is_foreign(file) and self._table.namespace is not None
+        process = None if is_elsewhere else self._verified(file.pid, file.proc_start, written)
+        if process is None:
+            return None
+        has_same_stamp = bool(process.stamp and file.proc_start)
+        started_with_file = written is not None and written - process.started < _FILE_DELAY
+        if has_same_stamp or started_with_file or is_claude(process.name, process.argv):
+            return self._claudes.get(file.pid) or self._describe(process)
+        return None
+
+    def is_foreign(self, file: SessionFile) -> bool:
+        """Whether it may be from another pid namespace, such as a container's. On a Mac, all Linux's are."""
+        domain, ours = file.pid_domain or "", self._table.namespace
+        return "pid:[" in domain and (ours is None or not domain.endswith(ours))
+
+    def file_of(self, claude: ClaudeProcess) -> SessionFile | None:
+        if claude.config_dir is None:
+            return None
+        file = self._config_dir_at(claude.config_dir).session_files.values.get(f"{claude.inner_pid}.json")
+        owner = self.owner(file) if file else None
+        return file if owner and owner.process.pid == claude.process.pid else None
+
+    def daemon(self, config_dir: ConfigDir) -> Daemon:
+        roster = config_dir.roster.values.get("roster.json") or Roster()
+        workers = roster.readable_workers()
+        if not workers:
+            return Daemon()
+        supervisor = config_dir.supervisor()
+        if roster.supervisor_pid and (supervisor is None or supervisor.pid != roster.supervisor_pid):
+            supervisor = ProcessRecord(roster.supervisor_pid)
+        written = (
+            config_dir.roster_written
+        )  # a worker's `startedAt` is its job's, which a respawn does not renew
+        live = frozenset(job_id for job_id, worker in workers.items() if self.lives(worker, written))
+        return Daemon(supervisor is not None and self.lives(supervisor, written), workers, live)
+
+    def lives(self, record: ProcessRecord, written: float | None) -> bool:
+        return self._verified(record.pid, record.proc_start, written) is not None
+
+    def _find_contained(self, config_dirs: Iterable[ConfigDir]) -> None:
+        """The writers of new session files from other pid namespaces, which Linux shows us too."""
+        files = (file for one in config_dirs for file in one.session_files.values.values())
+        new = (
+            one for one in files if (one.pid, one.proc_start, one.started_at) not in self._session_file_owners
+        )
+        wanted = {(file.pid, str(file.proc_start)) for file in new if self.is_foreign(file)}
+        for process in self._table.started_at({stamp for _, stamp in wanted}):
+            key = self._table.inner_pid(process.pid), process.stamp
+            if key in wanted and key[0] != process.pid:
+                self.processes[process.pid], self._sandboxed[key] = process, self._describe(process)
+
+    def _verified(self, pid: int, stamp: str | int | None, written: float | None) -> Process | None:
+        """Without a stamp to compare, a process that began after its pid was written down is another."""
+        if pid in self._dead or pid <= 0:
+            return None
+        if (process := self.processes.get(pid) or self._table.read(pid)) is None:
+            self._dead.add(pid)
+            return None
+        if process.stamp and str(stamp).isdecimal():
+            is_same = process.stamp == str(stamp)
+        elif (began := mac_start_time(stamp)) is not None:
+            is_same = abs(process.started - began) < _MAC_CLOCK_SLACK
+        else:
+            is_same = written is None or process.started < written + _CLOCK_SLACK
+        if is_same:
+            self.processes.setdefault(pid, process)
+        return process if is_same else None
+
+    def _looks_the_same(self, pane: Pane) -> bool:
+        before = self._panes.get(pane.id)
+        return before is not None and (before.pid, before.command, before.title) == (
+            pane.pid,
+            pane.command,
+            pane.title,
+        )
+
+    def _unchanged(self, pane: Pane, searches_all: bool) -> ClaudeProcess | None:
+        """The pane's Claude Code, where nothing calls for another search."""
+        claude, before = self.in_panes.get(pane.id), self._panes.get(pane.id)
+        if claude is None or before is None or (before.pid, before.command) != (pane.pid, pane.command):
+            return None
+        if self._claudes.get(claude.process.pid) is not claude:
+            return None
+        is_plain = (
+            claude.process.pid in self._with_file
+            and not claude.process.stopped
+            and not claude.invocation.prints
+        )
+        return claude if is_plain or (not searches_all and self._looks_the_same(pane)) else None
+
+    def _search(self, root: int) -> ClaudeProcess | None:
+        """The outermost Claude below a pane. One that it started in turn is only its tool."""
+        found: list[ClaudeProcess] = []
+        queue = deque([root])
+        for _ in range(_MOST_VISITED):
+            if not queue:
+                break
+            if (process := self._table.read(queue.popleft())) is None:
+                continue
+            if process.pid not in self._with_file and not is_claude(process.name, process.argv):
+                queue += self._table.children(process.pid)
+            elif claude := self._unwrap(self._describe(process)):
+                found.append(claude)
+        best = min(found, key=_precedence, default=None)
+        if best:
+            self.processes[best.process.pid] = best.process
+        return best
+
+    def _unwrap(self, claude: ClaudeProcess) -> ClaudeProcess | None:
+        if file := self.file_of(claude):
+            return None if file.is_worker else claude
+        if claude.invocation.is_utility:
+            return None
+        if claude.invocation.viewer and not is_script(claude.process.argv):
+            return claude
+        # A launcher that is itself called `claude` has the real one as its child.
+        for pid in self._table.children(claude.process.pid):
+            if (is_script(claude.process.argv) or pid in self._with_file) and (inner := self._search(pid)):
+                return inner
+        return claude
+
+    def _describe(self, process: Process) -> ClaudeProcess:
+        known = self._claudes.get(process.pid)
+        if known and known.process == process:
+            return known
+        variables = self._table.variables(process.pid, _VARIABLES)
+        invocation, cwd = read_arguments(process.argv), self._table.cwd(process.pid)
+        config_dir = paths.config_dir(variables or os.environ, cwd or "/")
+        outer_config_dir, outer_cwd = (
+            self._table.outer_path(process.pid, path) if path else None for path in (config_dir, cwd)
+        )
+        inner_pid = self._table.inner_pid(process.pid)
+        claude = ClaudeProcess(process, invocation, inner_pid, cwd, outer_cwd, outer_config_dir, variables)
+        self._claudes[process.pid] = claude
+        return claude
+
+
+def _precedence(claude: ClaudeProcess) -> tuple[bool, bool, float]:
+    """Among one shell's jobs: running before suspended, interactive before -p, then the newest."""
+    return claude.process.stopped, claude.invocation.prints, -claude.process.started
+
+
+def _session_file_owners(config_dirs: Iterable[ConfigDir]) -> set[object]:
+    files = (file for config_dir in config_dirs for file in config_dir.session_files.values.values())
+    return {(file.pid, file.proc_start, file.started_at) for file in files}

@@ -1,0 +1,1 @@
+"""Reading each session's files as they grow."""

@@ -1,0 +1,296 @@
+"""Reading one session: a Listing and its files in, a frozen Session out."""
+
+import logging
+import re
+from collections.abc import Callable, Mapping
+from os.path import join
+
+from msgspec.structs import replace
+
+from ccmux.model.session import AT_REST, BUSY, Agent, Context, Job, Kind, Session, State, Tasks, Tool
+from ccmux.model.times import earliest, is_before, latest, plus
+from ccmux.sources.base import Services
+from ccmux.sources.claude.find.listing import Listing
+from ccmux.sources.claude.follow.conversation import Conversation
+from ccmux.sources.claude.follow.setup import read_setup
+from ccmux.sources.claude.follow.startup import StartupDialog
+from ccmux.sources.claude.follow.state_keeper import StateKeeper
+from ccmux.sources.claude.formats import context, paths, titles
+from ccmux.sources.claude.formats.settings import Setup
+from ccmux.sources.claude.formats.sidecars import TASK_FILE
+from ccmux.sources.claude.formats.state import LONGEST_LAG, RESTING_STATUSES, Verdict
+from ccmux.sources.claude.formats.transcript.calls import brief, progress
+from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
+from ccmux.sources.claude.formats.versions import release
+from ccmux.sources.claude.program import CLAUDE
+from ccmux.sources.common.decoding import decode, seconds
+from ccmux.system.files import modified, names_in, read_small
+from ccmux.system.watch.request import Pace
+from ccmux.system.watch.watcher import Watcher, WatchGroup
+
+_LONGEST_UNANNOUNCED_WAIT = 5 * 3600 + 60  # for a longer limit, Claude Code must say that it will go on
+_OVERDUE = 180.0  # it goes on about a minute after a limit's reset
+_log = logging.getLogger(__name__)
+
+
+class SessionReader:
+    def __init__(self, listing: Listing, services: Services, on_change: Callable[[], object]) -> None:
+        self.listing = listing
+        self.session = _from_listing(listing)
+        self.conversation: Conversation | None = None
+        self.recheck_at: float | None = None
+        self.failure: str | None = None  # the kind of exception that its files last caused
+        self._watcher = WatchGroup(services.watcher)
+        self._on_change = on_change
+        self._task_list: TaskList | None = None
+        self._keeper = StateKeeper(listing)
+        self._dialog = StartupDialog(services.read_screen)
+        self._open()
+
+    @property
+    def main(self) -> Tracker:
+        """An empty one where the transcript is missing, or could not be read."""
+        return self.conversation.main.tracker if self.conversation and not self.failure else Tracker()
+
+    @property
+    def is_behind(self) -> bool:
+        return self.conversation is not None and not self.failure and self.conversation.is_behind
+
+    @property
+    def was_closed(self) -> bool:
+        """Whether, with no process to ask, its last act shows that the user has left it."""
+        return self.listing.kind is Kind.RECENT and self.main.left
+
+    @property
+    def needs_earlier(self) -> bool:
+        if self.conversation is None or self.failure:
+            return False
+        return self.conversation.needs_earlier(self._keeper.cutoff, name=not self.listing.name)
+
+    def read_earlier(self) -> bool:
+        assert self.conversation
+        return self.conversation.read_earlier(self._keeper.cutoff, name=not self.listing.name)
+
+    def follow(self, listing: Listing) -> None:
+        before, self.listing = self.listing, listing
+        self._keeper.follow(listing)
+        if self._watcher.pace is not Pace.QUICK:  # polling may be seconds behind
+            self._watcher.set_pace(Pace.QUICK)
+            self.rescan()
+        if (listing.transcript, listing.session_id) != (before.transcript, before.session_id):
+            self.close()
+            self._open()
+
+    def rescan(self) -> None:
+        for part in (self.conversation, self._task_list):
+            if part:
+                part.rescan()
+
+    def close(self) -> None:
+        for part in (self.conversation, self._task_list):
+            if part:
+                part.close()
+        self.conversation = self._task_list = None
+
+    def update(self, now: float, window_overrides: Mapping[str, int]) -> None:
+        listing = self.listing
+        self._keeper.advance(now)
+        agents, tools = self._read_conversation()
+        main, setup = self.main, read_setup(listing)
+        self._dialog.update(listing, main, now)
+        active = self._last_activity(agents)
+        paused = self.conversation.paused if self.conversation else ()
+        verdict = self._keeper.judge(now, main, agents, tools, paused, setup, self._dialog.seen_at, active)
+        if verdict.state not in BUSY or listing.is_job_without_process:
+            agents, tools = [], []
+        failure = main.failure if verdict.state is State.FAILED else None
+        resumes = self._resumes(verdict, now)
+        rests_at = self._pace_watches(verdict, now)
+        self.recheck_at = earliest(
+            verdict.until, rests_at, self._dialog.look_again_at, plus(resumes, _OVERDUE)
+        )
+        given_name = listing.name if listing.is_named else main.custom_name
+        transcript = self.conversation.main if self.conversation else None
+        self.session = replace(
+            _from_listing(listing),
+            name=brief(given_name, listing.name, main.generated_name, titles.topic(listing.title)),
+            cwd=listing.cwd or (self.conversation.cwd if self.conversation else None),
+            branch=main.branch,
+            pull_request=main.pull_request,
+            prompt=main.prompt,
+            reply=main.reply,
+            state=verdict.state,
+            reason=verdict.reason,
+            error=failure.message if failure else None,
+            retries=main.retries if main.retries and verdict.state is State.WORKING else None,
+            resumes=resumes,
+            since=verdict.since,
+            agents=tuple(self._with_context(agent, setup, window_overrides) for agent in agents),
+            tools=tuple(tools),
+            background=self._background(),
+            tasks=self._tasks(setup),
+            model=main.model,
+            context=self._context(main, setup, window_overrides),
+            active=active,
+            transcript=transcript.path if transcript and transcript.exists else None,
+            skipped_lines=transcript.skipped_lines if transcript else 0,
+            event_at=verdict.event_at,
+            prompt_taken_at=main.prompt_taken_at,
+            entered_at=seconds(listing.file.prompted_at) if listing.file else None,
+            is_unrecorded=setup.is_set("CLAUDE_CODE_SKIP_PROMPT_HISTORY"),
+            is_main_at_work=main.turn is Turn.OPEN,
+            is_nested=listing.is_nested,
+            is_named=bool(given_name),
+            is_recurring=main.is_recurring,
+            is_at_limit=failure is not None and failure.is_at_limit,
+        )
+
+    def note_failure(self, error: Exception) -> None:
+        if self.failure is None:
+            _log.error("cannot read session %s", self.listing.key, exc_info=error)
+        self.failure = type(error).__name__
+
+    def give_up(self, error: Exception) -> None:
+        """Until the next update, it is known only by its listing."""
+        self.note_failure(error)
+        self.session, self.recheck_at = _from_listing(self.listing), None
+
+    def _open(self) -> None:
+        listing = self.listing
+        if listing.transcript:
+            self.conversation = Conversation(
+                listing.transcript, listing.cutoff, self._watcher, self._on_change
+            )
+
+    def _pace_watches(self, verdict: Verdict, now: float) -> float | None:
+        """A resting session changes its status before it writes. Returns when to slow down, if not yet."""
+        has_status = self.listing.file is not None and self.listing.file.status in RESTING_STATUSES
+        if not (has_status and verdict.state in AT_REST) and not self.listing.is_job_without_process:
+            self._watcher.set_pace(Pace.QUICK)
+            return None
+        rests_at = plus(verdict.since, LONGEST_LAG)
+        self._watcher.set_pace(Pace.QUICK if is_before(now, rests_at) else Pace.SLOW)
+        return rests_at if is_before(now, rests_at) else None
+
+    def _read_conversation(self) -> tuple[list[Agent], list[Tool]]:
+        if self.conversation is None:
+            return [], []
+        try:
+            self.conversation.update(self._keeper.cutoff)
+        except Exception as error:  # the session file's status still stands
+            self.note_failure(error)
+            return [], []
+        self.failure = None
+        return self.conversation.agents, self.conversation.tools
+
+    def _last_activity(self, agents: list[Agent]) -> float | None:
+        listing = self.listing
+        if listing.kind is Kind.RECENT and listing.config_dir and listing.transcript:
+            return modified(listing.transcript) or self.main.last_at
+        files = self.conversation.folders.files if self.conversation else {}
+        times = [files[agent.id].alive_at for agent in agents if agent.id in files]
+        status_at = listing.file.status_at if listing.file else None
+        began = listing.job.updated if listing.job else listing.started
+        return latest(self.main.last_at, status_at, *times) or began
+
+    def _resumes(self, verdict: Verdict, now: float) -> float | None:
+        main = self.main
+        if self.listing.pid is None or verdict.state not in (State.IDLE, State.FAILED):
+            return None
+        failure = main.failure if verdict.state is State.FAILED else None
+        if failure is None or not failure.is_at_limit:
+            return main.schedules.next_due(self.listing.cutoff, now - _OVERDUE)
+        will_continue = main.continues_after_limit
+        if will_continue is None:
+            will_continue = is_before(failure.limit_resets, plus(failure.at, _LONGEST_UNANNOUNCED_WAIT))
+        return (
+            failure.limit_resets
+            if will_continue and is_before(now - _OVERDUE, failure.limit_resets)
+            else None
+        )
+
+    def _background(self) -> tuple[Tool, ...]:
+        listing = self.listing
+        if listing.is_job_without_process:
+            return ()
+        status = listing.file.status if listing.file else None
+
+        def still_runs(command: Tool) -> bool:
+            if command.name.lower().startswith("mcp"):  # the status does not count these
+                return not is_before(command.started, listing.cutoff)
+            return status != "idle" and not is_before(command.started, self._keeper.cutoff)
+
+        known = tuple(filter(still_runs, self.main.work.commands.values()))
+        # The status also counts commands that an agent began, or that are from before a /clear.
+        return known or ((Tool("Bash"),) if status == "shell" else ())
+
+    def _tasks(self, setup: Setup) -> Tasks | None:
+        listing = self.listing
+        team = listing.team.name if listing.team else None
+        name = setup.variables.get("CLAUDE_CODE_TASK_LIST_ID") or team or listing.session_id
+        if listing.config_dir and name:
+            directory = join(listing.config_dir, "tasks", re.sub(r"[^A-Za-z0-9_-]", "-", name))
+            if self._task_list is None or self._task_list.directory != directory:
+                if self._task_list:
+                    self._task_list.close()
+                self._task_list = TaskList(directory, self._watcher, self._on_change)
+        tasks = (self._task_list.read() if self._task_list else None) or self.main.todos
+        return tasks if tasks and tasks.total else None
+
+    def _with_context(self, agent: Agent, setup: Setup, overrides: Mapping[str, int]) -> Agent:
+        tracker = self.conversation.tracker_of(agent.id) if self.conversation else None
+        return replace(agent, context=self._context(tracker, setup, overrides) if tracker else None)
+
+    def _context(self, tracker: Tracker, setup: Setup, overrides: Mapping[str, int]) -> Context | None:
+        if tracker.tokens is None:
+            return None
+        version = release((self.listing.file.version if self.listing.file else None) or tracker.version)
+        return context.measure(
+            tracker.tokens, tracker.model, tracker.requested_model, version, setup, overrides
+        )
+
+
+def _from_listing(listing: Listing) -> Session:
+    """What is known with no transcript read. Its state is unknown."""
+    folder = paths.project_folder(listing.transcript) if listing.transcript and not listing.cwd else ""
+    return Session(
+        key=listing.key,
+        id=listing.session_id,
+        program=CLAUDE.name,
+        label=paths.name_from_folder(folder) or "",
+        cwd=listing.cwd,
+        kind=listing.kind,
+        pid=listing.pid,
+        pane=listing.panes[0] if listing.panes else None,
+        panes=listing.panes,
+        job=Job(listing.job.id, listing.job.state) if listing.job else None,
+        started=listing.started,
+    )
+
+
+class TaskList:
+    def __init__(self, directory: str, watcher: Watcher, on_change: Callable[[], object]) -> None:
+        self.directory = directory
+        self._on_change = on_change
+        self._tasks: Tasks | None = None
+        self._is_stale = True
+        self._watch = watcher.directory(directory, self._changed)
+
+    def close(self) -> None:
+        self._watch.close()
+
+    def rescan(self) -> None:
+        self._is_stale = True
+
+    def read(self) -> Tasks | None:
+        if self._is_stale:
+            self._is_stale = False
+            names = [name for name in names_in(self.directory) if name.endswith(".json")]
+            names.sort(key=lambda name: (len(name), name))
+            tasks = [decode(TASK_FILE, read_small(join(self.directory, name)) or b"") for name in names]
+            self._tasks = progress([task for task in tasks if task]) if any(tasks) else None
+        return self._tasks
+
+    def _changed(self, _: str) -> None:
+        self._is_stale = True
+        self._on_change()

@@ -1,0 +1,130 @@
+"""The window that Claude Code counts a context against. It is not on disk, so it is told, or guessed."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ccmux.model.session import Context
+from ccmux.sources.claude.formats import versions
+from ccmux.sources.claude.formats.settings import Setup
+from ccmux.sources.claude.formats.versions import Version
+
+STANDARD = 200_000
+EXTENDED = 1_000_000
+_USUAL_COMPACTION = 400_000  # for the models that have the extended window by default
+_LEAST_COMPACTION = 100_000
+_OVERSHOOT = 1.1  # one response can take the context past the point of compaction
+_MODEL = re.compile(r"claude-(?P<family>[a-z]+)(?:-(?P<major>\d{1,2})(?:-(?P<minor>\d{1,2}))?(?!\d))?")
+_SIZE = re.compile(r"(\d{1,9}(?:\.\d{1,3})?)([km]?)")
+_EXTENDED_SINCE = {"opus": (4, 7), "sonnet": (5, 0), "haiku": (5, 5), "fable": (0, 0), "mythos": (0, 0)}
+_EXTENDABLE_SINCE = {"opus": (4, 6), "sonnet": (4, 0)}  # with `[1m]`, which may leave no trace
+_NEVER = (100, 0)
+_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+
+
+class _Window(NamedTuple):
+    size: int
+    is_guess: bool = False
+
+
+def measure(
+    tokens: int,
+    model: str | None,
+    requested: str | None,
+    version: Version,
+    setup: Setup,
+    overrides: Mapping[str, int],
+) -> Context:
+    model = model or ""
+    if model in overrides:
+        window = _Window(overrides[model])
+    else:
+        window = _told(model, requested or "", setup) or _from_table(model, version, setup)
+        if version >= versions.COUNTS_TO_COMPACTION_SINCE:
+            window = _up_to_compaction(window, tokens, model, setup)
+    if tokens > window.size:
+        window = _Window(-(-tokens // EXTENDED) * EXTENDED, is_guess=True)
+    return Context(tokens, window.size, round(100 * tokens / window.size), window.is_guess)
+
+
+def _told(model: str, requested: str, setup: Setup) -> _Window | None:
+    limit = _size(setup.variables.get("CLAUDE_CODE_MAX_CONTEXT_TOKENS"))
+    if limit and setup.is_set("DISABLE_COMPACT"):
+        return _Window(limit)
+    is_capped = setup.is_set("CLAUDE_CODE_DISABLE_1M_CONTEXT")
+    if not is_capped and (requested.lower().endswith("[1m]") or _chose_extended(model, setup)):
+        return _Window(EXTENDED)
+    if limit and "claude" not in model:
+        return _Window(limit)
+    return _Window(STANDARD) if is_capped else None
+
+
+def _chose_extended(model: str, setup: Setup) -> bool:
+    """A choice counts only while it names the model in use: `/model` may have changed it since."""
+    aliases = (setup.variables.get(f"ANTHROPIC_DEFAULT_{family}_MODEL") for family in ("OPUS", "SONNET"))
+    for choice in filter(None, (setup.model, *aliases)):
+        chosen, suffix, _ = choice.lower().partition("[1m]")
+        if suffix and chosen and model and (chosen in model.lower() or model.lower() in chosen):
+            return True
+    return False
+
+
+def _family_and_number(model: str) -> tuple[str, tuple[int, int]] | None:
+    if (parts := _MODEL.search(model)) is None or parts["family"] not in _EXTENDED_SINCE:
+        return None
+    return parts["family"], (int(parts["major"] or 0), int(parts["minor"] or 0))
+
+
+def _is_extended_by_default(model: str) -> bool:
+    known = _family_and_number(model)
+    return known is not None and known[1] >= _EXTENDED_SINCE[known[0]]
+
+
+def _from_table(model: str, version: Version, setup: Setup) -> _Window:
+    if "claude-3" in model:
+        return _Window(STANDARD)
+    if (known := _family_and_number(model)) is None:
+        return _Window(
+            EXTENDED if version >= versions.UNKNOWN_MODEL_IS_EXTENDED_SINCE else STANDARD, is_guess=True
+        )
+    family, number = known
+    if not _is_extended_by_default(model):
+        return _Window(STANDARD, is_guess=number >= _EXTENDABLE_SINCE.get(family, _NEVER))
+    if family == "sonnet":
+        is_capped = "ANTHROPIC_BASE_URL" in setup.variables and version < versions.GATEWAYS_UNCAPPED_SINCE
+    else:
+        is_capped = "anthropic." in model or any(map(setup.is_set, _CLOUDS))
+    return _Window(STANDARD if is_capped else EXTENDED, is_guess=True)
+
+
+def _up_to_compaction(full: _Window, tokens: int, model: str, setup: Setup) -> _Window:
+    enabled = next(
+        (one.auto_compact_enabled for one in setup.files if one.auto_compact_enabled is not None), True
+    )
+    if not enabled or setup.is_set("DISABLE_COMPACT") or setup.is_set("DISABLE_AUTO_COMPACT"):
+        return full
+    if (chosen := _chosen_compaction(model, setup)) is not None:
+        return _Window(max(chosen, tokens)) if chosen < full.size else full
+    has_usual = _is_extended_by_default(model) and "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE" not in setup.variables
+    if has_usual and full.size > _USUAL_COMPACTION and tokens < _OVERSHOOT * _USUAL_COMPACTION:
+        return _Window(max(_USUAL_COMPACTION, tokens), full.is_guess)
+    return full
+
+
+def _chosen_compaction(model: str, setup: Setup) -> int | None:
+    """The variable, then the argument, then each file: first its setting for the model, then its own."""
+    if size := _size(setup.variables.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW")):
+        return max(size, _LEAST_COMPACTION)
+    if setup.autocompact:
+        return _size(setup.autocompact)  # "auto" is none
+    for file in setup.files:
+        for settings in (file.model_settings.get(model), file):
+            size = settings.auto_compact_window if settings else None
+            if size and _LEAST_COMPACTION <= size <= EXTENDED:
+                return size
+    return None
+
+
+def _size(text: str | None) -> int | None:
+    match = _SIZE.fullmatch((text or "").strip().lower())
+    return round(float(match[1]) * {"": 1, "k": 1000, "m": 10**6}[match[2]]) or None if match else None

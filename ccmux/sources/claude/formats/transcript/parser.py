@@ -1,0 +1,307 @@
+"""Whole lines of a transcript in, events out."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from msgspec.json import Decoder
+
+from ccmux.sources.claude.formats.transcript import calls
+from ccmux.sources.claude.formats.transcript import events as ev
+from ccmux.sources.claude.formats.transcript.records import Block, Content, Message, Record, Typed, Usage
+from ccmux.sources.common.decoding import decode, decode_exactly, seconds
+
+_RECORD = Decoder(Record)
+_TYPED = Decoder(Typed)
+_TEXT = Decoder(str)
+_CONTENT: Decoder[Content] = Decoder(Content)
+_COMMAND = re.compile(r"\s*(?:<command-message>[^<]*</command-message>\s*)?<command-name>/?([^<]{0,200})<")
+_COMMAND_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>", "<bash-stdout>", "<bash-stderr>")
+_ADDED = re.compile(r"\s*<(system-reminder|ide_\w+|bash-input)>")
+_PASTE_TAG = re.compile(r"</?pasted_content[^>]{0,200}>\n?")
+_CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
+_FINAL_STOPS = frozenset({"end_turn", "stop_sequence", "refusal"})
+
+Events = Iterator[ev.Event]
+
+
+class TranscriptParser:
+    """`sidechain` is for a subagent's own file; elsewhere a subagent's records are left out."""
+
+    def __init__(self, *, sidechain: bool = False) -> None:
+        self.records = 0
+        self.foreign = 0  # of an unknown type, and with no session id
+        self.skipped = 0  # lines that are no record
+        self.misshapen = 0  # known records with a field in an unknown shape: the format may have moved
+        self._sidechain = sidechain
+        self._at: float | None = None
+        self._place: tuple[object, ...] = ()
+
+    def parse(self, lines: bytes) -> list[ev.Event]:
+        events: list[ev.Event] = []
+        view, start = memoryview(lines), 0
+        while start < len(lines):
+            end = lines.find(b"\n", start)
+            end = len(lines) if end < 0 else end
+            if (record := decode_exactly(_RECORD, view[start:end])) is not None:
+                self._read(record, events)
+            elif not _is_blank(view[start:end]):
+                self._salvage(view[start:end], events)
+            start = end + 1
+        return events
+
+    def _salvage(self, line: memoryview, events: list[ev.Event]) -> None:
+        typed = decode_exactly(_TYPED, line)
+        if typed is None:
+            self.skipped += 1
+        elif typed.type in _READERS:
+            self.misshapen += 1
+            if (record := decode(_RECORD, line)) is None:
+                self.skipped += 1
+            else:
+                self._read(record, events)
+
+    def _read(self, record: Record, events: list[ev.Event]) -> None:
+        if record.type in _READERS or record.type in _UNREAD or record.session_id:
+            self.records += 1
+        else:
+            self.foreign += 1
+        if record.is_sidechain and not self._sidechain:
+            return
+        if reader := _READERS.get(record.type):
+            self._at = at = seconds(record.timestamp) or self._at
+            place = (record.session_id, record.cwd, record.version, record.git_branch)
+            is_first_id = record.session_id and not self._place
+            if place != self._place and (record.cwd or is_first_id):
+                self._place = place
+                team, name = record.team_name, record.agent_name
+                teammate = (team, name) if team and name else None
+                events.append(ev.Located(at, *place[:3], teammate, calls.brief(record.git_branch)))
+            events += reader(at, record)
+
+
+def _is_blank(line: memoryview) -> bool:
+    """A crash can leave NULs where a line was to be."""
+    return not str(line, "utf-8-sig", "replace").strip(" \t\r\0")
+
+
+def _text(content: Content) -> str:
+    if isinstance(content, list):
+        texts = (b if isinstance(b, str) else decode(_TEXT, b.text) for b in content if _is_text(b))
+        return "\n".join(text for text in texts if text)
+    return content or ""
+
+
+def _is_text(block: Block | str) -> bool:
+    return isinstance(block, str) or block.type == "text"
+
+
+def _blocks(content: Content, kind: str) -> list[Block]:
+    if not isinstance(content, list):
+        return []
+    return [block for block in content if not isinstance(block, str) and block.type == kind]
+
+
+def _context_tokens(usage: Usage | None) -> int | None:
+    if usage is None:
+        return None
+    # The outer figures add up every iteration, so they count the context more than once.
+    if usage.iterations:
+        usage = next((one for one in reversed(usage.iterations) if one.type == "message"), usage)
+    cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
+    total = (usage.input_tokens or 0) + cached
+    return total if 0 < total < 2**53 else None
+
+
+def _assistant(at: float | None, record: Record) -> Events:
+    if record.is_api_error_message:
+        yield _failure(at, record)
+        return
+    if (message := record.message) is None:
+        return
+    blocks = (
+        [one for one in message.content if isinstance(one, Block)]
+        if isinstance(message.content, list)
+        else []
+    )
+    tokens = None if message.model == "<synthetic>" else _context_tokens(message.usage)
+    model = calls.brief(message.model)
+    yield ev.Responded(at, message.id, _ending(message, blocks), tokens, model, record.requested_model)
+    if message.model != "<synthetic>" and (text := _text(message.content).strip()):
+        yield ev.Said(at, text, is_prompt=False)
+    for block in blocks:
+        if block.type in _CALL_BLOCKS and block.id and block.name:
+            yield from calls.read_call(at, block.id, block.name, block.input)
+        elif block.tool_use_id:  # the result of a call that the server ran is part of the response
+            yield ev.CallAnswered(at, block.tool_use_id, bool(block.is_error))
+
+
+def _ending(message: Message, blocks: list[Block]) -> ev.Ending:
+    kinds = [block.type for block in blocks]
+    ends_in_server_call = blocks and (kinds[-1] in _CALL_BLOCKS or blocks[-1].tool_use_id)
+    if "tool_use" in kinds or ends_in_server_call:
+        return ev.Ending.CONTINUES
+    if message.model == "<synthetic>" or message.stop_reason in _FINAL_STOPS:
+        return ev.Ending.FINAL
+    return ev.Ending.UNSURE if message.stop_reason is None and "text" in kinds else ev.Ending.CONTINUES
+
+
+def _failure(at: float | None, record: Record) -> ev.RequestFailed:
+    message = calls.brief(_text(record.message.content) if record.message else None, record.api_error)
+    resets = record.quota_limits.resets_at if record.quota_limits else None
+    is_at_limit = record.api_error == "usage_limit_reached"
+    return ev.RequestFailed(at, message, is_at_limit, seconds(resets * 1000) if resets else None)
+
+
+def _user(at: float | None, record: Record) -> Events:
+    if record.message is None or record.is_compact_summary:
+        return
+    results = _blocks(record.message.content, "tool_result")
+    for result in results:
+        if result.tool_use_id:
+            # A record has one `toolUseResult`, so it describes a result only when that stands alone.
+            details = record.tool_use_result if len(results) == 1 else None
+            yield from calls.read_result(at, result, details)
+    if results and results == record.message.content:
+        return
+    text = _text(record.message.content)
+    if text.startswith("[Request interrupted by user"):
+        yield ev.Interrupted(at)
+    elif calls.is_notice(text) or (record.is_meta and "\n<task-notification>\n" in text):
+        yield from calls.read_notices(at, text, ev.Carrier.DELIVERED)
+        yield ev.Prompted(at, None, ev.Origin.REPEATER if calls.is_monitor_event(text) else ev.Origin.OTHER)
+    elif results:
+        return
+    elif teammates := list(calls.read_teammate_messages(at, text)):
+        yield from teammates
+        yield ev.Prompted(at, calls.digest(text), ev.Origin.OTHER)
+    elif record.prompt_source != "system" and (local := _local_command(at, text)):
+        yield local
+    elif not text.startswith(("<local-command-caveat>", "Caveat: ")):
+        is_users = not record.is_meta and record.prompt_source != "system"
+        yield ev.Prompted(at, calls.digest(text), ev.Origin.USER if is_users else ev.Origin.OTHER)
+        if is_users:
+            yield from _own_words(at, text)
+
+
+def _own_words(at: float | None, text: str) -> Events:
+    """A prompt, less what Claude Code or an editor has put around it."""
+    while added := _ADDED.match(text):
+        text = text.partition(f"</{added[1]}>")[2]
+    if words := _PASTE_TAG.sub("", text).strip():
+        yield ev.Said(at, words, is_prompt=True)
+
+
+def _local_command(at: float | None, text: str) -> ev.Event | None:
+    if command := _COMMAND.match(text):
+        return ev.CommandRun(at, command[1])
+    return ev.CommandFinished(at) if text.startswith(_COMMAND_OUTPUT) else None
+
+
+def _system(at: float | None, record: Record) -> Events:
+    if record.subtype == "turn_duration":
+        yield ev.TurnEnded(at, record.pending_background_agent_count)
+    elif record.subtype == "compact_boundary":
+        tokens = record.compact_metadata.post_tokens if record.compact_metadata else None
+        yield ev.Compacted(at, tokens if tokens and 0 < tokens < 2**53 else None)
+    elif record.subtype == "local_command":
+        if local := _local_command(at, decode(_TEXT, record.content) or ""):
+            yield local
+    elif record.subtype == "agents_killed":
+        yield ev.AgentsStopped(at)
+    elif record.subtype == "scheduled_task_fire":
+        yield ev.ScheduleFired(at, record.task_id, calls.brief(record.cron))
+    elif record.subtype == "api_error" and record.retry_attempt:
+        yield ev.Retrying(at, record.retry_attempt)
+    elif record.subtype == "informational":
+        text = decode(_TEXT, record.content) or ""
+        if "continue automatically" in text or text.startswith("Automatic continue"):
+            yield ev.ContinuingSet(at, "continue automatically" in text)
+
+
+def _queue_operation(at: float | None, record: Record) -> Events:
+    text = _text(decode(_CONTENT, record.content))
+    if record.operation != "enqueue":
+        yield ev.Unqueued(at, calls.digest(text) if text else None, is_taken=record.operation == "dequeue")
+    elif calls.is_notice(text):
+        yield from calls.read_notices(at, text, ev.Carrier.QUEUED)
+        yield ev.Queued(
+            at, calls.digest(text), is_notice=True, starts_turn=not calls.reports_only_stops(text)
+        )
+    else:
+        yield ev.Queued(at, calls.digest(text), is_notice=False, starts_turn=True)
+
+
+def _attachment(at: float | None, record: Record) -> Events:
+    attachment = record.attachment
+    if attachment and attachment.type == "queued_command":
+        text = _text(decode(_CONTENT, attachment.prompt))
+        if calls.is_notice(text):
+            yield from calls.read_notices(at, text, ev.Carrier.DELIVERED)
+        elif teammates := list(calls.read_teammate_messages(at, text)):
+            yield from teammates
+        elif attachment.command_mode in (None, "prompt") and not attachment.is_meta:
+            yield ev.Steered(at)
+            yield from _own_words(None, text)  # its time is when it was queued, not when the model got it
+
+
+def _call_started(at: float | None, record: Record) -> Events:
+    if record.tool_use_id and record.name:
+        yield from calls.read_call(at, record.tool_use_id, record.name, record.input, early=True)
+
+
+def _declined_call(at: float | None, record: Record) -> Events:
+    if record.call and record.call.id:
+        yield ev.CallAnswered(at, record.call.id, failed=True)
+
+
+def _api_request(at: float | None, record: Record) -> Events:
+    source = record.query_source or ""
+    if source.startswith("agent:" if record.is_sidechain else ("repl_main_thread", "sdk")):
+        # `tail` has the messages that are new since the last request.
+        tail = bytes(memoryview(record.tail)[:4])
+        yield ev.RequestSent(at, is_retry=None if tail == b"null" else tail == b"[]")
+
+
+def _progress(at: float | None, record: Record) -> Events:
+    if record.data and record.data.agent_id and record.parent_tool_use_id:
+        yield ev.AgentIdentified(at, record.parent_tool_use_id, record.data.agent_id)
+
+
+def _title(at: float | None, record: Record) -> Events:
+    if name := calls.brief(record.custom_title, record.ai_title):
+        yield ev.Named(at, name, by_user=bool(record.custom_title))
+
+
+def _relocated(at: float | None, record: Record) -> Events:
+    if record.relocated_cwd:
+        yield ev.Relocated(at, record.relocated_cwd)
+
+
+def _pull_request(at: float | None, record: Record) -> Events:
+    if url := calls.brief(record.pr_url):
+        yield ev.PullRequestOpened(at, url)
+
+
+def _cost_state(at: float | None, _: Record) -> Events:
+    """Seen from 2.1.250 on, and only as a process leaves. There, /exit writes nothing else."""
+    yield ev.Left(at)
+
+
+_READERS: dict[str, Callable[[float | None, Record], Events]] = {
+    "assistant": _assistant,
+    "user": _user,
+    "system": _system,
+    "queue-operation": _queue_operation,
+    "attachment": _attachment,
+    "call-started": _call_started,
+    "declined-call": _declined_call,
+    "api-request": _api_request,
+    "progress": _progress,
+    "ai-title": _title,
+    "custom-title": _title,
+    "relocated": _relocated,
+    "pr-link": _pull_request,
+    "cost-state": _cost_state,
+}
+# These say nothing that ccmux shows, but a file that holds only them is still a transcript.
+_UNREAD = frozenset({"summary", "file-history-snapshot", "last-prompt", "mode", "permission-mode"})

@@ -1,0 +1,149 @@
+"""What tmux should show for a list of sessions. Nothing here talks to tmux."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ccmux.model.session import RANKS, Kind, Mark, Session, State
+from ccmux.model.times import earliest, is_before
+from ccmux.render import label, segments
+from ccmux.render.theme import Theme
+from ccmux.render.title import title
+from ccmux.surfaces import formats, hooks, keys, panes
+from ccmux.surfaces.room import Layout
+from ccmux.text import inert, markup, width_of
+from ccmux.tmux import queue
+from ccmux.tmux.names import EXITS, LABELS
+from ccmux.tmux.snapshot import PaneView, Snapshot, exits_text, labels_text
+
+_BORDER_CELLS = 8  # the corners, the pane's index and the gaps around the label
+_GAP = "  "
+_ADDED_CELLS = 3  # around what is added to the default status line
+
+
+class Picture(Struct):
+    titles: dict[str, str] = {}  # by pane
+    labels: dict[str, str] = {}  # by pane
+    tabs: dict[str, str] = {}  # by window
+    status_line: dict[str, str] = {}  # by variable, the badges included
+    undrawn: dict[str, str] = {}  # by variable
+    unseen: set[str] = set()
+    asking: set[str] = set()  # panes
+    windows: set[str] = set()
+    expires_at: float | None = None  # when time alone will change it
+
+
+class _Drawn(Struct):
+    session: Session
+    view: PaneView
+    title: str
+    label: str
+    expires_at: float | None
+
+
+class Painter:
+    """Remembers each pane's text, so that a change in one of 200 costs the drawing of one."""
+
+    def __init__(self, theme: Theme, layout: Layout, *, clicks: bool) -> None:
+        self._theme = theme
+        self._layout = layout
+        self._clicks = clicks
+        self._drawn: dict[str, _Drawn] = {}
+        self._exits: Mapping[str, float] = {}
+        self._exits_text = ""
+        self._labels: Mapping[str, str] = {}
+        self._labels_text = ""
+        self._badges = {mark: markup([theme.mark(mark)]) for mark in Mark}
+
+    def paint(
+        self,
+        sessions: Sequence[Session],
+        exits: Mapping[str, float],
+        labels: Mapping[str, str],
+        snapshot: Snapshot,
+        now: float,
+    ) -> Picture:
+        settings, picture = self._theme.settings, Picture()
+        self._drawn = {
+            pane: self._draw(session, view, now)
+            for session in sessions
+            if session.state not in (State.SUSPENDED, State.ENDED)
+            for pane in session.panes
+            if (view := snapshot.views.get(pane))
+        }
+        by_window: dict[str, list[_Drawn]] = {}
+        for pane, drawn in self._drawn.items():
+            by_window.setdefault(drawn.view.window, []).append(drawn)
+            picture.labels[pane] = drawn.label
+            if settings.title and drawn.title:
+                picture.titles[pane] = drawn.title
+            if drawn.session.unseen:
+                picture.unseen.add(pane)
+        for window, members in by_window.items():
+            self._paint_window(picture, window, members)
+        listed = segments.in_segment(sessions, now, settings) if settings.sessions else []
+        picture.status_line |= self._status_line(sessions, listed, snapshot)
+        if exits != self._exits:  # they change far less often than titles
+            self._exits, self._exits_text = exits, exits_text(exits)
+        picture.undrawn = {EXITS: self._exits_text, queue.QUEUE: queue.text(sessions)}
+        if labels != self._labels:
+            self._labels, self._labels_text = labels, labels_text(labels)
+        picture.undrawn[LABELS] = self._labels_text
+        picture.asking = {pane for one in sessions if one.state is State.WAITING for pane in one.panes}
+        # Only a spinner that moves proves the work of a session that is known by its title.
+        by_title = "".join(f" {one.pane} " for one in sessions if one.kind is Kind.TITLE)
+        picture.undrawn[hooks.UNFOLDED] = by_title
+        changes = [drawn.expires_at for drawn in self._drawn.values()]
+        picture.expires_at = earliest(*changes, *(segments.leaves_at(one, settings) for one in listed))
+        return picture
+
+    def _paint_window(self, picture: Picture, window: str, members: Sequence[_Drawn]) -> None:
+        settings = self._theme.settings
+        picture.windows.add(window)
+        if settings.badge:
+            most_urgent = min((one.session.mark for one in members), key=RANKS.__getitem__)
+            picture.status_line[panes.badge_variable(window)] = self._badges[most_urgent]
+        if settings.tabs:
+            named = min(members, key=lambda one: (not one.view.is_active, one.view.index))
+            picture.tabs[window] = inert(self._theme.fit(named.session.shown_name, segments.NAME_CELLS))
+
+    def _draw(self, session: Session, view: PaneView, now: float) -> _Drawn:
+        known = self._drawn.get(view.pane.id)
+        is_in_date = known and known.view == view and not is_before(known.expires_at, now)
+        # Every record moves `active`, and it is not drawn.
+        if known and is_in_date and replace(known.session, active=session.active) == session:
+            return known
+        spans = label.label(session, view.width - _BORDER_CELLS, now, self._theme)
+        text = title(session, view.index, self._theme)
+        return _Drawn(session, view, text, markup(spans), label.next_change(session, now))
+
+    def _status_line(
+        self, sessions: Sequence[Session], listed: list[Session], snapshot: Snapshot
+    ) -> dict[str, str]:
+        counts = segments.counts(sessions, self._theme) if self._theme.settings.status else []
+        room, used = self._layout.room(snapshot), width_of(counts) + _ADDED_CELLS
+        parts = {session.key: segments.segment_entry(session, self._theme) for session in listed}
+        pressing = [session for session in listed if session.needs_you]
+        needed = used + (width_of(parts[pressing[0].key]) + len(_GAP) if pressing else 0)
+        is_crowded = (
+            room is not None and room < needed and bool(counts or listed) and self._layout.yielding > 0
+        )
+        if room is not None and is_crowded:
+            room, listed = room + self._layout.yielding, pressing
+        entries = []
+        for session in listed:
+            spans = parts[session.key]
+            used += width_of(spans) + len(_GAP)
+            if room is not None and used > room:
+                break
+            entry = markup(spans)
+            if self._clicks and session.pane:
+                entry = f"#[range=user|{keys.RANGE}{session.pane[1:]}]{entry}#[norange]"
+            entries.append(entry)
+        return {
+            formats.STATUS: markup(counts),
+            formats.SESSIONS: _GAP.join(entries),
+            formats.CROWDED: "1" * is_crowded,
+            formats.ADDED: _GAP.join(filter(None, (markup(counts), *entries))),
+        }

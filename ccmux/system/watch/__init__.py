@@ -1,0 +1,1 @@
+"""Learning that files have changed: by inotify where it works, and by polling elsewhere."""
