@@ -1,4 +1,4 @@
-"""Checks of the installation, the monitor and tmux."""
+"""The checks of `ccmux doctor`. They print no prompt, name, argument or project path."""
 
 import platform
 import re
@@ -8,6 +8,7 @@ from ccmux import __version__
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
 from ccmux.model.finding import Finding, note, ok, problem
+from ccmux.sources.registry import AGENTS
 from ccmux.surfaces import keys
 from ccmux.surfaces.room import with_references
 from ccmux.system.files import read_small
@@ -30,7 +31,22 @@ _SURFACES = {
 }
 
 
-def examine(live: Live) -> Iterator[Finding]:
+def examine(live: Live) -> dict[str, list[Finding]]:
+    """By heading."""
+    live.look(hosts=True)
+    agents = {program.full_name: live.sources[program.name].diagnose() for program in live.programs}
+    others = [source.diagnose() for name, source in live.sources.items() if name not in AGENTS]
+    panes = []
+    for pane in live.snapshot.panes if live.snapshot else ():
+        said = [agent.panes[pane.id] for agent in agents.values() if pane.id in agent.panes]
+        said = said or [other.panes[pane.id] for other in others if pane.id in other.panes][:1]
+        panes += said or [ok(f"{pane.id}: no {' or '.join(agents)} process below pid {pane.pid}")]
+    hosts = [finding for other in others for finding in other.files]
+    files = {f"{name}'s files": list(diagnosis.files) for name, diagnosis in agents.items()}
+    return {"Set-up": list(_setup(live)), "Panes": panes, "Hosts": hosts, **files}
+
+
+def _setup(live: Live) -> Iterator[Finding]:
     yield ok(
         f"ccmux {__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}"
     )
@@ -162,18 +178,3 @@ def _surfaces(live: Live) -> Iterator[Finding]:
         )
     else:
         yield ok(f"visible: {', '.join(visible)}")
-
-
-def sections(live: Live) -> dict[str, list[Finding]]:
-    diagnoses = {source.program.full_name: source.diagnose() for source in live.sources.values()}
-    far = [one.diagnose() for one in live.reporters if one not in live.sources.values()]
-    hosts = [finding for one in far for finding in one.files]
-    programs = " or ".join(diagnoses)
-    panes = []
-    for pane in live.snapshot.panes if live.snapshot else ():
-        said = [diagnosis.panes[pane.id] for diagnosis in diagnoses.values() if pane.id in diagnosis.panes]
-        said = said or [one.panes[pane.id] for one in far if pane.id in one.panes][:1]
-        panes += said or [ok(f"{pane.id}: no {programs} process below pid {pane.pid}")]
-    return {"Panes": panes, "Hosts": hosts} | {
-        f"{name}'s files": list(one.files) for name, one in diagnoses.items()
-    }

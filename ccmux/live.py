@@ -1,90 +1,131 @@
-"""The engine for commands other than the monitor. They use tmux where there is one, and need none."""
+"""The live sessions, as a command sees them. It runs the engine itself, with a tmux server or without."""
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from threading import RLock
 
 from msgspec.structs import replace
 
 from ccmux.config import Settings
 from ccmux.engine.attention import with_unseen
-from ccmux.engine.engine import SAFETY_TICK
+from ccmux.engine.engine import SAFETY_TICK, Engine
 from ccmux.errors import CcmuxError
-from ccmux.model.session import Kind, Session, State
+from ccmux.model.program import Program
+from ccmux.model.screen import OpenCall
+from ccmux.model.session import BUSY, Kind, Session, State
 from ccmux.model.times import is_before
-from ccmux.monitor.wiring import Wiring
-from ccmux.sources.base import NO_FINISHED_JOBS, Backlog, FinishedJobs, Report, Source
+from ccmux.sources.base import NO_FINISHED_JOBS, Archive, Backlog, FinishedJobs, Inputs, Report, Services
+from ccmux.sources.registry import AGENTS, SOURCES
 from ccmux.system.loop import Alarm, Loop
+from ccmux.system.watch.watcher import Watcher
+from ccmux.tmux.capture import capture
+from ccmux.tmux.inner import seen_through
 from ccmux.tmux.server import NoAnswer, Server
 from ccmux.tmux.snapshot import Snapshot, read_settings, take_snapshot
 
+_LONGEST_HOST_WAIT = 4.0
+_HOST_POLL = 0.005
 _TMUX_INTERVAL = 2.0  # the hooks wake only the monitor, so others have to ask
 _MONITOR_LAG = 0.2  # by then the monitor has marked a turn that nobody saw end
 _AFTER_A_STALL = 5.0  # each question to a stopped server holds up everything else
 
 
+def open_engine(
+    server: Server, loop: Loop | None, warn: Callable[[str], object], *, is_monitor: bool = False
+) -> Engine:
+    return Engine(SOURCES, Services(loop, Watcher(loop), partial(capture, server), is_monitor), warn)
+
+
+def inputs_of(snapshot: Snapshot, settings: Settings, jobs: FinishedJobs = NO_FINISHED_JOBS) -> Inputs:
+    panes = {
+        pane.id: seen_through(pane, snapshot.server_pid) if pane.command.startswith("tmux") else pane
+        for pane in snapshot.panes
+    }
+    return Inputs(settings, panes, snapshot.exits, snapshot.labels, jobs)
+
+
 class Live:
-    """With `follow`, it keeps up with changes for as long as `wait` is called."""
+    """With `follow`, it keeps up with changes for as long as `wait` is called.
+
+    One thread may look and wait. Others may read its values, and call `archive` and `open_calls`.
+    """
 
     def __init__(
         self,
         server: Server,
-        warn: Callable[[str], object],
+        warn: Callable[[str], object] = lambda _: None,
         *,
         follow: bool = False,
         jobs: FinishedJobs = NO_FINISHED_JOBS,
-        with_hosts: bool = True,
         own_client: str | None = None,
     ) -> None:
-        self.own_client = own_client  # the tmux client in whose popup this command runs
-        self._with_hosts = with_hosts
         self.server = server
-        self.settings = Settings()
-        self.problems: list[str] = []
-        self.snapshot: Snapshot | None = None
-        self.is_stuck = False
-        self.report = Report()
-        self.sessions: list[Session] = []  # the report's, with tmux's marks
         self.warn = warn
+        self.own_client = own_client  # the tmux client in whose popup this command runs
+        self.settings = Settings()
+        self.problems: list[str] = []  # with the options
+        self.snapshot: Snapshot | None = None
+        self.is_stuck = False  # the tmux server does not answer
+        self.report = Report()
+        self.sessions: list[Session] = []  # the report's, with `unseen` from tmux
+        self._jobs = jobs
+        self._asks_hosts = False
         self._ask_again_at: float | None = None
+        self._lock = RLock()  # held while the sources change
         self._loop = Loop() if follow else None
-        self._wiring = Wiring(server, self._loop, self._update_panes, warn, jobs)
-        self.sources = self._wiring.engine.sources
-        self.reporters = self._wiring.engine.reporters
+        self._engine = open_engine(server, self._loop, warn)
+        self.sources = self._engine.sources
         self._soon = Alarm(self._loop, self._update_panes)
         self._update_panes()
         if self._loop:
             self._loop.every(_TMUX_INTERVAL, self._update_panes)
-            self._loop.every(SAFETY_TICK, self._wiring.engine.verify)
+            self._loop.every(SAFETY_TICK, self._verify)
 
-    def look(self, leaving: Backlog = Backlog.NONE) -> list[Session]:
-        """The sessions, once no more than `leaving` is left to read."""
-        self._step()
-        while self.report.backlog > leaving:
+    @property
+    def programs(self) -> list[Program]:
+        """Those of which there is a sign."""
+        return [agent.program for name, agent in AGENTS.items() if name in self.sources]
+
+    def ask_hosts(self) -> None:
+        """From now on. Until then no ssh is started, since each login may cost the user a touch of a key."""
+        self._asks_hosts = True
+        self._update_engine()
+
+    def look(self, *, hosts: bool = False, quick: bool = False) -> list[Session]:
+        """The sessions. A `quick` look leaves out the earlier parts of long files, which only add detail."""
+        if hosts:
+            self.ask_hosts()
+        deadline = time.monotonic() + _LONGEST_HOST_WAIT
+        while True:
             self._step()
-        return self.sessions
+            if self.report.backlog > (Backlog.EARLIER if quick else Backlog.NONE):
+                continue
+            if not (hosts and self.report.awaits_hosts and time.monotonic() < deadline):
+                return self.sessions
+            (self._loop.wait if self._loop else time.sleep)(_HOST_POLL)
 
     def look_again(self) -> list[Session]:
         """The sessions as they are this moment."""
         if self._loop:
             self._loop.wait(0)
         self._update_panes()
-        self._wiring.engine.verify()
-        return self.look(Backlog.EARLIER)
+        self._verify()
+        return self.look(quick=True)
 
-    def source_of(self, session: Session) -> Source:
-        """Through this, no path or pid of another machine is ever used on this one."""
-        if session.host:
-            raise CcmuxError(f"{session.shown_name} is on {session.host}; run that command there")
-        if not session.is_local:
-            raise CcmuxError(
-                f"{session.shown_name} is known only by its title; go to it in pane {session.pane}"
-            )
-        return self.sources[session.program]
+    def archive(self, program: str) -> Archive:
+        with self._lock:
+            source = self.sources.get(program)
+            return AGENTS[program].open_archive(source.config_dirs() if source else ())
+
+    def open_calls(self, session: Session) -> Sequence[OpenCall]:
+        with self._lock:
+            return self.sources[session.program].open_calls(session)
 
     def successor(self, session: Session) -> Session:
         """The same process or job now, whatever its id has become, or the job that has taken over."""
-        by_key = {one.key: one for one in self.sessions}
+        by_key = {listed.key: listed for listed in self.sessions}
         found = by_key.get(session.key) or by_key.get(self.report.successors.get(session.key, ""))
         if found is None and session.kind is Kind.RECENT:  # a process may have claimed it
             found = next((other for other in self.sessions if other.id == session.id), None)
@@ -93,7 +134,7 @@ class Live:
     def wait(self, timeout: float | None = None) -> list[Session]:
         """The sessions after the next event: the same list object if it changed nothing."""
         assert self._loop
-        self._loop.wait(0 if self._wiring.engine.is_busy else timeout)
+        self._loop.wait(0 if self._engine.is_busy else timeout)
         self._step()
         return self.sessions
 
@@ -107,25 +148,35 @@ class Live:
         self._loop.wake()
 
     def close(self) -> None:
-        self._wiring.engine.close()
+        self._engine.close()
         if self._loop:
             self._loop.close()
 
     def _step(self) -> None:
-        self.report = self._wiring.step()
-        before = self.sessions
-        sessions = with_unseen(
-            self.report.sessions, self.snapshot.unseen_panes if self.snapshot else frozenset()
-        )
-        if sessions != before:
+        with self._lock:
+            self.report = self._engine.step()
+            if self._engine.may_lack_a_pane:
+                self._update_panes()
+                self.report = self._engine.step()
+        before, unseen = self.sessions, self.snapshot.unseen_panes if self.snapshot else frozenset()
+        if (sessions := with_unseen(self.report.sessions, unseen)) != before:
             self.sessions = sessions
-            if [one.state for one in sessions] != [one.state for one in before]:
+            if [session.state for session in sessions] != [session.state for session in before]:
                 self._soon.set(_MONITOR_LAG)
+
+    def _verify(self) -> None:
+        with self._lock:
+            self._engine.verify()
 
     def _update_panes(self) -> None:
         self._ask_tmux()
-        settings = self.settings if self._with_hosts else replace(self.settings, hosts=())
-        self._wiring.tell(self.snapshot or Snapshot(), settings)
+        self._update_engine()
+
+    def _update_engine(self) -> None:
+        settings = self.settings if self._asks_hosts else replace(self.settings, hosts=())
+        inputs = inputs_of(self.snapshot or Snapshot(), settings, self._jobs)
+        with self._lock:
+            self._engine.update(inputs)
 
     def _ask_tmux(self) -> None:
         """A server that does not answer keeps the panes that it had."""
@@ -144,3 +195,9 @@ class Live:
                 self.warn(f"{error}, so panes are left out")
         except CcmuxError:
             self.snapshot = None
+
+
+def open_by_id(sessions: Sequence[Session]) -> dict[str | None, Session]:
+    return {
+        session.id: session for session in sessions if session.pid or session.job or session.state in BUSY
+    }

@@ -3,13 +3,14 @@
 import time
 
 from ccmux.actions.keyboard import ATTEMPTS, jump_command, keyboard_of, settled
-from ccmux.actions.remote import run_there
+from ccmux.actions.remote import require_local, run_there
 from ccmux.actions.requests import RequestReader, dialog_holder, open_request
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
 from ccmux.model.screen import Dialog, Screen
 from ccmux.model.session import Session
 from ccmux.model.times import is_before, latest
+from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
 from ccmux.tmux import notes
 from ccmux.tmux.lock import WindowLock
@@ -17,7 +18,6 @@ from ccmux.unwrap import squeezed
 
 _USUAL_CLOSING = 1.5
 _LONGEST_CLOSING = 10.0
-_KEYS_IGNORED_FOR = 0.25  # Claude Code 2.1.358 ignores keys for the first 0.2 s of a dialog
 
 
 def answer(live: Live, session: Session, choice: str, request_id: str | None, seen_at: float) -> None:
@@ -28,13 +28,14 @@ def answer(live: Live, session: Session, choice: str, request_id: str | None, se
     if session.host:
         _answer_there(live, session, choice, request_id, seen_at)
         return
-    live.source_of(session)
+    require_local(session)
     holder = dialog_holder(live, session)
     name, there = holder.shown_name, jump_command(holder)
+    ignored_for = PROGRAMS[holder.program].keys_ignored_for
     with keyboard_of(live, holder) as (lock, keyboard):
         for _ in range(ATTEMPTS):
             age = time.time() - (_opened_at(holder, lock) or 0)
-            time.sleep(min(max(_KEYS_IGNORED_FOR - age, 0), _KEYS_IGNORED_FOR))
+            time.sleep(min(max(ignored_for - age, 0), ignored_for))
             holder = settled(live, holder, keyboard)
             reader = RequestReader(live, holder, lock)
             if (in_sight := reader.in_sight()) is None:
@@ -93,11 +94,9 @@ def key_for(choice: str, dialog: Dialog) -> str:
 
 
 def _chosen(choice: str, dialog: Dialog) -> str:
-    chosen = next((one for one in dialog.choices if one.key == choice), None)
-    if chosen is None:
-        raise CcmuxError(
-            f"{choice!r} is none of its choices ({', '.join(one.key for one in dialog.choices)})"
-        )
+    by_key = {offered.key: offered for offered in dialog.choices}
+    if (chosen := by_key.get(choice)) is None:
+        raise CcmuxError(f"{choice!r} is none of its choices ({', '.join(by_key)})")
     if not chosen.is_whole_answer or len(chosen.key) > 1:
         raise CcmuxError(f"choice {chosen.key} needs more than one key")
     return chosen.key

@@ -1,18 +1,15 @@
 """Past and present conversations, and the search through them. There is no index."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
+from operator import itemgetter
 from typing import NamedTuple
 
-from ccmux.actions.opening import open_by_id
 from ccmux.engine.engine import with_label
 from ccmux.errors import CcmuxError
-from ccmux.live import Live
-from ccmux.model.messages import sentence_with
+from ccmux.live import Live, open_by_id
 from ccmux.model.session import Session
-from ccmux.sources.base import Source
-from ccmux.system.files import modified
+from ccmux.sources.registry import AGENTS
 
 LONGEST_WORD = 1000
 
@@ -24,12 +21,11 @@ class Found(NamedTuple):
 
 class History:
     def __init__(self, live: Live, id_start: str = "") -> None:
-        files = [
-            (source, path) for source in live.sources.values() for path in source.find_transcripts(id_start)
-        ]
-        self._files = sorted(files, key=lambda file: -(modified(file[1]) or 0))
-        self._live = open_by_id([one for one in live.sessions if one.is_local])
-        self.total = len(files)
+        archives = map(live.archive, AGENTS)
+        stored = [(archive, *entry) for archive in archives for entry in archive.conversations(id_start)]
+        self._stored = sorted(stored, key=itemgetter(2), reverse=True)
+        self._open = open_by_id([session for session in live.sessions if session.is_local])
+        self.total = len(stored)
         self.searched = 0
         self.unreadable = 0
 
@@ -39,34 +35,19 @@ class History:
             raise CcmuxError(f"a word to search for may have {LONGEST_WORD} characters at most")
         words = sorted((word.strip() for word in words if word.strip()), key=len, reverse=True)
         listed = set()
-        for source, path in self._files:
+        for archive, ref, _ in self._stored:
             self.searched += 1
             on_progress()
             try:
-                matches = list(takewhile(bool, (_match(source, path, word, on_progress) for word in words)))
-                session = source.glance(path) if len(matches) == len(words) else None
+                matches = list(takewhile(bool, (archive.search(ref, word, on_progress) for word in words)))
+                session = archive.summary(ref) if len(matches) == len(words) else None
             except OSError as error:
                 self.unreadable += not isinstance(error, FileNotFoundError)
                 continue
             if session and session.id not in listed:  # a session that moves may leave a stub behind
                 listed.add(session.id)
-                yield Found(self._live.get(session.id) or with_label(session), matches[0] if words else None)
+                yield Found(self._open.get(session.id) or with_label(session), matches[0] if words else None)
 
 
-def latest_first(found: Iterable[Found]) -> list[Found]:
-    return sorted(found, key=lambda one: -(one.session.active or 0))
-
-
-def _match(source: Source, path: str, word: str, on_progress: Callable[[], object]) -> str | None:
-    from ccmux.system.search import lines_with  # only a search pays for its library
-
-    needles = [json.dumps(word, ensure_ascii=False)[1:-1].encode(errors="replace")]
-    if not word.isascii():  # JSON may also write its letters as escapes, which no case folding can match
-        needles.append(b"\\u")
-    for needle in needles:
-        for line in lines_with(path, needle, on_progress):
-            if match := next(
-                filter(None, (sentence_with(word, text) for text in source.searchable(line))), None
-            ):
-                return match
-    return None
+def latest_first(conversations: Iterable[Found]) -> list[Found]:
+    return sorted(conversations, key=lambda found: -(found.session.active or 0))

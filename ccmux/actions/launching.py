@@ -11,16 +11,17 @@ import signal
 import sys
 import termios
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from ccmux.actions.shell import command_text
 from ccmux.actions.wrappers import added_by_script
 from ccmux.errors import CcmuxError
+from ccmux.live import Live, open_by_id
 from ccmux.model.program import Program
 from ccmux.model.restore import Reopening, digest
 from ccmux.sources.registry import PROGRAMS
-from ccmux.system.files import read_start
+from ccmux.system.files import read_small
 from ccmux.text import clean
 from ccmux.tmux import notes
 from ccmux.tmux.commands import Command
@@ -79,7 +80,7 @@ def _change(*, was_set: bool, is_set: bool) -> str:
     return "was set, and is not here" if was_set else "was not set, and is here"
 
 
-def launch(server: Server, conversation: Reopening, is_open: Callable[[], bool]) -> None:
+def launch(server: Server, conversation: Reopening) -> None:
     """Returns only if it had to ask, and got no yes."""
     program, words = program_of(conversation), resume_words(conversation)
     environment = dict(os.environ) | {"PWD": conversation.directory}
@@ -90,9 +91,9 @@ def launch(server: Server, conversation: Reopening, is_open: Callable[[], bool])
     doubts = _added_by_script(conversation, executable)
     differences = [*lost_limits(conversation), *changed_variables(conversation, environment), *doubts]
     pane = os.environ.get("TMUX_PANE")
-    if differences and not _is_confirmed(server, pane, conversation, [clean(one) for one in differences]):
+    if differences and not _is_confirmed(server, pane, conversation, list(map(clean, differences))):
         return
-    if differences and is_open():
+    if differences and conversation.id in open_by_id(Live(server).look()):
         raise CcmuxError("it has been opened elsewhere meanwhile")
     if conversation.was_cut_off:
         print("This conversation was cut off in the middle of a turn.", flush=True)
@@ -117,7 +118,7 @@ def _executable(conversation: Reopening, name: str) -> str:
 
 def _added_by_script(conversation: Reopening, executable: str) -> Iterator[str]:
     """What a wrapper would add that the conversation did not have, having been started past it."""
-    start = read_start(executable, _LONGEST_SCRIPT)
+    start = read_small(executable, _LONGEST_SCRIPT) or b""
     if not (conversation.was_seen and start.startswith(b"#!") and b"node" not in start.partition(b"\n")[0]):
         return
     for addition in added_by_script(start.decode(errors="replace"), conversation, program_of(conversation)):
@@ -127,9 +128,7 @@ def _added_by_script(conversation: Reopening, executable: str) -> Iterator[str]:
 def _is_confirmed(
     server: Server, pane: str | None, conversation: Reopening, differences: Sequence[str]
 ) -> bool:
-    print(
-        "This conversation would not come back as it was:", *(f"  - {one}" for one in differences), sep="\n"
-    )
+    print("This conversation would not come back as it was:", *differences, sep="\n  - ")
     print(f"It would open as: {clean(resume_command(conversation))}")
     print(f"If you say no, you can open it later from a shell with: ccmux resume --here {conversation.id}")
     if not sys.stdin.isatty():

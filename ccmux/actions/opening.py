@@ -12,15 +12,14 @@ import msgspec
 from msgspec.structs import replace
 
 from ccmux.actions.launching import program_of
-from ccmux.actions.remote import attach_words
 from ccmux.engine.record import remembered
 from ccmux.errors import CcmuxError
-from ccmux.live import Live
+from ccmux.live import Live, open_by_id
 from ccmux.model.restore import Reopening
-from ccmux.model.session import BUSY, Session, State
+from ccmux.model.session import SHORTEST_ID, Session, State
 from ccmux.monitor.lifecycle import command_line
-from ccmux.sources.base import Source
-from ccmux.sources.registry import PROGRAMS, source_for_file
+from ccmux.sources.common.launch import plain_reopening
+from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
 from ccmux.system.processes import ProcessTable
 from ccmux.system.stored import locked
@@ -29,7 +28,6 @@ from ccmux.tmux.server import Server
 
 HANDED_OVER = "--handed-over"  # `resume` then takes the conversation from tmux
 _LONGEST_AGENT_START = 20.0
-_SHORTEST_ID = 4
 _VANISHING = 2.0  # between its start and its first file, an agent may be seen as neither
 
 
@@ -38,24 +36,18 @@ def one_at_a_time(server: Server) -> AbstractContextManager[None]:
     return locked(os.path.dirname(server.socket))
 
 
-def attach_command(session: Session) -> Sequence[str] | None:
-    """What shows a session that has no pane here: a job, or one in a host's tmux."""
-    return attach_words(session) if session.host else PROGRAMS[session.program].attach_command(session)
-
-
-def source_of(live: Live, conversation: Reopening) -> Source:
-    return live.sources.get(conversation.program) or source_for_file(conversation.transcript)
-
-
 def past_conversation(live: Live, session: Session) -> Reopening:
     """As the monitor last saw it, or else as the agent's own resume would open it."""
-    if (plain := live.sources[session.program].reopening(session)) is None:
-        raise CcmuxError("its directory is not on record")
-    known = remembered(live.warn)
-    seen = next((one for one in reversed(known) if one.id == plain.id), plain)
-    conversation = replace(seen, transcript=plain.transcript)  # it may have moved
-    require_reopenable(conversation)
-    return brought_up_to_date(live, conversation, known)
+    try:
+        if (plain := plain_reopening(session, PROGRAMS[session.program])) is None:
+            raise CcmuxError("its directory is not on record")
+        known = remembered(live.warn)
+        stored = next((other for other in reversed(known) if other.id == plain.id), plain)
+        conversation = replace(stored, transcript=plain.transcript)  # it may have moved
+        require_reopenable(live, conversation)
+        return brought_up_to_date(live, conversation, known)
+    except CcmuxError as error:
+        raise CcmuxError(f"cannot resume {session.shown_name}: {error}") from None
 
 
 def brought_up_to_date(live: Live, conversation: Reopening, known: Sequence[Reopening]) -> Reopening:
@@ -68,14 +60,14 @@ def brought_up_to_date(live: Live, conversation: Reopening, known: Sequence[Reop
     present = replace(conversation, flags=tuple(flags), dropped=tuple(dict.fromkeys(dropped)))
     siblings = filter(conversation.shares_process_with, known)
     earlier = list(takewhile(lambda sibling: sibling.id != conversation.id, siblings))
-    return source_of(live, conversation).as_it_ended(present, earlier[-1] if earlier else None)
+    return live.archive(conversation.program).as_it_ended(present, earlier[-1] if earlier else None)
 
 
-def require_reopenable(conversation: Reopening) -> None:
+def require_reopenable(live: Live, conversation: Reopening) -> None:
     program_of(conversation)
     if not os.path.isdir(conversation.directory):
         raise CcmuxError(f"its directory is missing: {conversation.directory}")
-    if not os.path.exists(conversation.transcript):
+    if not live.archive(conversation.program).exists(conversation.transcript):
         raise CcmuxError(f"its transcript is missing: {conversation.transcript}")
 
 
@@ -88,26 +80,18 @@ def hand_over(server: Server, conversation: Reopening) -> str:
 def take_over(server: Server, conversation_id: str) -> Reopening:
     try:
         return msgspec.convert(json.loads(notes.take_over(server, conversation_id)), Reopening)
-    except (
-        ValueError,
-        msgspec.ValidationError,
-    ):  # as when that command is run again from the shell's history
+    except (ValueError, msgspec.ValidationError):  # as when it is run again from the shell's history
         raise CcmuxError(f"that has been done; open it with: ccmux resume --here {conversation_id}") from None
-
-
-def open_by_id(sessions: Sequence[Session]) -> dict[str | None, Session]:
-    """By id."""
-    return {one.id: one for one in sessions if one.pid or one.job or one.state in BUSY}
 
 
 def being_opened(live: Live, ids: Collection[str]) -> dict[str, str]:
     """The pane of each whose process has started, but which is no session yet: it may be asking something."""
     table, found = ProcessTable(), dict[str, str]()
-    with_session = {pane for one in live.sessions if one.id for pane in one.panes}
+    with_session = {pane for session in live.sessions if session.id for pane in session.panes}
     for pane in live.snapshot.panes if live.snapshot and ids else ():
         processes = [] if pane.id in with_session else list(table.descendants(pane.pid))
-        if not any(one.pid == os.getpid() for one in processes):
-            found |= {key: pane.id for key in ids if any(_resumes(one.argv, key) for one in processes)}
+        if not any(process.pid == os.getpid() for process in processes):
+            found |= {key: pane.id for key in ids for process in processes if _resumes(process.argv, key)}
     return found
 
 
@@ -117,9 +101,7 @@ def _resumes(argv: Sequence[str], conversation_id: str) -> bool:
         is_opening = HANDED_OVER in words or "--here" in words  # a plain `ccmux resume` only asks for it
     else:
         is_opening = not {"--resume", "-r", "resume"}.isdisjoint(words) and "--fork-session" not in words
-    return is_opening and any(
-        len(word) >= _SHORTEST_ID and conversation_id.startswith(word) for word in words
-    )
+    return is_opening and any(len(word) >= SHORTEST_ID and conversation_id.startswith(word) for word in words)
 
 
 def wait_until_open(live: Live, panes: Mapping[str, str]) -> dict[str, str | None]:
@@ -147,13 +129,11 @@ def wait_until_open(live: Live, panes: Mapping[str, str]) -> dict[str, str | Non
         return outcomes.keys() == panes.keys()
 
     wait_until(all_are_settled, _LONGEST_AGENT_START)
-    return {
-        key: why_it_waits(live.server, pane) for key, pane in panes.items() if key not in outcomes
-    } | outcomes
+    return outcomes | {key: why_it_waits(live.server, panes[key]) for key in panes.keys() - outcomes.keys()}
 
 
 def _has_agent(live: Live, pane: str) -> bool:
-    return any(pane in one.panes for one in live.sessions)
+    return any(pane in session.panes for session in live.sessions)
 
 
 def why_it_waits(server: Server, pane: str) -> str:

@@ -1,16 +1,13 @@
-"""What was last said in a session."""
-
-import os
-from contextlib import suppress
+"""What was said and done in a session."""
 
 from msgspec.structs import replace
 
-from ccmux.actions.remote import show_there
+from ccmux.actions.remote import require_local, show_there
+from ccmux.errors import CcmuxError
 from ccmux.live import Live
-from ccmux.model.messages import EXCERPT, last_exchange
+from ccmux.model.messages import EXCERPT
 from ccmux.model.session import Session
-
-_FIRST_READ = 256 << 10
+from ccmux.sources.base import TimelineReading
 
 
 def with_whole_words(live: Live, session: Session) -> Session:
@@ -18,17 +15,19 @@ def with_whole_words(live: Live, session: Session) -> Session:
     if session.host:
         return show_there(session)[0]
     is_whole = all(len(text or "") < EXCERPT for text in (session.prompt, session.reply))
-    # A glance at a past one may have missed the prompt.
+    # The summary of a past one may have missed the prompt.
     if session.transcript is None or (is_whole and (session.prompt or session.pid)):
         return session
-    size, length = 0, _FIRST_READ
-    with suppress(OSError):
-        size = os.path.getsize(session.transcript)
-    while True:
-        messages = live.sources[session.program].messages(session.transcript, max(size - length, 0))
-        prompt, reply = last_exchange(messages)
-        if prompt:
-            return replace(session, prompt=prompt, reply=reply)
-        if length >= size:
-            return replace(session, reply=reply or session.reply)
-        length *= 8
+    prompt, reply = live.archive(session.program).last_exchange(session.transcript)
+    return (
+        replace(session, prompt=prompt, reply=reply)
+        if prompt
+        else replace(session, reply=reply or session.reply)
+    )
+
+
+def timeline_of(live: Live, session: Session, *, growing: bool = False) -> TimelineReading:
+    require_local(session)
+    if session.transcript is None:
+        raise CcmuxError(f"{session.label} has no transcript yet; it gets one with its first prompt")
+    return live.archive(session.program).timeline(session.transcript, growing=growing)

@@ -34,19 +34,32 @@ class _Shown(Struct):
     request: _RemoteRequest | None
 
 
+def require_local(session: Session) -> None:
+    """So that no path or pid of another machine is ever used on this one."""
+    if session.host:
+        raise CcmuxError(f"{session.shown_name} is on {session.host}; run that command there")
+    if not session.is_local:
+        raise CcmuxError(f"{session.shown_name} is known only by its title; go to it in pane {session.pane}")
+
+
 def show_there(session: Session) -> tuple[Session, Request | None]:
     try:
         shown = json.decode(run_there(session, "show", ["--json"]), type=_Shown)
     except (DecodeError, RecursionError):
         raise CcmuxError(f"the answer of {session.host} cannot be read; upgrade ccmux on both ends") from None
-    session, far = replace(session, prompt=shown.prompt, reply=shown.reply), shown.request
-    if far is None:
+    session, asked = replace(session, prompt=shown.prompt, reply=shown.reply), shown.request
+    if asked is None:
         return session, None
-    withheld = f"{session.host} has only part of it" if far.cut else None
+    withheld = f"{session.host} has only part of it" if asked.cut else None
     dialog = Dialog(
-        kind=far.kind, text=far.text, choices=far.choices, asker=far.asker, no=far.no, withheld=withheld
+        kind=asked.kind,
+        text=asked.text,
+        choices=asked.choices,
+        asker=asked.asker,
+        no=asked.no,
+        withheld=withheld,
     )
-    return session, Request(far.id, dialog)
+    return session, Request(asked.id, dialog)
 
 
 def run_there(

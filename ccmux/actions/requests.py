@@ -15,9 +15,10 @@ from ccmux.errors import CcmuxError
 from ccmux.live import Live
 from ccmux.model.screen import Dialog, DialogKind, Request, Screen, Shortfall
 from ccmux.model.session import Session, State
+from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
 from ccmux.tmux import notes
-from ccmux.tmux.capture import capture
+from ccmux.tmux.capture import require_screen
 from ccmux.tmux.enlarging import enlarging, has_selection
 from ccmux.tmux.lock import WindowLock, lock_window
 from ccmux.unwrap import squeezed
@@ -46,14 +47,11 @@ class RequestReader:
 
     def __init__(self, live: Live, holder: Session, lock: WindowLock) -> None:
         self._holder, self._lock = holder, lock
-        source = live.sources[holder.program]
-        self._read_dialog = source.program.read_dialog
-        self._calls = source.open_calls(holder) if holder.state is State.WAITING else ()
+        self._read_dialog = PROGRAMS[holder.program].read_dialog
+        self._calls = live.open_calls(holder) if holder.state is State.WAITING else ()
 
     def screen(self) -> Screen:
-        if (screen := capture(self._lock.server, self._lock.pane)) is None:
-            raise CcmuxError(f"pane {self._lock.pane} has gone")
-        return screen
+        return require_screen(self._lock.server, self._lock.pane)
 
     def read(self, screen: Screen) -> Dialog | None:
         """None unless the session waits."""
@@ -151,7 +149,7 @@ class RequestReader:
 def dialog_holder(live: Live, session: Session) -> Session:
     """The session in whose pane this one's dialogs open."""
     pane = session.dialog_pane
-    return next((one for one in live.sessions if pane in one.panes), session)
+    return next((holder for holder in live.sessions if pane in holder.panes), session)
 
 
 def open_request(live: Live, session: Session, *, trusting: float = 0) -> Request | None:

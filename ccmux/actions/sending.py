@@ -1,18 +1,18 @@
 """Giving a session a prompt: once, and knowing whether it has it."""
 
-import os
 import re
 import time
 from typing import NamedTuple
 
 from ccmux.actions.keyboard import jump_command, keyboard_of
-from ccmux.actions.remote import run_there
+from ccmux.actions.remote import require_local, run_there
 from ccmux.actions.typist import Typist, has_come_back
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
 from ccmux.model.messages import Message, own_prompt, reply_to
 from ccmux.model.session import AT_REST, Session, State
 from ccmux.model.times import is_since
+from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
 
 LONGEST_PROMPT = 1 << 20
@@ -26,7 +26,7 @@ class Sent(NamedTuple):
     session: Session
     text: str
     at: float
-    offset: int  # the size of its transcript before
+    position: int  # in its transcript, before
 
 
 def as_prompt(text: str) -> str:
@@ -51,7 +51,8 @@ def deliver(
 
 
 def _send(live: Live, session: Session, text: str, *, may_act: bool = False) -> Sent:
-    text, program, name = as_prompt(text), live.source_of(session).program, session.shown_name
+    require_local(session)
+    text, program, name = as_prompt(text), PROGRAMS[session.program], session.shown_name
     if program.read_box is None:
         raise CcmuxError(f"ccmux cannot send prompts to {program.full_name}")
     if (is_command := program.is_command(text)) and not may_act:
@@ -59,9 +60,9 @@ def _send(live: Live, session: Session, text: str, *, may_act: bool = False) -> 
     with keyboard_of(live, session) as (lock, keyboard):
         typist = Typist(live, session, text, lock, keyboard)
         session = typist.wait_for_empty_box()
-        offset = os.path.getsize(session.transcript) if session.transcript else 0
-        sent = Sent(session, text, time.time() - _CLOCK_GRAIN, offset)
-        typist.submit(has_arrived=lambda: _has_heard(live, sent))
+        position = live.archive(program.name).position(session.transcript) if session.transcript else 0
+        sent = Sent(session, text, time.time() - _CLOCK_GRAIN, position)
+        typist.submit(has_arrived=lambda: _has_prompt(live, sent))
         lock.release()  # a hook may take long
         if is_command or _is_taken(live, sent):
             return sent
@@ -71,32 +72,38 @@ def _send(live: Live, session: Session, text: str, *, may_act: bool = False) -> 
 
 
 def _wait_for_reply(live: Live, sent: Sent) -> str | None:
+    is_command = PROGRAMS[sent.session.program].is_command(sent.text)
     while True:
         session = live.successor(sent.session)
         if session.state is State.ENDED:
             raise CcmuxError(f"{sent.session.shown_name} ended before it had replied")
         if session.state in AT_REST and (is_since(session.active, sent.at) or session.is_unrecorded):
             break
-        live.wait()
+        if is_command and session.state in AT_REST and time.time() > sent.at + _LONGEST_SILENCE:
+            return None  # some, such as /help, leave no record
+        live.wait(1 if is_command else None)
     if session.state is State.FAILED:
         raise CcmuxError(f"{session.shown_name} failed: {session.error or 'no cause is on record'}")
     if session.reason == "interrupted":
         raise CcmuxError(f"{session.shown_name} was interrupted")
     if (transcript := session.transcript) is None:
         return None
-    source, offset = live.source_of(session), sent.offset if transcript == sent.session.transcript else 0
+    archive, since = (
+        live.archive(session.program),
+        sent.position if transcript == sent.session.transcript else 0,
+    )
 
     def said() -> list[Message]:
-        return list(source.messages(transcript, offset))
+        return list(archive.messages(transcript, since))
 
-    was_queued = sent.session.state is State.WORKING and not source.program.is_command(sent.text)
+    was_queued = sent.session.state is State.WORKING and not is_command
     is_due = was_queued and not session.is_unrecorded
     if is_due and not wait_until(lambda: own_prompt(sent.text, said()) is not None, _USUAL_SILENCE):
         raise CcmuxError(f"the prompt was taken out of the queue of {session.shown_name} before its turn")
     return reply_to(sent.text, said())
 
 
-def _has_heard(live: Live, sent: Sent) -> bool:
+def _has_prompt(live: Live, sent: Sent) -> bool:
     live.wait(0)
     return is_since(live.successor(sent.session).prompt_taken_at, sent.at)
 
@@ -105,7 +112,7 @@ def _is_taken(live: Live, sent: Sent) -> bool:
     """For a prompt that has left the box."""
     began = quiet_since = time.monotonic()
     has_worked = False
-    while not _has_heard(live, sent):
+    while not _has_prompt(live, sent):
         session, now = live.successor(sent.session), time.monotonic()
         if session.state is State.ENDED:
             return False

@@ -19,7 +19,7 @@ _BURST, _PACE = 3, 0.1
 
 def serve(server: Server) -> None:
     """Ends with its standard input."""
-    live = Live(server, lambda _: None, follow=True, with_hosts=False)
+    live = Live(server, follow=True)
     terminals: set[str] = set()
     unfinished = b""
 
@@ -37,12 +37,13 @@ def serve(server: Server) -> None:
     live.when_readable(0, take_requests)
     sessions, sent, due, paced_until = live.look(), None, 0.0, 0.0
     while True:
-        listed = tuple(entry_of(one, _terminals(one, live)) for one in sessions if one.kind is not Kind.TITLE)
+        real = (session for session in sessions if session.kind is not Kind.TITLE)
+        listed = [entry_of(session, _terminals(session, live)) for session in real]
         if listed != sent or time.monotonic() >= due:
             entries = tuple(msgspec.Raw(msgspec.json.encode(entry)) for entry in listed)
             sys.stdout.buffer.write(msgspec.json.encode(Update(VERSION, time.time(), entries)) + b"\n")
             sys.stdout.buffer.flush()
-            terminals = {terminal for one in listed for terminal in one.terminals}
+            terminals = {terminal for entry in listed for terminal in entry.terminals}
             sent, due = listed, time.monotonic() + HEARTBEAT
             paced_until = max(paced_until, time.monotonic()) + _PACE
             time.sleep(max(paced_until - _BURST * _PACE - time.monotonic(), 0))

@@ -10,10 +10,11 @@ from ccmux.live import Live
 from ccmux.model.screen import InputBox, Screen
 from ccmux.model.session import AT_REST, Session, State
 from ccmux.render.pastes import holds, typed_after
+from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
 from ccmux.system.processes import is_computing
 from ccmux.text import cells
-from ccmux.tmux.capture import capture
+from ccmux.tmux.capture import capture, require_screen
 from ccmux.tmux.keyboard import Keyboard, pasted
 from ccmux.tmux.lock import WindowLock
 from ccmux.unwrap import squeezed
@@ -36,7 +37,7 @@ class Typist:
     def __init__(self, live: Live, session: Session, text: str, lock: WindowLock, keyboard: Keyboard) -> None:
         self._live, self._session, self._text = live, session, text
         self._lock, self._keyboard = lock, keyboard
-        self._program = live.source_of(session).program
+        self._program = PROGRAMS[session.program]
         self._is_command = self._program.is_command(text)
         self._was_touched = False  # the user may have typed since the paste
         self._landed: InputBox | None = None  # the box with the paste alone, before any such typing
@@ -210,10 +211,8 @@ class Typist:
 
     def _box(self) -> InputBox | None:
         assert self._program.read_box
-        if (screen := capture(self._lock.server, self._lock.pane)) is None:
-            raise CcmuxError(f"pane {self._lock.pane} has gone")
-        self._screen = screen
-        return self._program.read_box(screen, self._session)
+        self._screen = require_screen(self._lock.server, self._lock.pane)
+        return self._program.read_box(self._screen, self._session)
 
     def _holds(self, box: InputBox | None) -> bool:
         if self._was_touched and self._landed:  # a paste of the user's own can be folded alike
@@ -227,7 +226,7 @@ class Typist:
 
 def has_come_back(live: Live, session: Session, text: str) -> bool:
     """Whether the agent has put a prompt back into its box."""
-    read_box = live.source_of(session).program.read_box
+    read_box = PROGRAMS[session.program].read_box
     screen = capture(live.server, session.pane) if session.pane else None
     box = read_box(screen, session) if read_box and screen else None
     return box is not None and holds(box, text)

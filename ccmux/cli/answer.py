@@ -4,7 +4,8 @@ import time
 from argparse import Namespace
 
 from ccmux.actions.answering import answer
-from ccmux.actions.selecting import find, open_live
+from ccmux.actions.selecting import find
+from ccmux.cli.context import open_live
 
 
 def run(arguments: Namespace) -> None:

@@ -20,12 +20,9 @@ def run(arguments: Namespace) -> None:
 
 
 def _print_names(arguments: Namespace) -> None:
-    from ccmux.actions.selecting import (
-        open_live,  # every new shell asks for the script, which needs none of this
-    )
-    from ccmux.sources.base import Backlog
+    from ccmux.cli.context import open_live
 
-    sessions = open_live(arguments, quiet=True).look(Backlog.EARLIER)
+    sessions = open_live(arguments, quiet=True).look(quick=True)
     names = (clean(name) for one in sessions for name in (one.label, one.given_name) if name)
     print("\n".join(dict.fromkeys(names)))
 

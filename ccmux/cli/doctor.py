@@ -3,17 +3,16 @@
 import os
 from argparse import Namespace
 
-from ccmux import doctor
-from ccmux.actions.selecting import open_live
+from ccmux.cli.context import open_live
 from ccmux.cli.output import print_lines
+from ccmux.doctor import examine
 from ccmux.model.finding import Level
 from ccmux.text import Span, clean, count
 
 
 def run(arguments: Namespace) -> int:
     live = open_live(arguments, quiet=True)
-    live.look()
-    sections = {"Set-up": list(doctor.examine(live)), **doctor.sections(live)}
+    sections = examine(live)
     settings = live.settings
     colours = {
         Level.OK: settings.color_finished,
@@ -26,10 +25,9 @@ def run(arguments: Namespace) -> int:
         for level, text, remedy in findings:
             lines.append([Span(f"  {level:<8}", colours[level]), Span(_shareable(text))])
             lines += [[Span(f"{'':10}-> {_shareable(remedy)}")]] if remedy else []
-    problems = sum(one.level is Level.PROBLEM for findings in sections.values() for one in findings)
-    print_lines(
-        [*lines, [], [Span(f"{count(problems, 'problem')} found." if problems else "No problems found.")]]
-    )
+    problems = sum(level is Level.PROBLEM for findings in sections.values() for level, *_ in findings)
+    verdict = f"{count(problems, 'problem')} found." if problems else "No problems found."
+    print_lines([*lines, [], [Span(verdict)]])
     return int(problems > 0)
 
 

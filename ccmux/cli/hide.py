@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 
-from ccmux.actions.selecting import find, open_live
+from ccmux.actions.selecting import find
+from ccmux.cli.context import open_live
 from ccmux.cli.output import complain
 from ccmux.engine.hidden import HiddenList
 

@@ -3,8 +3,9 @@
 import sys
 from argparse import Namespace
 
-from ccmux.actions.selecting import find, open_live
+from ccmux.actions.selecting import find
 from ccmux.actions.sending import LONGEST_PROMPT, as_prompt, deliver
+from ccmux.cli.context import open_live
 from ccmux.errors import CcmuxError
 from ccmux.text import clean_lines
 

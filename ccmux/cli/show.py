@@ -4,7 +4,8 @@ from argparse import Namespace
 
 from ccmux.actions.reading import with_whole_words
 from ccmux.actions.requests import open_request
-from ccmux.actions.selecting import open_live, select_also_past
+from ccmux.actions.selecting import find_also_past
+from ccmux.cli.context import open_live
 from ccmux.cli.output import print_json, print_lines
 from ccmux.model.screen import Request
 from ccmux.model.session import as_json
@@ -16,7 +17,7 @@ from ccmux.text import clean
 
 def run(arguments: Namespace) -> None:
     live = open_live(arguments)
-    session = select_also_past(live, arguments.session)
+    session = find_also_past(live, arguments.session)
     request, session = open_request(live, session), with_whole_words(live, session)
     if arguments.json:
         print_json(as_json(session) | {"request": request and _as_json(request)})

@@ -1,8 +1,9 @@
-"""The dashboard's screen and keys. It returns the session that the user chose, and `ccmux top` jumps."""
+"""The dashboard's screen and keys. It ends once it has taken the user to a session."""
 
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from rich.text import Text
@@ -16,7 +17,7 @@ from textual.widgets import Input, Static
 from textual.worker import get_current_worker
 
 from ccmux.actions.answering import answer
-from ccmux.actions.opening import attach_command
+from ccmux.actions.jumping import Arrival, jump, resume
 from ccmux.actions.sending import deliver
 from ccmux.dashboard.detail import DetailView, Page
 from ccmux.dashboard.fleet import FleetView
@@ -27,7 +28,6 @@ from ccmux.model.session import Session, State
 from ccmux.render import fleet
 from ccmux.render.table import no_sessions
 from ccmux.render.theme import Theme
-from ccmux.sources.base import Backlog
 from ccmux.text import clean, count
 
 if TYPE_CHECKING:
@@ -37,28 +37,43 @@ T = TypeVar("T")
 _FRAME = 0.1  # changes are gathered for this long, so that a busy fleet leaves time for keys
 _HINTS = "enter jump   s send   r past   / filter   t timeline   ? help   q quit"
 _REQUEST_HINTS = "1-9 answer   enter jump   / filter   t timeline   ? help   q quit"
-_HELP = """\
-up, down, j, k   move (page up, page down, g and G go further)
-enter            jump to the pane, or open a background job in a new window
-1 to 9           answer the request that is shown
-s                write a prompt; enter sends it, ctrl+j adds a line, escape drops it
-r                search past conversations, and resume one
-R                restore what was open before tmux last ended
-/                filter; enter keeps the filter, escape drops it
-t, tab           show the timeline, or go back
-p                show the pane, or go back
-J, K             scroll what is shown
-space            fold or unfold the tree of subagents
-h                hide from the status line until its next activity, or unhide
-?                this help
-q, escape        quit
-
-A click selects, a double click jumps, and the wheel scrolls."""
+_BINDINGS = (
+    Binding(
+        "up,k", "move(-1)", "move (page up, page down, g and G go further)", key_display="up, down, j, k"
+    ),
+    Binding("down,j", "move(1)"),
+    Binding("pagedown", "move(10)"),
+    Binding("pageup", "move(-10)"),
+    Binding("end,G", "move(1000000)"),
+    Binding("home,g", "move(-1000000)"),
+    Binding("enter", "choose", "jump to the pane, or open a background job in a new window"),
+    Binding("1", "answer('1')", "answer the request that is shown", key_display="1 to 9"),
+    *(Binding(str(digit), f"answer('{digit}')") for digit in range(2, 10)),
+    # It has priority, or what is typed next would count as keys.
+    Binding("s", "write_prompt", "write a prompt; enter sends it, ctrl+j adds a line", priority=True),
+    Binding("r", "past", "search past conversations, and resume one"),
+    Binding("R", "restore", "restore what was open before tmux last ended"),
+    Binding("slash", "filter", "filter; enter keeps the filter, escape drops it", key_display="/"),
+    Binding("t", "page('timeline')", "show the timeline, or go back", key_display="t, tab"),
+    Binding("tab", "page('timeline')", priority=True),
+    Binding("p", "page('pane')", "show the pane, or go back"),
+    Binding("J", "scroll_detail(1)", "scroll what is shown", key_display="J, K"),
+    Binding("K", "scroll_detail(-1)"),
+    Binding("space", "fold", "fold or unfold the tree of subagents"),
+    Binding("h", "hide", "hide from the status line until its next activity, or unhide"),
+    Binding("question_mark", "help", "this help", key_display="?"),
+    Binding("escape", "cancel", "drop the prompt or the filter, or quit"),
+    Binding("q", "quit", "quit"),
+    Binding("ctrl+c", "quit", priority=True),
+)
+_MOUSE_HELP = "A click selects, a double click jumps, and the wheel scrolls."
 
 
 class HelpScreen(ModalScreen[None]):
     def compose(self) -> ComposeResult:
-        yield Static(_HELP, markup=False)
+        described = (binding for binding in _BINDINGS if binding.description)
+        lines = (f"{key.key_display or key.key.replace(',', ', '):<17}{key.description}" for key in described)
+        yield Static("\n".join([*lines, "", _MOUSE_HELP]), markup=False)
 
     def on_key(self, event: Message) -> None:
         event.stop()
@@ -68,7 +83,7 @@ class HelpScreen(ModalScreen[None]):
         self.dismiss()
 
 
-class Dashboard(App[Session]):
+class Dashboard(App[Arrival]):
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (140, "-wide")]  # noqa: RUF012 (Textual declares it so)
@@ -92,31 +107,7 @@ class Dashboard(App[Session]):
     HelpScreen { align: center middle; }
     HelpScreen Static { width: auto; max-width: 100%; border: solid ansi_bright_black; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down,j", "move(1)"),
-        Binding("up,k", "move(-1)"),
-        Binding("pagedown", "move(10)"),
-        Binding("pageup", "move(-10)"),
-        Binding("end,G", "move(1000000)"),
-        Binding("home,g", "move(-1000000)"),
-        Binding("enter", "choose"),
-        Binding("slash", "filter"),
-        *(Binding(str(digit), f"answer('{digit}')") for digit in range(1, 10)),
-        Binding("s", "write_prompt", priority=True),  # at once, or what is typed next would count as keys
-        Binding("r", "past"),
-        Binding("R", "restore"),
-        Binding("t", "page('timeline')"),
-        Binding("tab", "page('timeline')", priority=True),
-        Binding("p", "page('pane')"),
-        Binding("J", "scroll_detail(1)"),
-        Binding("K", "scroll_detail(-1)"),
-        Binding("space", "fold"),
-        Binding("h", "hide"),
-        Binding("question_mark", "help"),
-        Binding("escape", "cancel"),
-        Binding("q", "quit"),
-        Binding("ctrl+c", "quit", priority=True),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [*_BINDINGS]
 
     class Changed(Message):
         pass
@@ -135,6 +126,7 @@ class Dashboard(App[Session]):
         self._editor: PromptEditor | None = None  # made when it is first needed
         self._addressee: Session | None = None
         self._digit_at = 0.0
+        self._is_leaving = False
         self._live = live
 
     @property
@@ -183,7 +175,7 @@ class Dashboard(App[Session]):
                 editor.text = ""
             self._say(f"Sent to {session.shown_name}")
 
-        self._act(lambda live: deliver(live, session, text), sent, follow=True)
+        self._act(self._with_own_live(lambda live: deliver(live, session, text), follow=True), sent)
 
     def on_fleet_view_moved(self) -> None:
         self.detail.follow(self.fleet.selected)
@@ -209,10 +201,20 @@ class Dashboard(App[Session]):
     def action_past(self) -> None:
         from ccmux.dashboard.past import PastScreen  # or its widgets would hold up the first frame
 
-        self.push_screen(PastScreen(self._live, Theme(self._live.settings)), self._go_to)
+        def resume_it(session: Session) -> None:
+            self._leave(self._with_own_live(lambda live: resume(live, session, live.own_client)))
+
+        past = PastScreen(self._live, Theme(self._live.settings), resume_it)
+        self.push_screen(past, lambda _: self.detail.request_view.restart_clock())
 
     def action_restore(self) -> None:
-        from ccmux.actions.restoring import restore_all
+        from ccmux.actions.restoring import lost_conversations, restore
+
+        def restore_all(live: Live) -> list[str]:
+            with lost_conversations(live) as offered:
+                outcomes = restore(live, offered)
+            troubles = ((lost.name, lost.problem or outcomes.get(lost.conversation.id)) for lost in offered)
+            return [f"{name}: {trouble}" for name, trouble in troubles if trouble]
 
         def restored(troubles: list[str]) -> None:
             self._say("; ".join(troubles) or "All is restored")
@@ -221,7 +223,7 @@ class Dashboard(App[Session]):
         if self.offer.display:
             self.offer.display = False
             self._say("Restoring…")
-            self._act(restore_all, restored)
+            self._act(self._with_own_live(restore_all), restored)
 
     def action_filter(self) -> None:
         self._filter.display = True
@@ -254,9 +256,8 @@ class Dashboard(App[Session]):
         else:
 
             def answer_it(live: Live) -> Session:
-                answer(
-                    live, session if session.host else live.successor(session), key, request.id, time.time()
-                )
+                asker = session if session.host else live.successor(session)
+                answer(live, asker, key, request.id, time.time())
                 live.look_again()
                 return live.successor(session)
 
@@ -264,7 +265,7 @@ class Dashboard(App[Session]):
                 if after.state is not State.WAITING:  # or it has another question
                     self.fleet.go_to_next_waiting(session)
 
-            self._act(answer_it, answered)
+            self._act(self._with_own_live(answer_it), answered)
 
     async def action_write_prompt(self) -> None:
         from ccmux.dashboard.editor import PromptEditor  # or it would hold up the first frame
@@ -278,20 +279,20 @@ class Dashboard(App[Session]):
             self._say(f"A prompt for {session.shown_name}: enter sends it, escape drops it")
 
     def action_choose(self) -> None:
-        self._go_to(self.fleet.selected)
+        if session := self.fleet.selected:
+            self._leave(partial(jump, self._live.server, session, self._live.own_client))
 
-    def _go_to(self, session: Session | None) -> None:
-        self.detail.request_view.restart_clock()
-        if session is None:
-            return
-        attach = attach_command(session)
-        can_be_opened = attach or (session.state is State.ENDED and session.job is None)
-        if session.pane or (can_be_opened and self._live.snapshot):
-            self.exit(session)
-        elif attach:
-            self._say(f"No tmux server is running. Open it with: {' '.join(attach)}")
-        else:
-            self._say(f"{session.shown_name} is not in a pane of this tmux server")
+    def _leave(self, go: Callable[[], Arrival]) -> None:
+        def go_once() -> Arrival:
+            try:
+                return go()
+            except (CcmuxError, OSError):
+                self._is_leaving = False
+                raise
+
+        if not self._is_leaving:  # a second Enter must not open a second window
+            self._is_leaving = True
+            self._act(go_once, self.exit)
 
     def action_hide(self) -> None:
         if session := self.fleet.selected:
@@ -301,7 +302,8 @@ class Dashboard(App[Session]):
                 self._say(str(error))
 
     def _say(self, text: str) -> None:
-        self.hints.update(Text(clean(text), style="default bold"))
+        for hints in {self.hints, *self.screen.query("#hints").results(Static)}:
+            hints.update(Text(clean(text), style="default bold"))
 
     def _show(self) -> None:
         query = self._filter.value
@@ -310,8 +312,8 @@ class Dashboard(App[Session]):
         self.detail.follow(self.fleet.selected)
         self._views.display, self.empty.display = bool(sessions), not sessions
         if not sessions:
-            programs = [source.program for source in self._live.sources.values()]
-            self.empty.update("Nothing matches. Escape drops the filter." if query else no_sessions(programs))
+            no_match = "Nothing matches. Escape drops the filter."
+            self.empty.update(no_match if query else no_sessions(self._live.programs))
 
     def _offer(self, number: int) -> None:
         self.offer.update(f"Press R to restore {count(number, 'conversation')} that ended with tmux")
@@ -324,15 +326,20 @@ class Dashboard(App[Session]):
         with suppress(CcmuxError):
             self.call_later(self._offer, len(lost_places(self._live)))
 
+    def _with_own_live(self, action: Callable[[Live], T], *, follow: bool = False) -> Callable[[], T]:
+        """For an action that looks again as it goes: only the list's thread may do that with the list's."""
+
+        def act() -> T:
+            with closing(Live(self._live.server, follow=follow, own_client=self._live.own_client)) as live:
+                live.look(quick=True)
+                return action(live)
+
+        return act
+
     @work(thread=True)
-    def _act(self, action: Callable[[Live], T], then: Callable[[T], object], *, follow: bool = False) -> None:
-        """With a feed of its own, since the list's belongs to another thread."""
+    def _act(self, action: Callable[[], T], then: Callable[[T], object]) -> None:
         try:
-            server, client = self._live.server, self._live.own_client
-            own = Live(server, lambda _: None, follow=follow, with_hosts=False, own_client=client)
-            with closing(own) as live:
-                live.look(Backlog.EARLIER)
-                result = action(live)
+            result = action()
         except (CcmuxError, OSError) as error:
             self.call_later(self._say, str(error))
         else:

@@ -12,7 +12,7 @@ from textual.message import Message
 from textual.widgets import Static
 from textual.worker import get_current_worker
 
-from ccmux.actions.reading import with_whole_words
+from ccmux.actions.reading import timeline_of, with_whole_words
 from ccmux.actions.requests import open_request
 from ccmux.dashboard.request import RequestView
 from ccmux.errors import CcmuxError
@@ -136,9 +136,8 @@ class DetailView(VerticalScroll, can_focus=False):
     def _page_for(self, session: Session) -> Page:
         if self.preferred is Page.TIMELINE or (self.preferred is Page.PANE and session.pane):
             return self.preferred
-        return (
-            Page.REQUEST if session.state is State.WAITING and (session.pane or session.host) else Page.WORDS
-        )
+        has_request = session.state is State.WAITING and (session.pane or session.host)
+        return Page.REQUEST if has_request else Page.WORDS
 
     def _what_decides(self, page: Page, session: Session) -> object:
         if page is Page.WORDS:
@@ -154,10 +153,8 @@ class DetailView(VerticalScroll, can_focus=False):
             return
         while page is Page.REQUEST and not cancelled.is_set():
             try:
-                request, text = (
-                    open_request(self._live, self._live.successor(session), trusting=_TRUST),
-                    Text(),
-                )
+                request = open_request(self._live, self._live.successor(session), trusting=_TRUST)
+                text = Text()
             except (CcmuxError, OSError) as error:
                 request, text = None, Text(clean(str(error)))
             self.post_message(self.Ready(subject, text, request))
@@ -192,7 +189,7 @@ class DetailView(VerticalScroll, can_focus=False):
             return
         cancelled = get_current_worker().cancelled_event
         yield Text("Reading…")
-        reading = self._live.source_of(session).timeline(session.transcript, growing=True)
+        reading = timeline_of(self._live, session, growing=True)
         while not cancelled.is_set():
             is_at_work = self._session is not None and self._session.is_at_work
             timeline = reading.read(time.time() if is_at_work else None, check_not_superseded)

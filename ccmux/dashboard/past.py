@@ -1,7 +1,8 @@
 """The view of the past: search as you type, the end of the conversation below, and Enter to resume."""
 
 import time
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 from typing import ClassVar
 
@@ -14,7 +15,6 @@ from textual.widgets import Input, OptionList, Static
 from textual.worker import get_current_worker
 
 from ccmux.actions.history import Found, History, latest_first
-from ccmux.actions.opening import require_reopenable
 from ccmux.dashboard.detail import DetailView, Superseded, check_not_superseded
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
@@ -22,15 +22,14 @@ from ccmux.model.session import Session
 from ccmux.render.history import history_table
 from ccmux.render.styled import styled
 from ccmux.render.theme import Theme
-from ccmux.sources.base import Backlog
-from ccmux.text import clean, count
+from ccmux.text import count
 
 _MOST_LISTED = 200
 _TYPING_PAUSE = 0.15
 _HINTS = "enter resume   escape back"
 
 
-class PastScreen(ModalScreen[Session]):
+class PastScreen(ModalScreen[None]):
     AUTO_FOCUS = "Input"
     CSS = """
     PastScreen { background: ansi_default; }
@@ -47,8 +46,9 @@ class PastScreen(ModalScreen[Session]):
         Binding("escape", "dismiss"),
     ]
 
-    def __init__(self, live: Live, theme: Theme) -> None:
+    def __init__(self, live: Live, theme: Theme, resume: Callable[[Session], object]) -> None:
         super().__init__()
+        self._resume = resume
         self._live = live
         self._look = theme
         self._found: list[Found] = []
@@ -77,17 +77,9 @@ class PastScreen(ModalScreen[Session]):
         self.on_option_list_option_selected()
 
     def on_option_list_option_selected(self) -> None:
-        if not self._is_current or self._list.highlighted is None:
-            return
-        session = self._found[self._list.highlighted].session
-        conversation = None if session.pid else self._live.sources[session.program].reopening(session)
-        try:
-            if conversation:
-                require_reopenable(conversation)
-        except CcmuxError as error:
-            self._hints.update(clean(f"It cannot be resumed, since {error}"))
-        else:
-            self.dismiss(session)
+        if self._is_current and self._list.highlighted is not None:
+            self._hints.update("Opening…")
+            self._resume(self._found[self._list.highlighted].session)
 
     def on_option_list_option_highlighted(self) -> None:
         place = self._list.highlighted
@@ -122,13 +114,9 @@ class PastScreen(ModalScreen[Session]):
                 show_at = time.monotonic() + 0.3
                 self.call_later(self._show, query, found[:], f"Read {history.searched} of {history.total}…")
 
-        with (
-            closing(Live(self._live.server, lambda _: None, with_hosts=False)) as live,
-            suppress(Superseded, CcmuxError),
-        ):
-            live.look(Backlog.EARLIER)
-            history = History(live)
-            for one in islice(history.find(query.split(), show_progress), _MOST_LISTED):
-                found.append(one)
+        history = History(self._live)
+        with suppress(Superseded, CcmuxError):
+            for conversation in islice(history.find(query.split(), show_progress), _MOST_LISTED):
+                found.append(conversation)
             note = count(len(found), "conversation") + " and more" * (history.searched < history.total)
             self.call_later(self._show, query, latest_first(found), note)

@@ -1,4 +1,4 @@
-"""What the rest of ccmux knows of a coding agent. Each source declares one such value."""
+"""What the rest of ccmux knows of a coding agent. Each agent's folder declares one such value."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -24,11 +24,13 @@ class Program(Struct, frozen=True, kw_only=True):
     account_variables: str = "HOME"
     limit_variables: str = "(?i:(https?|all)_proxy)"
     config_variable: str | None = None  # names its config directory
+    usual_config_dir: str | None = None  # without that variable
     rights_flags: str = "--dangerously.*"  # a pattern for those that can let it do more
     widening_flags: tuple[str, ...] = ()  # it can only do less without them
     read_dialog: Callable[[Screen, Sequence[OpenCall]], Dialog] | None = None  # if it is known to wait
     read_box: Callable[[Screen, Session], InputBox | None] | None = None  # None unless keys would go to it
     read_mode: Callable[[Screen], str | None] | None = None  # its permission mode, if no file has that
+    keys_ignored_for: float = 0  # seconds, after a dialog has opened
     undo_keys: tuple[str, ...] = ()  # to try in turn, until a paste is out of the box; none stops a turn
     clear_key: str | None = None  # empties a box that has text, while the session is at rest
     is_command: Callable[[str], bool] = lambda text: False  # whether the box would act on it by itself

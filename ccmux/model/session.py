@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 SCHEMA = 1
+SHORTEST_ID = 4  # or `db`, once that session has ended, could be the start of another's id
 CUT_OFF = "cut off"  # the `reason` of an idle session whose last turn died with its process
 Timed = TypeVar("Timed", bound=Struct)
 _JSON_KEYS = (
@@ -184,6 +185,11 @@ class Session(Struct, frozen=True, kw_only=True):
         return self.host is None and self.kind is not Kind.TITLE
 
     @property
+    def is_past(self) -> bool:
+        """Whether only its stored conversation is left."""
+        return self.is_local and not (self.pid or self.job)
+
+    @property
     def urgency(self) -> tuple[int, float]:
         """Sorts whoever most needs the user first, and among equals whoever has waited longest."""
         since = -math.inf if self.since is None else self.since
@@ -195,8 +201,6 @@ RANKS = {mark: rank for rank, mark in enumerate(Mark)}
 
 
 class Notification(NamedTuple):
-    """A reason to notify the user."""
-
     event: str  # "waiting", "failed" or "finished"
     session: Session
     detail: str = ""  # what is asked, or how the reply ends

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 
 from ccmux.engine.attention import Attention, with_unseen
 from ccmux.engine.engine import SAFETY_TICK
+from ccmux.live import inputs_of, open_engine
 from ccmux.monitor.lifecycle import command_line
 from ccmux.monitor.recorder import Recorder
 from ccmux.monitor.waiter import Waiter
-from ccmux.monitor.wiring import Wiring
 from ccmux.render.theme import Theme
 from ccmux.sources.base import Backlog, Report
 from ccmux.sources.registry import PROGRAMS
@@ -35,7 +35,8 @@ from ccmux.tmux.snapshot import Snapshot, read_settings, take_snapshot
 _QUIET_TICK = 60.0  # while nothing changes, when the tick is most of what the monitor costs
 _BURST = 3  # this many writes in a row go out at once
 _PACE = 0.15  # after them, changes are gathered for this long: each write costs tmux a redraw
-_RETRY = 0.5  # while the server lives, but cannot be reached or gives no whole listing
+_RETRY = 0.5  # while the server lives, but cannot be reached or cuts its output short
+_INNER_TMUX_BEATS = 3  # no event tells of a change there
 _log = logging.getLogger(__name__)
 
 
@@ -48,19 +49,20 @@ class Service:
         self._server_process = ProcessTable().read(self._snapshot.server_pid or 0)
         self._socket = _identity(server.socket)
         self._defaults = server.defaults(formats.EDITED)
-        self._wiring = Wiring(server, self._loop, self._ask_tmux, _log.warning, is_monitor=True)
+        self._engine = open_engine(server, self._loop, _log.warning, is_monitor=True)
         self._attention = Attention(time.time(), self._snapshot.unseen_panes)
         self._notifier = Notifier(server, self._loop, PROGRAMS)
-        self._recorder = Recorder(server, self._loop, self._wiring.engine.sources, self._tell)
+        self._recorder = Recorder(server, self._loop, self._engine.sources, self._tell)
         self._expiry = Alarm(self._loop, self._expire)
         self._safety = Alarm(self._loop, self._tick)
         self._retry = Alarm(self._loop, self._observe)
-        self._published: Report | None = None
+        self._inner_check = Alarm(self._loop, self._update_engine)
+        self._published: Report | None = None  # None after a change in tmux, which is drawn at once
         self._problems: list[str] = []  # with the options
         self._untold: list[str] = []  # until a client is attached
         self._format_lengths = ""
         self._paced_until = time.monotonic()
-        self._has_backlog = False
+        self._needs_redraw = self._has_backlog = False
         self._is_cut_off = False
         self._is_running = True
 
@@ -82,21 +84,17 @@ class Service:
                     self._outlast_lost_socket()
         finally:
             waiter.close()
-            self._wiring.engine.close()
+            self._engine.close()
 
     def _stop(self, *_: object) -> None:
         self._is_running = False
-
-    def _invalidate(self) -> None:
-        self._published = None
 
     def _tell(self, text: str) -> None:
         self._untold.append(text)
         self._expire()
 
     def _expire(self) -> None:
-        if self._published:  # unlike a change in tmux, this can wait its turn
-            self._published = replace(self._published)
+        self._needs_redraw = True  # at the next write that the pace allows
 
     def _outlast_lost_socket(self) -> None:
         """A cleaner of /tmp may remove it. Attached clients work on, and SIGUSR1 has tmux make it again."""
@@ -144,12 +142,18 @@ class Service:
         if not snapshot.is_whole:
             self._retry.set(_RETRY)
         self._snapshot = snapshot
-        self._wiring.tell(snapshot, self._theme.settings)
-        self._invalidate()
+        self._published = None
+        self._update_engine()
 
-    def _observe(self, listing: Snapshot | None = None) -> None:
-        if listing:
-            self._adopt(listing)
+    def _update_engine(self) -> None:
+        inputs = inputs_of(self._snapshot, self._theme.settings)
+        self._engine.update(inputs)
+        if any(pane.is_nested for pane in inputs.panes.values()):
+            self._inner_check.set_on_beat(_INNER_TMUX_BEATS)
+
+    def _observe(self, taken: Snapshot | None = None) -> None:
+        if taken:
+            self._adopt(taken)
         else:
             self._ask_tmux()
         snapshot = self._snapshot
@@ -169,7 +173,7 @@ class Service:
 
     def _tick(self) -> None:
         self._safety.set(_QUIET_TICK)
-        self._wiring.engine.verify()
+        self._engine.verify()
         self._observe()
 
     def _step(self) -> float | None:
@@ -179,25 +183,29 @@ class Service:
         if must_wait and not self._has_backlog:
             time.sleep(may_write_in)  # the kernel gathers events more cheaply than the loop would
             return 0
-        report = self._wiring.step()
-        is_due = report is not self._published and not must_wait
+        report = self._engine.step()
+        is_due = self._is_outdated(report) and not must_wait
         has_new_socket = is_due and _identity(self._server.socket) != self._socket
-        if has_new_socket or (is_due and self._attention.has_news(report)):
-            self._ask_tmux()  # what is in view decides who is told, and a user's hook may hide a change
-            report = self._wiring.step()
+        # What is in view decides who is notified, and a user's hook may have hidden a change of it.
+        if has_new_socket or self._engine.may_lack_a_pane or (is_due and self._attention.has_news(report)):
+            self._ask_tmux()
+            report = self._engine.step()
         if not self._is_running:
             return 0
         if is_due:
             self._publish(report)
-        self._has_backlog = self._wiring.engine.is_busy
-        return 0 if self._has_backlog or report is not self._published else None
+        self._has_backlog = self._engine.is_busy
+        return 0 if self._has_backlog or self._is_outdated(report) else None
+
+    def _is_outdated(self, report: Report) -> bool:
+        return self._needs_redraw or report is not self._published
 
     def _publish(self, report: Report) -> None:
         snapshot, now = self._snapshot, time.time()
-        self._published = report
+        self._published, self._needs_redraw = report, False
         notifications = self._attention.observe(report, snapshot.panes_in_view)
         sessions = with_unseen(report.sessions, self._attention.unseen_panes)
-        picture = self._painter.paint(sessions, report.exits, self._wiring.engine.labels, snapshot, now)
+        picture = self._painter.paint(sessions, report.exits, self._engine.labels, snapshot, now)
         commands = self._publisher.commands(picture, snapshot, report.panes)
         commands += self._notifier.notify(notifications, snapshot, self._theme)
         if report.backlog is not Backlog.LATEST and snapshot.is_whole:

@@ -1,14 +1,18 @@
-"""What a source is told, and what it hands back. tests/sources/test_contract.py holds all to this."""
+"""The seam between ccmux and an agent: an Integration, a Source of live sessions, an Archive of stored ones.
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+An agent overrides only what it can do. The tests of the contract hold every agent to this.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import IntEnum
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from msgspec import Struct, field
 
 from ccmux.config import Settings
+from ccmux.errors import CcmuxError
 from ccmux.model.finding import Finding
-from ccmux.model.messages import Message
+from ccmux.model.messages import Message, last_exchange
 from ccmux.model.program import Program
 from ccmux.model.restore import Reopening
 from ccmux.model.screen import OpenCall, Pane, Screen
@@ -24,8 +28,7 @@ class Services(Struct, frozen=True):
     loop: Loop | None = None  # without one it follows no changes, and is good for one look
     watcher: Watcher = field(default_factory=lambda: Watcher(None))
     read_screen: Callable[[str], Screen | None] = lambda pane: None  # it costs a fork, so never poll it
-    read_clients: Callable[[str], Mapping[str, str]] = lambda socket: {}  # another tmux's: pane by terminal
-    is_monitor: bool = False  # it alone marks far terminals, and it waits for no host
+    is_monitor: bool = False  # it alone asks hosts for tokens, and gives out labels for good
 
 
 class FinishedJobs(Struct, frozen=True, kw_only=True):
@@ -39,7 +42,7 @@ NO_FINISHED_JOBS = FinishedJobs()
 ALL_FINISHED_JOBS = FinishedJobs(id_starts=("",))
 
 
-class Inputs(Struct, frozen=True, kw_only=True):
+class Inputs(Struct, frozen=True):
     """All that a source is told."""
 
     settings: Settings = field(default_factory=Settings)
@@ -53,7 +56,7 @@ class Backlog(IntEnum):
     """What a source has yet to read. It needs more steps, but no further event."""
 
     NONE = 0
-    EARLIER = 1  # the earlier parts of long files, or a host's first list: they only add to what is known
+    EARLIER = 1  # the earlier parts of long files, which only add to what is known
     LATEST = 2  # what was written last, so any state may be about to change
 
 
@@ -67,6 +70,7 @@ class Report(Struct, frozen=True, kw_only=True):
     successors: Mapping[str, str] = {}  # by key: the key of the session that has taken its work over
     zombies: int = 0  # records of jobs that have neither a process nor a state
     backlog: Backlog = Backlog.NONE
+    awaits_hosts: bool = False  # one has neither answered nor failed yet
 
 
 class Diagnosis(Struct, frozen=True):
@@ -84,72 +88,100 @@ class TimelineReading(Protocol):
         """`now` is for a session that is at work. `on_progress` gets the size of each slice."""
 
 
-class Reporter(Protocol):
+class Source:
     """Events only mark what is stale. The work is done in `step`, so no source can hold up another."""
 
-    def tell(self, inputs: Inputs) -> None: ...
+    def update(self, inputs: Inputs) -> None:
+        raise NotImplementedError
 
     def step(self) -> Report:
         """One bounded step. The report is the same object for as long as nothing changes."""
+        raise NotImplementedError
 
     def verify(self) -> None:
-        """The safety net under the events: have the next steps look again at all that is followed.
+        """Have the next steps look again at everything, in case an event was missed or there is no loop."""
 
-        Without a loop, it is the way to a second look.
-        """
+    def close(self) -> None:
+        """Give up its watches and processes."""
 
-    def close(self) -> None: ...
+    def diagnose(self) -> Diagnosis:
+        return Diagnosis()
 
-    def diagnose(self) -> Diagnosis: ...
-
-
-@runtime_checkable
-class Source(Reporter, Protocol):
-    """The reporter of one program on this machine, whose files it can read."""
-
-    program: Program
-
-    def variables_for(self, session: Session) -> Mapping[str, str]:
-        """What a command's environment needs in order to find this session."""
+    def config_dirs(self) -> Collection[str]:
+        """The usual ones, and those that it has found through processes."""
+        return ()
 
     def open_calls(self, session: Session) -> Sequence[OpenCall]:
         """Those that a dialog in its pane may be about, with their whole input."""
-
-    def find_transcripts(self, id_start: str) -> list[str]:
-        """Those of sessions that have ended too."""
-
-    def inspect(self, transcript: str) -> Session:
-        """The state at the end of a file. Raises CcmuxError if it is no transcript."""
-
-    def glance(self, transcript: str) -> Session | None:
-        """An ended session, from the two ends of its file; None if nothing was said. Raises OSError."""
-
-    def searchable(self, line: bytes) -> list[str]:
-        """The prompts, replies and names in one line of a transcript."""
+        return ()
 
     def reopening(self, session: Session) -> Reopening | None:
-        """For a session that is live or has ended. None if it is not one that a user would resume."""
-
-    def as_it_ended(self, conversation: Reopening, earlier: Reopening | None) -> Reopening:
-        """With what its transcript adds: the permissions that it last had, and whether it was cut off.
-
-        `earlier` is the conversation that its process had before it.
-        """
+        """How it was started. None if a user would not resume it, or if its process has just ended."""
+        return None
 
     def was_quit(self, conversation: Reopening, pane: str) -> bool:
         """Whether there is a sign that the user told it to exit."""
-
-    def messages(self, transcript: str, offset: int = 0) -> Iterator[Message]:
-        """The prompts and replies, whole and in order, from that byte on."""
-
-    def timeline(self, transcript: str, *, growing: bool = False) -> TimelineReading: ...
+        return False
 
 
-OpenSource = Callable[[Services], Source]
+class Archive:
+    """A `ref` is a session's `transcript`: a path, or whatever else leads this archive to a conversation."""
+
+    def __init__(self, config_dirs: Collection[str] = ()) -> None:
+        self.config_dirs = config_dirs
+
+    def conversations(self, id_start: str = "") -> Iterable[tuple[str, float]]:
+        """The ref of each, and when it was last written."""
+        return ()
+
+    def exists(self, ref: str) -> bool:
+        return False
+
+    def summary(self, ref: str) -> Session | None:
+        """As an ended session, at a cost that does not grow. None if nothing was said. Raises OSError."""
+        return None
+
+    def search(self, ref: str, word: str, on_progress: Callable[[], object]) -> str | None:
+        """The first sentence that has the word. Raises OSError."""
+        return None
+
+    def position(self, ref: str) -> int:
+        """Where `messages` would begin, in order to give only those that are still to come."""
+        return 0
+
+    def messages(self, ref: str, since: int = 0) -> Iterable[Message]:
+        """The prompts and replies, whole and in order."""
+        return ()
+
+    def last_exchange(self, ref: str) -> tuple[str | None, str | None]:
+        return last_exchange(self.messages(ref))
+
+    def inspect(self, ref: str) -> Session:
+        """The state at its end, from all of it. Raises CcmuxError if it is no conversation."""
+        raise CcmuxError(f"ccmux cannot read a whole conversation of this agent: {ref}")
+
+    def timeline(self, ref: str, *, growing: bool = False) -> TimelineReading:
+        raise CcmuxError("ccmux cannot draw a timeline for this agent")
+
+    def as_it_ended(self, conversation: Reopening, earlier: Reopening | None) -> Reopening:
+        """With the permissions that it last had, and whether it was cut off.
+
+        `earlier` is the conversation that its process had before it.
+        """
+        return conversation
 
 
-class Dormant(Struct, frozen=True):
-    """A source that is opened only once there is a sign that it is needed."""
+class LazySource(Struct, frozen=True, kw_only=True):
+    """Its code is imported, and it is opened, only once there is a sign that it is needed."""
 
-    open: Callable[[Services], Reporter]
-    is_needed: Callable[[Inputs], bool]
+    name: str  # for an agent, its program's
+    is_present: Callable[[Inputs], bool]
+    open_source: Callable[[Services], Source]
+
+
+class Integration(LazySource, frozen=True, kw_only=True):
+    """One agent. Its folder declares this as INTEGRATION, in program.py."""
+
+    program: Program
+    open_archive: Callable[[Collection[str]], Archive] = Archive
+    recognises_file: Callable[[bytes], bool] = lambda start: False  # one that the user names, by its start

@@ -1,4 +1,4 @@
-"""Titles as a source. Only a spinner that moves proves work; a resting title proves nothing."""
+"""Sessions that are known only by their terminal title, as behind ssh. Only a moving spinner proves work."""
 
 import re
 import time
@@ -10,7 +10,7 @@ from ccmux.model.finding import note
 from ccmux.model.program import Program
 from ccmux.model.screen import Pane
 from ccmux.model.session import Kind, Session, State
-from ccmux.sources.base import Diagnosis, Inputs, Report, Services
+from ccmux.sources.base import Diagnosis, Inputs, Report, Services, Source
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import is_shell
 
@@ -25,7 +25,7 @@ class _Sighting(Struct):
     working_since: float | None = None
 
 
-class TitleSource:
+class TitleSource(Source):
     def __init__(self, services: Services, programs: Collection[Program]) -> None:
         self._programs = programs
         self._sightings: dict[str, _Sighting] = {}
@@ -33,7 +33,7 @@ class TitleSource:
         self._is_stale = True
         self._alarm = Alarm(services.loop, self.verify)
 
-    def tell(self, inputs: Inputs) -> None:
+    def update(self, inputs: Inputs) -> None:
         self._sightings = {key: self._sight(pane) for key, pane in inputs.panes.items()}
         self._is_stale = True
 
@@ -41,17 +41,13 @@ class TitleSource:
         if self._is_stale:
             self._is_stale = False
             sessions = tuple(filter(None, map(self._session, self._sightings.values())))
-            report = Report(
-                sessions=sessions, panes=frozenset(pane for one in sessions for pane in one.panes)
-            )
+            panes = frozenset(pane for session in sessions for pane in session.panes)
+            report = Report(sessions=sessions, panes=panes)
             self._report = self._report if report == self._report else report
         return self._report
 
     def verify(self) -> None:
         self._is_stale = True
-
-    def close(self) -> None:
-        """It holds nothing."""
 
     def diagnose(self) -> Diagnosis:
         remedy = "for more, install ccmux on its host and name that in @ccmux-hosts"
@@ -66,13 +62,13 @@ class TitleSource:
         if before.pane.title == pane.title:
             is_own = before.is_own and before.pane.command == pane.command
             return _Sighting(pane, is_own, before.moved_at, before.working_since)
-        has_moved = all((found := self._match(one)) and found[1]["frame"] for one in (before.pane, pane))
-        return (
-            _Sighting(pane, True, time.time(), before.working_since) if has_moved else _Sighting(pane, True)
-        )
+        has_moved = all((found := self._match(view)) and found[1]["frame"] for view in (before.pane, pane))
+        if has_moved:
+            return _Sighting(pane, True, time.time(), before.working_since)
+        return _Sighting(pane, True)
 
     def _match(self, pane: Pane) -> tuple[Program, re.Match[str]] | None:
-        matches = ((one, one.match_relayed(pane)) for one in self._programs)
+        matches = ((program, program.match_relayed(pane)) for program in self._programs)
         return next(((program, match) for program, match in matches if match), None)
 
     def _session(self, sighting: _Sighting) -> Session | None:

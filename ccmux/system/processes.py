@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
@@ -13,6 +13,7 @@ import psutil
 from msgspec import Struct
 
 from ccmux.system import sandbox
+from ccmux.system.files import read_small
 from ccmux.system.loop import Loop
 from ccmux.system.platform import has_linux_shortcuts
 
@@ -143,6 +144,26 @@ class ProcessTable:
                 pids += [pid] if _stat_fields(pid)[19].decode() in stamps else []
         return list(filter(None, map(self.read, pids)))
 
+    def in_containers(self, name: str) -> list[Process]:
+        """Those of that name that have a pid namespace of their own. It walks every process."""
+        pids = psutil.pids() if self._has_proc else ()
+        named = (self.read(pid) for pid in pids if read_small(f"/proc/{pid}/comm") == f"{name}\n".encode())
+        return [process for process in named if process and self.is_contained(process.pid)]
+
+    def is_contained(self, pid: int) -> bool:
+        return self.inner_pid(pid) != pid
+
+    def open_files(self, pid: int) -> list[str]:
+        """By the paths that it knows. psutil would leave out those that are not the same here."""
+        paths = []
+        with suppress(*_ERRORS):
+            if not self._has_proc:
+                return [file.path for file in psutil.Process(pid).open_files()]
+            for descriptor in os.listdir(f"/proc/{pid}/fd"):
+                with suppress(OSError):
+                    paths.append(os.readlink(f"/proc/{pid}/fd/{descriptor}"))
+        return paths
+
     def cwd(self, pid: int) -> str | None:
         with suppress(*_ERRORS):
             return psutil.Process(pid).cwd() or None
@@ -154,13 +175,7 @@ class ProcessTable:
     def outer_path(self, pid: int, path: str) -> str:
         return sandbox.outer_path(pid, path) if self._has_proc else os.path.realpath(path)
 
-    def variables(self, pid: int, names: Iterable[str]) -> dict[str, str]:
-        with suppress(*_ERRORS):
-            environment = psutil.Process(pid).environ()
-            return {name: environment[name] for name in names if environment.get(name)}
-        return {}
-
-    def variables_like(self, pid: int, pattern: str) -> dict[str, str]:
+    def variables(self, pid: int, pattern: str) -> dict[str, str]:
         """Those whose whole names match."""
         with suppress(*_ERRORS):
             environment = psutil.Process(pid).environ()
@@ -192,12 +207,6 @@ def terminal_of(pid: int) -> str | None:
         path = os.readlink(f"/proc/{pid}/fd/0") if sys.platform == "linux" else psutil.Process(pid).terminal()
         return path if path and path.startswith(("/dev/pts/", "/dev/tty")) else None
     return None
-
-
-def open_files(pid: int) -> list[str]:
-    with suppress(*_ERRORS):
-        return [file.path for file in psutil.Process(pid).open_files()]
-    return []
 
 
 def exact_start(process: Process) -> float:

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Iterator
 from zlib import crc32
 
+from ccmux.errors import CcmuxError
 from ccmux.system.files import open_regular
 
 LONGEST_LINE = 64 << 20
@@ -58,6 +59,23 @@ class Tail:
                 self._in_foreign_line = False
                 return chunk[first + 1 : end]
             return chunk[:end] if begun == start else os.pread(descriptor, start + end - begun, begun)
+
+    def slices(self, limit: int | None = None) -> Iterator[bytes]:
+        """All the lines up to the present end."""
+        yield self.read(limit)
+        while self.is_behind:
+            yield self.read(limit)
+
+    def to_the_end(self, *, growing: bool) -> Iterator[bytes]:
+        """For a file that the user has asked for. Unless it is `growing`, it may lack its last newline."""
+        try:
+            yield from self.slices()
+            if not growing:
+                yield self.unfinished_line()
+        except OSError as error:
+            raise CcmuxError(f"cannot read {self.path}: {error.strerror}") from error
+        except Rewritten:
+            raise CcmuxError(f"{self.path} was replaced while it was being read") from None
 
     def unfinished_line(self) -> bytes:
         """The last line, for a reader who knows that no newline is coming."""

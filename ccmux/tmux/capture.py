@@ -28,6 +28,12 @@ def capture(server: Server, pane: str) -> Screen | None:
     )
 
 
+def require_screen(server: Server, pane: str) -> Screen:
+    if (screen := capture(server, pane)) is None:
+        raise CcmuxError(f"pane {pane} has gone")
+    return screen
+
+
 def _is_faint(rows: Sequence[str], column: int) -> bool:
     """That cell of the last row. A style lasts from one row into the next."""
     is_faint = False
@@ -40,12 +46,3 @@ def _is_faint(rows: Sequence[str], column: int) -> bool:
             for code in () if style is None else _COLOUR.sub("39", style).split(";"):
                 is_faint = code == "2" or (is_faint and code not in ("", "0", "22"))
     return False
-
-
-def panes_by_terminal(socket: str) -> dict[str, str]:
-    """What each client of another tmux server shows."""
-    try:
-        lines = Server(socket, timeout=0.5).run(("list-clients", "-F", "#{client_tty} #{pane_id}"))
-    except CcmuxError:
-        return {}
-    return {tty: pane for tty, _, pane in (line.rpartition(" ") for line in lines)}

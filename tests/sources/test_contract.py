@@ -1,6 +1,7 @@
-"""What every source must do. To add one, give it a row in STAND_INS."""
+"""What every agent's source and archive must do. To add one, give it a row in STAND_INS."""
 
-from functools import partial
+import os
+import signal
 
 import pytest
 
@@ -8,54 +9,59 @@ from ccmux.errors import CcmuxError
 from ccmux.model.finding import Level
 from ccmux.model.session import as_json
 from ccmux.sources.base import Inputs, Services
-from ccmux.sources.claude.source import ClaudeSource
-from ccmux.sources.codex.source import CodexSource
-from ccmux.sources.registry import CODEX, PROGRAMS
+from ccmux.sources.registry import AGENTS
 from ccmux.system.loop import Loop
+from ccmux.system.tail import Tail
 from ccmux.system.watch.watcher import Watcher
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import take_snapshot
+from tests.support import memo
 from tests.support.codex import Codex
 from tests.support.looks import settled
-from tests.support.memo import Memo, MemoSource
 from tests.support.world import World, until
 
-# By program: its source, and what starts a session in a new pane
-STAND_INS = {
-    "claude": (ClaudeSource, World.claude),
-    "codex": (partial(CodexSource, program=CODEX), Codex),
-    "memo": (MemoSource, Memo),
-}
+# By program: what starts a session in a new pane
+STAND_INS = {"claude": World.claude, "codex": Codex, "memo": memo.Memo}
+INTEGRATIONS = AGENTS | {"memo": memo.INTEGRATION}
+real_agents = pytest.mark.parametrize("bench", AGENTS, indirect=True)
 
 
 def test_every_program_has_a_row():
-    assert set(PROGRAMS) <= set(STAND_INS)
+    assert set(AGENTS) <= set(STAND_INS)
 
 
 class Bench:
     def __init__(self, world, program):
         self.world, self.program, self.loop = world, program, Loop()
         self.watcher = Watcher(self.loop)
-        self.source = STAND_INS[program][0](Services(self.loop, self.watcher))
+        self.source = INTEGRATIONS[program].open_source(Services(self.loop, self.watcher))
 
     def start(self, project="shop"):
-        agent = STAND_INS[self.program][1](self.world, project)
+        agent = STAND_INS[self.program](self.world, project)
         self.tell()
         return agent
 
     def tell(self):
         panes = take_snapshot(Server(self.world.socket)).panes
-        self.source.tell(Inputs(panes={pane.id: pane for pane in panes}))
+        self.source.update(Inputs(panes={pane.id: pane for pane in panes}))
 
     def reports(self, *states):
         """With nothing but events to go by, and the titles that tmux's hooks would bring."""
         self.tell()
 
-        def step():
-            self.loop.wait(0.02)
-            return settled(self.source)
+        return until(self.step, lambda report: tuple(one.state for one in report.sessions) == states)
 
-        return until(step, lambda report: tuple(one.state for one in report.sessions) == states)
+    def step(self):
+        self.loop.wait(0.02)
+        return settled(self.source)
+
+    def at_work(self):
+        (agent := self.start()).work()
+        return agent, until(lambda: self.reports("working").sessions[0], lambda session: session.transcript)
+
+    @property
+    def archive(self):
+        return INTEGRATIONS[self.program].open_archive(self.source.config_dirs())
 
 
 @pytest.fixture(params=STAND_INS)
@@ -90,7 +96,7 @@ def test_a_session_is_followed_under_one_key_from_its_start_to_its_exit(bench):
     assert not bench.reports().panes
 
 
-def test_a_report_is_frozen_and_is_the_same_object_until_something_changes(bench):
+def test_a_report_is_never_changed_and_is_the_same_object_until_something_changes(bench):
     agent = bench.start()
     agent.work()
     report = bench.reports("working")
@@ -98,8 +104,6 @@ def test_a_report_is_frozen_and_is_the_same_object_until_something_changes(bench
     bench.tell()
     bench.source.verify()
     assert settled(bench.source) == report and bench.source.step() is bench.source.step()
-    with pytest.raises(AttributeError):
-        report.sessions = ()
     agent.ask()
     bench.reports("waiting")
     assert [as_json(session) for session in report.sessions] == copy
@@ -114,22 +118,88 @@ def test_two_sessions_of_one_directory_keep_their_own_panes(bench):
     assert len({one.key for one in sessions}) == 2
 
 
-def test_it_hands_out_its_findings_its_transcripts_and_their_timelines(bench):
+def test_its_findings_name_no_project(bench):
     agent = bench.start("secret-project")
     agent.work()
-    [session] = until(lambda: bench.reports("working").sessions, lambda sessions: sessions[0].transcript)
+    bench.reports("working")
     diagnosis = bench.source.diagnose()
     assert diagnosis.panes[agent.pane].level is Level.OK and "secret" not in str(diagnosis)
-    assert bench.source.find_transcripts(agent.session_id[:-1]) == [session.transcript]
-    assert bench.source.variables_for(session) == {}
-    inspected = bench.source.inspect(session.transcript)
+
+
+def test_its_archive_lists_inspects_and_charts_a_conversation(bench):
+    agent, session = bench.at_work()
+    assert [ref for ref, _ in bench.archive.conversations(agent.session_id[:-1])] == [session.transcript]
+    assert list(bench.archive.conversations("zzz")) == []
+    inspected = bench.archive.inspect(session.transcript)
     assert (inspected.program, inspected.id, inspected.state) == (bench.program, session.id, "working")
-    reading = bench.source.timeline(session.transcript)
+    reading = bench.archive.timeline(session.transcript)
     assert reading.size() > 0 and reading.read().lanes[0].stretches
+
+
+@real_agents
+def test_its_archive_has_what_was_said(bench):
+    agent, session = bench.at_work()
+    archive, ref = bench.archive, session.transcript
+    agent.say("First reply.")
+    position = archive.position(ref)
+    agent.prompt("Look around. Find the Quokka. Then stop.")
+    agent.say("Found.")
+    exchange = "Look around. Find the Quokka. Then stop.", "Found."
+    assert tuple(message.text for message in archive.messages(ref, position)) == exchange
+    assert archive.last_exchange(ref) == exchange
+    assert [archive.search(ref, word, bool) for word in ("QUOKKA", "wombat")] == ["Find the Quokka.", None]
+    summary = archive.summary(ref)
+    assert (summary.id, summary.state, summary.cwd, summary.reply) == (
+        session.id,
+        "ended",
+        agent.cwd,
+        "Found.",
+    )
+    assert summary.config_dir == session.config_dir and session.config_dir in bench.source.config_dirs()
+    assert archive.exists(ref) and not archive.exists(ref + "x")
+
+
+@real_agents
+def test_a_session_can_be_opened_again_and_was_cut_off_in_mid_turn(bench):
+    agent, session = bench.at_work()
+    conversation = bench.source.reopening(session)
+    assert (conversation.id, conversation.directory, conversation.was_seen) == (session.id, agent.cwd, True)
+    assert bench.archive.as_it_ended(conversation, None).was_cut_off
+    agent.rest()
+    assert not bench.archive.as_it_ended(conversation, None).was_cut_off
+
+
+@real_agents
+def test_a_fault_in_reading_one_session_spares_the_others(bench, monkeypatch):
+    (broken, _), read = bench.at_work(), Tail.read
+
+    def read_or_fail(tail, limit=None):
+        return 1 / 0 if tail.path == str(broken.transcript) else read(tail, limit)
+
+    monkeypatch.setattr(Tail, "read", read_or_fail)
+    broken.work()
+    bench.source.verify()
+    settled(bench.source)
+    other = bench.start("other")
+    other.prompt("Still here")
+    until(
+        lambda: {session.pane: session.prompt for session in bench.step().sessions}.get(other.pane),
+        "Still here",
+    )
+    assert "ZeroDivisionError" in bench.source.diagnose().panes[broken.pane].text
+
+
+@real_agents
+def test_a_stopped_process_is_suspended_until_it_goes_on(bench):
+    agent, _ = bench.at_work()
+    os.kill(agent.pid, signal.SIGSTOP)
+    bench.reports("suspended")
+    os.kill(agent.pid, signal.SIGCONT)
+    bench.reports("working")
 
 
 def test_a_file_that_is_no_transcript_is_refused_by_name(bench):
     (path := bench.world.home / "notes.jsonl").write_text("not a record\n")
-    for read in (bench.source.inspect, lambda name: bench.source.timeline(name).read()):
+    for read in (bench.archive.inspect, lambda name: bench.archive.timeline(name).read()):
         with pytest.raises(CcmuxError, match=r"notes\.jsonl"):
             read(str(path))

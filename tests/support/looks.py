@@ -3,7 +3,7 @@
 from ccmux.config import Settings
 from ccmux.engine.engine import Engine
 from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS, Inputs, Services
-from ccmux.sources.registry import SOURCES
+from ccmux.sources.registry import AGENTS
 
 
 def settled(stepper):
@@ -13,9 +13,9 @@ def settled(stepper):
     return report
 
 
-def look(sources=SOURCES, panes=(), with_finished_jobs=False, **settings):
+def look(sources=(AGENTS["claude"],), panes=(), with_finished_jobs=False, **settings):
     engine = Engine(sources, Services())
     panes = {pane.id: pane for pane in panes}
     jobs = ALL_FINISHED_JOBS if with_finished_jobs else NO_FINISHED_JOBS
-    engine.tell(Inputs(settings=Settings(**settings), panes=panes, finished_jobs=jobs))
+    engine.update(Inputs(settings=Settings(**settings), panes=panes, finished_jobs=jobs))
     return settled(engine).sessions

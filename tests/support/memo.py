@@ -7,12 +7,14 @@ import os
 import time
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ccmux.errors import CcmuxError
 from ccmux.model.finding import ok
 from ccmux.model.program import Program
 from ccmux.model.session import Session, State
 from ccmux.model.timeline import Lane, Stretch, Timeline
-from ccmux.sources.base import Diagnosis, Inputs, Report
+from ccmux.sources.base import Archive, Diagnosis, Inputs, Integration, Report, Source
 from ccmux.system.processes import ExitWatch, ProcessTable
 
 MEMO = Program(name="memo", full_name="Memo", command_pattern="^memo", title_pattern="^memo")
@@ -66,16 +68,29 @@ class _Reading:
         return Timeline([Lane(None, [Stretch(times[0], now or times[-1])], [])], [], [])
 
 
-class MemoSource:
-    program = MEMO
+class MemoArchive(Archive):
+    def conversations(self, id_start=""):
+        return [(str(path), path.stat().st_mtime) for path in sorted(_folder().glob(f"{id_start}*"))]
 
+    def inspect(self, ref):
+        changes, name = _changes(ref), Path(ref).name
+        at, state, pid, cwd = changes[-1]
+        times = {"since": at, "active": at, "started": changes[0][0]}
+        return Session(
+            program="memo", id=name, key=name, state=state, transcript=ref, pid=pid, cwd=cwd, **times
+        )
+
+    def timeline(self, ref, *, growing=False):
+        return _Reading(ref)
+
+
+class MemoSource(Source):
     def __init__(self, services):
-        self._folder = Path.home() / ".memo"
         self._inputs, self._report, self._is_stale = Inputs(), Report(), True
-        self._watch = services.watcher.directory(str(self._folder), lambda _: self.verify())
+        self._watch = services.watcher.directory(str(_folder()), lambda _: self.verify())
         self._exits = ExitWatch(services.loop, self.verify)
 
-    def tell(self, inputs):
+    def update(self, inputs):
         self._inputs, self._is_stale = inputs, True
 
     def verify(self):
@@ -83,11 +98,13 @@ class MemoSource:
 
     def step(self):
         if self._is_stale:
-            self._is_stale = False
-            every = [self.inspect(path) for path in self.find_transcripts("") if os.path.getsize(path)]
-            sessions = tuple(one for one in every if ProcessTable().read(one.pid))
-            self._exits.follow({one.pid for one in sessions})
-            report = Report(sessions=sessions, panes=frozenset(one.pane for one in sessions if one.pane))
+            self._is_stale, archive = False, MemoArchive()
+            every = [archive.inspect(path) for path, _ in archive.conversations() if os.path.getsize(path)]
+            sessions = tuple(self._placed(session) for session in every if ProcessTable().read(session.pid))
+            self._exits.follow({session.pid for session in sessions})
+            report = Report(
+                sessions=sessions, panes=frozenset(session.pane for session in sessions if session.pane)
+            )
             if report != self._report:
                 self._report = report
         return self._report
@@ -99,42 +116,19 @@ class MemoSource:
     def diagnose(self):
         return Diagnosis({pane: ok(f"{pane}: Memo") for pane in self._report.panes})
 
-    def variables_for(self, session):
-        return {}
+    def _placed(self, session):
+        panes = tuple(pane.id for pane in self._inputs.panes.values() if pane.pid == session.pid)
+        return replace(session, panes=panes, pane=panes[0] if panes else None)
 
-    def open_calls(self, session):
-        return []
 
-    def find_transcripts(self, id_start):
-        return [str(path) for path in sorted(self._folder.glob(f"{id_start}*"))]
+def _folder():
+    return Path.home() / ".memo"
 
-    def inspect(self, transcript):
-        changes, name = _changes(transcript), Path(transcript).name
-        at, state, pid, cwd = changes[-1]
-        panes = tuple(pane.id for pane in self._inputs.panes.values() if pane.pid == pid)
-        place = {"pid": pid, "cwd": cwd, "panes": panes, "pane": panes[0] if panes else None}
-        times = {"since": at, "active": at, "started": changes[0][0]}
-        return Session(
-            program="memo", id=name, key=name, state=state, transcript=transcript, **place, **times
-        )
 
-    def glance(self, transcript):
-        return self.inspect(transcript)
-
-    def searchable(self, line):
-        return []
-
-    def reopening(self, session):
-        return None
-
-    def as_it_ended(self, conversation, earlier):
-        return conversation
-
-    def was_quit(self, conversation, pane):
-        return False
-
-    def messages(self, transcript, offset=0):
-        return iter(())
-
-    def timeline(self, transcript, *, growing=False):
-        return _Reading(transcript)
+INTEGRATION = Integration(
+    name="memo",
+    program=MEMO,
+    is_present=lambda inputs: True,
+    open_source=MemoSource,
+    open_archive=MemoArchive,
+)

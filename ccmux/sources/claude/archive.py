@@ -1,15 +1,17 @@
-"""What was said in a transcript, read on request and apart from any session that is followed."""
+"""Claude Code's transcripts, read on request and apart from any session that is followed."""
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from glob import escape, iglob
 
 from msgspec.structs import replace
 
 from ccmux.model.messages import Message
+from ccmux.model.restore import Reopening
 from ccmux.model.session import Kind, Session, State
-from ccmux.sources.base import Services
+from ccmux.sources.base import Inputs, Services, TimelineReading
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.follow.reader import SessionReader
 from ccmux.sources.claude.formats import paths
@@ -17,85 +19,89 @@ from ccmux.sources.claude.formats.transcript import events as ev
 from ccmux.sources.claude.formats.transcript.parser import TranscriptParser
 from ccmux.sources.claude.formats.transcript.tracker import Tracker
 from ccmux.sources.claude.program import CLAUDE
+from ccmux.sources.claude.reopening import as_it_ended
+from ccmux.sources.claude.timeline import TimelineReader
 from ccmux.sources.claude.transcript import peek_opening
-from ccmux.sources.claude.wholefile import WholeFile
+from ccmux.sources.common.jsonl import JsonlArchive
 from ccmux.system.tail import Rewritten, Tail
 
-_GLANCES = (64 << 10, 1 << 20)  # the second is for a file whose end holds no words
+_ENDS = (64 << 10, 1 << 20)  # how much a summary reads; the second is for a file whose end holds no words
 
 
-def messages(path: str, offset: int) -> Iterator[Message]:
-    tail, parser = Tail(path, offset), TranscriptParser()
-    with suppress(OSError, Rewritten):
-        while (lines := tail.read()) or tail.is_behind:
-            said = (event for event in parser.parse(lines) if isinstance(event, ev.Said))
+class ClaudeArchive(JsonlArchive):
+    def files_in(self, config_dir: str) -> Iterator[tuple[str, str]]:
+        for path in iglob(f"{escape(config_dir)}/projects/*/*.jsonl", include_hidden=True):
+            if paths.is_transcript(os.path.basename(path)):
+                yield paths.session_id(path), path
+
+    def messages_in(self, slices: Iterable[bytes]) -> Iterator[Message]:
+        for events in map(TranscriptParser().parse, slices):
+            said = (event for event in events if isinstance(event, ev.Said))
             yield from (Message(event.at, event.text, event.is_prompt) for event in said)
 
+    def searchable(self, line: bytes) -> list[str]:
+        events = TranscriptParser().parse(line)
+        said = [event.text for event in events if isinstance(event, ev.Said)]
+        return [*said, *(event.name for event in events if isinstance(event, ev.Named))]
 
-def searchable(line: bytes) -> list[str]:
-    events = TranscriptParser().parse(line)
-    said = [event.text for event in events if isinstance(event, ev.Said)]
-    return [*said, *(event.name for event in events if isinstance(event, ev.Named))]
+    def summary(self, ref: str) -> Session | None:
+        status, opening = os.stat(ref), peek_opening(ref)
+        for length in _ENDS:
+            end = _track_from(ref, max(status.st_size - length, 0))
+            if end.prompt or end.reply:
+                break
+            if length >= status.st_size:
+                return None
+        return Session(
+            key=f"file:{paths.session_id(ref)}",
+            id=paths.session_id(ref),
+            program=CLAUDE.name,
+            label=paths.name_from_folder(paths.project_folder(ref)) or "",
+            name=end.custom_name or end.generated_name,
+            cwd=paths.project_directory(ref, opening.cwd, end.cwd),
+            branch=end.branch,
+            pull_request=end.pull_request,
+            kind=Kind.RECENT,
+            state=State.ENDED,
+            prompt=end.prompt,
+            reply=end.reply,
+            model=end.model,
+            started=opening.created,
+            active=end.last_at or status.st_mtime,
+            transcript=ref,
+            config_dir=paths.config_dir_of(ref),
+            is_named=bool(end.custom_name),
+        )
 
+    def inspect(self, ref: str) -> Session:
+        """By the rules for a live session. Its subagents' files count too, where they lie beside it."""
+        path = os.path.abspath(ref)
+        listing = Listing(key=f"file:{paths.session_id(path)}", kind=Kind.RECENT, transcript=path)
+        reader = SessionReader(listing, Services(), lambda: None)
+        assert reader.conversation
+        reader.conversation.main.read_whole()
+        reader.conversation.opening = opening = peek_opening(path)
+        while reader.is_behind or reader.needs_earlier:
+            if reader.needs_earlier:
+                reader.read_earlier()
+            reader.read(math.inf, Inputs())
+        main = reader.conversation.main.tracker
+        return replace(
+            reader.session,
+            id=main.session_id or paths.session_id(path),
+            started=opening.created or main.first_at,
+        )
 
-def glance(path: str) -> Session | None:
-    status, opening = os.stat(path), peek_opening(path)
-    for length in _GLANCES:
-        end = _track_from(path, max(status.st_size - length, 0))
-        if end.prompt or end.reply or length >= status.st_size:
-            break
-    if not (end.prompt or end.reply) and length >= status.st_size:
-        return None
-    return Session(
-        key=f"file:{paths.session_id(path)}",
-        id=paths.session_id(path),
-        program=CLAUDE.name,
-        label=paths.name_from_folder(paths.project_folder(path)) or "",
-        name=end.custom_name or end.generated_name,
-        cwd=paths.project_directory(path, opening.cwd, end.cwd),
-        branch=end.branch,
-        pull_request=end.pull_request,
-        kind=Kind.RECENT,
-        state=State.ENDED,
-        prompt=end.prompt,
-        reply=end.reply,
-        model=end.model,
-        started=opening.created,
-        active=end.last_at or status.st_mtime,
-        transcript=path,
-        is_named=bool(end.custom_name),
-    )
+    def timeline(self, ref: str, *, growing: bool = False) -> TimelineReading:
+        return TimelineReader(ref, growing=growing)
+
+    def as_it_ended(self, conversation: Reopening, earlier: Reopening | None) -> Reopening:
+        return as_it_ended(conversation, earlier)
 
 
 def _track_from(path: str, offset: int) -> Tracker:
-    tail, parser, tracker = Tail(path, offset), TranscriptParser(), Tracker()
+    parser, tracker = TranscriptParser(), Tracker()
     with suppress(Rewritten):
-        while (lines := tail.read()) or tail.is_behind:
+        for lines in Tail(path, offset).slices():
             tracker.apply(parser.parse(lines))
     return tracker
-
-
-def inspect(path: str) -> Session:
-    """Its subagents' files count too, where they lie beside it."""
-    path = os.path.abspath(path)
-    listing = Listing(key=f"file:{paths.session_id(path)}", kind=Kind.RECENT, transcript=path)
-    reader = SessionReader(listing, Services(), lambda: None)
-    assert reader.conversation
-    whole, main = WholeFile(path), reader.conversation.main
-    for events in whole.slices():
-        main.tracker.apply(events)
-    whole.require_transcript()
-    main.freeze()
-    reader.conversation.opening = whole.opening
-    reader.update(math.inf, {})
-    while reader.is_behind or reader.needs_earlier:
-        if reader.needs_earlier:
-            reader.read_earlier()
-        reader.update(math.inf, {})
-    session = reader.session
-    return replace(
-        session,
-        id=main.tracker.session_id or paths.session_id(path),
-        started=whole.opening.created,
-        skipped_lines=whole.skipped_lines,
-    )

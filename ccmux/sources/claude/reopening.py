@@ -1,7 +1,6 @@
 """How to open a Claude Code session again as it was."""
 
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 
 from msgspec import Struct
@@ -9,7 +8,7 @@ from msgspec.json import Decoder
 from msgspec.structs import replace
 
 from ccmux.model.restore import Reopening
-from ccmux.model.session import Kind, Session
+from ccmux.model.session import Session
 from ccmux.model.times import is_since
 from ccmux.sources.claude.find.processes import ClaudeProcess
 from ccmux.sources.claude.formats import paths
@@ -43,30 +42,12 @@ _MODE, _ENTERED = Decoder(_Mode), Decoder(_Entered)
 _LAST_LINES = 64 << 10
 
 
-def reopening(
-    session: Session, claude: ClaudeProcess | None, variables: Mapping[str, str]
-) -> Reopening | None:
-    directory = session.cwd
-    is_users_own = session.kind in (Kind.INTERACTIVE, Kind.RECENT) and not (
-        claude and claude.invocation.teammate
-    )
-    if not (
-        is_users_own and session.id and paths.is_safe_id(session.id) and directory and session.transcript
-    ):
+def reopening(session: Session, claude: ClaudeProcess) -> Reopening | None:
+    if claude.invocation.teammate:  # its lead starts it
         return None
-    plain = Reopening(
-        program=session.program,
-        id=session.id,
-        directory=directory,
-        transcript=session.transcript,
-        variables=dict(variables),
-        sandboxed=claude is not None and claude.inner_pid != claude.process.pid,
-    )
-    if claude is None:
-        return plain
     argv = claude.process.argv
     whole = with_launch(
-        plain, CLAUDE, claude.process, program_word(argv), flag_values(own_words(argv)), FLAGS
+        session, CLAUDE, claude.process, program_word(argv), flag_values(own_words(argv)), FLAGS
     )
     return whole and replace(whole, skips_permissions=skips_permissions(whole.flags))
 
@@ -110,7 +91,7 @@ def was_quit(conversation: Reopening) -> bool:
     with suppress(OSError):
         lines = next(lines_back(history, _LAST_LINES), b"").splitlines()
         entries = (decode_exactly(_ENTERED, line) for line in reversed(lines))
-        last = next((one for one in entries if one and one.session_id == conversation.id), None)
+        last = next((entry for entry in entries if entry and entry.session_id == conversation.id), None)
         return (
             last is not None
             and is_exit(last.display)

@@ -7,8 +7,10 @@ the file is searched backwards for the facts that never expire. Every step reads
 
 import math
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 
+from ccmux.errors import CcmuxError
 from ccmux.model.times import earliest, is_before, is_since
 from ccmux.sources.claude.formats.transcript import events as ev
 from ccmux.sources.claude.formats.transcript.opening import Opening, read_opening
@@ -28,15 +30,29 @@ _REPLY_MARKER = b'"content":[{"type":"text"'
 _LASTING_MARKERS = (b'"nextFireAt"', b"moved to the background as task")
 
 
-class _Pass:
+class Pass:
+    """One reading of a transcript, from some byte on."""
+
     def __init__(self, path: str, start: int, sidechain: bool) -> None:
         self.start = start
         self.tail = Tail(path, start)
         self.parser = TranscriptParser(sidechain=sidechain)
         self.tracker = Tracker()
 
+    @property
+    def skipped_lines(self) -> int:
+        return self.parser.skipped + self.tail.overlong
+
     def advance(self) -> None:
         self.tracker.apply(self.parser.parse(self.tail.read()))
+
+    def to_the_end(self, *, growing: bool = False) -> Iterator[tuple[list[ev.Event], int]]:
+        """The events of each slice, and its size. An empty file is a session that has not begun."""
+        for lines in self.tail.to_the_end(growing=growing):
+            yield self.parser.parse(lines), len(lines)
+        if not self.parser.records and (self.skipped_lines or self.parser.foreign):
+            cause = "no line is one of its records, which are JSON in UTF-8"
+            raise CcmuxError(f"{self.tail.path} is not a Claude Code transcript: {cause}")
 
 
 class TranscriptReader:
@@ -50,7 +66,6 @@ class TranscriptReader:
         self.error: OSError | None = None
         self._sidechain = sidechain
         self._started = started
-        self._is_frozen = False
         self._forget()
 
     @property
@@ -63,7 +78,7 @@ class TranscriptReader:
 
     @property
     def skipped_lines(self) -> int:
-        return self._live.parser.skipped + self._live.tail.overlong
+        return self._live.skipped_lines
 
     @property
     def size(self) -> int:
@@ -77,14 +92,14 @@ class TranscriptReader:
         """The time before which an agent's end may not have been read yet."""
         return self.tracker.first_at if self._may_lack_work(cutoff) else None
 
-    def freeze(self) -> None:
-        """For a caller who has fed the tracker the whole file."""
-        self.exists = self._is_frozen = True
+    def read_whole(self) -> None:
+        """In place of the first `read`, for a file that the user has named. Raises CcmuxError."""
+        for events, _ in self._live.to_the_end():
+            self.tracker.apply(events)
+        self.exists = True
 
     def read(self) -> None:
         """Take in the next slice of what has been appended."""
-        if self._is_frozen:
-            return
         try:
             try:
                 self._read()
@@ -117,18 +132,18 @@ class TranscriptReader:
 
     def _forget(self) -> None:
         self.exists = False
-        self._live = _Pass(self.path, 0, self._sidechain)
-        self._earlier: _Pass | None = None
+        self._live: Pass = Pass(self.path, 0, self._sidechain)
+        self._earlier: Pass | None = None
         self._unsearched = 0
         self._lasting_from: float | None = None  # the time of the earliest such work that the search found
 
     def _read(self) -> None:
         if not self.exists:
-            self._adopt(_Pass(self.path, max(os.stat(self.path).st_size - FIRST_READ, 0), self._sidechain))
+            self._adopt(Pass(self.path, max(os.stat(self.path).st_size - FIRST_READ, 0), self._sidechain))
         self._live.advance()
         self.exists = True
 
-    def _adopt(self, live: _Pass) -> None:
+    def _adopt(self, live: Pass) -> None:
         self._live, self._earlier, self._unsearched = live, None, live.start
 
     def _may_lack_work(self, cutoff: float | None) -> bool:
@@ -141,7 +156,7 @@ class TranscriptReader:
     def _catch_up(self) -> bool:
         if self._earlier is None:
             size, start = self._live.tail.size, self._live.start
-            self._earlier = _Pass(self.path, max(size - _GROWTH * (size - start), 0), self._sidechain)
+            self._earlier = Pass(self.path, max(size - _GROWTH * (size - start), 0), self._sidechain)
         self._earlier.advance()
         if self._earlier.tail.position < self._live.tail.position and self._earlier.tail.is_behind:
             return False
@@ -163,7 +178,7 @@ class TranscriptReader:
         lines, self._unsearched = lines_before(self.path, self._unsearched, markers)
         events = TranscriptParser().parse(lines)
         self.tracker.recall(events)
-        lasting = (one.at for one in events if isinstance(one, ev.Scheduled | ev.CommandBackgrounded))
+        lasting = (event.at for event in events if isinstance(event, ev.Scheduled | ev.CommandBackgrounded))
         self._lasting_from = earliest(
             self._lasting_from, *(at for at in lasting if is_since(at, self._started))
         )
@@ -174,9 +189,8 @@ def peek_opening(path: str, *, sidechain: bool = False) -> Opening:
     tail, parser = Tail(path), TranscriptParser(sidechain=sidechain)
     events, opening = [], Opening()
     with suppress(OSError, Rewritten):
-        while not opening.complete and tail.position < LONGEST_OPENING:
-            events += parser.parse(tail.read(32 << 10))
-            opening = read_opening(events)
-            if not tail.is_behind:
+        for lines in tail.slices(32 << 10):
+            events += parser.parse(lines)
+            if (opening := read_opening(events)).complete or tail.position >= LONGEST_OPENING:
                 break
     return opening

@@ -1,167 +1,74 @@
-"""Rollouts that are read on request: for `inspect`, `timeline`, `show` and `history`."""
+"""Codex's rollouts, read on request and apart from any session that is followed."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 
 from msgspec.structs import replace
 
-from ccmux.errors import CcmuxError
 from ccmux.model.messages import Message
-from ccmux.model.session import Kind, Session, State
-from ccmux.model.timeline import Call, Lane, Stretch, Timeline
-from ccmux.sources.codex.formats import calls
-from ccmux.sources.codex.formats.matching import created
+from ccmux.model.restore import Reopening
+from ccmux.model.session import Kind, Session, State, without_activity
+from ccmux.sources.base import TimelineReading
 from ccmux.sources.codex.formats.records import message_in, records
-from ccmux.sources.codex.formats.state import agent_of, describe
-from ccmux.sources.codex.formats.thread import Thread, Turn
+from ccmux.sources.codex.formats.state import describe
+from ccmux.sources.codex.formats.thread import Thread
 from ccmux.sources.codex.formats.titles import Title
-from ccmux.sources.codex.home import home_of, rollouts_in
-from ccmux.sources.codex.rollout import Rollout
-from ccmux.sources.codex.sessions import PROGRAM
-from ccmux.sources.codex.threads import families
-from ccmux.system.tail import Rewritten, Tail
+from ccmux.sources.codex.home import Home, home_of, rollouts_in
+from ccmux.sources.codex.processes import daemon_of
+from ccmux.sources.codex.program import CODEX
+from ccmux.sources.codex.reopening import apart_from, as_it_ended
+from ccmux.sources.codex.rollout import end_of
+from ccmux.sources.codex.timeline import LaneReader, TimelineReader, subagent_rollouts
+from ccmux.sources.common.jsonl import JsonlArchive
+from ccmux.system.processes import ProcessTable
+from ccmux.system.watch.watcher import Watcher
 
-_GLANCE = 128 << 10
-
-
-def messages(path: str, offset: int) -> Iterator[Message]:
-    tail = Tail(path, offset)
-    with suppress(OSError, Rewritten):
-        while (lines := tail.read()) or tail.is_behind:
-            yield from messages_in(lines)
+_SUMMARY_BYTES = 128 << 10
 
 
-def messages_in(lines: bytes) -> Iterator[Message]:
-    return filter(None, (message_in(record) for record in records(lines) if record))
+class CodexArchive(JsonlArchive):
+    def __init__(self, config_dirs: Collection[str] = ()) -> None:
+        super().__init__(config_dirs)
+        self._home = cache(_read_home)
+
+    def files_in(self, config_dir: str) -> Iterable[tuple[str, str]]:
+        return rollouts_in(config_dir).items()
+
+    def messages_in(self, slices: Iterable[bytes]) -> Iterator[Message]:
+        return filter(None, (message_in(record) for lines in slices for record in records(lines) if record))
+
+    def summary(self, ref: str) -> Session | None:
+        thread = end_of(ref, _SUMMARY_BYTES)
+        if not thread.meta or thread.meta.parent_thread_id or not (thread.prompt or thread.reply):
+            return None
+        session, home = without_activity(_session(ref, thread, {}), State.ENDED), self._home(home_of(ref))
+        return replace(session, name=home.names.get(session.id or ""), config_dir=home.path)
+
+    def inspect(self, ref: str) -> Session:
+        main = LaneReader(os.path.abspath(ref), growing=False)
+        main.read(lambda _: None)
+        children = {key: end_of(path) for key, path in subagent_rollouts(main).items()}
+        return _session(main.path, main.thread, children)
+
+    def timeline(self, ref: str, *, growing: bool = False) -> TimelineReading:
+        return TimelineReader(ref, growing=growing)
+
+    def as_it_ended(self, conversation: Reopening, earlier: Reopening | None) -> Reopening:
+        ended, daemon = (
+            as_it_ended(conversation),
+            daemon_of(ProcessTable(), self._home(home_of(conversation.transcript))),
+        )
+        return apart_from(daemon.process, ended) if daemon else ended
 
 
-def glance(path: str) -> Session | None:
-    thread = _end_of(path, _GLANCE)
-    is_conversation = thread.meta and not thread.meta.parent_thread_id and (thread.prompt or thread.reply)
-    if not is_conversation:
-        return None
-    session = _session(path, thread, {})
-    return replace(session, state=State.ENDED, reason=None, error=None, tools=(), background=())
-
-
-def inspect(path: str) -> Session:
-    main = _LaneReader(os.path.abspath(path), growing=False)
-    main.read(lambda _: None)
-    children = {key: _end_of(child, 4 << 20) for key, child in _children(main).items()}
-    return _session(main.path, main.thread, children)
-
-
-class TimelineReader:
-    def __init__(self, path: str, *, growing: bool = False) -> None:
-        self._growing = growing
-        self._main = _LaneReader(os.path.abspath(path), growing=growing)
-        self._agents: dict[str, _LaneReader] = {}
-
-    def size(self) -> int:
-        return os.path.getsize(self._main.path) if os.path.isfile(self._main.path) else 0
-
-    def read(
-        self, now: float | None = None, on_progress: Callable[[int], object] = lambda _: None
-    ) -> Timeline:
-        main = self._main
-        main.read(on_progress)
-        lanes, root_id = [main.lane(now)], main.thread.meta.id if main.thread.meta else None
-        depths = {root_id: 0}
-        for key, path in _children(main).items():
-            reader = self._agents.setdefault(key, _LaneReader(path, growing=self._growing))
-            with suppress(CcmuxError):
-                reader.read(on_progress)
-                lane = reader.lane(now)
-                lane.agent = agent_of(key, reader.thread, root_id)
-                lane.depth = depths[key] = depths.get(lane.agent.parent, 0) + 1
-                lanes.append(lane)
-        return Timeline(lanes, main.milestones, main.context, main.thread.skipped)
-
-
-class _LaneReader:
-    def __init__(self, path: str, *, growing: bool) -> None:
-        self.path = path
-        self.thread = Thread()
-        self.milestones: list[tuple[float, str]] = []
-        self.context: list[tuple[float, int]] = []
-        self._growing = growing
-        self._tail = Tail(path)
-        self._turns: list[Stretch] = []
-        self._calls: list[Call] = []
-        self._open: dict[str | None, list[Call]] = {}
-
-    def read(self, on_progress: Callable[[int], object]) -> None:
-        try:
-            while (lines := self._tail.read()) or self._tail.is_behind:
-                self._take(lines)
-                on_progress(len(lines))
-            self._take(b"" if self._growing else self._tail.unfinished_line())
-        except OSError as error:
-            raise CcmuxError(f"cannot read {self.path}: {error.strerror}") from error
-        except Rewritten:
-            raise CcmuxError(f"{self.path} was replaced while it was being read") from None
-        if self.thread.meta is None:
-            raise CcmuxError(f"{self.path} is not a Codex rollout: it has no session_meta line in UTF-8")
-
-    def lane(self, now: float | None) -> Lane:
-        if now and self.thread.turn is Turn.OPEN:
-            self._extend(now)
-        return Lane(None, self._turns, self._calls)
-
-    def _take(self, lines: bytes) -> None:
-        for record in self.thread.follow(lines):
-            payload, at, thread = record.payload, record.at, self.thread
-            if at is None:
-                continue
-            if payload.type == "task_started":
-                self._turns.append(Stretch(at, at))
-                self._open = {}
-            elif thread.turn is Turn.OPEN or thread.turn_since == at:
-                self._extend(at)
-            if payload.type in calls.STARTS:
-                tools = thread.calls.get(payload.call_id or "", ())
-                self._open[payload.call_id] = [Call(at, at, tool.name, tool.summary) for tool in tools]
-                self._calls += self._open[payload.call_id]
-            elif payload.type in calls.ENDS:
-                self._open.pop(payload.call_id, None)
-            elif payload.type == "token_count" and thread.context:
-                self.context.append((at, thread.context.tokens))
-            elif payload.type == "task_complete" and payload.error:
-                self.milestones.append((at, "failure"))
-            elif record.type == "compacted":
-                self.milestones.append((at, "compaction"))
-            elif (said := message_in(record)) and said.is_prompt:
-                self.milestones.append((at, "prompt"))
-
-    def _extend(self, until: float) -> None:
-        for stretch in (*self._turns[-1:], *(call for group in self._open.values() for call in group)):
-            stretch.end = max(until, stretch.start)
-
-
-def _children(main: _LaneReader) -> dict[str, str]:
-    """The rollouts of its subagents, which are among those made in its lifetime."""
-    thread = main.thread
-    if not (thread.meta and thread.meta.id and thread.created and thread.last_at):
-        return {}
-    every = rollouts_in(home_of(main.path)).items()
-    paths = {key: path for key, path in every if thread.created - 60 < created(key) < thread.last_at + 3600}
-    threads = {thread.meta.id: thread}
-    for key, path in paths.items():
-        with suppress(OSError):
-            threads.setdefault(key, _end_of(path, 1))
-    return {key: paths[key] for key in families(threads).get(thread.meta.id, ())}
-
-
-def _end_of(path: str, length: int) -> Thread:
-    rollout = Rollout(path, length)
-    with suppress(Rewritten):
-        while rollout.is_stale:
-            rollout.read_or_raise()
-    return rollout.thread
+def _read_home(path: str) -> Home:
+    home = Home(path, Watcher(None), lambda _: None)
+    home.update()
+    return home
 
 
 def _session(path: str, thread: Thread, children: dict[str, Thread]) -> Session:
     key = thread.meta.id if thread.meta else None
-    base = Session(key=f"codex:{key}", id=key, program=PROGRAM, kind=Kind.RECENT, transcript=path)
+    base = Session(key=f"codex:{key}", id=key, program=CODEX.name, kind=Kind.RECENT, transcript=path)
     return describe(base, thread, children, Title(), None)

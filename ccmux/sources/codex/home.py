@@ -44,9 +44,9 @@ class Home:
                 self._today.close()
             self._today = self._watcher.directory(today, self._on_change)
         try:
-            while (lines := self._index.read()) or self._index.is_behind:
+            for lines in self._index.slices():
                 entries = filter(None, (decode(NAME, line) for line in lines.splitlines()))
-                self.names.update({one.id: one.thread_name[:200] for one in entries})
+                self.names.update({entry.id: entry.thread_name[:200] for entry in entries})
         except (OSError, Rewritten):
             self._index = Tail(self._index.path)
 

@@ -39,8 +39,8 @@ def open_calls(rollout: Rollout) -> Iterator[OpenCall]:
 @lru_cache(maxsize=16)  # the dashboard asks twice a second
 def _read(path: str, size: int, call_ids: frozenset[str]) -> tuple[list[OpenCall], str | None]:
     """Those calls, and the last plan."""
-    tail, found, plan = Tail(path, max(size - END, 0)), {}, None
-    while (lines := tail.read()) or tail.is_behind:
+    found, plan = {}, None
+    for lines in Tail(path, max(size - END, 0)).slices():
         for payload in (record.payload for record in records(lines) if record):
             if payload.type in calls.STARTS and payload.call_id in call_ids:
                 found[payload.call_id] = payload

@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -11,15 +10,14 @@ from msgspec import Struct
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
-from ccmux.model.program import Program
 from ccmux.model.restore import Reopening, digest
-from ccmux.model.session import Kind, Session
+from ccmux.model.session import Session
 from ccmux.model.times import is_since
 from ccmux.sources.codex.formats.commandline import split_flags
 from ccmux.sources.codex.formats.kept_flags import FLAGS, Permissions, skips_permissions, with_permissions
-from ccmux.sources.codex.formats.matching import THREAD_ID
 from ccmux.sources.codex.formats.thread import Thread, Turn
-from ccmux.sources.codex.processes import Viewer
+from ccmux.sources.codex.processes import Viewer, Worker
+from ccmux.sources.codex.program import CODEX
 from ccmux.sources.common.decoding import decode_exactly, seconds
 from ccmux.sources.common.launch import with_launch
 from ccmux.system.files import read_small
@@ -65,33 +63,13 @@ class _Record(Struct):
 _RECORD = Decoder(_Record)
 
 
-def reopening(
-    session: Session,
-    program: Program,
-    viewer: Viewer | None,
-    daemon: Process | None,
-    variables: Mapping[str, str],
-) -> Reopening | None:
-    is_users_own = session.kind in (Kind.INTERACTIVE, Kind.RECENT)
-    if not (
-        is_users_own and session.id and THREAD_ID.fullmatch(session.id) and session.cwd and session.transcript
-    ):
-        return None
-    plain = Reopening(
-        program=session.program,
-        id=session.id,
-        directory=session.cwd,
-        transcript=session.transcript,
-        variables=dict(variables),
-    )
-    if viewer is None:
-        return plain
+def reopening(session: Session, viewer: Viewer, daemon: Worker | None) -> Reopening | None:
     process = viewer.worker.process
     given, _ = split_flags(process.argv[1:])
     named = [value for flag, value in given if flag == "--remote-auth-token-env" and value]
     named += key_variables(viewer.home, process.argv)
-    worker = None if viewer.worker.threads else daemon
-    whole = with_launch(plain, program, process, "".join(process.argv[:1]), given, FLAGS, named, worker)
+    worker = daemon.process if daemon and not viewer.worker.threads else None
+    whole = with_launch(session, CODEX, process, "".join(process.argv[:1]), given, FLAGS, named, worker)
     return whole and replace(whole, skips_permissions=skips_permissions(whole.flags))
 
 
@@ -116,17 +94,15 @@ def as_it_ended(conversation: Reopening) -> Reopening:
     return replace(conversation, was_cut_off=thread.turn is Turn.OPEN)
 
 
-def apart_from(daemon: Process, conversation: Reopening, program: Program) -> Reopening:
+def apart_from(daemon: Process, conversation: Reopening) -> Reopening:
     """A running daemon would use its own key and provider, whatever the shell has."""
     if conversation.digests is None or _NO_DAEMON in conversation.flags:
         return conversation
     had = conversation.digests | {
         name: digest(conversation.id, value) for name, value in conversation.variables.items()
     }
-    had.pop(program.config_variable or "", None)
-    has = ProcessTable().variables_like(
-        daemon.pid, "|".join([program.account_variables, *map(re.escape, had)])
-    )
+    had.pop(CODEX.config_variable or "", None)
+    has = ProcessTable().variables(daemon.pid, "|".join([CODEX.account_variables, *map(re.escape, had)]))
     is_alike = all(had.get(name, "") == digest(conversation.id, has.get(name, "")) for name in {*had, *has})
     return conversation if is_alike else replace(conversation, flags=(*conversation.flags, _NO_DAEMON))
 
@@ -143,7 +119,9 @@ def _as_last_set(conversation: Reopening, settings: _Settings) -> Reopening:
     )
     flags = with_permissions(conversation.flags, last)
     entries = profile.file_system.entries if profile.file_system else []
-    is_custom = not isinstance(approval, str) or any(one.access not in ("read", "write") for one in entries)
+    is_custom = not isinstance(approval, str) or any(
+        entry.access not in ("read", "write") for entry in entries
+    )
     lost = ["permissions of the user's own"] if is_custom and flags != conversation.flags else []
     return replace(
         conversation,
@@ -157,4 +135,8 @@ def _sandbox(profile: _Profile) -> str:
     files = profile.file_system
     if profile.type == "disabled" or (files and files.type == "unrestricted"):
         return "danger-full-access"
-    return "workspace-write" if files and any(one.access == "write" for one in files.entries) else "read-only"
+    return (
+        "workspace-write"
+        if files and any(entry.access == "write" for entry in files.entries)
+        else "read-only"
+    )

@@ -1,6 +1,6 @@
 """The session that each pane shows, and those that go on in the daemon with no pane."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,9 +15,11 @@ from ccmux.sources.codex.formats.thread import Thread, Turn
 from ccmux.sources.codex.formats.titles import Title, read_title
 from ccmux.sources.codex.home import Home
 from ccmux.sources.codex.processes import Viewer, Worker
-from ccmux.sources.codex.threads import Threads
+from ccmux.sources.codex.program import CODEX
+from ccmux.sources.codex.rollout import Rollout
+from ccmux.sources.codex.threads import families
+from ccmux.sources.common.followers import Followers
 
-PROGRAM = "codex"
 _DRAWING = 1.0  # how long after a turn its plan's dialog may take to appear
 _FIRST_PROMPT = 30.0
 
@@ -27,7 +29,8 @@ class _Memory(Struct):
 
     thread: str | None = None
     switched_at: float | None = None
-    before: Session | None = None
+    before: Session | None = None  # as it was last reported
+    running: Session | None = None  # the same, while it was not suspended
     plan_look: object = None  # how things stood when the screen was last read for a plan
     has_plan_open: bool = False
 
@@ -42,67 +45,77 @@ class Fleet(Struct):
     last_prompts: dict[str | None, float | None] = {}  # by thread id
     number: int = 0
 
+    @property
+    def workers(self) -> list[Worker]:
+        return [*self.daemons.values(), *(viewer.worker for viewer in self.viewers.values())]
+
 
 class Sessions:
-    def __init__(self, threads: Threads, read_screen: Callable[[str], Screen | None]) -> None:
+    def __init__(self, rollouts: Followers[Rollout], read_screen: Callable[[str], Screen | None]) -> None:
         self.ambiguous: set[str] = set()  # panes
         self.successors: dict[str, str] = {}
         self.is_unsettled = False  # time alone may change one
-        self._threads = threads
+        self._rollouts = rollouts
         self._read_screen = read_screen
         self._memories: dict[str, _Memory] = {}  # by key
-        self._without_pane: set[str] = set()
+        self._without_pane: dict[str, Session] = {}  # by key
 
     def now(self, fleet: Fleet, now: float) -> tuple[Session, ...]:
         self.ambiguous, self.is_unsettled = set(), False
         keys = {_key(viewer) for viewer in fleet.viewers.values()}
         self.successors |= {
-            key: f"codex:{one.thread}" for key, one in self._memories.items() if key not in keys
+            key: f"codex:{gone.thread}" for key, gone in self._memories.items() if key not in keys
         }
         self._memories = {key: self._memories.get(key) or _Memory() for key in keys}
-        sessions, shown = [], set[str]()
+        sessions, shown = [], set[str | None]()
         for pane, viewer in fleet.viewers.items():
             title = Title() if viewer.invocation.prints else read_title(fleet.panes[pane].title)
             worker = viewer.worker if viewer.worker.threads else fleet.daemons.get(viewer.home, viewer.worker)
-            pool = self._possible(fleet, pane, worker, title)
-            shown.update(one.id for one in pool)
-            sessions.append(self._in_pane(fleet, pane, worker, title, pool, now))
-        apart = [one for home in fleet.daemons for one in self._apart(fleet, home) if one.id not in shown]
-        apart = [one for one in apart if one.state is State.WORKING or one.key in self._without_pane]
-        self._without_pane = {one.key for one in apart}
-        self.successors = {
-            key: other for key, other in self.successors.items() if other in self._without_pane
-        }
-        return (*sessions, *apart)
+            pool, memory = self._possible(fleet, pane, worker, title), self._memories[_key(viewer)]
+            thread_ids = [candidate.id for candidate in pool]
+            if self._is_behind(worker, thread_ids or worker.threads):
+                shown.add(memory.thread)
+            else:
+                memory.before = self._in_pane(fleet, pane, worker, title, pool, now)
+            shown.update(thread_ids)
+            sessions.append(memory.before)
+        apart = (session for home in fleet.daemons for session in self._apart(fleet, home))
+        self._without_pane = {session.key: session for session in apart if session.id not in shown}
+        self.successors = {key: job for key, job in self.successors.items() if job in self._without_pane}
+        return (*filter(None, sessions), *self._without_pane.values())
+
+    def _families(self, worker: Worker) -> dict[str, dict[str, Thread]]:
+        rollouts = self._rollouts.by_key
+        return families({key: rollouts[key].thread for key in worker.threads if key in rollouts})
+
+    def _is_behind(self, worker: Worker, thread_ids: Iterable[str]) -> bool:
+        """Half a rollout would show a turn that is long over. So its session stays as it was."""
+        behind = {key for key, rollout in self._rollouts.by_key.items() if rollout.is_behind}
+        children = self._families(worker) if behind else {}
+        return any(behind.intersection([key, *children.get(key, ())]) for key in thread_ids)
 
     def _possible(self, fleet: Fleet, pane: str, worker: Worker, title: Title) -> list[Candidate]:
         viewer = fleet.viewers[pane]
         names, candidates = fleet.homes[viewer.home].names, []
-        for key, children in self._threads.families(worker).items():
-            main = self._threads.rollouts[key].thread
-            turns = [is_in_turn(one, worker.started) for one in (main, *children.values())]
-            is_here = main.meta is not None and main.meta.cwd == viewer.cwd
+        for key, children in self._families(worker).items():
+            main = self._rollouts.by_key[key].thread
+            turns = [is_in_turn(thread, worker.started) for thread in (main, *children.values())]
+            is_here, chosen_at = main.meta is not None and main.meta.cwd == viewer.cwd, main.chosen_at or 0
             candidates.append(
-                Candidate(
-                    key, names.get(key), main.prompt, is_here, any(turns), turns[0], main.chosen_at or 0
-                )
+                Candidate(key, names.get(key), main.prompt, is_here, any(turns), turns[0], chosen_at)
             )
         if worker is viewer.worker and not title.name and not title.id_start:
             # Its own threads, and no name to go by: `exec`, an older version, or one that has had no prompt.
             is_fresh = bool(worker.threads) and worker.threads[max(worker.threads)] is None
-            return [] if is_fresh else sorted(candidates, key=lambda one: one.chosen_at)[-1:]
-        others = {
-            key: one
-            for key, one in fleet.viewers.items()
-            if not one.worker.threads and one.home == viewer.home
-        }
-        firsts = first_threads(
-            {one.worker.process.pid: one.worker.started for one in others.values()}, worker.threads
-        )
+            return [] if is_fresh else sorted(candidates, key=lambda candidate: candidate.chosen_at)[-1:]
+        at_home = {key: other for key, other in fleet.viewers.items() if other.home == viewer.home}
+        others = {key: other for key, other in at_home.items() if not other.worker.threads}
+        starts = {other.worker.process.pid: other.worker.started for other in others.values()}
+        firsts = first_threads(starts, worker.threads)
         elsewhere = {
             first
-            for key, one in others.items()
-            if key != pane and (first := one.invocation.resumes or firsts.get(one.worker.process.pid))
+            for key, other in others.items()
+            if key != pane and (first := other.invocation.resumes or firsts.get(other.worker.process.pid))
             if read_title(fleet.panes[key].title).name in (title.name, names.get(first))
         }
         return possible(title, candidates, elsewhere, self._memories[_key(viewer)].thread)
@@ -113,13 +126,11 @@ class Sessions:
         viewer = fleet.viewers[pane]
         memory, thread_id = self._memories[_key(viewer)], pool[0].id if len(pool) == 1 else None
         if thread_id and thread_id != memory.thread:
-            memory.thread, memory.switched_at = (
-                thread_id,
-                now - _DRAWING if memory.thread else viewer.worker.started,
-            )
+            memory.switched_at = now - _DRAWING if memory.thread else viewer.worker.started
+            memory.thread = thread_id
         base = Session(
             key=_key(viewer),
-            program=PROGRAM,
+            program=CODEX.name,
             name=title.name,
             cwd=viewer.cwd,
             kind=Kind.PRINT if viewer.invocation.prints else Kind.INTERACTIVE,
@@ -127,33 +138,32 @@ class Sessions:
             pane=pane,
             panes=(pane,),
             started=viewer.worker.process.started,
+            config_dir=viewer.home,
         )
         if thread_id:
-            session = self._of_thread(base, fleet, viewer.home, worker, thread_id, title)
-            session = self._with_plan(session, self._threads.rollouts[thread_id].thread, memory, fleet, now)
+            session = self._of_thread(base, fleet.homes[viewer.home], worker, thread_id, title)
+            taken_at = latest(session.prompt_taken_at, fleet.last_prompts.get(thread_id))
+            session = replace(session, prompt_taken_at=taken_at)
+            session = self._with_plan(session, self._rollouts.by_key[thread_id].thread, memory, fleet, now)
         else:
-            session = self._of_title(base, viewer, title, pool, now)
-            session = replace(session, is_unrecorded=bool(pool))
+            session = replace(self._of_title(base, viewer, title, pool, now), is_unrecorded=bool(pool))
             self.ambiguous |= {pane} if pool else set()
         if not title.name:  # with a subagent in view, the title has none
-            children = (one for family in self._threads.families(worker).values() for one in family.values())
-            labels = tuple(filter(None, map(thread_label, children)))
-            session = replace(session, subagents_in_reach=labels)
+            children = (child for family in self._families(worker).values() for child in family.values())
+            session = replace(session, subagents_in_reach=tuple(filter(None, map(thread_label, children))))
         if viewer.worker.process.stopped:
             return replace(session, state=State.SUSPENDED, reason=None, event_at=None)
-        memory.before = _steady(session, memory, now)
-        return memory.before
+        memory.running = _steady(session, memory, now)
+        return memory.running
 
-    def _of_thread(
-        self, base: Session, fleet: Fleet, home: str, worker: Worker, key: str, title: Title
-    ) -> Session:
-        rollout = self._threads.rollouts[key]
-        base = replace(
-            base, id=key, name=fleet.homes[home].names.get(key) or base.name, transcript=rollout.path
-        )
-        session = describe(base, rollout.thread, self._threads.families(worker)[key], title, worker.started)
-        prompt_taken_at = latest(session.prompt_taken_at, fleet.last_prompts.get(key))
-        return replace(session, prompt_taken_at=prompt_taken_at)
+    def _of_thread(self, base: Session, home: Home, worker: Worker, key: str, title: Title) -> Session:
+        """Its state is unknown if any of its rollouts has failed."""
+        rollouts, children = self._rollouts.by_key, self._families(worker)[key]
+        base = replace(base, id=key, name=home.names.get(key) or base.name, transcript=rollouts[key].path)
+        with self._rollouts.guarding(key):
+            if not any(rollouts[member].failure for member in (key, *children)):
+                return describe(base, rollouts[key].thread, children, title, worker.started)
+        return base
 
     def _of_title(
         self, base: Session, viewer: Viewer, title: Title, pool: list[Candidate], now: float
@@ -166,16 +176,15 @@ class Sessions:
         if is_new and viewer.invocation.has_prompt and now < viewer.worker.started + _FIRST_PROMPT:
             self.is_unsettled = self._memories[base.key].thread is None
             return replace(session, state=State.WORKING) if self.is_unsettled else session
-        is_idle = title.is_set and (is_new or (bool(pool) and not any(one.is_in_turn for one in pool)))
+        is_idle = title.is_set and (is_new or (bool(pool) and not any(thread.is_in_turn for thread in pool)))
         return session if is_idle or session.state is State.WORKING else replace(session, state=State.UNKNOWN)
 
     def _with_plan(
         self, session: Session, main: Thread, memory: _Memory, fleet: Fleet, now: float
     ) -> Session:
         """Only the screen shows whether a plan's dialog is still open. It is read once for each scan."""
-        if not (
-            main.has_plan and main.turn is Turn.COMPLETE and session.pane and session.state is State.IDLE
-        ):
+        has_plan = main.has_plan and main.turn is Turn.COMPLETE
+        if not (has_plan and session.pane and session.state is State.IDLE):
             memory.plan_look = None
             return session
         is_due = is_before(now, plus(main.turn_since, _DRAWING))
@@ -192,15 +201,18 @@ class Sessions:
             event_at=None,
         )
 
-    def _apart(self, fleet: Fleet, home: str) -> tuple[Session, ...]:
+    def _apart(self, fleet: Fleet, home: str) -> Iterator[Session]:
+        """The daemon's threads that are at work, or that were at work with no pane."""
         daemon = fleet.daemons[home]
-        base = Session(program=PROGRAM, kind=Kind.BACKGROUND, pid=daemon.process.pid)
-        found = (
-            self._of_thread(base, fleet, home, daemon, key, Title()) for key in self._threads.families(daemon)
-        )
-        return tuple(
-            replace(one, key=f"codex:{one.id}", job=Job(one.id or "", one.state.value)) for one in found
-        )
+        base = Session(program=CODEX.name, kind=Kind.BACKGROUND, pid=daemon.process.pid, config_dir=home)
+        for thread_id in self._families(daemon):
+            before = self._without_pane.get(key := f"codex:{thread_id}")
+            if self._is_behind(daemon, [thread_id]):
+                yield from [before] if before else []
+                continue
+            session = self._of_thread(base, fleet.homes[home], daemon, thread_id, Title())
+            if before or session.state is State.WORKING:
+                yield replace(session, key=key, job=Job(thread_id, session.state.value))
 
 
 def _key(viewer: Viewer) -> str:
@@ -208,8 +220,8 @@ def _key(viewer: Viewer) -> str:
 
 
 def _steady(session: Session, memory: _Memory, now: float) -> Session:
-    """`since` stays for as long as the state does. The old news of a thread that was switched to is none."""
-    before, event_at = memory.before, session.event_at
+    """`since` stays for as long as the state does. After a switch of thread, what came before is no event."""
+    before, event_at = memory.running, session.event_at
     is_same = before is not None and (before.state, before.id) == (session.state, session.id)
     if session.state is State.WAITING:
         event_at = before.event_at if before and is_same else event_at or now

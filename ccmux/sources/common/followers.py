@@ -1,35 +1,70 @@
-"""A reader for each listed session. They take turns, so that no transcript can delay another."""
+"""Taking turns at reading, so that no session's files can delay another's, and no fault of one can spread."""
 
-from collections.abc import Mapping
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from functools import partial
+from typing import Generic, TypeVar
 
-from ccmux.config import Settings
-from ccmux.model.session import Session, State
-from ccmux.sources.base import Backlog, Inputs, Services
-from ccmux.sources.claude.find.listing import Listing
-from ccmux.sources.claude.follow.reader import SessionReader
-from ccmux.sources.claude.follow.teams import blocked_teammates
-from ccmux.system.loop import Alarm
+from ccmux.sources.base import Backlog, Inputs
+from ccmux.system.loop import Alarm, Loop
 
-_CROWD = 32  # when more sessions than this have news at once,
-_HIDDEN_PACE = 1.0  # those that work on out of sight are read this often
+_CROWD = 32  # when more than this many have news at once,
+_HIDDEN_PACE = 1.0  # those that can wait are read this often
+_log = logging.getLogger(__name__)
 
 
-class SessionReaders:
-    def __init__(self, services: Services) -> None:
-        self.by_key: dict[str, SessionReader] = {}
-        self._services = services
-        self._stale: set[str] = set()
-        self._put_off: set[str] = set()  # stale too, but they can wait
-        self._catch_up = Alarm(services.loop, self._end_putting_off)
-        self._urgent: set[str] = set()  # those that the next step may not put off
-        self._need_earlier: dict[str, None] = {}  # a queue
-        self._recheck = Alarm(services.loop, self._recheck_lapsed)
+class Follower(ABC):
+    """Reads one session's files."""
+
+    recheck_at: float | None = None  # time alone may change it then
+    failure: str | None = None  # the kind of exception that its files last caused
 
     @property
-    def sessions(self) -> tuple[Session, ...]:
-        sessions = {key: reader.session for key, reader in self.by_key.items() if not reader.was_closed}
-        return tuple((sessions | blocked_teammates(self.by_key.values())).values())
+    @abstractmethod
+    def is_behind(self) -> bool:
+        """Whether more has been written than it has read. False after a failure."""
+
+    @property
+    def needs_earlier(self) -> bool:
+        """Whether it has skipped an earlier part that may matter."""
+        return False
+
+    @abstractmethod
+    def read(self, now: float, inputs: Inputs) -> None:
+        """One slice of what is new."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def read_earlier(self) -> bool:
+        """One earlier slice. True if that may have changed it."""
+        return False
+
+    def can_wait(self, inputs: Inputs) -> bool:
+        """Whether nobody would notice if it lagged for a moment."""
+        return False
+
+    def note_failure(self, error: Exception) -> None:
+        if self.failure is None:
+            _log.error("cannot read a session's files", exc_info=error)
+        self.failure = type(error).__name__
+
+
+F = TypeVar("F", bound=Follower)
+
+
+class Followers(Generic[F]):
+    def __init__(self, loop: Loop | None) -> None:
+        self.by_key: dict[str, F] = {}
+        self._has_loop = loop is not None
+        self._stale: set[str] = set()
+        self._put_off: set[str] = set()  # stale too, but they can wait
+        self._urgent: set[str] = set()  # those that the next step may not put off
+        self._need_earlier: dict[str, None] = {}  # a queue
+        self._catch_up = Alarm(loop, lambda: self.hurry(*self._put_off))
+        self._recheck = Alarm(loop, self._recheck_lapsed)
 
     @property
     def backlog(self) -> Backlog:
@@ -37,83 +72,69 @@ class SessionReaders:
             return Backlog.LATEST
         return Backlog.EARLIER if self._need_earlier else Backlog.NONE
 
-    def follow(self, listings: Mapping[str, Listing]) -> None:
-        for key in self.by_key.keys() - listings.keys():
+    def follow(self, keys: Collection[str], make: Callable[[str, Callable[[], object]], F]) -> None:
+        """`make` gets a new key, and what its follower is to call when its files have changed."""
+        for key in self.by_key.keys() - keys:
             self.by_key.pop(key).close()
             self._stale.discard(key)
             self._put_off.discard(key)
             self._need_earlier.pop(key, None)
-        for key, listing in listings.items():
+        for key in keys:
             if key not in self.by_key:
-                self.by_key[key] = SessionReader(listing, self._services, partial(self._stale.add, key))
-                self._stale.add(key)
-            elif self.by_key[key].listing != listing:
-                self.by_key[key].follow(listing)
-                self._urgent.add(key)
+                self.by_key[key] = make(key, partial(self._stale.add, key))
                 self._stale.add(key)
 
-    def rescan(self) -> None:
-        self._stale.update(self.by_key)
-        for reader in self.by_key.values():
-            reader.rescan()
+    def hurry(self, *keys: str) -> None:
+        """Have the next step read these."""
+        self._stale.update(keys)
+        self._urgent.update(keys)
+
+    def close(self) -> None:
+        for follower in self.by_key.values():
+            follower.close()
 
     def step(self, now: float, inputs: Inputs) -> bool:
-        """Read one slice of each session that has changed, and one earlier slice. True if there is news."""
+        """Read one earlier slice, and one slice of each that has changed. False if none had."""
         if self._need_earlier:
             self._read_earlier(next(iter(self._need_earlier)))
-        if self._stale and len(self._stale | self._put_off) > _CROWD and self._services.loop:
-            self._put_off_hidden(inputs)
+        if self._has_loop and self._stale and len(self._stale | self._put_off) > _CROWD:
+            waiting = {key for key in self._stale - self._urgent if self.by_key[key].can_wait(inputs)}
+            self._stale -= waiting
+            self._put_off |= waiting
+            self._catch_up.set(_HIDDEN_PACE)
         self._urgent.clear()
-        news = [self._update(key, now, inputs.settings) for key in list(self._stale)]
-        return any(news)
+        due = list(self._stale)
+        for key in due:
+            self._read(key, now, inputs)
+        return bool(due)
 
-    def _put_off_hidden(self, inputs: Inputs) -> None:
-        """Only their agents and tools can lag: a change of state comes with a new listing."""
-        shown = {pane.id for pane in inputs.panes.values() if pane.is_shown}
-        for key in self._stale - self._urgent:
-            reader = self.by_key[key]
-            is_busy = reader.listing.file is not None and reader.listing.file.status == "busy"
-            if is_busy and reader.session.state is State.WORKING and shown.isdisjoint(reader.listing.panes):
-                self._stale.remove(key)
-                self._put_off.add(key)
-                self._catch_up.set(_HIDDEN_PACE)
+    @contextmanager
+    def guarding(self, key: str) -> Iterator[F]:
+        """An exception ends here, as that follower's failure."""
+        try:
+            yield self.by_key[key]
+        except Exception as error:
+            self.by_key[key].note_failure(error)
 
-    def _end_putting_off(self) -> None:
-        self._stale |= self._put_off
-        self._urgent |= self._put_off
-
-    def _update(self, key: str, now: float, settings: Settings) -> bool:
+    def _read(self, key: str, now: float, inputs: Inputs) -> None:
         self._stale.discard(key)
         self._put_off.discard(key)
-        reader = self.by_key[key]
-        before = reader.session, reader.was_closed
-        try:
-            reader.update(now, settings.windows)
-        except Exception as error:  # one session's trouble must not reach another
-            reader.give_up(error)
-        if reader.is_behind:
-            self._stale.add(key)
-            self._urgent.add(key)
-        if reader.needs_earlier:
+        with self.guarding(key) as follower:
+            follower.read(now, inputs)
+        if follower.is_behind:
+            self.hurry(key)
+        if follower.needs_earlier:
             self._need_earlier[key] = None
-        if reader.recheck_at:
-            self._recheck.set(reader.recheck_at - now)
-        return (reader.session, reader.was_closed) != before
+        if follower.recheck_at:
+            self._recheck.set(follower.recheck_at - now)
 
     def _read_earlier(self, key: str) -> None:
         del self._need_earlier[key]
-        reader = self.by_key[key]
-        if not reader.needs_earlier:
-            return
-        try:
-            has_news = reader.read_earlier()
-        except Exception as error:  # as in `_update`
-            reader.note_failure(error)
-            return
-        if has_news or not reader.needs_earlier:
-            self._stale.add(key)
-        else:
-            self._need_earlier[key] = None
+        with self.guarding(key) as follower:
+            if follower.needs_earlier and not follower.read_earlier() and follower.needs_earlier:
+                self._need_earlier[key] = None
+            else:
+                self._stale.add(key)
 
     def _recheck_lapsed(self) -> None:
-        self._stale.update(key for key, reader in self.by_key.items() if reader.recheck_at)
+        self._stale.update(key for key, follower in self.by_key.items() if follower.recheck_at)

@@ -1,4 +1,4 @@
-"""What a process was started with, beyond its flags: its variables, its paths, and what it runs under."""
+"""What it takes to open a session again: its id and directory, and what its process was started with."""
 
 import os
 import re
@@ -10,10 +10,13 @@ from msgspec.structs import replace
 
 from ccmux.model.program import Program
 from ccmux.model.restore import Reopening, digest
+from ccmux.model.session import Kind, Session
+from ccmux.sources.common.config_dirs import variables_for
 from ccmux.sources.common.flags import FlagRules, Given, kept_flags, plain_url
 from ccmux.system.confinement import confinement
 from ccmux.system.processes import Process, ProcessTable
 
+_ID = re.compile(r"\w[\w-]{0,199}")  # it becomes an argument, and must not pass for a flag
 _SECRET_NAME = re.compile(r"KEY|TOKEN\b|TOKEN_|SECRET|PASS|HEADERS|PROXY", re.I)
 _CHOICE_NAME = re.compile(r"_(MODEL|REGION|PROFILE|PROJECT_ID)\b")
 _CHOICE = re.compile(r"[\w.:/\[\]@-]{1,200}")
@@ -21,8 +24,23 @@ _SWITCH = re.compile(r"\d{1,7}|true|false|yes|no|on|off", re.I)
 _PASSING = ("/dev/", "/proc/")  # such as the pipe of `<(…)`
 
 
+def plain_reopening(session: Session, program: Program) -> Reopening | None:
+    """As the agent's own resume would open it. None if it is not one that a user would resume."""
+    # An inner tmux has a record of its own.
+    is_users_own = session.kind in (Kind.INTERACTIVE, Kind.RECENT) and not session.is_nested
+    if not (is_users_own and session.id and _ID.fullmatch(session.id) and session.cwd and session.transcript):
+        return None
+    return Reopening(
+        program=program.name,
+        id=session.id,
+        directory=session.cwd,
+        transcript=session.transcript,
+        variables=variables_for(program, session.config_dir),
+    )
+
+
 def with_launch(
-    conversation: Reopening,
+    session: Session,
     program: Program,
     process: Process,
     executable: str,
@@ -31,29 +49,32 @@ def with_launch(
     more_variables: Collection[str] = (),
     worker: Process | None = None,
 ) -> Reopening | None:
-    """None if the process has just ended, and can tell no more.
+    """None also if the process has just ended, and can tell no more.
 
     A `worker` is another process that talks to the provider for it, and so has the variables that count.
     """
+    if (conversation := plain_reopening(session, program)) is None:
+        return None
     table = ProcessTable()
     names = "|".join([program.account_variables, program.limit_variables, *map(re.escape, more_variables)])
-    environment = table.variables_like((worker or process).pid, names)
-    environment |= table.variables_like(process.pid, f"PWD|PATH|{program.config_variable}")
-    cwd, wrapper = table.cwd(process.pid), confinement(process.pid)
-    if not all(table.read(one.pid) for one in (process, worker or process)):
+    environment = table.variables((worker or process).pid, names)
+    environment |= table.variables(process.pid, f"PWD|PATH|{program.config_variable}")
+    cwd, wrapper, is_contained = (
+        table.cwd(process.pid),
+        confinement(process.pid),
+        table.is_contained(process.pid),
+    )
+    if not all(table.read(pid) for pid in {process.pid, (worker or process).pid}):
         return None
     # With a worktree of its own, it has left the directory from which its paths were meant.
     start, path = environment.pop("PWD", None), environment.pop("PATH", None)
-    kept = kept_flags(given, rules, partial(_existing, directories=[one for one in (start, cwd) if one]))
+    kept = kept_flags(given, rules, partial(_existing, directories=list(filter(None, (start, cwd)))))
     # As it was given, even if it is the usual one: Claude Code then keeps its account in another place.
-    config = environment.pop(program.config_variable or "", "")
-    given_config = (
-        {program.config_variable: config} if program.config_variable and os.path.isabs(config) else {}
-    )
+    config = environment.pop(config_variable := program.config_variable or "", "")
+    given_config = {config_variable: config} if os.path.isabs(config) else {}
     is_hidden = len(process.argv) > 1 and not any(process.argv[1:])  # by a title that it gave itself
-    unknown = ["flags that it hid"] * (is_hidden or not process.argv) + ["variables that it hid"] * (
-        path is None
-    )
+    unknown = ["flags that it hid"] if is_hidden or not process.argv else []
+    unknown += ["variables that it hid"] if path is None else []
     storable = {name: value for name, value in environment.items() if _is_harmless(name, value)}
     secrets = dict.fromkeys(more_variables, "") | environment
     return replace(
@@ -66,6 +87,7 @@ def with_launch(
         dropped=(*kept.dropped, *unknown),
         executable=_found(executable, path or "", start or cwd or "/"),
         wrapper=wrapper,
+        sandboxed=is_contained,
         started=process.started,
     )
 

@@ -1,7 +1,6 @@
 """The hosts as a source. What they send is outside text: its panes and keys never stand for ours."""
 
 import hashlib
-import select
 import time
 from collections.abc import Iterator
 
@@ -10,13 +9,12 @@ from msgspec.structs import replace
 from ccmux.model.finding import Finding, ok, problem
 from ccmux.model.session import Kind, Session, State, with_times, without_activity
 from ccmux.model.wire import TOKEN_START, Entry, session_of
-from ccmux.sources.base import Backlog, Diagnosis, Inputs, Report, Services
+from ccmux.sources.base import Diagnosis, Inputs, Report, Services, Source
 from ccmux.sources.ssh.connection import Connection
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import is_shell
 from ccmux.text import count
 
-_FIRST_LIST = 4.0  # the longest that a command waits for a host
 _MOST_WORK = 200  # agents or tools of one session
 _MOST_TERMINALS = 8
 # Before each request for a token. A terminal may be another machine's, and never answer.
@@ -24,7 +22,7 @@ _PAUSES = (0, 1, 2, 4, 8, 16)
 _POP = 0.3  # until the host has put the pane's own title back
 
 
-class SshSource:
+class SshSource(Source):
     def __init__(self, services: Services) -> None:
         self._services = services
         self._inputs = Inputs()
@@ -32,69 +30,47 @@ class SshSource:
         self._panes: dict[str, str] = {}  # by token
         self._token_ages: dict[str, float] = {}  # by token: when it may first be used
         self._requests: dict[str, tuple[int, float]] = {}  # by token: how many so far, and when the last was
-        self._wait_until = 0.0 if services.is_monitor else time.monotonic() + _FIRST_LIST
         self._basis: object = None
         self._report = Report()
         self._alarm = Alarm(services.loop, lambda: None)  # the loop's owner then takes a step
 
-    def tell(self, inputs: Inputs) -> None:
+    def update(self, inputs: Inputs) -> None:
         if _relays(inputs) != _relays(self._inputs):
             self._requests = {}
-        self._inputs, hosts = inputs, inputs.settings.hosts
-        for host in self._connections.keys() - set(hosts):
-            self._connections.pop(host).close()
-        self._connections = {
-            one: self._connections.get(one) or Connection(one, self._services.loop) for one in hosts
-        }
+        self._inputs, hosts, known = inputs, inputs.settings.hosts, self._connections
+        for host in known.keys() - set(hosts):
+            known[host].close()
+        self._connections = {host: known.get(host) or Connection(host, self._services.loop) for host in hosts}
         panes = (inputs.panes[key] for key in _relays(inputs))
         self._panes = {pane.token.rpartition(" ")[2]: pane.id for pane in panes if pane.token}
         usable_at = time.monotonic() + _POP * self._services.is_monitor
         self._token_ages = {token: self._token_ages.get(token, usable_at) for token in self._panes}
 
     def step(self) -> Report:
-        connections = self._connections.values()
-        for connection in connections:
-            connection.step()
-        is_waiting = self._wait_for_first_lists()
-        now = time.monotonic()
+        links, now = self._connections.values(), time.monotonic()
+        for link in links:
+            link.step()
+        awaits_hosts = any(link.entries is None and not link.failure for link in links)
         usable = {token: pane for token, pane in self._panes.items() if now >= self._token_ages[token]}
-        basis = (
-            [(one.host, one.is_up, one.entries) for one in connections],
-            usable,
-            is_waiting,
-        )
+        basis = [(link.host, link.is_up, link.entries) for link in links], usable, awaits_hosts
         if basis != self._basis:
             self._basis = basis
-            sessions = tuple(
-                _here(entry, link, usable) for link in connections for entry in link.entries or ()
-            )
+            sessions = tuple(_here(entry, link, usable) for link in links for entry in link.entries or ())
             panes = frozenset(pane for session in sessions for pane in session.panes)
-            self._report = Report(sessions=sessions, panes=panes, backlog=Backlog(is_waiting))
-        moments = [*(one.due for one in connections), *self._token_ages.values(), *self._request_tokens(now)]
+            self._report = Report(sessions=sessions, panes=panes, awaits_hosts=awaits_hosts)
+        moments = [*(link.due for link in links), *self._token_ages.values(), *self._request_tokens(now)]
         if later := [moment for moment in moments if moment > now]:
             self._alarm.set(min(later) - now + 0.01)
         return self._report
-
-    def verify(self) -> None:
-        """The heartbeat does that."""
 
     def close(self) -> None:
         for connection in self._connections.values():
             connection.close()
 
     def diagnose(self) -> Diagnosis:
-        shown = [(pane, one) for one in self._report.sessions for pane in one.panes]
-        panes = {pane: ok(f"{pane}: pid {one.pid} on {one.host}, {one.state}") for pane, one in shown}
+        shown = [(pane, session) for session in self._report.sessions for pane in session.panes]
+        panes = {pane: ok(f"{pane}: pid {there.pid} on {there.host}, {there.state}") for pane, there in shown}
         return Diagnosis(panes, [_finding(connection) for connection in self._connections.values()])
-
-    def _wait_for_first_lists(self) -> bool:
-        pending = [one for one in self._connections.values() if one.entries is None and not one.failure]
-        if not pending or time.monotonic() > self._wait_until:
-            return False
-        select.select([one.descriptors[0] for one in pending], [], [], 0.02)
-        for connection in pending:
-            connection.read()
-        return True
 
     def _request_tokens(self, now: float) -> Iterator[float]:
         """Sends the requests that are due. A pane that has the token is the answer. Yields when to go on."""

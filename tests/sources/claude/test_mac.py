@@ -73,7 +73,7 @@ def test_a_window_switch_walks_no_process_table(tmux, monkeypatch):
     source, walks = ClaudeSource(Services()), calls_of(monkeypatch, psutil, "pids")
     for current in ("%0", "%1", "%0"):
         panes = {key: Pane(id=key, pid=int(pid), is_current=key == current) for key, pid in pids.items()}
-        source.tell(Inputs(panes=panes))
+        source.update(Inputs(panes=panes))
         source.verify()
         assert settled(source).panes == {"%1"}
     assert len(walks) == 1

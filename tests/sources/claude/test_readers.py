@@ -19,7 +19,7 @@ def test_in_a_crowd_only_the_tools_of_hidden_panes_wait(tmux, monkeypatch):
     tmux.callback(loop.close)
     source = ClaudeSource(Services(loop, Watcher(loop)))
     panes = {key: Pane(id=key, pid=pid, is_shown=key == shown.pane) for key, pid in pids.items()}
-    source.tell(Inputs(panes=panes))
+    source.update(Inputs(panes=panes))
     settled(source)
 
     def tools():

@@ -1,6 +1,7 @@
 """Codex's rollouts, titles and screens. tests/e2e/test_codex.py has the real one."""
 
 import json
+import re
 import sys
 
 from ccmux.demo.codex_scribe import CodexScribe
@@ -10,14 +11,14 @@ from tests.support.codex import Codex
 from tests.support.world import until
 
 
-def test_nothing_of_it_is_imported_until_there_is_a_sign_of_it(tmux):
+def test_only_its_declaration_is_imported_until_there_is_a_sign_of_it(tmux):
     def imports():
         return tmux.run(sys.executable, "-X", "importtime", "-m", "ccmux", "-S", tmux.socket, "status").stderr
 
     tmux.claude()
-    assert "codex" not in imports()
+    assert set(re.findall(r"sources\.codex\.(\w+)", imports())) <= {"program"}
     (tmux.home / ".codex").mkdir()
-    assert "ccmux.sources.codex" in imports()
+    assert "ccmux.sources.codex.source" in imports()
 
 
 def test_agents_and_the_tools_of_a_script_but_not_the_parents_history(started):

@@ -26,7 +26,6 @@ class Listing(Struct, frozen=True, kw_only=True):
     team: TeamFile | None = None  # that it leads, or belongs to
     replaces: str | None = None  # the key of the process that handed its session to this job
     panes: tuple[str, ...] = ()
-    is_nested: bool = False  # its pane holds the client of an inner tmux
     title: str = ""
     title_at: float | None = None
     gets_keys: bool = True  # its pane is the current one of a tmux session

@@ -1,7 +1,6 @@
 """Which Claude Code processes live, and which pane each is in."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec import Struct
@@ -13,13 +12,14 @@ from ccmux.sources.claude.formats.commandline import Invocation, is_claude, is_s
 from ccmux.sources.claude.formats.jobs import Daemon, Roster
 from ccmux.sources.claude.formats.sidecars import ProcessRecord, SessionFile, mac_start_time
 from ccmux.sources.common.decoding import seconds
+from ccmux.sources.common.finder import Finder, outermost, precedence
+from ccmux.system.loop import Loop
 from ccmux.system.processes import Process, ProcessTable
 
-_MOST_VISITED = 200  # processes below one pane
 _CLOCK_SLACK = 2.0  # a process's start time is only known to the second
 _MAC_CLOCK_SLACK = 30.0  # setting the clock moves it there, and no pid is used again this soon
 _FILE_DELAY = 10.0  # from its start to its session file, at most
-_VARIABLES = (*paths.CONFIG_VARIABLES, *settings.VARIABLES, "TMUX", "TMUX_PANE")
+_VARIABLES = "|".join((*paths.CONFIG_VARIABLES, *settings.VARIABLES))
 
 
 class ClaudeProcess(Struct, frozen=True):
@@ -31,55 +31,46 @@ class ClaudeProcess(Struct, frozen=True):
     config_dir: str | None
     variables: Mapping[str, str]
 
+    @property
+    def is_contained(self) -> bool:
+        return self.inner_pid != self.process.pid
+
 
 class ProcessScan:
-    def __init__(self, table: ProcessTable, config_dir_at: Callable[[str], ConfigDir]) -> None:
+    def __init__(
+        self, loop: Loop | None, config_dir_at: Callable[[str], ConfigDir], on_change: Callable[[], object]
+    ) -> None:
         self.in_panes: dict[str, ClaudeProcess] = {}
         self.processes: dict[int, Process] = {}  # all that anything here depends on
-        self._table = table
+        self._table = ProcessTable()
+        self.finder = Finder(loop, self._table, self._search, on_change)
         self._config_dir_at = config_dir_at
-        self._panes: dict[str, Pane] = {}
         self._claudes: dict[int, ClaudeProcess] = {}
         self._sandboxed: dict[tuple[int, str | None], ClaudeProcess] = {}  # by inner pid and stamp
         self._dead: set[int] = set()
         self._with_file: set[int] = set()  # the pids of live session files
         self._session_file_owners: set[object] = set()
 
-    def has_gone(self, pids: Iterable[int]) -> bool:
-        return not all(map(self._table.exists, pids))
-
-    def has_changed(self, pids: Iterable[int]) -> bool:
-        known = (self.processes[pid] for pid in pids if pid in self.processes)
-        return not all(map(self._table.has_same_status, known))
-
     def scan(self, panes: Mapping[str, Pane], config_dirs: Sequence[ConfigDir], *, has_new: bool) -> None:
         """`has_new` says that a process may have started in a pane with no sign in tmux."""
-        # Where /proc does not list children, one search walks every process on the machine.
-        searches_all = has_new or self._table.lists_children or self.has_new_session_files(config_dirs)
-        self._table.forget()
         self._dead.clear()
-        self.processes = {pid: one for pid, one in self.processes.items() if self._table.is_unchanged(one)}
-        self._claudes = {pid: one for pid, one in self._claudes.items() if pid in self.processes}
-        self._sandboxed = {
-            key: one for key, one in self._sandboxed.items() if one.process.pid in self.processes
+        self.processes = {
+            pid: known for pid, known in self.processes.items() if self._table.is_unchanged(known)
         }
-        if self.has_new_session_files(config_dirs):
+        self._claudes = {pid: claude for pid, claude in self._claudes.items() if pid in self.processes}
+        self._sandboxed = {
+            key: claude for key, claude in self._sandboxed.items() if claude.process.pid in self.processes
+        }
+        if has_new_files := self.has_new_session_files(config_dirs):
             self._find_contained(config_dirs)
         self._session_file_owners = _session_file_owners(config_dirs)
-        owners = [self.owner(file) for one in config_dirs for file in one.session_files.values.values()]
+        owners = [self.owner(file) for file in _session_files(config_dirs)]
         self._with_file = {claude.process.pid for claude in owners if claude}
-        found = {
-            pane.id: self._unchanged(pane, searches_all) or self._search(pane.pid)
-            for pane in panes.values()
-            if searches_all or pane.id in self.in_panes or not self._looks_the_same(pane)
-        }
-        self.in_panes = {pane_id: claude for pane_id, claude in found.items() if claude}
-        self._panes = dict(panes)
-        self._sandboxed |= {
-            (claude.inner_pid, claude.process.stamp): claude
-            for claude in self.in_panes.values()
-            if claude.inner_pid != claude.process.pid
-        }
+        found = self.finder.scan(panes, has_new=has_new or has_new_files, is_final=self._is_final)
+        self.in_panes = {pane: self._describe(process) for pane, process in found.items()}
+        self.processes |= {process.pid: process for process in found.values()}
+        contained = (claude for claude in self.in_panes.values() if claude.is_contained)
+        self._sandboxed |= {(claude.inner_pid, claude.process.stamp): claude for claude in contained}
 
     def has_new_session_files(self, config_dirs: Iterable[ConfigDir]) -> bool:
         """Whether a session file has come or gone since the last scan."""
@@ -124,9 +115,8 @@ class ProcessScan:
         supervisor = config_dir.supervisor()
         if roster.supervisor_pid and (supervisor is None or supervisor.pid != roster.supervisor_pid):
             supervisor = ProcessRecord(roster.supervisor_pid)
-        written = (
-            config_dir.roster_written
-        )  # a worker's `startedAt` is its job's, which a respawn does not renew
+        # A worker's `startedAt` is its job's, which a respawn does not renew.
+        written = config_dir.roster_written
         live = frozenset(job_id for job_id, worker in workers.items() if self.lives(worker, written))
         return Daemon(supervisor is not None and self.lives(supervisor, written), workers, live)
 
@@ -135,10 +125,7 @@ class ProcessScan:
 
     def _find_contained(self, config_dirs: Iterable[ConfigDir]) -> None:
         """The writers of new session files from other pid namespaces, which Linux shows us too."""
-        files = (file for one in config_dirs for file in one.session_files.values.values())
-        new = (
-            one for one in files if (one.pid, one.proc_start, one.started_at) not in self._session_file_owners
-        )
+        new = (file for file in _session_files(config_dirs) if _writer(file) not in self._session_file_owners)
         wanted = {(file.pid, str(file.proc_start)) for file in new if self.is_foreign(file)}
         for process in self._table.started_at({stamp for _, stamp in wanted}):
             key = self._table.inner_pid(process.pid), process.stamp
@@ -162,58 +149,33 @@ class ProcessScan:
             self.processes.setdefault(pid, process)
         return process if is_same else None
 
-    def _looks_the_same(self, pane: Pane) -> bool:
-        before = self._panes.get(pane.id)
-        return before is not None and (before.pid, before.command, before.title) == (
-            pane.pid,
-            pane.command,
-            pane.title,
+    def _is_final(self, process: Process) -> bool:
+        return process.pid in self._with_file and not self._describe(process).invocation.prints
+
+    def _is_claude(self, process: Process) -> bool:
+        return process.pid in self._with_file or is_claude(process.name, process.argv)
+
+    def _search(self, root: int) -> Process | None:
+        found = filter(None, map(self._unwrap, outermost(self._table, root, self._is_claude)))
+        return min(
+            found,
+            key=lambda process: precedence(process, self._describe(process).invocation.prints),
+            default=None,
         )
 
-    def _unchanged(self, pane: Pane, searches_all: bool) -> ClaudeProcess | None:
-        """The pane's Claude Code, where nothing calls for another search."""
-        claude, before = self.in_panes.get(pane.id), self._panes.get(pane.id)
-        if claude is None or before is None or (before.pid, before.command) != (pane.pid, pane.command):
-            return None
-        if self._claudes.get(claude.process.pid) is not claude:
-            return None
-        is_plain = (
-            claude.process.pid in self._with_file
-            and not claude.process.stopped
-            and not claude.invocation.prints
-        )
-        return claude if is_plain or (not searches_all and self._looks_the_same(pane)) else None
-
-    def _search(self, root: int) -> ClaudeProcess | None:
-        """The outermost Claude below a pane. One that it started in turn is only its tool."""
-        found: list[ClaudeProcess] = []
-        queue = deque([root])
-        for _ in range(_MOST_VISITED):
-            if not queue:
-                break
-            if (process := self._table.read(queue.popleft())) is None:
-                continue
-            if process.pid not in self._with_file and not is_claude(process.name, process.argv):
-                queue += self._table.children(process.pid)
-            elif claude := self._unwrap(self._describe(process)):
-                found.append(claude)
-        best = min(found, key=_precedence, default=None)
-        if best:
-            self.processes[best.process.pid] = best.process
-        return best
-
-    def _unwrap(self, claude: ClaudeProcess) -> ClaudeProcess | None:
+    def _unwrap(self, process: Process) -> Process | None:
+        claude = self._describe(process)
         if file := self.file_of(claude):
-            return None if file.is_worker else claude
+            return None if file.is_worker else process
         if claude.invocation.is_utility:
             return None
-        if claude.invocation.viewer and not is_script(claude.process.argv):
-            return claude
+        if claude.invocation.viewer and not is_script(process.argv):
+            return process
         # A launcher that is itself called `claude` has the real one as its child.
-        for pid in self._table.children(claude.process.pid):
-            if (is_script(claude.process.argv) or pid in self._with_file) and (inner := self._search(pid)):
+        for pid in self._table.children(process.pid):
+            if (is_script(process.argv) or pid in self._with_file) and (inner := self._search(pid)):
                 return inner
-        return claude
+        return process
 
     def _describe(self, process: Process) -> ClaudeProcess:
         known = self._claudes.get(process.pid)
@@ -231,11 +193,13 @@ class ProcessScan:
         return claude
 
 
-def _precedence(claude: ClaudeProcess) -> tuple[bool, bool, float]:
-    """Among one shell's jobs: running before suspended, interactive before -p, then the newest."""
-    return claude.process.stopped, claude.invocation.prints, -claude.process.started
+def _session_files(config_dirs: Iterable[ConfigDir]) -> list[SessionFile]:
+    return [file for config_dir in config_dirs for file in config_dir.session_files.values.values()]
 
 
 def _session_file_owners(config_dirs: Iterable[ConfigDir]) -> set[object]:
-    files = (file for config_dir in config_dirs for file in config_dir.session_files.values.values())
-    return {(file.pid, file.proc_start, file.started_at) for file in files}
+    return set(map(_writer, _session_files(config_dirs)))
+
+
+def _writer(file: SessionFile) -> object:
+    return file.pid, file.proc_start, file.started_at

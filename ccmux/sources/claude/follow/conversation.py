@@ -24,7 +24,7 @@ class Conversation:
     def __init__(
         self, path: str, started: float | None, watcher: Watcher, on_change: Callable[[], object]
     ) -> None:
-        is_agents = not paths.is_transcript(os.path.basename(path))
+        is_agents = paths.agent_id(os.path.basename(path)) is not None
         self.main = TranscriptReader(path, sidechain=is_agents, started=started)
         self.opening = Opening()
         self.agents: list[Agent] = []
@@ -74,7 +74,7 @@ class Conversation:
         self._stale.update(self._readers[agent_id] for agent_id in touched & self._readers.keys())
         for reader in self._stale - {self.main}:
             self._read(reader)
-        self.agents = family.running({agent_id: one.tracker for agent_id, one in self._readers.items()})
+        self.agents = family.running({key: reader.tracker for key, reader in self._readers.items()})
         self.tools = [*open_calls(self.main.tracker, None, cutoff), *self._agents_calls(cutoff)]
         if unread_until is None and not self.main.is_behind:
             self.folders.retire(set(self._readers))

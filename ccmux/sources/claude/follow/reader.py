@@ -1,6 +1,5 @@
 """Reading one session: a Listing and its files in, a frozen Session out."""
 
-import logging
 import re
 from collections.abc import Callable, Mapping
 from os.path import join
@@ -9,7 +8,7 @@ from msgspec.structs import replace
 
 from ccmux.model.session import AT_REST, BUSY, Agent, Context, Job, Kind, Session, State, Tasks, Tool
 from ccmux.model.times import earliest, is_before, latest, plus
-from ccmux.sources.base import Services
+from ccmux.sources.base import Inputs, Services
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.follow.conversation import Conversation
 from ccmux.sources.claude.follow.setup import read_setup
@@ -20,29 +19,29 @@ from ccmux.sources.claude.formats.settings import Setup
 from ccmux.sources.claude.formats.sidecars import TASK_FILE
 from ccmux.sources.claude.formats.state import LONGEST_LAG, RESTING_STATUSES, Verdict
 from ccmux.sources.claude.formats.transcript.calls import brief, progress
+from ccmux.sources.claude.formats.transcript.records import Todo
 from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
 from ccmux.sources.claude.formats.versions import release
 from ccmux.sources.claude.program import CLAUDE
-from ccmux.sources.common.decoding import decode, seconds
-from ccmux.system.files import modified, names_in, read_small
+from ccmux.sources.common.decoding import seconds
+from ccmux.sources.common.followers import Follower
+from ccmux.sources.common.json_folders import JsonFolder
+from ccmux.system.files import modified
 from ccmux.system.watch.request import Pace
-from ccmux.system.watch.watcher import Watcher, WatchGroup
+from ccmux.system.watch.watcher import WatchGroup
 
 _LONGEST_UNANNOUNCED_WAIT = 5 * 3600 + 60  # for a longer limit, Claude Code must say that it will go on
 _OVERDUE = 180.0  # it goes on about a minute after a limit's reset
-_log = logging.getLogger(__name__)
 
 
-class SessionReader:
+class SessionReader(Follower):
     def __init__(self, listing: Listing, services: Services, on_change: Callable[[], object]) -> None:
         self.listing = listing
         self.session = _from_listing(listing)
         self.conversation: Conversation | None = None
-        self.recheck_at: float | None = None
-        self.failure: str | None = None  # the kind of exception that its files last caused
         self._watcher = WatchGroup(services.watcher)
         self._on_change = on_change
-        self._task_list: TaskList | None = None
+        self._task_files: JsonFolder[Todo] | None = None
         self._keeper = StateKeeper(listing)
         self._dialog = StartupDialog(services.read_screen)
         self._open()
@@ -81,19 +80,27 @@ class SessionReader:
             self.close()
             self._open()
 
+    def can_wait(self, inputs: Inputs) -> bool:
+        """Out of sight, only its agents and tools would lag: a change of state comes with a new listing."""
+        is_busy = self.listing.file is not None and self.listing.file.status == "busy"
+        is_shown = any(inputs.panes[pane].is_shown for pane in self.listing.panes)
+        return is_busy and self.session.state is State.WORKING and not is_shown
+
     def rescan(self) -> None:
-        for part in (self.conversation, self._task_list):
-            if part:
-                part.rescan()
+        if self.conversation:
+            self.conversation.rescan()
+        if self._task_files:
+            self._task_files.reload()
 
     def close(self) -> None:
-        for part in (self.conversation, self._task_list):
+        for part in (self.conversation, self._task_files):
             if part:
                 part.close()
-        self.conversation = self._task_list = None
+        self.conversation = self._task_files = None
 
-    def update(self, now: float, window_overrides: Mapping[str, int]) -> None:
-        listing = self.listing
+    def read(self, now: float, inputs: Inputs) -> None:
+        listing, window_overrides = self.listing, inputs.settings.windows
+        self.session, self.recheck_at = _from_listing(listing), None  # all that is known, if the rest fails
         self._keeper.advance(now)
         agents, tools = self._read_conversation()
         main, setup = self.main, read_setup(listing)
@@ -112,7 +119,7 @@ class SessionReader:
         given_name = listing.name if listing.is_named else main.custom_name
         transcript = self.conversation.main if self.conversation else None
         self.session = replace(
-            _from_listing(listing),
+            self.session,
             name=brief(given_name, listing.name, main.generated_name, titles.topic(listing.title)),
             cwd=listing.cwd or (self.conversation.cwd if self.conversation else None),
             branch=main.branch,
@@ -139,21 +146,10 @@ class SessionReader:
             entered_at=seconds(listing.file.prompted_at) if listing.file else None,
             is_unrecorded=setup.is_set("CLAUDE_CODE_SKIP_PROMPT_HISTORY"),
             is_main_at_work=main.turn is Turn.OPEN,
-            is_nested=listing.is_nested,
             is_named=bool(given_name),
             is_recurring=main.is_recurring,
             is_at_limit=failure is not None and failure.is_at_limit,
         )
-
-    def note_failure(self, error: Exception) -> None:
-        if self.failure is None:
-            _log.error("cannot read session %s", self.listing.key, exc_info=error)
-        self.failure = type(error).__name__
-
-    def give_up(self, error: Exception) -> None:
-        """Until the next update, it is known only by its listing."""
-        self.note_failure(error)
-        self.session, self.recheck_at = _from_listing(self.listing), None
 
     def _open(self) -> None:
         listing = self.listing
@@ -230,11 +226,15 @@ class SessionReader:
         name = setup.variables.get("CLAUDE_CODE_TASK_LIST_ID") or team or listing.session_id
         if listing.config_dir and name:
             directory = join(listing.config_dir, "tasks", re.sub(r"[^A-Za-z0-9_-]", "-", name))
-            if self._task_list is None or self._task_list.directory != directory:
-                if self._task_list:
-                    self._task_list.close()
-                self._task_list = TaskList(directory, self._watcher, self._on_change)
-        tasks = (self._task_list.read() if self._task_list else None) or self.main.todos
+            if self._task_files is None or self._task_files.directory != directory:
+                if self._task_files:
+                    self._task_files.close()
+                self._task_files = JsonFolder(
+                    directory, r".*\.json", TASK_FILE, self._watcher, self._on_change
+                )
+        files = self._task_files.values if self._task_files else {}
+        in_order = [files[name] for name in sorted(files, key=lambda name: (len(name), name))]
+        tasks = progress(in_order) if in_order else self.main.todos
         return tasks if tasks and tasks.total else None
 
     def _with_context(self, agent: Agent, setup: Setup, overrides: Mapping[str, int]) -> Agent:
@@ -265,32 +265,5 @@ def _from_listing(listing: Listing) -> Session:
         panes=listing.panes,
         job=Job(listing.job.id, listing.job.state) if listing.job else None,
         started=listing.started,
+        config_dir=listing.config_dir,
     )
-
-
-class TaskList:
-    def __init__(self, directory: str, watcher: Watcher, on_change: Callable[[], object]) -> None:
-        self.directory = directory
-        self._on_change = on_change
-        self._tasks: Tasks | None = None
-        self._is_stale = True
-        self._watch = watcher.directory(directory, self._changed)
-
-    def close(self) -> None:
-        self._watch.close()
-
-    def rescan(self) -> None:
-        self._is_stale = True
-
-    def read(self) -> Tasks | None:
-        if self._is_stale:
-            self._is_stale = False
-            names = [name for name in names_in(self.directory) if name.endswith(".json")]
-            names.sort(key=lambda name: (len(name), name))
-            tasks = [decode(TASK_FILE, read_small(join(self.directory, name)) or b"") for name in names]
-            self._tasks = progress([task for task in tasks if task]) if any(tasks) else None
-        return self._tasks
-
-    def _changed(self, _: str) -> None:
-        self._is_stale = True
-        self._on_change()

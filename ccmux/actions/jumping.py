@@ -1,0 +1,94 @@
+"""Taking the user to a session: to its pane, or to a new window that attaches to it or resumes it."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ccmux.actions.launching import launch
+from ccmux.actions.opening import being_opened, hand_over, one_at_a_time, past_conversation, wait_until_open
+from ccmux.actions.remote import attach_words
+from ccmux.actions.shell import command_text, run_in_new_pane
+from ccmux.errors import CcmuxError
+from ccmux.live import Live, open_by_id
+from ccmux.model.session import Session, State
+from ccmux.sources.common.config_dirs import variables_for
+from ccmux.sources.registry import PROGRAMS
+from ccmux.tmux.jump import Navigator
+from ccmux.tmux.places import new_window
+from ccmux.tmux.server import NoServer, Server
+
+
+class Arrival(NamedTuple):
+    pane: str
+    has_client: bool  # otherwise only tmux's current pane has changed
+    trouble: str | None = None  # why it has not opened there
+
+
+def jump(server: Server, session: Session, client: str | None) -> Arrival:
+    words = None if session.pane else _attach_command(session)
+    if not (session.pane or words):
+        raise CcmuxError(f"{session.shown_name} is not in a pane of this tmux server")
+    try:
+        navigator = Navigator(server, client)
+    except NoServer as error:
+        raise CcmuxError(f"{error}, or open it with: {' '.join(words)}" if words else error) from None
+    pane = session.pane or _attach(server, session, words or (), navigator)
+    navigator.go(pane)
+    return Arrival(pane, navigator.client is not None)
+
+
+def jump_to_next(live: Live, client: str | None) -> Arrival | str | None:
+    """To whoever needs the user most. A text says why it went nowhere."""
+    sessions = live.look(hosts=True, quick=True)
+    if Navigator(live.server, client).next(sessions):
+        return None
+    waiting = [session for session in sessions if session.state is State.WAITING]
+    for session in waiting:
+        if not session.pane and (command := _attach_command(session)):
+            return (
+                jump(live.server, session, client)
+                if session.host
+                else f"A background job needs you: {' '.join(command)}"
+            )
+    return "No other pane needs you" if waiting else "Nothing needs you"
+
+
+def resume(live: Live, session: Session, client: str | None) -> Arrival:
+    """Goes to it if it is open, and opens it otherwise."""
+    if not session.is_past:
+        return jump(live.server, session, client)
+    server, key, navigator = live.server, session.id or "", Navigator(live.server, client)
+    with one_at_a_time(server):
+        if opened := open_by_id(live.look_again()).get(key):
+            return jump(server, opened, client)
+        if (pane := being_opened(live, [key]).get(key)) is None:
+            conversation = past_conversation(live, session)
+            pane = new_window(server, navigator.session, conversation.directory)
+            run_in_new_pane(server, pane, hand_over(server, conversation))
+        navigator.go(pane)
+        trouble = wait_until_open(live, {key: pane})[key]
+    return Arrival(pane, navigator.client is not None, trouble and f"{session.shown_name}: {trouble}")
+
+
+def resume_here(live: Live, session: Session) -> None:
+    """In this terminal, in place of ccmux. Returns only if the user has said no."""
+    if (
+        not session.is_past
+        or session.id in open_by_id(live.sessions)
+        or being_opened(live, [session.id or ""])
+    ):
+        raise CcmuxError(f"{session.shown_name} is open or waits in a pane; without --here, this goes to it")
+    launch(live.server, past_conversation(live, session))
+
+
+def _attach_command(session: Session) -> Sequence[str] | None:
+    """What shows a session that has no pane here: a job, or one in a host's tmux."""
+    return attach_words(session) if session.host else PROGRAMS[session.program].attach_command(session)
+
+
+def _attach(server: Server, session: Session, words: Sequence[str], navigator: Navigator) -> str:
+    variables = {} if session.host else variables_for(PROGRAMS[session.program], session.config_dir)
+    has_directory = not session.host and os.path.isdir(session.cwd or "")
+    pane = new_window(server, navigator.session, session.cwd if has_directory else None)
+    run_in_new_pane(server, pane, command_text(words, variables))
+    return pane

@@ -1,0 +1,87 @@
+"""Codex, as the rest of ccmux knows it. Its other modules are imported once there is a sign of it."""
+
+import os
+import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+
+from ccmux.model.program import Program
+from ccmux.model.screen import Dialog, InputBox, OpenCall, Screen
+from ccmux.model.session import Session
+from ccmux.sources.base import Archive, Inputs, Integration, Services, Source
+from ccmux.sources.common.config_dirs import named_dirs
+from ccmux.sources.common.containers import is_container_client
+from ccmux.sources.common.finder import outermost
+from ccmux.system.processes import Process, ProcessTable
+
+
+def _is_present(inputs: Inputs) -> bool:
+    if any(map(os.path.isdir, named_dirs(CODEX))):
+        return True
+    panes = inputs.panes.values()
+    likely = tuple((pane.pid, pane.title) for pane in panes if re.match(CODEX.command_pattern, pane.command))
+    has_container = any(map(is_container_client, panes))
+    return _runs_below(likely) or (has_container and bool(ProcessTable().in_containers(CODEX.name)))
+
+
+@lru_cache(maxsize=1)  # on a Mac it walks every process, so only a new title is worth another look
+def _runs_below(panes: tuple[tuple[int, str], ...]) -> bool:
+    def has_its_name(process: Process) -> bool:
+        return any(os.path.basename(word).startswith(CODEX.name) for word in process.argv[:2])
+
+    table = ProcessTable()
+    return any(any(outermost(table, pid, has_its_name)) for pid, _ in panes)
+
+
+def _open_source(services: Services) -> Source:
+    from ccmux.sources.codex.source import CodexSource
+
+    return CodexSource(services)
+
+
+def _open_archive(config_dirs: Collection[str]) -> Archive:
+    from ccmux.sources.codex.archive import CodexArchive
+
+    return CodexArchive(config_dirs)
+
+
+def _read_dialog(screen: Screen, calls: Sequence[OpenCall]) -> Dialog:
+    from ccmux.sources.codex.formats.dialogs import read_dialog
+
+    return read_dialog(screen, calls)
+
+
+def _read_box(screen: Screen, session: Session) -> InputBox | None:
+    from ccmux.sources.codex.formats.screen import read_box
+
+    return read_box(screen, session)
+
+
+CODEX = Program(
+    name="codex",
+    full_name="Codex",
+    command_pattern="^(codex|node|bun)",
+    title_pattern="Action Required",
+    spinner_pattern="^(⠋|⠙|⠹|⠸|⠼|⠴|⠦|⠧|⠇|⠏|. [!.] .) ",
+    attach=("codex", "resume"),
+    resume=("codex", "resume"),
+    account_variables=r"HOME|OPENAI_\w+|AZURE_OPENAI_\w+|CODEX_(API_KEY|ACCESS_TOKEN|OSS_\w+)|AWS_PROFILE",
+    config_variable="CODEX_HOME",
+    usual_config_dir="~/.codex",
+    rights_flags=r"-[sacp]|--(yolo|dangerously|full-auto|approve|sandbox|ask-for|profile|config|add-dir|oss).*",
+    widening_flags=("--add-dir",),
+    read_dialog=_read_dialog,
+    read_box=_read_box,
+    keys_ignored_for=0.25,
+    undo_keys=("\x03",),
+    clear_key="\x03",
+    is_command=lambda text: text.lstrip().startswith(("/", "!")),
+)
+INTEGRATION = Integration(
+    name=CODEX.name,
+    program=CODEX,
+    is_present=_is_present,
+    open_source=_open_source,
+    open_archive=_open_archive,
+    recognises_file=lambda start: re.search(rb'"type": ?"session_meta"', start) is not None,
+)

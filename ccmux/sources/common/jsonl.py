@@ -1,0 +1,61 @@
+"""An archive whose conversations are files with a line of JSON for each record."""
+
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+from ccmux.model.messages import Message, last_exchange, sentence_with
+from ccmux.sources.base import Archive
+from ccmux.system.files import modified
+from ccmux.system.tail import Rewritten, Tail
+
+_FIRST_READ = 256 << 10
+_GROWTH = 8
+
+
+class JsonlArchive(Archive, ABC):
+    @abstractmethod
+    def files_in(self, config_dir: str) -> Iterable[tuple[str, str]]:
+        """The id and the path of each conversation."""
+
+    @abstractmethod
+    def messages_in(self, slices: Iterable[bytes]) -> Iterator[Message]: ...
+
+    def searchable(self, line: bytes) -> Iterable[str]:
+        return (message.text for message in self.messages_in([line]))
+
+    def conversations(self, id_start: str = "") -> list[tuple[str, float]]:
+        files = (file for config_dir in self.config_dirs for file in self.files_in(config_dir))
+        return [(path, modified(path) or 0) for key, path in files if key.startswith(id_start)]
+
+    def exists(self, ref: str) -> bool:
+        return os.path.exists(ref)
+
+    def position(self, ref: str) -> int:
+        with suppress(OSError):
+            return os.path.getsize(ref)
+        return 0
+
+    def messages(self, ref: str, since: int = 0) -> Iterator[Message]:
+        with suppress(OSError, Rewritten):
+            yield from self.messages_in(Tail(ref, since).slices())
+
+    def last_exchange(self, ref: str) -> tuple[str | None, str | None]:
+        size, length = self.position(ref), _FIRST_READ
+        while True:
+            prompt, reply = last_exchange(self.messages(ref, max(size - length, 0)))
+            if prompt or length >= size:
+                return prompt, reply
+            length *= _GROWTH
+
+    def search(self, ref: str, word: str, on_progress: Callable[[], object]) -> str | None:
+        from ccmux.system.search import lines_with  # only a search pays for its library
+
+        needles = [json.dumps(word, ensure_ascii=False)[1:-1].encode(errors="replace")]
+        if not word.isascii():  # JSON may also write its letters as escapes, which no case folding can match
+            needles.append(b"\\u")
+        lines = (line for needle in needles for line in lines_with(ref, needle, on_progress))
+        sentences = (sentence_with(word, text) for line in lines for text in self.searchable(line))
+        return next(filter(None, sentences), None)
