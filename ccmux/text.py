@@ -14,29 +14,33 @@ _FORMAT_SIGN = re.compile(r"#(?![0-9])")
 
 class Span(NamedTuple):
     text: str
-    colour: str | None = None  # in tmux's words
+    colour: str | None = None  # as tmux names it
 
 
 def clean(text: str) -> str:
-    """The one way in for outside text: one line, with nothing that a terminal would obey."""
+    """All outside text passes through here. It becomes one line, with nothing that a terminal would obey."""
     if not text.isprintable():
-        text = "".join(c for c in text if c.isspace() or unicodedata.category(c) not in _UNPRINTABLE)
+        text = "".join(char for char in text if char.isspace() or _is_printable(char))
     return " ".join(_VARIATION_SELECTOR.sub("", text).split())
 
 
 def clean_lines(text: str) -> str:
-    """Outside text that keeps its lines. What a terminal would obey or hide becomes a visible mark."""
+    """Outside text that keeps its lines. What a terminal would obey or hide becomes U+FFFD."""
     text = text.replace("\r\n", "\n").expandtabs(4)
-    return "".join(c if c == "\n" or unicodedata.category(c) not in _UNPRINTABLE else "\ufffd" for c in text)
+    return "".join(char if char == "\n" or _is_printable(char) else "\ufffd" for char in text)
+
+
+def _is_printable(character: str) -> bool:
+    return unicodedata.category(character) not in _UNPRINTABLE
 
 
 def end_of(text: str, width: int, ellipsis: str = "…") -> str:
-    """Like `fit`, but it is the start that goes."""
+    """Like `fit`, but it cuts off the start."""
     return cut(clean(text)[::-1], width, ellipsis[::-1])[::-1]
 
 
 def inert(text: str) -> str:
-    """Clean text, as tmux may have it. No escaping suits every place it is drawn, so use look-alikes."""
+    """Clean text, made safe for tmux. No escaping works everywhere it is drawn, so use look-alikes."""
     return _FORMAT_SIGN.sub("♯", text).replace("\\", "∖")
 
 

@@ -1,4 +1,4 @@
-"""The list of sessions. It draws only the lines in view, so its cost does not grow with the fleet."""
+"""The list of sessions. It draws only the lines in view, so its cost does not grow with their number."""
 
 import time
 from collections.abc import Sequence
@@ -32,11 +32,11 @@ class FleetView(ScrollView, can_focus=False):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.sessions: Sequence[Session] = ()
-        self._look = theme
+        self._theme = theme
         self._selected_key: str | None = None
         self._folded: set[str] = set()
         self._rows: list[fleet.Row] = []
-        self._fitted: fleet.RowPainter | None = None
+        self._cached_painter: fleet.RowPainter | None = None
         self._drawn: dict[int, Line] = {}
 
     @property
@@ -45,28 +45,29 @@ class FleetView(ScrollView, can_focus=False):
 
     @property
     def _painter(self) -> fleet.RowPainter:
-        """Fitted when it is needed, since a frame is drawn before the news of a resize comes."""
+        """Made on demand, since a frame is drawn before the resize event arrives."""
         width = max(self.size.width - 1, 0)  # a cell for the scrollbar
-        if self._fitted is None or self._fitted.width != width:
-            self._fitted = fleet.RowPainter(self.sessions, width, self._look)
-        return self._fitted
+        if self._cached_painter is None or self._cached_painter.width != width:
+            self._cached_painter = fleet.RowPainter(self.sessions, width, self._theme)
+        return self._cached_painter
 
     def show(self, sessions: Sequence[Session]) -> None:
-        place = self._place()
+        index = self._selected_index()
         self.sessions = sessions
         if self.selected is None:  # its neighbour takes over
-            self._selected_key = sessions[min(place, len(sessions) - 1)].key if sessions else None
+            self._selected_key = sessions[min(index, len(sessions) - 1)].key if sessions else None
         self._lay_out()
-        if self._place() != place:
+        if self._selected_index() != index:
             self._reveal()
 
     def move(self, steps: int) -> None:
         if self.sessions:
-            self._select(self.sessions[min(max(self._place() + steps, 0), len(self.sessions) - 1)])
+            self._select(self.sessions[min(max(self._selected_index() + steps, 0), len(self.sessions) - 1)])
 
     def go_to_next_waiting(self, after: Session) -> None:
-        waiting = (one for one in self.sessions if one.state is State.WAITING and one.key != after.key)
-        if self._selected_key == after.key and (following := next(waiting, None)):
+        others = (session for session in self.sessions if session.key != after.key)
+        following = next((session for session in others if session.state is State.WAITING), None)
+        if following and self._selected_key == after.key:
             self._select(following)
 
     def fold(self) -> None:
@@ -85,11 +86,10 @@ class FleetView(ScrollView, can_focus=False):
         width, row = self.scrollable_content_region.width, self._row_at(y)
         style = self.rich_style
         if row and row.session.key == self._selected_key and row.depth == 0:
-            # Reversed, colours would turn into a patchwork of grounds.
+            # In reverse video, each colour would become a background.
             line, style = [Span(span.text) for span in line], style + _SELECTED
-        return (
-            Strip(styled(line).render(self.app.console)).apply_style(style).adjust_cell_length(width, style)
-        )
+        strip = Strip(styled(line).render(self.app.console))
+        return strip.apply_style(style).adjust_cell_length(width, style)
 
     def on_mount(self) -> None:
         self.set_interval(1, self._redraw_changes)
@@ -104,8 +104,9 @@ class FleetView(ScrollView, can_focus=False):
         index = self.scroll_offset.y + y - 1
         return self._rows[index] if y > 0 and index < len(self._rows) else None
 
-    def _place(self) -> int:
-        return next((index for index, one in enumerate(self.sessions) if one.key == self._selected_key), 0)
+    def _selected_index(self) -> int:
+        keys = [session.key for session in self.sessions]
+        return keys.index(self._selected_key) if self._selected_key in keys else 0
 
     def _select(self, session: Session) -> None:
         self._selected_key = session.key
@@ -114,14 +115,14 @@ class FleetView(ScrollView, can_focus=False):
         self.post_message(self.Moved())
 
     def _reveal(self) -> None:
-        places = [index for index, row in enumerate(self._rows) if row.session.key == self._selected_key]
-        if places:
-            height = min(len(places) + 1, max(self.size.height, 1))
-            self.scroll_to_region(Region(0, places[0], 1, height), animate=False, immediate=True)
+        indexes = [index for index, row in enumerate(self._rows) if row.session.key == self._selected_key]
+        if indexes:
+            height = min(len(indexes) + 1, max(self.size.height, 1))
+            self.scroll_to_region(Region(0, indexes[0], 1, height), animate=False, immediate=True)
 
     def _lay_out(self) -> None:
         self._rows = list(fleet.rows(self.sessions, self._folded))
-        self._fitted = None
+        self._cached_painter = None
         self.virtual_size = Size(0, len(self._rows) + 1)
         self.refresh()
 

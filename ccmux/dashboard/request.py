@@ -19,23 +19,23 @@ class RequestView(Widget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.request: Request | None = None
-        self._look = theme
+        self._theme = theme
         self._page = RequestPage()
         self._laid_out_for: tuple[Request | None, int, int] | None = None
         self._top = 0
         self._drawn: set[int] = set()  # rows of the text
-        self._drawn_at: float | None = None  # when its choices first were
+        self._drawn_at: float | None = None  # when its choices were first drawn
 
     def show(self, request: Request | None) -> None:
         self.request, self._laid_out_for = request, None
         self.refresh()
 
     def restart_clock(self) -> None:
-        """Something else has had the user's eyes."""
+        """The user was looking at something else, so the reading time starts again."""
         self._drawn_at = time.monotonic() if self._drawn_at else None
 
     def objection(self, key: str, not_before: float) -> str | None:
-        """Why that key must not answer it yet. It then shows what has not been seen."""
+        """Why that key must not answer the request yet. If some text is unread, scroll to it."""
         assert self.request
         is_current = self._laid_out_for == (self.request, *self.size)
         if is_current and not self._page.has_choices:
@@ -45,16 +45,16 @@ class RequestView(Widget):
             return "That came too soon to count. Read the request, then press it again"
         unseen = [row for row in range(len(self._page.text)) if row not in self._drawn]
         if unseen and key != self.request.dialog.no:
-            self._begin_at(unseen[0])
+            self._scroll_to_row(unseen[0])
             return "Not answered: there was more to read. J and K scroll; then press it again"
         return None
 
     def turn(self, direction: int) -> None:
-        self._begin_at(self._top + direction * max(self._page.room - 1, 1))
+        self._scroll_to_row(self._top + direction * max(self._page.room - 1, 1))
 
     def render_line(self, y: int) -> Strip:
         page, width = self._current_page(), self.size.width
-        lines = [*page.text[self._top : self._top + page.room], *self._more(), *page.choices]
+        lines = [*page.text[self._top : self._top + page.room], *self._counter(), *page.choices]
         if y < page.room:
             self._drawn.add(self._top + y)
         if y == len(lines) - 1 and self._drawn_at is None:
@@ -63,33 +63,33 @@ class RequestView(Widget):
         return Strip(line.render(self.app.console)).apply_style(self.rich_style).adjust_cell_length(width)
 
     def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
-        self._begin_at(self._top + min(3, self._page.room))
+        self._scroll_to_row(self._top + min(3, self._page.room))
 
     def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
-        self._begin_at(self._top - min(3, self._page.room))
+        self._scroll_to_row(self._top - min(3, self._page.room))
 
     def _current_page(self) -> RequestPage:
-        """What was drawn at another width counts no more: ccmux itself may have enlarged this window."""
+        """A new width makes all the text unread again: ccmux itself may have enlarged this window."""
         basis = (self.request, *self.size)
         if basis != self._laid_out_for:
             request, width, height = basis
             before = self._laid_out_for
             is_same_text = before is not None and before[:2] == (request, width)
-            self._page = lay_out(request.dialog, width, height, self._look) if request else RequestPage()
+            self._page = lay_out(request.dialog, width, height, self._theme) if request else RequestPage()
             if not is_same_text:
                 self._top, self._drawn, self._drawn_at = 0, set(), None
             self._laid_out_for = (request, width, height)
             self._top = min(self._top, max(len(self._page.text) - self._page.room, 0))
         return self._page
 
-    def _more(self) -> list[list[Span]]:
+    def _counter(self) -> list[list[Span]]:
         page = self._page
         if not page.has_counter:
             return []
         below = len(page.text) - self._top - page.room
         note = f"{count(below, 'more row')}: J scrolls" if below else "That is all of it: K scrolls back"
-        return [[Span(cut(note, self.size.width), self._look.settings.color_warning)]]
+        return [[Span(cut(note, self.size.width), self._theme.settings.color_warning)]]
 
-    def _begin_at(self, row: int) -> None:
+    def _scroll_to_row(self, row: int) -> None:
         self._top = min(max(row, 0), max(len(self._page.text) - self._page.room, 0))
         self.refresh()

@@ -3,7 +3,6 @@
 import os
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from ccmux.demo.codex_scribe import CodexScribe
@@ -13,7 +12,7 @@ from ccmux.text import clean
 
 
 class Actor:
-    """Each act is written down, and shown in the pane."""
+    """Each action is written to the files and shown in the pane."""
 
     def __init__(self, scribe: Scribe, name: str, tokens: int) -> None:
         self.scribe = scribe
@@ -29,7 +28,7 @@ class Actor:
         self.scribe.prompt(text)
 
     def pause(self, seconds: float) -> None:
-        """At work. A prompt that comes meanwhile joins the turn."""
+        """Seem to work. A prompt that comes meanwhile joins the turn."""
         deadline = time.monotonic() + seconds
         while prompt := self.console.listen(deadline - time.monotonic()):
             self.console.say(f"\x1b[1m> {clean(prompt)}\x1b[0m")
@@ -125,12 +124,10 @@ def release(scribe: Scribe) -> None:
 def billing() -> None:
     """Codex's scene. It has no dialog, and takes no keys."""
     scribe = CodexScribe(Path.home() / ".codex", os.getcwd(), git={"branch": "refunds"})
-    with scribe.transcript.open():  # as Codex holds the rollouts of its threads
+    with scribe.transcript.open():  # Codex keeps the rollouts of its threads open
         while True:
-            print(
-                "\x1b]0;⠋ billing\a\x1b[?25l\x1b[2J\x1b[H› Fix the refund test\n\n• Running pytest",
-                flush=True,
-            )
+            print("\x1b]0;⠋ billing\a\x1b[?25l\x1b[2J\x1b[H", end="")
+            print("› Fix the refund test\n\n• Running pytest", flush=True)
             scribe.prompt("Fix the refund test")
             call = scribe.call('text(await tools.exec_command({"cmd": "pytest tests/refunds"}));')
             time.sleep(25)
@@ -141,16 +138,11 @@ def billing() -> None:
 
 
 CODEX_PROJECT = "billing"
-SCENES: dict[str, Callable[[Scribe], None]] = {
-    "webapp": checkout,
-    "api": migration,
-    "docs": guide,
-    "infra": release,
-}
+SCENES = {"webapp": checkout, "api": migration, "docs": guide, "infra": release}
 
 if __name__ == "__main__" and sys.argv[1] == CODEX_PROJECT:
     billing()
 elif __name__ == "__main__":
-    own = Scribe(Path.home() / ".claude", os.getcwd(), os.getpid())
+    scene_scribe = Scribe(Path.home() / ".claude", os.getcwd(), os.getpid())
     while True:
-        SCENES[sys.argv[1]](own)
+        SCENES[sys.argv[1]](scene_scribe)

@@ -48,13 +48,8 @@ class Scribe:
         self.details |= details
         fields = {"pid": self.pid, "sessionId": self.session_id, "cwd": self.cwd, "kind": "interactive"}
         if status:
-            changed = round((self.clock or time.time()) * 1000)
-            fields |= {
-                "version": VERSION,
-                "status": status,
-                "waitingFor": waiting_for,
-                "statusUpdatedAt": changed,
-            }
+            fields |= {"version": VERSION, "status": status, "waitingFor": waiting_for}
+            fields["statusUpdatedAt"] = round((self.clock or time.time()) * 1000)
         _write(self.session_file, fields | self.details)
 
     def record(self, kind: str, agent: str | None = None, **fields: object) -> None:
@@ -73,14 +68,8 @@ class Scribe:
 
     def respond(self, *blocks: Json, agent: str | None = None, stop: str | None = "tool_use") -> None:
         usage = {"input_tokens": 0, "cache_read_input_tokens": 24_000 if agent else self.tokens}
-        message = {
-            "id": _new_id("msg_"),
-            "model": self.model,
-            "content": blocks,
-            "stop_reason": stop,
-            "usage": usage,
-        }
-        self.record("assistant", agent, message=message)
+        message = {"id": _new_id("msg_"), "model": self.model, "content": blocks, "stop_reason": stop}
+        self.record("assistant", agent, message=message | {"usage": usage})
 
     def say(self, text: str = "Done.", agent: str | None = None) -> None:
         self.respond({"type": "text", "text": text}, agent=agent, stop="end_turn")
@@ -100,16 +89,10 @@ class Scribe:
 
     def launch(self, agent_type: str, description: str = "Work", parent: str | None = None) -> str:
         agent = _new_id("a")
-        call = self.call(
-            "Agent", parent, subagent_type=agent_type, description=description, prompt=description
-        )
-        meta = {
-            "agentType": agent_type,
-            "description": description,
-            "toolUseId": call,
-            "parentAgentId": parent,
-        }
-        self._launches[agent] = meta | {"requestShape": "background"}
+        given = {"subagent_type": agent_type, "description": description, "prompt": description}
+        call = self.call("Agent", parent, **given)
+        meta = {"agentType": agent_type, "description": description, "toolUseId": call}
+        self._launches[agent] = meta | {"parentAgentId": parent, "requestShape": "background"}
         _write(self.agent_file(agent, "meta.json"), self._launches[agent])
         self.prompt(description, agent)
         self.answer(call, parent, status="async_launched", isAsync=True, agentId=agent)

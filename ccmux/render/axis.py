@@ -10,10 +10,9 @@ LONG_PAUSE = 20.0
 class Axis:
     def __init__(self, timeline: Timeline, width: int) -> None:
         moments = [Stretch(at, at) for at, _ in timeline.milestones]
+        stretches = [stretch for lane in timeline.lanes for stretch in lane.stretches]
         self.width = width
-        self.pieces = merged(
-            [*moments, *(one for lane in timeline.lanes for one in lane.stretches)], LONG_PAUSE
-        )
+        self.pieces = merged([*moments, *stretches], LONG_PAUSE)
         self._starts = [piece.start for piece in self.pieces]
         # Each fold gets a cell of its own, unless there are so many that they would crowd out the work.
         self._fold_cells = int(len(self.pieces) <= width // 4)

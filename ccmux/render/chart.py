@@ -1,7 +1,7 @@
-"""A timeline as a chart, with the sums that explain it."""
+"""A timeline as a chart, followed by tables of totals."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 from heapq import nlargest
 from itertools import groupby
@@ -13,16 +13,10 @@ from ccmux.render.theme import Theme, tool_name
 from ccmux.text import Span, cells, clean, count, duration
 
 _SYMBOLS = {
-    "unicode": {
-        "work": "─",
-        "call": "█",
-        "fold": "┊",
-        "prompt": "▼",
-        "compaction": "◇",
-        "levels": "▁▂▃▄▅▆▇█",
-    },
-    "ascii": {"work": "-", "call": "#", "fold": ":", "prompt": "v", "compaction": "c", "levels": "_.-=+*%#"},
+    "unicode": {"work": "─", "call": "█", "fold": "┊", "prompt": "▼", "compaction": "◇"},
+    "ascii": {"work": "-", "call": "#", "fold": ":", "prompt": "v", "compaction": "c"},
 }
+_LEVELS = {"unicode": "▁▂▃▄▅▆▇█", "ascii": "_.-=+*%#"}
 _TOOL_COLOURS = ("colour33", "colour35", "colour172", "colour134", "colour37")
 _NAME_CELLS = 22
 _TOTAL_CELLS = 8
@@ -30,13 +24,12 @@ _TICK_CELLS = 18
 _MOST_ROWS = 8
 
 
-def length(seconds: float) -> str:
+def _time_text(seconds: float) -> str:
     """Finer than `duration`: 0.4s, 12.3s, 3m07s."""
     if seconds < 59.95:
         return f"{seconds:.1f}s"
-    return (
-        f"{round(seconds) // 60}m{round(seconds) % 60:02}s" if seconds < 3599.5 else duration(seconds + 0.5)
-    )
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m{rest:02}s" if seconds < 3599.5 else duration(seconds + 0.5)
 
 
 def _tokens(number: int) -> str:
@@ -48,14 +41,14 @@ class Chart:
         self._timeline = timeline
         self._width = width
         self._theme = theme
-        self._dim = theme.settings.color_idle
+        self._dim = theme.dim
         self._symbols = _SYMBOLS[theme.settings.theme] | {"failure": theme.glyphs["failed"]}
         longest = max(cells(clean(lane.name)) + lane.depth for lane in timeline.lanes)
         self._margin = max(min(longest, _NAME_CELLS, width // 4), len("context"))
         self._axis = Axis(timeline, max(width - self._margin - _TOTAL_CELLS - 1, 8))
         self._calls = [(call, lane) for lane in timeline.lanes for call in lane.calls]
-        times: dict[str, float] = defaultdict(float)
         self._tool_counts = Counter(call.name for call, _ in self._calls)
+        times: dict[str, float] = defaultdict(float)
         for call, _ in self._calls:
             times[call.name] += call.length
         self._tool_times = dict(sorted(times.items(), key=lambda item: -item[1]))
@@ -64,51 +57,41 @@ class Chart:
     def lines(self) -> list[Line]:
         if not self._axis.pieces:
             return [clip([Span("Nothing has happened in this session yet.")], self._width)]
-        lines = [
-            self._heading(),
-            [],
-            self._ticks(),
-            self._milestones(),
-            *map(self._lane, self._timeline.lanes),
-        ]
-        lines += [self._legend(), *self._sums(), *self._context()]
+        lanes = map(self._lane, self._timeline.lanes)
+        chart = [self._ticks(), self._milestones(), *lanes, self._legend()]
+        lines = [self._heading(), [], *chart, *self._by_agent_type(), *self._by_tool()]
+        lines += [*self._longest_calls(), *self._context()]
         if skipped := self._timeline.skipped_lines:
             lines += [[], [Span(f"{count(skipped, 'unreadable line')} skipped", self._dim)]]
-        return [clip(line, self._width, self._theme.glyphs["ellipsis"]) for line in lines]
+        return [clip(line, self._width, self._theme.ellipsis) for line in lines]
 
     def _heading(self) -> Line:
         axis = self._axis
-        folded = f", and {count(len(axis.pieces) - 1, 'pause')} of {length(axis.paused)} in all"
-        text = f"{datetime.fromtimestamp(axis.pieces[0].start):%Y-%m-%d %H:%M}  {length(axis.active)} of work"
-        return [Span(text + folded * (len(axis.pieces) > 1))]
+        start, pauses = datetime.fromtimestamp(axis.pieces[0].start), len(axis.pieces) - 1
+        folded = f", and {count(pauses, 'pause')} of {_time_text(axis.paused)} in all" if pauses else ""
+        return [Span(f"{start:%Y-%m-%d %H:%M}  {_time_text(axis.active)} of work{folded}")]
 
     def _row(self, name: str, drawn: Mapping[int, Span], total: str = "") -> Line:
         background = dict.fromkeys(self._axis.folds, Span(self._symbols["fold"], self._dim))
         track = [drawn.get(cell) or background.get(cell) or Span(" ") for cell in range(self._axis.width)]
-        runs = [
-            Span("".join(one.text for one in run), colour)
-            for colour, run in groupby(track, lambda one: one.colour)
-        ]
+        by_colour = groupby(track, lambda span: span.colour)
+        runs = [Span("".join(span.text for span in run), colour) for colour, run in by_colour]
         return [Span(name + " " * (self._margin + 1 - cells(name))), *runs, Span(total.rjust(_TOTAL_CELLS))]
 
     def _ticks(self) -> Line:
         places = range(0, self._axis.width - len("00:00:00") + 1, _TICK_CELLS)
         times = (f"{datetime.fromtimestamp(self._axis.moment(cell)):%H:%M:%S}" for cell in places)
-        return [
-            Span(
-                " " * (self._margin + 1) + "".join(time.ljust(_TICK_CELLS) for time in times).rstrip(),
-                self._dim,
-            )
-        ]
+        ticks = "".join(time.ljust(_TICK_CELLS) for time in times).rstrip()
+        return [Span(" " * (self._margin + 1) + ticks, self._dim)]
 
-    def _mark(self, kind: str) -> Span:
+    def _milestone(self, kind: str) -> Span:
         settings = self._theme.settings
         colours = {"failure": settings.color_failed, "compaction": settings.color_warning}
         return Span(self._symbols[kind], colours.get(kind))
 
     def _milestones(self) -> Line:
-        rare_last = sorted(self._timeline.milestones, key=lambda mark: mark[1] != "prompt")
-        return self._row("", {self._axis.cell(at): self._mark(kind) for at, kind in rare_last})
+        rare_last = sorted(self._timeline.milestones, key=lambda milestone: milestone[1] != "prompt")
+        return self._row("", {self._axis.cell(at): self._milestone(kind) for at, kind in rare_last})
 
     def _lane(self, lane: Lane) -> Line:
         work = Span(self._symbols["work"], self._dim)
@@ -119,14 +102,12 @@ class Chart:
             colour = self._theme.settings.color_failed if call.failed else self._colours.get(call.name)
             drawn[cell] = Span(self._symbols["call"], colour)
         indent = " " * min(lane.depth, 4)
-        return self._row(
-            indent + self._theme.fit(lane.name, self._margin - len(indent)), drawn, length(lane.length)
-        )
+        name = indent + self._theme.fit(lane.name, self._margin - len(indent))
+        return self._row(name, drawn, _time_text(lane.length))
 
     def _legend(self) -> Line:
-        keys = [
-            (self._mark(kind), kind) for kind in dict.fromkeys(kind for _, kind in self._timeline.milestones)
-        ]
+        kinds = dict.fromkeys(kind for _, kind in self._timeline.milestones)
+        keys = [(self._milestone(kind), kind) for kind in kinds]
         keys.append((Span(self._symbols["call"]), "tool call"))
         if any(call.failed for call, _ in self._calls):
             keys.append((Span(self._symbols["call"], self._theme.settings.color_failed), "failed call"))
@@ -135,65 +116,47 @@ class Chart:
         spans = [span for symbol, text in keys for span in (symbol, Span(f" {text}  ", self._dim))]
         return [Span(" " * (self._margin + 1)), *spans]
 
-    def _sums(self) -> Iterator[Line]:
+    def _by_agent_type(self) -> list[Line]:
         by_type: dict[str, list[float]] = {}
         for lane in self._timeline.lanes:
             by_type.setdefault(lane.name, []).append(lane.length)
-        yield from self._table(
-            (Column("BY AGENT TYPE", least=13), Column("TIME", right=True), Column("RUNS", right=True)),
-            [
-                [[Span(self._theme.fit(name))], [Span(length(sum(times)))], [Span(str(len(times)))]]
-                for name, times in sorted(by_type.items(), key=lambda item: -sum(item[1]))
-            ],
-        )
-        yield from self._table(
-            (Column("BY TOOL", least=13), Column("TIME", right=True), Column("CALLS", right=True)),
-            [
-                [self._tool(name), [Span(length(time))], [Span(str(self._tool_counts[name]))]]
-                for name, time in self._tool_times.items()
-            ],
-        )
-        yield from self._table(
-            (
-                Column("LONGEST CALLS", least=13),
-                Column("TIME", right=True),
-                Column("IN", least=8),
-                Column("", least=8),
-            ),
-            [
-                [
-                    self._tool(call.name),
-                    [Span(length(call.length))],
-                    [Span(self._theme.fit(lane.name))],
-                    [Span(clean(call.summary or ""))],
-                ]
-                for call, lane in nlargest(_MOST_ROWS, self._calls, key=lambda pair: pair[0].length)
-            ],
-        )
+        rows = [
+            [[Span(self._theme.fit(name))], [Span(_time_text(sum(times)))], [Span(str(len(times)))]]
+            for name, times in sorted(by_type.items(), key=lambda item: -sum(item[1]))
+        ]
+        return self._table("BY AGENT TYPE", [Column("RUNS", right=True)], rows)
+
+    def _by_tool(self) -> list[Line]:
+        rows = [
+            [self._tool(name), [Span(_time_text(time))], [Span(str(self._tool_counts[name]))]]
+            for name, time in self._tool_times.items()
+        ]
+        return self._table("BY TOOL", [Column("CALLS", right=True)], rows)
+
+    def _longest_calls(self) -> list[Line]:
+        rows = []
+        for call, lane in nlargest(_MOST_ROWS, self._calls, key=lambda pair: pair[0].length):
+            texts = (_time_text(call.length), self._theme.fit(lane.name), clean(call.summary or ""))
+            rows.append([self._tool(call.name), *([Span(text)] for text in texts)])
+        return self._table("LONGEST CALLS", [Column("IN", least=8), Column("", least=8)], rows)
 
     def _tool(self, name: str) -> Line:
-        return [
-            Span(self._symbols["call"], self._colours.get(name)),
-            Span(" " + self._theme.fit(tool_name(name))),
-        ]
+        symbol = Span(self._symbols["call"], self._colours.get(name))
+        return [symbol, Span(" " + self._theme.fit(tool_name(name)))]
 
-    def _table(self, columns: tuple[Column, ...], rows: list[list[Line]]) -> list[Line]:
-        return (
-            [[], *layout(columns, rows, self._width, self._dim, self._theme.glyphs["ellipsis"])]
-            if rows
-            else []
-        )
+    def _table(self, heading: str, more_columns: list[Column], rows: list[list[Line]]) -> list[Line]:
+        columns = [Column(heading, least=13), Column("TIME", right=True), *more_columns]
+        return [[], *layout(columns, rows, self._width, self._theme)] if rows else []
 
     def _context(self) -> list[Line]:
         if not (points := self._timeline.context):
             return []
-        levels, peak = self._symbols["levels"], max(tokens for _, tokens in points)
+        levels, peak = _LEVELS[self._theme.settings.theme], max(tokens for _, tokens in points)
         latest = {self._axis.cell(at): tokens for at, tokens in points}
         drawn, tokens = {}, 0
         for cell in range(self._axis.width):
             if tokens := latest.get(cell, tokens):
-                drawn[cell] = Span(
-                    levels[(tokens * len(levels) - 1) // peak], self._theme.settings.color_working
-                )
+                level = levels[(tokens * len(levels) - 1) // peak]
+                drawn[cell] = Span(level, self._theme.settings.color_working)
         heading = [Span(f"CONTEXT OVER TIME, peak {_tokens(peak)} tokens", self._dim)]
         return [[], heading, self._row("context", drawn, _tokens(points[-1][1]))]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ccmux.render.theme import Theme
 from ccmux.text import Span, cells, cut, width_of
 
 Line = list[Span]
@@ -11,30 +12,29 @@ GAP = 2
 
 class Column(NamedTuple):
     heading: str
-    least: int | None = None  # it may be cut down to this many cells
-    drop: int = 0  # when cutting is not enough, the highest goes first; 0 never goes
+    least: int | None = None  # the fewest cells that it may be cut to
+    drop: int = 0  # if cutting is not enough, the highest is dropped first; 0 is never dropped
     right: bool = False
 
 
 def widths(columns: Sequence[Column], rows: Sequence[Sequence[Line]], width: int | None) -> list[int]:
     """Each column's width; 0 for one that is empty or has been dropped."""
-    natural = [max((width_of(row[index]) for row in rows), default=0) for index in range(len(columns))]
-    natural = [
-        size and max(size, cells(column.heading)) for size, column in zip(natural, columns, strict=True)
-    ]
+    natural = []
+    for index, column in enumerate(columns):
+        widest = max((width_of(row[index]) for row in rows), default=0)
+        natural.append(widest and max(widest, cells(column.heading)))
     if width is None:
         return natural
-    least = [min(size, column.least or size) for size, column in zip(natural, columns, strict=True)]
-    droppable = sorted(
-        (index for index, column in enumerate(columns) if column.drop), key=lambda i: columns[i].drop
-    )
-    while _total(least) > width and droppable:
-        least[droppable.pop()] = 0
-    spare = width - _total(least)
-    while spare > 0 and (short := [i for i, size in enumerate(least) if 0 < size < natural[i]]):
-        least[min(short, key=least.__getitem__)] += 1
+    sizes = [min(size, column.least or size) for size, column in zip(natural, columns, strict=True)]
+    droppable = [index for index, column in enumerate(columns) if column.drop]
+    droppable.sort(key=lambda index: columns[index].drop)
+    while _total(sizes) > width and droppable:
+        sizes[droppable.pop()] = 0
+    spare = width - _total(sizes)
+    while spare > 0 and (short := [index for index, size in enumerate(sizes) if 0 < size < natural[index]]):
+        sizes[min(short, key=sizes.__getitem__)] += 1
         spare -= 1
-    return least
+    return sizes
 
 
 def _total(sizes: Sequence[int]) -> int:
@@ -66,14 +66,12 @@ def row(
 
 
 def layout(
-    columns: Sequence[Column],
-    rows: Sequence[Sequence[Line]],
-    width: int | None,
-    dim: str,
-    ellipsis: str = "…",
+    columns: Sequence[Column], rows: Sequence[Sequence[Line]], width: int | None, theme: Theme
 ) -> list[Line]:
-    """A heading line, and a line for each row."""
+    """A heading line, and a line for each row. Nothing if there are no rows."""
+    if not rows:
+        return []
     sizes = widths(columns, rows, width)
-    headings = [[Span(column.heading, dim)] for column in columns]
-    lines = [row(columns, sizes, contents, ellipsis) for contents in (headings, *rows)]
-    return lines if width is None else [clip(line, width, ellipsis) for line in lines]
+    headings = [[Span(column.heading, theme.dim)] for column in columns]
+    lines = [row(columns, sizes, contents, theme.ellipsis) for contents in (headings, *rows)]
+    return lines if width is None else [clip(line, width, theme.ellipsis) for line in lines]

@@ -1,4 +1,4 @@
-"""One session in full: a fact to a line, and its last words."""
+"""One session in full: a line for each fact, and its last messages."""
 
 from ccmux.config import Settings
 from ccmux.model.session import Session, iso_time
@@ -11,6 +11,11 @@ from ccmux.text import Span, clean, clean_lines, count
 def details(session: Session) -> str:
     theme, context, tasks = Theme(Settings()), session.context, session.tasks
     types = {agent.id: f" (in {agent.type})" for agent in session.agents}
+    tool_facts = [
+        ("tool", f"{tool_name(tool.name)}{types.get(tool.agent or '', '')} {tool.summary or ''}")
+        for tool in session.tools
+    ]
+    tokens = context and f"{context.tokens:,} of {context.window:,} tokens"
     since = f" since {iso_time(session.since)}" if session.since else ""
     facts = [
         ("title", title(session, 0, theme)),
@@ -25,25 +30,18 @@ def details(session: Session) -> str:
         ("retries", str(session.retries or "")),
         ("resumes", iso_time(session.resumes) if session.resumes else None),
         *(("agent", f"{agent.type}: {agent.description or agent.id}") for agent in session.agents),
-        *(
-            ("tool", f"{tool_name(tool.name)}{types.get(tool.agent or '', '')} {tool.summary or ''}")
-            for tool in session.tools
-        ),
+        *tool_facts,
         *(("background", f"{command.name} {command.summary or ''}") for command in session.background),
         ("tasks", tasks and f"{tasks.done} of {tasks.total} done"),
         ("model", session.model),
-        (
-            "context",
-            context and f"{theme.context(context).text}, {context.tokens:,} of {context.window:,} tokens",
-        ),
+        ("context", context and f"{theme.context(context).text}, {tokens}"),
         ("skipped", count(session.skipped_lines, "unreadable line") if session.skipped_lines else None),
     ]
     return "\n".join(f"{name:<11}{clean(value)}" for name, value in facts if value)
 
 
 def exchange_lines(session: Session, theme: Theme) -> list[Line]:
-    dim = theme.settings.color_idle
-    prompt = [[Span(f"> {line}", dim)] for line in _lines(session.prompt)]
+    prompt = [[Span(f"> {line}", theme.dim)] for line in _lines(session.prompt)]
     reply = [[Span(line)] for line in _lines(session.reply)]
     return [*prompt, [], *reply] if prompt and reply else prompt or reply
 

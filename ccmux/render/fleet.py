@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ccmux.model.session import CUT_OFF, Agent, Context, Session, Tool, family_order
+from ccmux.model.session import Agent, Context, Session, Tool, family_order
 from ccmux.render import columns
 from ccmux.render.columns import Column, Line
 from ccmux.render.table import about, model_name
-from ccmux.render.theme import Theme, state_word, tool_name
+from ccmux.render.theme import Theme, shows_reason, state_word, tool_name
 from ccmux.text import Span, clean, duration
 
 _COLUMNS = (
@@ -33,7 +33,7 @@ class Row(NamedTuple):
     agent: Agent | None = None
     tool: Tool | None = None
     depth: int = 0
-    is_delay: bool = False  # it says why the session is not getting on
+    is_delay: bool = False  # it says why the session is stalled
 
 
 def ordered(sessions: Sequence[Session], query: str) -> list[Session]:
@@ -44,16 +44,10 @@ def ordered(sessions: Sequence[Session], query: str) -> list[Session]:
 
 
 def _searchable(session: Session) -> str:
-    names = (
-        session.label,
-        session.name,
-        state_word(session),
-        session.model,
-        session.job.id if session.job else None,
-    )
-    return " ".join(
-        filter(None, (*names, *session.panes, *(agent.type for agent in session.agents)))
-    ).casefold()
+    job_id = session.job.id if session.job else None
+    names = (session.label, session.name, state_word(session), session.model, job_id, *session.panes)
+    agent_types = (agent.type for agent in session.agents)
+    return " ".join(filter(None, (*names, *agent_types))).casefold()
 
 
 def rows(sessions: Sequence[Session], folded: Collection[str]) -> Iterator[Row]:
@@ -71,13 +65,11 @@ class RowPainter:
     def __init__(self, sessions: Sequence[Session], width: int, theme: Theme) -> None:
         self._theme = theme
         self.width = width
-        self._dim = theme.settings.color_idle
-        self._ellipsis = theme.glyphs["ellipsis"]
+        self._dim = theme.dim
         self._full, self._empty, self._branch = _DRAWING[theme.settings.theme]
         # Ages get a fixed width, so that the columns hold still while they tick.
-        self._sizes = columns.widths(
-            _COLUMNS, [self._cells(one, " " * _AGE_CELLS) for one in sessions], width
-        )
+        contents = [self._cells(session, " " * _AGE_CELLS) for session in sessions]
+        self._sizes = columns.widths(_COLUMNS, contents, width)
 
     def heading(self) -> Line:
         return columns.row(_COLUMNS, self._sizes, [[Span(column.heading, self._dim)] for column in _COLUMNS])
@@ -88,21 +80,16 @@ class RowPainter:
         elif row.is_delay:
             line = [self._indent(row), self._theme.delay(row.session, now, self.width) or Span("")]
         elif row.tool:
-            is_background = row.tool in row.session.background
-            line = [
-                self._indent(row),
-                Span("background " * is_background, self._dim),
-                *self._tool(row.tool, now),
-            ]
+            prefix = "background " if row.tool in row.session.background else ""
+            line = [self._indent(row), Span(prefix, self._dim), *self._tool(row.tool, now)]
         else:
             cells = self._cells(row.session, _age(row.session.since, now))
-            line = columns.row(_COLUMNS, self._sizes, cells, self._ellipsis)
-        return columns.clip(line, self.width, self._ellipsis)
+            line = columns.row(_COLUMNS, self._sizes, cells, self._theme.ellipsis)
+        return columns.clip(line, self.width, self._theme.ellipsis)
 
     def _cells(self, session: Session, age: str) -> list[Line]:
         theme = self._theme
-        has_reason = session.state == "waiting" or session.reason == CUT_OFF
-        state = theme.fit(session.reason or "", 10) if has_reason else ""
+        state = theme.fit(session.reason or "", 10) if shows_reason(session) else ""
         return [
             [theme.mark(session.mark, " " + (state or state_word(session)))],
             [Span(age)],
@@ -141,14 +128,18 @@ class RowPainter:
     def _tool(self, tool: Tool, now: float | None) -> Line:
         age = _age(tool.started, now) if now else ""
         name = Span(f"{self._theme.glyphs['tools']} {self._theme.fit(tool_name(tool.name))}")
-        return [name, Span(f"  {age} " if age else "", self._dim), Span(" " + _short(tool), self._dim)]
+        return [
+            name,
+            Span(f"  {age} " if age else "", self._dim),
+            Span(" " + _short_summary(tool), self._dim),
+        ]
 
 
 def _age(start: float | None, now: float) -> str:
     return duration(now - start) if start else ""
 
 
-def _short(tool: Tool) -> str:
-    """Of a path, the end says most."""
+def _short_summary(tool: Tool) -> str:
+    """A path is cut to its last two parts, which say most."""
     text = clean(tool.summary or "")
     return "/".join(text.split("/")[-2:]) if text.startswith("/") and tool.name != "Bash" else text

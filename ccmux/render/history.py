@@ -25,7 +25,7 @@ def history_table(
     length = _distinct_length([session.id or "" for session, _ in found])
     rows = [
         [
-            [Span(clean(session.id or "")[:length], theme.settings.color_idle)],
+            [Span(clean(session.id or "")[:length], theme.dim)],
             [_age(session, now, theme)],
             [Span(theme.fit(session.label))],
             [Span(theme.fit(session.name or ""))],
@@ -34,7 +34,7 @@ def history_table(
         ]
         for session, match in found
     ]
-    return layout(_COLUMNS, rows, width, theme.settings.color_idle, theme.glyphs["ellipsis"]) if rows else []
+    return layout(_COLUMNS, rows, width, theme)
 
 
 def _age(session: Session, now: float, theme: Theme) -> Span:
@@ -44,6 +44,6 @@ def _age(session: Session, now: float, theme: Theme) -> Span:
 
 
 def _distinct_length(ids: list[str]) -> int:
-    """Some ids begin with their time, and so with the same characters."""
-    lengths = range(_ID_LENGTH, 40)
-    return next((length for length in lengths if len({one[:length] for one in ids}) == len(set(ids))), 200)
+    """The shortest prefix that tells them apart. Ids that begin with a time share their first characters."""
+    lengths, distinct = range(_ID_LENGTH, 40), len(set(ids))
+    return next((length for length in lengths if len({full[:length] for full in ids}) == distinct), 200)

@@ -2,11 +2,11 @@
 
 from enum import IntEnum, auto
 
-from ccmux.model.session import CUT_OFF, Session, State
-from ccmux.render.theme import NAME_CELLS, Theme, tool_name
+from ccmux.model.session import Session
+from ccmux.render.theme import NAME_CELLS, Theme, shows_reason, tool_name
 from ccmux.text import Span, duration, width_of
 
-LONG_CALL = 60  # a tool's age is shown from then on, in whole minutes
+LONG_CALL = 60  # seconds after which a call's age is shown, in whole minutes
 _SHORT_NAME = 16
 
 
@@ -49,8 +49,8 @@ def _spans(session: Session, squeeze: _Squeeze, name_cells: int, now: float, the
         spans.append(Span(" " + theme.fit(session.shown_name, name_cells)))
     if session.topic and squeeze < _Squeeze.TOPIC:
         topic = theme.fit(session.topic, NAME_CELLS if squeeze < _Squeeze.LONG_TOPIC else _SHORT_NAME)
-        spans.append(Span(" " + topic, theme.settings.color_idle))
-    if session.reason and (session.state is State.WAITING or session.reason == CUT_OFF):
+        spans.append(Span(" " + topic, theme.dim))
+    if session.reason and shows_reason(session):
         spans += [Span(f" {dot} "), Span(theme.fit(session.reason), theme.colour(session.mark))]
     delay = theme.delay(session, now, NAME_CELLS if squeeze < _Squeeze.LONG_NAME else _SHORT_NAME)
     if delay and squeeze < _Squeeze.DELAY:
@@ -60,9 +60,8 @@ def _spans(session: Session, squeeze: _Squeeze, name_cells: int, now: float, the
     elif session.agents and squeeze < _Squeeze.AGENTS:
         spans.append(Span(f" {glyphs['agents']}{len(session.agents)}"))
     if session.tools and squeeze < _Squeeze.TOOLS:
-        spans.append(
-            Span(f" {glyphs['tools']} {_tools(session, now if squeeze < _Squeeze.AGES else None, theme)}")
-        )
+        tools = _tools(session, now if squeeze < _Squeeze.AGES else None, theme)
+        spans.append(Span(f" {glyphs['tools']} {tools}"))
     elif session.background and squeeze < _Squeeze.TOOLS:
         spans.append(Span(f" {dot} {theme.background(session)}"))
     if session.tasks and squeeze < _Squeeze.TASKS:
@@ -78,6 +77,5 @@ def _tools(session: Session, now: float | None, theme: Theme) -> str:
     for tool in session.tools:
         name = theme.fit(tool_name(tool.name))
         ages[name] = max(ages.get(name, 0), now - tool.started if now and tool.started else 0)
-    return ", ".join(
-        f"{name} {duration(age)}" if age >= LONG_CALL else name for name, age in sorted(ages.items())
-    )
+    parts = (f"{name} {duration(age)}" if age >= LONG_CALL else name for name, age in sorted(ages.items()))
+    return ", ".join(parts)

@@ -1,4 +1,4 @@
-"""Knowing a pasted text again in an agent's input box."""
+"""Recognising a pasted text in an agent's input box."""
 
 import re
 import unicodedata
@@ -10,27 +10,27 @@ from ccmux.unwrap import squeezed
 _IMAGE_PATH = re.compile(
     r"""(?:^|(?<=\s))["']?[/~.][^\n]{0,400}?\.(?:png|jpe?g|gif|webp)["']?(?=\s|$)""", re.I
 )
-_STAND_IN = re.compile(r"\[(?:Pasted\s|Image\s+#)[^]]{0,60}\]")  # for a long text, or for an image's path
+_LABEL = re.compile(r"\[(?:Pasted\s|Image\s+#)[^]]{0,60}\]")  # shown for a long text or an image's path
 _FOLD = re.compile(
     r"\[Pasted\s+(?:text\s+#\d+(?:\s+\+(?P<lines>\d+)\s+lines?)?|Content\s+(?P<characters>\d+)\s+chars)"
 )
 _IMAGE = "[Image"
 _LONGEST_UNFOLDED = 800
-_SPELT_OUT = re.compile(r"<U\+[0-9A-F]{4,6}>")
+_CODE_POINT = re.compile(r"<U\+[0-9A-F]{4,6}>")  # how an invisible character is drawn
 _SCROLLING_ROWS = 3  # a box shows at least this many before it scrolls
 _END = 20_000  # characters: more than a box shows
 _MOST_TYPED = 200
 
 
 def holds(box: InputBox, text: str, *, may_have_hint: bool = False) -> bool:
-    """Whether all that is in sight in the box is the end of that text, or stands in for it.
+    """Whether the box shows only the end of that text, or a label in its place.
 
-    A command's sign may have become the box's own, and a hint may follow the command.
+    A leading "!" may have become the box's prompt sign, and a hint may follow a command.
     """
     if box.is_empty:
         return False
     shown, end = _letters(box.text), text[-_END:]
-    # A label for which that text has no cause is of something that the user has pasted.
+    # A label that the text does not account for stands for something that the user pasted.
     if box.text.count(_IMAGE) > text.count(_IMAGE) + len(_IMAGE_PATH.findall(end)):
         return False
     if (folds := list(_FOLD.finditer(box.text))) and (not shown or len(folds) > len(_FOLD.findall(text))):
@@ -56,11 +56,11 @@ def typed_after(box: InputBox, text: str) -> str | None:
 
 
 def _folds_into(text: str, fold: re.Match[str]) -> bool:
-    """The user's own pastes get such a label too."""
+    """Whether the label's counts fit that text. The user's own pastes get such a label too."""
     lines, characters = text.count("\n"), len(text)
     if len(text.expandtabs(4).encode(errors="replace")) < _LONGEST_UNFOLDED and lines < 2:
         return False
-    if _IMAGE_PATH.search(text[-_END:]):  # the counts leave it out
+    if _IMAGE_PATH.search(text[-_END:]):  # the label's counts leave the path out
         return True
     if fold["characters"]:
         return abs(int(fold["characters"]) - characters) <= 1 + text.count("\t") * 3
@@ -68,6 +68,6 @@ def _folds_into(text: str, fold: re.Match[str]) -> bool:
 
 
 def _letters(text: str) -> str:
-    """Those that every terminal draws as they are."""
-    text = unicodedata.normalize("NFC", _SPELT_OUT.sub("", _STAND_IN.sub("", text)))
-    return "".join(one for one in text if one.isalnum() or (one.isascii() and not one.isspace()))
+    """Only the characters that every terminal draws unchanged."""
+    text = unicodedata.normalize("NFC", _CODE_POINT.sub("", _LABEL.sub("", text)))
+    return "".join(char for char in text if char.isalnum() or (char.isascii() and not char.isspace()))

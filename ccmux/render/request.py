@@ -10,8 +10,8 @@ from ccmux.render.columns import Line, clip
 from ccmux.render.theme import Theme
 from ccmux.text import Span, cells, clean, clean_lines
 
-_GOES_ON = "↪ "  # or a wrapped row could pass for a line of its own
-_GUTTER = Span("  ")  # so that no line can begin with that mark
+_CONTINUED = "↪ "  # begins a wrapped row, which could otherwise pass for a line of its own
+_GUTTER = Span("  ")  # begins every other row, so that the text cannot forge that sign
 _LEAST_ROOM = 3
 
 
@@ -20,7 +20,7 @@ class RequestPage(Struct, frozen=True, kw_only=True):
     room: int = 0  # how many rows of the text are in sight
     has_counter: bool = False  # a row below them says how many more there are
     choices: Sequence[Line] = ()
-    has_choices: bool = False  # each is in sight, with some of the text
+    has_choices: bool = False  # all choices are in sight, and some of the text
 
 
 def request_lines(dialog: Dialog, theme: Theme) -> list[Line]:
@@ -28,13 +28,13 @@ def request_lines(dialog: Dialog, theme: Theme) -> list[Line]:
 
 
 def lay_out(dialog: Dialog, width: int, height: int, theme: Theme) -> RequestPage:
-    text, lines = _wrapped_text(dialog.text, width, theme.settings.color_idle), _choices(dialog, theme)
+    text, lines = _wrapped_text(dialog.text, width, theme.dim), _choices(dialog, theme)
     warnings = [row for line in _warnings(dialog, theme) for row in _wrapped(line, width, Span("  "))]
     choices = [*warnings, *(row for line in lines for row in _wrapped(line, width, Span("  ")))]
     if len(text) + len(choices) <= height:
         return RequestPage(text=text, room=len(text), choices=choices, has_choices=True)
-    if len(choices) + 1 + _LEAST_ROOM > height:  # each gets one row, and its whole words follow the text
-        shortened = [clip(line, width, theme.glyphs["ellipsis"]) for line in lines]
+    if len(choices) + 1 + _LEAST_ROOM > height:  # cut each to one row; show it whole after the text
+        shortened = [clip(line, width, theme.ellipsis) for line in lines]
         text, choices = [*text, *(choices if shortened != choices else ())], shortened
     has_counter = height - len(choices) > 1
     room = min(max(height - len(choices) - has_counter, 0), len(text))
@@ -52,21 +52,18 @@ def _warnings(dialog: Dialog, theme: Theme) -> list[Line]:
 
 
 def _choices(dialog: Dialog, theme: Theme) -> list[Line]:
-    settings = theme.settings
-    return [
-        [
-            Span(f"{clean(choice.key)} ", settings.color_waiting),
-            Span(clean(choice.text)),
-            *([Span(f"  {clean(choice.detail)}", settings.color_idle)] if choice.detail else []),
-        ]
-        for choice in dialog.choices
-    ]
+    lines = []
+    for choice in dialog.choices:
+        key = Span(f"{clean(choice.key)} ", theme.settings.color_waiting)
+        detail = [Span(f"  {clean(choice.detail)}", theme.dim)] if choice.detail else []
+        lines.append([key, Span(clean(choice.text)), *detail])
+    return lines
 
 
 @lru_cache(maxsize=2)
 def _wrapped_text(text: str, width: int, colour: str) -> list[Line]:
     lines = clean_lines(text).split("\n")
-    return [row for line in lines for row in _wrapped([_GUTTER, Span(line)], width, Span(_GOES_ON, colour))]
+    return [row for line in lines for row in _wrapped([_GUTTER, Span(line)], width, Span(_CONTINUED, colour))]
 
 
 def _wrapped(line: Line, width: int, lead: Span) -> Iterator[Line]:
@@ -77,7 +74,7 @@ def _wrapped(line: Line, width: int, lead: Span) -> Iterator[Line]:
         while cells(text[: 2 * room + 2]) > room or len(text) > 2 * room + 2:
             fitting = _fitting(text, room)
             blank = text.rfind(" ", 0, fitting + 1)
-            least = 1 if row in ([], [lead], [_GUTTER]) else 0  # or it would never end
+            least = 1 if row in ([], [lead], [_GUTTER]) else 0  # an empty row must take something
             end = blank if blank > fitting // 2 else max(fitting, least)
             yield [*row, Span(text[:end], colour)]
             text, row, room = text[end:], [lead], max(width - cells(lead.text), 1)

@@ -20,5 +20,5 @@ def lost_lines(lost: Lost) -> Iterator[str]:
         facts += ["This one skips permissions."] * conversation.skips_permissions
         if conversation.dropped and not lost.lost_limits:
             facts.append(f"Without what was given to {', '.join(conversation.dropped)}: not stored, or gone.")
-        facts += [f"It asks before it opens, since {one}." for one in lost.lost_limits]
+        facts += [f"It asks before it opens, since {limit}." for limit in lost.lost_limits]
     yield from ("    " + clean_lines(fact).replace("\n", "\ufffd") for fact in facts)

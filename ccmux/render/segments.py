@@ -34,9 +34,11 @@ def in_segment(sessions: Sequence[Session], now: float, settings: Settings) -> l
         if not session.hidden and session.state is not State.ENDED
         if (leaving := leaves_at(session, settings)) is None or now < leaving
     ]
-    pressing = sorted((one for one in current if one.needs_you), key=lambda one: one.urgency)
-    others = sorted((one for one in current if not one.needs_you), key=lambda one: -(one.active or 0))
-    return [*pressing, *others][: settings.max_sessions]
+    urgent = [session for session in current if session.needs_you]
+    others = [session for session in current if not session.needs_you]
+    urgent.sort(key=lambda session: session.urgency)
+    others.sort(key=lambda session: -(session.active or 0))
+    return [*urgent, *others][: settings.max_sessions]
 
 
 def segment_entry(session: Session, theme: Theme) -> list[Span]:

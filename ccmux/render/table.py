@@ -20,7 +20,7 @@ _COLUMNS = (
     Column("BRANCH", least=10, drop=8),
     Column("DOING", least=20, drop=4),
 )
-_WORDS_CELLS = 48
+_MESSAGE_CELLS = 48
 
 
 def no_sessions(programs: Collection[Program]) -> str:
@@ -32,18 +32,17 @@ def no_sessions(programs: Collection[Program]) -> str:
 def table(
     sessions: Sequence[Session], zombies: int, width: int | None, now: float, theme: Theme
 ) -> list[Line]:
-    dim, ellipsis = theme.settings.color_idle, theme.glyphs["ellipsis"]
     rows = [_row(session, now, theme) for session in sorted(sessions, key=lambda session: session.urgency)]
-    lines = layout(_COLUMNS, rows, width, dim, ellipsis) if rows else []
+    lines = layout(_COLUMNS, rows, width, theme)
     if zombies:
-        footer = [Span(f"{count(zombies, 'zombie')} in the roster: no process and no job", dim)]
-        lines.append(clip(footer, width, ellipsis) if width else footer)
+        footer = [Span(f"{count(zombies, 'zombie')} in the roster: no process and no job", theme.dim)]
+        lines.append(clip(footer, width, theme.ellipsis) if width else footer)
     return lines
 
 
 def _row(session: Session, now: float, theme: Theme) -> list[Line]:
     return [
-        [Span(clean(session.shown_name)), Span(" (hidden)" * session.hidden, theme.settings.color_idle)],
+        [Span(clean(session.shown_name)), Span(" (hidden)" * session.hidden, theme.dim)],
         [theme.mark(session.mark, " " + state_word(session))],
         [Span(duration(now - session.since) if session.since else "")],
         [Span(place(session))],
@@ -52,7 +51,7 @@ def _row(session: Session, now: float, theme: Theme) -> list[Line]:
         [Span(model_name(session))],
         [Span(theme.fit(about(session)))],
         [Span(theme.fit(session.branch or ""))],
-        [Span(_doing(session, now, theme) or _last_words(session, theme))],
+        [Span(_doing(session, now, theme) or _last_message(session, theme))],
     ]
 
 
@@ -71,19 +70,17 @@ def model_name(session: Session) -> str:
     return clean(session.model or "").removeprefix(f"{session.program}-")
 
 
-def _last_words(session: Session, theme: Theme) -> str:
+def _last_message(session: Session, theme: Theme) -> str:
     if session.state is State.IDLE and session.reply:
-        return end_of(session.reply, _WORDS_CELLS, theme.glyphs["ellipsis"])
-    return theme.fit(session.prompt or "", _WORDS_CELLS) if session.state is State.WORKING else ""
+        return end_of(session.reply, _MESSAGE_CELLS, theme.ellipsis)
+    return theme.fit(session.prompt or "", _MESSAGE_CELLS) if session.state is State.WORKING else ""
 
 
 def _doing(session: Session, now: float, theme: Theme) -> str:
     delay = theme.delay(session, now)
     parts = [theme.fit(session.reason or ""), delay.text if delay else ""]
-    for glyph, names in (
-        ("agents", [agent.type for agent in session.agents]),
-        ("tools", tool_names(session)),
-    ):
+    agent_types = [agent.type for agent in session.agents]
+    for glyph, names in (("agents", agent_types), ("tools", tool_names(session))):
         if names:
             parts.append(f"{theme.glyphs[glyph]} {theme.listed(names)}")
     return " ".join(filter(None, (*parts, theme.background(session))))

@@ -1,11 +1,11 @@
-"""The glyphs and colours in force, and the words for a session's parts."""
+"""The configured glyphs and colours, and the text for the parts of a session."""
 
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
 from ccmux.config import Settings
-from ccmux.model.session import Context, Mark, Session
+from ccmux.model.session import CUT_OFF, Context, Mark, Session, State
 from ccmux.text import Span, fit
 
 GLYPHS = {
@@ -24,6 +24,8 @@ class Theme:
             name: getattr(settings, f"glyph_{name}", None) or glyph
             for name, glyph in GLYPHS[settings.theme].items()
         }
+        self.ellipsis = self.glyphs["ellipsis"]
+        self.dim = settings.color_idle
 
     def colour(self, mark: Mark) -> str:
         return str(getattr(self.settings, f"color_{mark}"))
@@ -32,16 +34,16 @@ class Theme:
         return Span(self.glyphs[mark] + suffix, self.colour(mark))
 
     def fit(self, text: str, width: int = NAME_CELLS) -> str:
-        return fit(text, width, self.glyphs["ellipsis"])
+        return fit(text, width, self.ellipsis)
 
     def tally(self, names: Iterable[str]) -> dict[str, int]:
-        """How often each name occurs, in the order of the names as they are shown."""
+        """How often each name occurs, sorted by the name as it is shown."""
         return Counter(sorted(self.fit(name) or "?" for name in names))
 
     def listed(self, names: Iterable[str]) -> str:
         """Such as "evaluator, reviewer×2"."""
-        times = self.glyphs["times"]
-        return ", ".join(f"{name}{times}{n}" if n > 1 else name for name, n in self.tally(names).items())
+        times, tally = self.glyphs["times"], self.tally(names)
+        return ", ".join(f"{name}{times}{count}" if count > 1 else name for name, count in tally.items())
 
     def context(self, context: Context) -> Span:
         settings, colour = self.settings, None
@@ -52,13 +54,13 @@ class Theme:
         return Span(f"{'~' if context.estimated else ''}{context.percent}%", colour)
 
     def delay(self, session: Session, now: float, width: int = NAME_CELLS) -> Span | None:
-        """Why it is not getting on, and when it will: such as "retry 3" or "limit, resumes 15:00"."""
+        """Why it is stalled, and when it will resume: such as "retry 3" or "limit, resumes 15:00"."""
         if session.retries:
             return Span(f"retry {session.retries}", self.settings.color_warning)
         resumes = f"resumes {_clock_time(session.resumes, now)}" if session.resumes else None
         cause = "limit" if session.is_at_limit else self.fit(session.error or "", width)
         text = ", ".join(filter(None, (cause, resumes)))
-        return Span(text, self.settings.color_failed if cause else self.settings.color_idle) if text else None
+        return Span(text, self.settings.color_failed if cause else self.dim) if text else None
 
     def background(self, session: Session) -> str:
         names = self.listed(command.name for command in session.background)
@@ -75,6 +77,10 @@ def _clock_time(moment: float, now: float) -> str:
 def tool_name(name: str) -> str:
     """`mcp__github__get_issue` reads `github:get_issue`."""
     return name.removeprefix("mcp__").replace("__", ":", 1) if name.startswith("mcp__") else name
+
+
+def shows_reason(session: Session) -> bool:
+    return session.state is State.WAITING or session.reason == CUT_OFF
 
 
 def state_word(session: Session) -> str:

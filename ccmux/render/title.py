@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from ccmux.config import Settings
-from ccmux.model.session import CUT_OFF, Mark, Session, State
-from ccmux.render.theme import GLYPHS, Theme, tool_names
+from ccmux.model.session import Mark, Session
+from ccmux.render.theme import GLYPHS, Theme, shows_reason, tool_names
 from ccmux.text import clean, inert
 
 _MOST_NAMES = 16
@@ -17,7 +17,7 @@ _FIELD = re.compile(r"\{(\w+)\}")
 def title(session: Session, pane_index: int, theme: Theme) -> str:
     agents = _names(theme, "agents", (agent.type for agent in session.agents))
     tools = _names(theme, "tools", tool_names(session))
-    if session.state is State.WAITING or session.reason == CUT_OFF:
+    if shows_reason(session):
         note = theme.fit(session.reason or "")
     else:
         note = "" if agents or tools else theme.background(session) or theme.fit(session.name or "")
@@ -37,7 +37,7 @@ def title(session: Session, pane_index: int, theme: Theme) -> str:
 def _names(theme: Theme, glyph: str, names: Iterable[str]) -> str:
     shown = list(theme.tally(names))
     if len(shown) > _MOST_NAMES:
-        shown[_MOST_NAMES:] = [theme.glyphs["ellipsis"]]
+        shown[_MOST_NAMES:] = [theme.ellipsis]
     return f" {theme.glyphs[glyph]} {', '.join(shown)}" if shown else ""
 
 
@@ -48,12 +48,12 @@ def without_new_symbols(text: str, theme: Theme) -> str:
 
 
 def title_pattern(theme: Theme, programs: Iterable[str]) -> re.Pattern[str]:
-    """Matches ccmux's own titles, such as tmux-resurrect restores long after their time."""
+    """Matches ccmux's own titles, since tmux-resurrect restores stale ones."""
     glyphs = {table[mark] for table in (*GLYPHS.values(), theme.glyphs) for mark in Mark}
     fields = {"glyph": f"(?:{'|'.join(map(re.escape, sorted(glyphs)))})", "index": r"\d+"}
     patterns = []
     templates = {Settings().title_template, clean(theme.settings.title_template)}
-    for template in {one.replace("{program}", name) for name in programs for one in templates}:
+    for template in {form.replace("{program}", name) for name in programs for form in templates}:
         pieces = _FIELD.split(template)
         # Without a word of its own, "{glyph} {name}" would match another program's "✓ build passed".
         if "{glyph}" in template and _WORD.search(" ".join(pieces[::2])):

@@ -1,6 +1,5 @@
 """A timeline in the Trace Event format, which Perfetto and chrome://tracing open."""
 
-from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
@@ -32,16 +31,15 @@ def trace(timeline: Timeline, program: str) -> dict[str, Any]:
             events.append(_event("M", "thread_name", thread, args={"name": clean(lane.name)}))
             events.append(_event("M", "thread_sort_index", thread, args={"sort_index": thread}))
             if row == 0:
-                events += (
-                    timed(one, thread, lane.name, "agent", description=description) for one in lane.stretches
-                )
+                for stretch in lane.stretches:
+                    events.append(timed(stretch, thread, lane.name, "agent", description=description))
             for call in calls:
                 details = {"summary": clean(call.summary or ""), "failed": call.failed}
                 events.append(timed(call, thread, tool_name(call.name), "tool", **details))
-    events += (_event("i", kind, 1, ts=micros(at), s="t") for at, kind in timeline.milestones)
-    events += (
-        _event("C", "context", 1, ts=micros(at), args={"tokens": tokens}) for at, tokens in timeline.context
-    )
+    for at, kind in timeline.milestones:
+        events.append(_event("i", kind, 1, ts=micros(at), s="t"))
+    for at, tokens in timeline.context:
+        events.append(_event("C", "context", 1, ts=micros(at), args={"tokens": tokens}))
     return {"traceEvents": events, "displayTimeUnit": "ms"}
 
 
@@ -49,7 +47,7 @@ def _event(phase: str, name: str, thread: int, **fields: object) -> Event:
     return {"ph": phase, "name": clean(name), "pid": _PROCESS, "tid": thread, "ts": 0, **fields}
 
 
-def _rows(lane: Lane) -> Iterator[list[Call]]:
+def _rows(lane: Lane) -> list[list[Call]]:
     """Slices of one thread must nest, so calls that overlap go on threads of their own."""
     rows: list[list[Call]] = [[]]
     for call in lane.calls:
@@ -57,4 +55,4 @@ def _rows(lane: Lane) -> Iterator[list[Call]]:
         if row is None:
             rows.append(row := [])
         row.append(call)
-    yield from rows
+    return rows
