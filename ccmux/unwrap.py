@@ -1,5 +1,6 @@
 """Reading text back from the rows in which a program has drawn it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
@@ -11,6 +12,11 @@ _SLACK = 2
 
 def indent_of(row: str) -> int:
     return len(row) - len(row.lstrip(" "))
+
+
+def rows_matching(pattern: re.Pattern[str], rows: Iterable[str]) -> dict[int, re.Match[str]]:
+    """By row number, each row that the pattern matches in full."""
+    return {number: match for number, row in enumerate(rows) if (match := pattern.fullmatch(row))}
 
 
 def squeezed(text: str) -> str:
@@ -46,7 +52,7 @@ def prose(rows: Sequence[str], edge: int) -> list[str]:
 
 
 def may_be_wrapped(texts: Sequence[str], room: int) -> bool:
-    """Whether any of these rows, of `room` cells each, may go on in the next rather than end its line."""
+    """Whether any of these rows, of `room` cells each, may have been wrapped onto the next."""
 
     def has_room_for_next_word(text: str, following: str) -> bool:
         word = "".join(following.split()[:1])
@@ -67,12 +73,12 @@ def can_wrap_into(text: str, rows: Sequence[str]) -> bool:
 
 
 def _ends(pieces: Iterable[str]) -> set[int]:
-    """Where each ends, with no white space counted."""
+    """The offset at which each piece ends, not counting white space."""
     return set(accumulate((len(squeezed(piece)) for piece in pieces), initial=0))
 
 
 def halves(row: str, column: int) -> tuple[str, str]:
-    """The two sides of the divider in that column. The text may hold dividers too, and miscounted cells."""
+    """Split a row at the divider in that column. The text may hold dividers too, and widths may be off."""
     starts = accumulate(map(cells, row), initial=0)
     distances = {
         index: abs(start - column)

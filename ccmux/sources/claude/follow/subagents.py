@@ -50,10 +50,10 @@ class SubagentFolders:
         self._changed.update(self._watches)
 
     def update(self, cutoff: float | None) -> set[str]:
-        """Read what has changed, and return the ids concerned. Agents dead since `cutoff` are dropped."""
+        """Read what has changed, and return the ids concerned. Drop agents last alive before `cutoff`."""
         if cutoff != self._cutoff:
             self._cutoff = cutoff
-            for agent_id in [one.id for one in self.files.values() if is_before(one.alive_at, cutoff)]:
+            for agent_id in [agent.id for agent in self.files.values() if is_before(agent.alive_at, cutoff)]:
                 self._drop(agent_id)
         touched: dict[str, str] = {}
         while self._changed:
@@ -127,18 +127,19 @@ class SubagentFolders:
     def _read_journal(self, path: str) -> set[str]:
         """The agents whose ends it has newly recorded."""
         tail, ended = self._journals.setdefault(dirname(path), (Tail(path), set()))
-        news: set[str] = set()
+        newly_ended: set[str] = set()
         try:
             while (lines := tail.read()) or tail.is_behind:
                 entries = (decode(JOURNAL_ENTRY, line) for line in lines.split(b"\n") if line)
-                news.update(one.agent_id for one in entries if one and one.agent_id and one.type != "started")
+                ends = (entry for entry in entries if entry and entry.type != "started")
+                newly_ended.update(entry.agent_id for entry in ends if entry.agent_id)
         except Rewritten:
             del self._journals[dirname(path)]
             self._changed.add(path)
         except OSError:
             pass
-        ended |= news
-        return news
+        ended |= newly_ended
+        return newly_ended
 
 
 def find_earlier_transcript(transcript: str, agent_id: str) -> str | None:

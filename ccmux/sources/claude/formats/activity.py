@@ -74,9 +74,8 @@ class Family:
         return self._with_parents(files.id for files in self._files.values() if self._may_run(files))
 
     def running(self, trackers: Mapping[str, Tracker]) -> list[Agent]:
-        ids = self._with_parents(
-            files.id for files in self._files.values() if self._may_run(files) and self._runs(files, trackers)
-        )
+        possible = filter(self._may_run, self._files.values())
+        ids = self._with_parents(files.id for files in possible if self._runs(files, trackers))
         agents = [describe(self._files[agent_id], self._launches.get(agent_id)) for agent_id in ids]
         joined = {launch.call_id for launch in self._launches.values()}
         for launch in self._main.work.running.values():
@@ -135,25 +134,23 @@ class Family:
 
     def _runs(self, files: AgentFiles, trackers: Mapping[str, Tracker]) -> bool:
         own = trackers.get(files.id)
+        is_in_turn = own is not None and own.turn is Turn.OPEN
         if self._is_paused(files):
             return True
-        if files.is_teammate:  # it stays alive between turns, and no notice marks their ends
-            return own is None or own.last_at is None or own.turn is Turn.OPEN
+        if files.is_teammate:  # it stays alive between turns, and no notice reports their ends
+            return own is None or own.last_at is None or is_in_turn
         end = self._end_in_main(files)
         if end is None and files.parent:
             end = self._end_in_parent(files, trackers.get(files.parent))
         if end is None:
             return True
         # An agent can be woken with no sign in the main file, or before that sign is written.
-        is_woken = (
-            own is not None and own.turn is Turn.OPEN and is_before(plus(end.at, _FLUSH), own.prompted_at)
-        )
-        end_is_on_record = files.id in self._main.work.ends
-        return is_woken and end_is_on_record
+        is_prompted_since = own is not None and is_before(plus(end.at, _FLUSH), own.prompted_at)
+        return is_in_turn and is_prompted_since and files.id in self._main.work.ends
 
 
 def describe(files: AgentFiles, launch: Launch | None) -> Agent:
-    """The files may be empty, or not written yet, and a nested agent's launch is in no file at hand."""
+    """The files may be empty or not written yet, and a nested agent has no launch in the main file."""
     meta = files.meta or AgentMeta()
     agent_type = meta.custom_agent_type or meta.agent_type or (launch.type if launch else _UNKNOWN_TYPE)
     description = meta.description or (launch.description if launch else None)
@@ -163,7 +160,8 @@ def describe(files: AgentFiles, launch: Launch | None) -> Agent:
 
 def join_launches(launches: Mapping[str, Launch], files: Mapping[str, AgentFiles]) -> dict[str, Launch]:
     """The call that launched each agent, by agent id."""
-    joined = {one.agent_id: one for one in launches.values() if one.agent_id and one.agent_id in files}
+    identified = {launch.agent_id: launch for launch in launches.values() if launch.agent_id}
+    joined = {agent_id: launch for agent_id, launch in identified.items() if agent_id in files}
     unlinked = []
     for agent in files.values():
         if agent.id in joined or agent.workflow:
@@ -174,7 +172,8 @@ def join_launches(launches: Mapping[str, Launch], files: Mapping[str, AgentFiles
             joined[agent.id] = launches[call_id]
     if unlinked:
         taken = {launch.call_id for launch in joined.values()}
-        free = [one for one in launches.values() if one.call_id not in taken and one.agent_id not in files]
+        untaken = (launch for launch in launches.values() if launch.call_id not in taken)
+        free = [launch for launch in untaken if launch.agent_id not in files]
         joined |= _join_by_prompt(unlinked, free)
     return joined
 
@@ -203,8 +202,8 @@ def _could_have_launched(launch: Launch, agent: AgentFiles) -> bool:
 
 
 def open_calls(tracker: Tracker, agent_id: str | None, cutoff: float | None) -> list[Tool]:
-    calls = tracker.work.calls.values()
-    return [Tool(c.name, agent_id, c.summary, c.at) for c in calls if not is_before(c.at, cutoff)]
+    calls = (call for call in tracker.work.calls.values() if not is_before(call.at, cutoff))
+    return [Tool(call.name, agent_id, call.summary, call.at) for call in calls]
 
 
 def carried_calls(before: Tracker, after: Tracker | None, agent_id: str, cutoff: float | None) -> list[Tool]:

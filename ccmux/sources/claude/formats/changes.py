@@ -11,7 +11,7 @@ from ccmux.sources.claude.formats.layout import as_typed
 from ccmux.unwrap import can_wrap_into, squeezed
 
 _NUMBER = re.compile(r" *\d+(?: |$)")
-_LINE_STOPS = re.compile(r"…\[\+\d+chars\]$")  # after 2,000 characters
+_LINE_CUT = re.compile(r"…\[\+\d+chars\]$")  # after 2,000 characters
 
 
 class Drawn(NamedTuple):
@@ -34,9 +34,8 @@ def whole_change(call: OpenCall, drawn: Drawn) -> str | None:
         lines = content.removesuffix("\n").split("\n")
         fits = _is_file(lines, drawn.rows) if drawn.is_new_file else _has_lines_of(content, drawn.rows, "+")
         width = len(str(len(lines)))  # as Claude Code numbers them
-        return (
-            "\n".join(f"{number:>{width}} {line}" for number, line in enumerate(lines, 1)) if fits else None
-        )
+        numbered = (f"{number:>{width}} {line}" for number, line in enumerate(lines, 1))
+        return "\n".join(numbered) if fits else None
     if call.name == "Edit" and isinstance(old, str) and isinstance(new, str):
         if not (_has_lines_of(new, drawn.rows, "+") and _has_lines_of(old, drawn.rows, "-")):
             return None
@@ -46,7 +45,7 @@ def whole_change(call: OpenCall, drawn: Drawn) -> str | None:
 
 
 def _lines(rows: Sequence[str]) -> list[list[str]]:
-    """The rows of each line, without its number. A row that has none goes on with the last."""
+    """The rows of each line, without its number. A row that has no number continues the line above."""
     gutter = min((match.end() for row in rows if (match := _NUMBER.match(row))), default=0)
     starts = [index for index, row in enumerate(rows) if _NUMBER.match(row[:gutter])]
 
@@ -61,8 +60,8 @@ def _lines(rows: Sequence[str]) -> list[list[str]]:
 
 def _is_file(lines: Sequence[str], rows: Sequence[str]) -> bool:
     def is_line(line: str, pieces: Sequence[str]) -> bool:
-        start, is_stopped = _LINE_STOPS.subn("", _plain("".join(pieces)))
-        if is_stopped:
+        start, is_cut = _LINE_CUT.subn("", _plain("".join(pieces)))
+        if is_cut:
             return _plain(line).startswith(start)
         return can_wrap_into(as_typed(line), list(map(as_typed, pieces)))
 
@@ -73,7 +72,7 @@ def _is_file(lines: Sequence[str], rows: Sequence[str]) -> bool:
 def _has_lines_of(text: str, rows: Sequence[str], sign: str) -> bool:
     """The diff has whole lines, while the text may begin and end in the middle of one."""
     changed = ("".join(row[1:] for row in pieces) for pieces in _lines(rows) if pieces[0].startswith(sign))
-    drawn = [_LINE_STOPS.sub("", _plain(line)) for line in changed]
+    drawn = [_LINE_CUT.sub("", _plain(line)) for line in changed]
     whole, lines = _plain(text), text.split("\n")
     ends = [_plain(line)[:1000] for line in (lines[0], lines[-1]) if line.strip()]
     return not whole or all(line in whole or any(end in line for end in ends) for line in drawn)
@@ -81,8 +80,8 @@ def _has_lines_of(text: str, rows: Sequence[str], sign: str) -> bool:
 
 def _difference(old: Sequence[str], new: Sequence[str]) -> list[str]:
     lines = []
-    for change, *places in difflib.SequenceMatcher(None, old, new).get_opcodes():
-        before, after = old[places[0] : places[1]], new[places[2] : places[3]]
+    for change, old_from, old_to, new_from, new_to in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        before, after = old[old_from:old_to], new[new_from:new_to]
         if change == "equal":
             lines += [f" {line}" for line in before]
         else:

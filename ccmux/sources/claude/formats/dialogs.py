@@ -7,9 +7,9 @@ from textwrap import dedent
 from msgspec.structs import replace
 
 from ccmux.model.screen import ESCAPE, PLAN, Choice, Dialog, DialogKind, OpenCall, Screen, Shortfall
-from ccmux.sources.claude.formats.layout import CHOICE, Layout, find_layout
+from ccmux.sources.claude.formats.layout import CHOICE, Layout, find_layout, unquoted
 from ccmux.sources.claude.formats.permissions import read_permission
-from ccmux.unwrap import glue, indent_of, may_be_wrapped, prose
+from ccmux.unwrap import glue, indent_of, may_be_wrapped, prose, rows_matching
 
 _PLACE = re.compile(r" {2,}(\d+) of \d+$")
 _PERMISSION = re.compile(r" *(Do you want to|Would you like to) ")
@@ -44,8 +44,8 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
         choices=choices,
         drawn_width=layout.width,
         place=int(place[1]) if place else None,
-        yes=next((one.key for one in choices if _YES.fullmatch(one.text)), None),
-        no=next((one.key for one in choices if _NO.fullmatch(one.text)), refusal),
+        yes=next((choice.key for choice in choices if _YES.fullmatch(choice.text)), None),
+        no=next((choice.key for choice in choices if _NO.fullmatch(choice.text)), refusal),
         obstacle=_obstacle(layout),
         erase_keys=_erase_keys(layout, choices),
     )
@@ -62,10 +62,10 @@ def _kind(rows: Sequence[str]) -> DialogKind:
 
 
 def _unknown(layout: Layout) -> Dialog:
-    """It may be a known one, of which too little is in sight."""
+    """It may also be a known dialog of which too little is in sight."""
     text = dedent("\n".join(layout.rows)).strip("\n")
     hidden = None if text.lstrip().startswith(_PLAN_HEADING) else layout.hidden_rows
-    is_drawn = not layout.has_box  # the status can come before the dialog
+    is_drawn = not layout.has_box  # the session file can say "waiting" before the dialog is drawn
     has_choice = any(match and match["focus"] for match in map(CHOICE.fullmatch, layout.rows))
     is_cramped = is_drawn and (bool(hidden) or (hidden is None and has_choice))
     return Dialog(
@@ -79,8 +79,7 @@ def _unknown(layout: Layout) -> Dialog:
 
 
 def _question(rows: Sequence[str], layout: Layout) -> Dialog:
-    unquoted = [re.sub(r"^( *)│ ?", r"\1  ", row) for row in rows]
-    lines = [line.strip() for line in prose(unquoted, layout.width - _MARGINS[DialogKind.QUESTION])]
+    lines = [line.strip() for line in prose(unquoted(rows), layout.width - _MARGINS[DialogKind.QUESTION])]
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
     hidden = layout.hidden_rows
     shortfall = None if hidden == 0 else Shortfall(rows=hidden)
@@ -88,17 +87,16 @@ def _question(rows: Sequence[str], layout: Layout) -> Dialog:
 
 
 def _plan(rows: Sequence[str], layout: Layout, calls: Sequence[OpenCall]) -> Dialog:
-    rules = [number for number, row in enumerate(rows) if _PLAN_RULE.fullmatch(row)]
+    rules = list(rows_matching(_PLAN_RULE, rows))
     start, end = (rules[0] + 1, rules[1]) if len(rules) > 1 else (1, len(rows) - 1)
     edge = layout.width - _MARGINS[DialogKind.PLAN]
-    marks = [
-        _PLAN_SCROLLED.fullmatch(row) if may_be_wrapped([row], edge) else None for row in rows[start:end]
-    ]
-    shown = [mark[1] if mark else row for mark, row in zip(marks, rows[start:end], strict=True)]
+    plan_rows = rows[start:end]
+    arrows = [_PLAN_SCROLLED.fullmatch(row) if may_be_wrapped([row], edge) else None for row in plan_rows]
+    shown = [arrow[1] if arrow else row for arrow, row in zip(arrows, plan_rows, strict=True)]
     lines = prose(shown, edge)
     plan = dedent("\n".join(lines)).strip("\n")
     on_disk = next((call.input["text"] for call in calls if call.name == PLAN), None)
-    is_scrolled, is_narrow = any(marks), len(lines) < len(shown)
+    is_scrolled, is_narrow = any(arrows), len(lines) < len(shown)
     if on_disk and _is_same_plan(plan, on_disk, is_scrolled=is_scrolled):
         plan, is_scrolled, is_narrow = on_disk.strip("\n"), False, False
     hidden = None if is_scrolled or len(layout.choice_rows) < _PLAN_CHOICES else layout.hidden_rows
@@ -112,7 +110,7 @@ def _plan(rows: Sequence[str], layout: Layout, calls: Sequence[OpenCall]) -> Dia
 
 
 def _is_same_plan(shown: str, markdown: str, *, is_scrolled: bool) -> bool:
-    """Drawing changes the marks, the numbers of lists and the fences of code, but no other letter."""
+    """Drawing changes Markdown's punctuation, list numbers and code fences, but no other letter."""
 
     def letters(text: str) -> str:
         return "".join(re.findall(r"[^\W\d_]+", re.sub(r"(?m)^ *(```.*|[a-z]{1,4}\. )", "", text)))

@@ -16,7 +16,7 @@ FINISHED = ("done", "failed", "stopped")
 
 
 class Roster(Struct, frozen=True, rename="camel"):
-    """`daemon/roster.json`. Workers are decoded one by one, so that an odd one costs only itself."""
+    """`daemon/roster.json`. Workers are decoded one by one, so that an odd one does not hide the rest."""
 
     supervisor_pid: int | None = None
     workers: dict[str, Raw] = {}
@@ -34,14 +34,14 @@ class BackgroundJob(Struct, frozen=True, kw_only=True):
     id: str
     state: str  # in the words of `claude agents --json`
     file: SessionFile | None  # of its live session
-    hosted: bool  # its terminal host lives; a shell job has no other process on record
+    has_live_worker: bool  # the owner of its terminal; a shell job has no other process on record
     session_id: str | None
     name: str | None
     is_named: bool  # by its user
     cwd: str | None
     created: float | None
     updated: float | None
-    is_active: bool  # its own file says that it has work in hand
+    is_active: bool  # its own file says that it has work to do
     is_at_rest: bool  # its own file says that nothing runs or is queued
     has_ended: bool  # its own file says so
     parked_pid: int | None  # of the process that handed its session over
@@ -55,7 +55,7 @@ class BackgroundJob(Struct, frozen=True, kw_only=True):
     @property
     def state_without_session(self) -> State:
         if self.state == "working":
-            return State.WORKING if self.hosted else State.SUSPENDED  # until it is respawned
+            return State.WORKING if self.has_live_worker else State.SUSPENDED  # until it is respawned
         return {"blocked": State.WAITING, "failed": State.FAILED}.get(self.state, State.ENDED)
 
 
@@ -97,21 +97,20 @@ def _job(
 ) -> BackgroundJob:
     worker = daemon.workers.get(job_id) or Worker(0)
     seed = (worker.dispatch or Dispatch()).seed or Seed()
-    hosted = job_id in daemon.live_workers
-    will_run = (daemon.alive and job_id in daemon.workers) or (stored is None and hosted)
+    has_live_worker = job_id in daemon.live_workers
+    will_run = (daemon.alive and job_id in daemon.workers) or (stored is None and has_live_worker)
     stored = stored or JobFile("working")
     state = _state(stored, file, will_run=will_run)
     live_name = file.name if file and file.name != job_id else None
     name_source = file.name_source if file and live_name else stored.name_source
+    # After /clear, `sessionId` in the job's file and in the roster is still the first one.
+    session_ids = (file and file.session_id, stored.resume_session_id, stored.session_id, worker.session_id)
     return BackgroundJob(
         id=job_id,
         state=state,
         file=file,
-        hosted=hosted,
-        # After /clear, `sessionId` here and in the roster is still the first one.
-        session_id=brief(
-            file and file.session_id, stored.resume_session_id, stored.session_id, worker.session_id
-        ),
+        has_live_worker=has_live_worker,
+        session_id=brief(*session_ids),
         name=brief(live_name, stored.name, seed.name, stored.intent, seed.intent),
         is_named=name_source == "user",
         cwd=(file and file.cwd) or stored.cwd or worker.cwd,

@@ -13,7 +13,7 @@ from ccmux.sources.claude.formats.transcript import events as ev
 from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
 from ccmux.sources.claude.formats.transcript.work import Answer, Launch
 
-_STEP_BACK = 30.0  # records are out of order by less than this; more is the clock's doing
+_STEP_BACK = 30.0  # records are out of order by less than this; more means that the clock was changed
 _EXPANSION = 1.0  # a command's own text follows it within this long
 _WORK = {ev.Prompted, ev.RequestSent, ev.Responded, ev.RequestFailed, ev.Interrupted}
 _WORK |= {ev.ToolCalled, ev.AgentCalled, *get_args(Answer)}
@@ -36,7 +36,7 @@ class LaneRecorder:
         self._early_answers: dict[str, Answer] = {}
         self._worked_at: float | None = None
         self._in_turn = False
-        self._command_at: float | None = None  # of a slash command that may yet set the model to work
+        self._command_at: float | None = None  # of a slash command that may yet start a turn
 
     def apply(self, events: Iterable[ev.Event]) -> None:
         work = self.tracker.work
@@ -149,18 +149,17 @@ class LaneRecorder:
     def _note_prompts(self, event: ev.Event, at: float) -> None:
         """A slash command is a prompt if the model is the next to act."""
         is_prompt = isinstance(event, ev.Prompted)
+        is_users_prompt = isinstance(event, ev.Prompted) and event.origin is ev.Origin.USER
         if isinstance(event, ev.CommandRun):
             self._command_at = at
         elif isinstance(event, ev.Responded | ev.RequestFailed) and self._command_at is not None:
             self.milestones.append((self._command_at, "prompt"))
             self._command_at = None
-        elif isinstance(event, ev.Steered) or (
-            isinstance(event, ev.Prompted) and event.origin is ev.Origin.USER
-        ):
+        elif is_users_prompt or isinstance(event, ev.Steered):
             self.milestones.append((at, "prompt"))
             self._command_at = None
         elif is_prompt and is_before(plus(self._command_at, _EXPANSION), at):
-            self._command_at = None  # it is something else that wakes the model
+            self._command_at = None  # something other than the command woke the model
 
 
 def _is_new_failure(event: ev.Event) -> bool:
@@ -173,17 +172,18 @@ def assemble(
     main: LaneRecorder, files: Mapping[str, AgentFiles], agents: Mapping[str, LaneRecorder], now: float | None
 ) -> Timeline:
     """`now` is for a session that is at work; otherwise open work ends with the last record."""
-    until = latest(now, main.tracker.last_at, *(one.tracker.last_at for one in agents.values()))
+    until = latest(now, main.tracker.last_at, *(recorder.tracker.last_at for recorder in agents.values()))
     joined = join_launches(main.launches, files)
     lanes = []
-    for agent_id, one in files.items():
+    for agent_id, agent_files in files.items():
         launch = joined.get(agent_id)
-        if one.meta is None and launch is None:  # 2.0 also writes files for warm-up agents that nobody called
+        if agent_files.meta is None and launch is None:  # 2.0 also writes files for its warm-up agents
             continue
         runs = main.runs_of(launch.call_id, until) if launch else []
-        is_running = now is not None and not one.says_ended and agent_id not in main.tracker.work.ends
+        has_ended = agent_files.says_ended or agent_id in main.tracker.work.ends
+        is_running = now is not None and not has_ended
         drawn_until = runs[-1].end if runs else until if is_running else None
-        lane = agents.get(agent_id, LaneRecorder()).lane(describe(one, launch), drawn_until)
+        lane = agents.get(agent_id, LaneRecorder()).lane(describe(agent_files, launch), drawn_until)
         lane.stretches = merged([*lane.stretches, *runs])
         lanes.append(lane)
     taken = {launch.call_id for launch in joined.values()}

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from ccmux.model.screen import Screen
 from ccmux.sources.claude.formats.screen import box_rows
-from ccmux.unwrap import DIVIDER, halves, indent_of
+from ccmux.unwrap import DIVIDER, halves, indent_of, rows_matching
 
 CHOICE = re.compile(r" *(?:(?P<focus>❯) |[↑↓] )?(?P<key>\d+)\. (?P<text>.*)")
 _TOP = re.compile(r"─{20,}|▔{20,}")
@@ -28,7 +28,7 @@ class Layout(Struct, frozen=True, kw_only=True):
     width: int  # as it was drawn, without a panel beside it
     has_top: bool
     choice_rows: Sequence[int]  # empty if it has none that ccmux can read
-    has_focus: bool  # a choice has
+    has_focus: bool  # the cursor is on a choice
     field_row: int | None  # the choice whose text field has the focus
     has_box: bool  # the input box is below it, and has the focus
 
@@ -55,28 +55,33 @@ class Layout(Struct, frozen=True, kw_only=True):
 
 
 def as_typed(text: str) -> str:
-    """So that a text and its drawing compare: no invisible character is spelt out, and no control is left."""
+    """A form in which a text and its drawing compare: <U+200B> is decoded, and controls are dropped."""
     text = _SPELT_OUT.sub(lambda match: chr(int(match[1], 16)), text)
     return unicodedata.normalize("NFC", _CONTROL.sub("", text))
+
+
+def unquoted(rows: Sequence[str]) -> list[str]:
+    """With blanks in place of the bar that begins a quoted row."""
+    return [re.sub(r"^( *)│ ?", r"\1  ", row) for row in rows]
 
 
 def find_layout(screen: Screen) -> Layout:
     box = box_rows(screen)
     rows, width = _without_panel(screen.rows[: box.start - 1 if box else None], screen.width)
-    top = max((number for number, row in enumerate(rows) if _TOP.fullmatch(row)), default=-1)
+    top = max(rows_matching(_TOP, rows), default=-1)
     rows, cursor_row = rows[top + 1 :], screen.cursor[1] - top - 1
     at_cursor = CHOICE.fullmatch(rows[cursor_row]) if 0 <= cursor_row < len(rows) else None
     has_focus = at_cursor is not None and at_cursor.start("focus") == screen.cursor[0]
     choice_rows = _choice_rows(rows, cursor_row if has_focus else None)
-    marked = [number for number in choice_rows if rows[number].lstrip().startswith("❯")]
-    is_in_field = not (has_focus or box) and bool(marked) and marked[0] <= cursor_row
+    pointed_at = [number for number in choice_rows if rows[number].lstrip().startswith("❯")]
+    is_in_field = not (has_focus or box) and bool(pointed_at) and pointed_at[0] <= cursor_row
     return Layout(
         rows=rows,
         width=width,
         has_top=top >= 0,
         choice_rows=choice_rows,
         has_focus=has_focus,
-        field_row=marked[0] if is_in_field else None,
+        field_row=pointed_at[0] if is_in_field else None,
         has_box=box is not None,
     )
 
@@ -92,7 +97,7 @@ def _without_panel(rows: Sequence[str], width: int) -> tuple[Sequence[str], int]
 
 def _choice_rows(rows: Sequence[str], focused: int | None) -> list[int]:
     """The last run of rows that count up from 1 in the focused choice's column."""
-    found = {number: match for number, row in enumerate(rows) if (match := CHOICE.fullmatch(row))}
+    found = rows_matching(CHOICE, rows)
     if not found:
         return []
     column = found[max(found) if focused is None else focused].start("key")

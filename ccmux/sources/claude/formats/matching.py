@@ -10,8 +10,10 @@ from msgspec import Struct
 from ccmux.model.times import is_before
 from ccmux.sources.claude.formats.transcript.opening import Opening
 
-_MOMENT = 2.0  # two traces this close in time belong to one act
+_MOMENT = 2.0  # two changes this close in time have the same cause
 _STARTUP = 5.0
+_FINAL_WRITE_DELAY = 2.0  # /clear may add a last record to the old file just after it begins the new one
+_PLUGIN_FOLDERS = ("claude-plugins", "claude-mem")  # plugins run sessions of their own there
 
 
 class Claimant(Struct, frozen=True, kw_only=True):
@@ -19,7 +21,7 @@ class Claimant(Struct, frozen=True, kw_only=True):
     started: float
     path: str | None = None  # the transcript that it is known to have had
     modified: float | None = None  # of that transcript
-    is_named: bool = False  # a file or an argument names its session, written yet or not
+    is_named: bool = False  # a file or an argument names its session, even if that has no transcript yet
     reports_status: bool = False
     status_at: float | None = None
     title_at: float | None = None  # when its pane's title last changed
@@ -37,9 +39,11 @@ class Candidate(Struct, frozen=True):
 
 def match(claimants: Sequence[Claimant], candidates: Sequence[Candidate]) -> dict[str, str]:
     """The transcript of each claimant that has moved on to one of the candidates."""
-    held: dict[str, Candidate] = {}
+    held: dict[str, Candidate] = {}  # by claimant
     for candidate in sorted(candidates, key=lambda candidate: candidate.modified):
-        able = [one for one in claimants if _could_write(one, held.get(one.key), candidate)]
+        able = [
+            claimant for claimant in claimants if _could_write(claimant, held.get(claimant.key), candidate)
+        ]
         if chosen := _choose(able, held, candidate):
             held[chosen.key] = candidate
     return {key: candidate.path for key, candidate in held.items()}
@@ -55,10 +59,8 @@ def _could_write(claimant: Claimant, held: Candidate | None, candidate: Candidat
     is_older_than_process = created < claimant.started  # --continue, /resume or a fork
     if claimant.reports_status:
         # Its status changes whenever it acts, so only a /clear that changed it can have made this file.
-        status_at = claimant.status_at
-        changed_with_it = (
-            status_at is not None and created - _MOMENT <= status_at <= candidate.modified + _MOMENT
-        )
+        earliest, latest = created - _MOMENT, candidate.modified + _MOMENT
+        changed_with_it = claimant.status_at is not None and earliest <= claimant.status_at <= latest
         if is_older_than_process or not (opening.after_clear and changed_with_it):
             return False
     if is_older_than_process:
@@ -72,15 +74,16 @@ def _choose(able: Sequence[Claimant], held: dict[str, Candidate], candidate: Can
     """The only one that could have written it, or the only one that some sign points to."""
     created = candidate.opening.created
 
-    def has_none_yet(one: Claimant) -> bool:
-        return not candidate.opening.after_clear and not one.path and one.key not in held
+    def has_none_yet(claimant: Claimant) -> bool:
+        return not candidate.opening.after_clear and not claimant.path and claimant.key not in held
 
-    def changed_title_with_it(one: Claimant) -> bool:
+    def changed_title_with_it(claimant: Claimant) -> bool:
         moments = [moment for moment in (created, candidate.last_at) if moment is not None]
-        return one.title_at is not None and any(abs(one.title_at - moment) < _MOMENT for moment in moments)
+        title_at = claimant.title_at
+        return title_at is not None and any(abs(title_at - moment) < _MOMENT for moment in moments)
 
-    def started_just_before(one: Claimant) -> bool:
-        return created is not None and 0 <= created - one.started < _STARTUP
+    def started_just_before(claimant: Claimant) -> bool:
+        return created is not None and 0 <= created - claimant.started < _STARTUP
 
     if len(able) == 1:
         return able[0]
@@ -95,26 +98,18 @@ def match_startup_todos(starts: dict[str, float], todos: dict[str, float]) -> di
     found: dict[str, str] = {}
     free = sorted(todos, key=todos.__getitem__)
     for key in sorted(starts, key=starts.__getitem__):
-        todo_id = next(
-            (todo_id for todo_id in free if 0 <= todos[todo_id] - starts[key] < 2 * _STARTUP), None
-        )
-        if todo_id:
+        in_time = (todo_id for todo_id in free if 0 <= todos[todo_id] - starts[key] < 2 * _STARTUP)
+        if todo_id := next(in_time, None):
             free.remove(todo_id)
             found[key] = todo_id
     return found
 
 
-_HELPER_FOLDERS = ("claude-plugins", "claude-mem")  # plugins run sessions of their own there
-_PARTING_WRITE = 2.0  # /clear may add a last record to the old file just after it begins the new one
-
-
 def is_helper_folder(folder: str) -> bool:
-    return any(name in folder for name in _HELPER_FOLDERS)
+    return any(name in folder for name in _PLUGIN_FOLDERS)
 
 
 def is_superseded(modified: float, others: Iterable[Opening]) -> bool:
     """Whether another session of the project began after this one's last update."""
-    return any(
-        is_before(modified - _PARTING_WRITE if other.after_clear else modified, other.created)
-        for other in others
-    )
+    before_final_write = modified - _FINAL_WRITE_DELAY
+    return any(is_before(before_final_write if new.after_clear else modified, new.created) for new in others)

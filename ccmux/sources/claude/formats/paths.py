@@ -63,7 +63,7 @@ def project_folder(transcript: str) -> str:
 
 
 def project_directory(transcript: str, first: str | None, last: str | None) -> str | None:
-    """From the directories of its first and last records. After a `cd` in Bash, the last is another."""
+    """Chosen from the directories of its first and last records, which differ after a `cd` in Bash."""
     matching = [cwd for cwd in (first, last) if cwd and folder_of(cwd) == project_folder(transcript)]
     return matching[0] if matching else first or last
 

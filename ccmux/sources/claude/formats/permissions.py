@@ -1,7 +1,7 @@
 """What a permission dialog would allow: a command, a change to a file, or another call.
 
-The screen has the last word, since a hook may have rewritten the call. The disk adds what drawing loses: true
-line breaks, tabs, and what Claude Code withholds. It counts only where it agrees with all that is drawn.
+The screen decides, since a hook may have rewritten the call. The transcript adds what drawing loses: true
+line breaks, tabs, and what Claude Code withholds. It is used only if it agrees with all that is drawn.
 """
 
 import re
@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from ccmux.model.screen import Dialog, DialogKind, OpenCall, Shortfall
 from ccmux.sources.claude.formats import changes
-from ccmux.sources.claude.formats.layout import Layout, as_typed
+from ccmux.sources.claude.formats.layout import Layout, as_typed, unquoted
 from ccmux.sources.common.calls import arguments_text
-from ccmux.unwrap import can_wrap_into, may_be_wrapped, one_line, prose, squeezed
+from ccmux.unwrap import can_wrap_into, may_be_wrapped, one_line, prose, rows_matching, squeezed
 
 _FRAME = re.compile(r"╌{20,}")
 _ASKER = re.compile(r" · from (?:the )?(.+?)(?: agent)?$")
@@ -77,10 +77,9 @@ def read_permission(rows: Sequence[str], layout: Layout, calls: Sequence[OpenCal
 
 def _split(rows: Sequence[str], layout: Layout) -> _Parts:
     def lines(part: Sequence[str]) -> list[str]:
-        unquoted = [_QUOTED.sub(r"\1  \2", row, count=1) if _QUOTED.match(row) else row for row in part]
-        return [line.strip() for line in prose(unquoted, layout.width - 1) if line.strip()]
+        return [line.strip() for line in prose(unquoted(part), layout.width - 1) if line.strip()]
 
-    frames = [number for number, row in enumerate(rows) if _FRAME.fullmatch(row)]
+    frames = list(rows_matching(_FRAME, rows))
     if len(frames) > 1:
         first, last = frames[0], frames[-1]
         framed = [row for row in rows[first + 1 : last] if not _FRAME.fullmatch(row)]
@@ -112,9 +111,8 @@ def _whole_call(call: OpenCall, head: Sequence[str], lines: Sequence[str]) -> st
         text = str(call.input.get("command"))
         is_described = _letters(str(call.input.get("description"))) == _letters(about)
         is_too_much = len(text) > _ALWAYS_DRAWN or not squeezed(text).isprintable()
-        is_withheld_here = (
-            is_described and is_too_much and _VALUE_WITHHELD.fullmatch(one_line(lines)) is not None
-        )
+        has_only_note = _VALUE_WITHHELD.fullmatch(one_line(lines)) is not None
+        is_withheld_here = is_described and is_too_much and has_only_note
     elif call.name.startswith("mcp__") and heading.startswith("Tool use"):
         if _letters(call.name.rpartition("__")[2]) not in _letters(about):
             return None

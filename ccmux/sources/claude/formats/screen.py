@@ -4,6 +4,7 @@ import re
 
 from ccmux.model.screen import InputBox, Screen
 from ccmux.model.session import Session
+from ccmux.unwrap import rows_matching
 
 _DIALOG_FOOTER = re.compile(r"enter to confirm.{0,40}esc to \w+$", re.I)
 _RULE = re.compile(r"─{3}.*─")  # it may carry the session's name
@@ -30,14 +31,14 @@ _MODE_SIGNS = {
 
 
 def has_startup_dialog(screen: Screen) -> bool:
-    """Such as those that ask for trust in a folder or an MCP server. An old one has a prompt below it."""
+    """Such as one that asks to trust a folder or an MCP server. An answered one has a prompt below it."""
     return _DIALOG_FOOTER.search(" ".join(" ".join(screen.rows).split()[-20:])) is not None
 
 
 def box_rows(screen: Screen) -> range | None:
-    """Those between the input box's rules, if the cursor is in that box."""
+    """The rows between the input box's rules, if the cursor is in that box."""
     rows, cursor_row = screen.rows, screen.cursor[1]
-    rules = [number for number, text in enumerate(rows) if _RULE.fullmatch(text)]
+    rules = rows_matching(_RULE, rows)
     above = max((number for number in rules if number < cursor_row), default=None)
     if above is None or cursor_row >= len(rows):
         return None
@@ -53,10 +54,8 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
     if (box := box_rows(screen)) is None:
         return None
     text = "\n".join(screen.rows[number][_TEXT_COLUMN:] for number in box)
-    is_at_start = screen.cursor == (_TEXT_COLUMN, box.start) and screen.rows[box.start].startswith(
-        _PROMPT_SIGNS
-    )
-    if not is_at_start:
+    has_prompt_sign = screen.rows[box.start].startswith(_PROMPT_SIGNS)
+    if screen.cursor != (_TEXT_COLUMN, box.start) or not has_prompt_sign:
         return InputBox(text=text, is_empty=False)
     if _OTHER_BOXES.search(text):
         return InputBox(text="", is_empty=True, obstacle="its pane shows another agent")
@@ -67,7 +66,7 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
 
 
 def read_mode(screen: Screen) -> str | None:
-    """None while a dialog, a menu or a hint stands in the footer's place."""
+    """The permission mode. None while a dialog, a menu or a hint covers the footer."""
     box = box_rows(screen)
     footer = [row.lstrip().removeprefix("-- INSERT -- ") for row in screen.rows[box.stop :]] if box else []
     return next((mode for sign, mode in _MODE_SIGNS.items() for row in footer if row.startswith(sign)), None)

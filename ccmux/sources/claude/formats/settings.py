@@ -24,9 +24,8 @@ VARIABLES = (
     "DISABLE_AUTO_COMPACT",
     "DISABLE_COMPACT",
 )
-_Variables = defstruct(
-    "_Variables", [(name, str | int | bool | None, None) for name in VARIABLES], frozen=True
-)
+_Value = str | int | bool | None
+_Variables = defstruct("_Variables", [(name, _Value, None) for name in VARIABLES], frozen=True)
 
 
 class ModelSettings(Struct, frozen=True, rename="camel"):
@@ -45,7 +44,7 @@ SETTINGS_FILE = Decoder(SettingsFile)
 
 
 class Setup(Struct, frozen=True, kw_only=True):
-    """All that one process was told, from every place."""
+    """One process's settings: from its environment, its files and its arguments."""
 
     variables: Mapping[str, str] = {}
     files: Sequence[SettingsFile] = ()  # the one that counts most comes first

@@ -110,7 +110,7 @@ class ProcessRecord(_Sidecar, frozen=True):
 
 
 class Worker(ProcessRecord, frozen=True):
-    """An entry of `daemon/roster.json`. Its pid is the terminal host's, not the session's."""
+    """An entry of `daemon/roster.json`. Its pid is of the terminal's owner, not of the session."""
 
     session_id: str | None = None
     cwd: str | None = None

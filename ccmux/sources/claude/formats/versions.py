@@ -8,9 +8,9 @@ OWN_FOLDER_SINCE = (2, 1, 100)  # earlier versions may have no `subagents/`
 TITLE_SPINS_SINCE = (2, 1, 100)
 SESSION_FILE_SINCE = (2, 1, 100)
 STATUS_SINCE = (2, 1, 150)  # in the session file
-GATEWAYS_UNCAPPED_SINCE = (2, 1, 300)  # before, Sonnet behind a base URL had the standard window
+GATEWAYS_UNCAPPED_SINCE = (2, 1, 300)  # before, Sonnet behind a base URL had the standard context window
 UNKNOWN_MODEL_IS_EXTENDED_SINCE = (2, 1, 328)  # the earliest that was tried
-COUNTS_TO_COMPACTION_SINCE = (2, 1, 336)  # before, the percentage was of the full window
+COUNTS_TO_COMPACTION_SINCE = (2, 1, 336)  # before, the percentage was of the full context window
 NEWEST_KNOWN = (2, 1, 358)
 
 

@@ -1,6 +1,6 @@
 """What an approval of Codex's would allow. The screen says which call is meant, and the rollout has it.
 
-At no size does the screen have a patch, an MCP call's arguments or a command's tabs.
+However large, the screen never shows a patch, all of an MCP call's arguments, or a command's tabs.
 """
 
 import json
@@ -36,8 +36,7 @@ def read_approval(
     asker = next((line.removeprefix("Thread: ") for line in lines if line.startswith("Thread: ")), None)
     dialog = Dialog(kind=DialogKind.PERMISSION, text="\n".join(lines), gist=lines[0], asker=asker)
     own = [call for call in calls if asker and asker.partition(" [")[0] == call.asker] or calls
-    is_patch = "following edits" in " ".join(lines[:2]) or any(one.text == _FOR_FILES for one in choices)
-    if is_patch:
+    if "following edits" in " ".join(lines[:2]) or any(choice.text == _FOR_FILES for choice in choices):
         return _patch(replace(dialog, text="\n".join([*lines, *body[start:]])), body, own)
     if body[0] == "Field 1/1":
         return _mcp_call(dialog, body[1:], width, own)
@@ -55,9 +54,8 @@ def _command(dialog: Dialog, rows: Sequence[str], width: int, calls: Sequence[Op
     dialog = replace(dialog, gist=gist, lookalikes=tuple(call.id for call in (*lookalikes, *scripts)))
     if len({text for _, text in fitting}) == 1 and not scripts:
         call, command = fitting[0]
-        directories = sorted(
-            {f"Directory: {path}" for one, _ in fitting if (path := one.input.get("workdir"))}
-        )
+        workdirs = (candidate.input.get("workdir") for candidate, _ in fitting)
+        directories = sorted({f"Directory: {path}" for path in workdirs if path})
         text = "\n".join([dialog.text, *directories, *[""] * bool(directories), f"$ {command}"])
         return replace(dialog, text=text, call=call.id if len(fitting) == 1 else None)
     is_narrow = may_be_wrapped(rows, width - _MARGINS)
@@ -83,10 +81,9 @@ def _visible(text: str) -> str:
 def _patch(dialog: Dialog, body: Sequence[str], calls: Sequence[OpenCall]) -> Dialog:
     destinations = squeezed("".join(body)).split("Destination:")[1:]
     patches = [(call, text) for call in calls if (text := _patch_of(call))]
-    # A command can change its directory first, so the ends of the paths may have to do.
-    fitting = [(call, text) for call, text in patches if _changes(text, destinations, call.directory)] or [
-        (call, text) for call, text in patches if _changes(text, destinations, None)
-    ]
+    fitting = [(call, text) for call, text in patches if _changes(text, destinations, call.directory)]
+    if not fitting:  # a command can change its directory first, so compare only the ends of the paths
+        fitting = [(call, text) for call, text in patches if _changes(text, destinations, None)]
     dialog = replace(dialog, gist=" ".join(["Edit:", *map(posixpath.basename, destinations)]))
     return _with_sole(dialog, fitting, [call for call in calls if _may_call(call, "apply_patch")])
 
@@ -110,8 +107,8 @@ def _changes(patch: str, destinations: Sequence[str], directory: str | None) -> 
         else:
             files.append([ending])
     endings = tuple(ending for names in files for ending in names)
-    has_all = all(any(one.endswith(tuple(names)) for one in destinations) for names in files)
-    return not destinations or (has_all and all(one.endswith(endings) for one in destinations))
+    has_all = all(any(shown.endswith(tuple(names)) for shown in destinations) for names in files)
+    return not destinations or (has_all and all(shown.endswith(endings) for shown in destinations))
 
 
 def _mcp_call(dialog: Dialog, rows: Sequence[str], width: int, calls: Sequence[OpenCall]) -> Dialog:
@@ -138,9 +135,9 @@ def _has_arguments(call: OpenCall, shown: str) -> bool:
         start = re.escape(squeezed(_visible(text[:_DRAWN_LENGTH])))
         return start if len(text) <= _DRAWN_LENGTH else f"{start}.*?"
 
-    any_one = "|".join(f"{re.escape(squeezed(name))}:{pattern(value)}" for name, value in call.input.items())
+    argument = "|".join(f"{re.escape(squeezed(name))}:{pattern(value)}" for name, value in call.input.items())
     count = min(len(call.input), _DRAWN_ARGUMENTS)
-    return not shown or re.fullmatch(f"(?:{any_one}){{{count}}}", _visible(shown)) is not None
+    return not shown or re.fullmatch(f"(?:{argument}){{{count}}}", _visible(shown)) is not None
 
 
 def _plain(name: str) -> str:
@@ -160,6 +157,5 @@ def _with_sole(
     if len({text for _, text in fitting}) != 1:
         return replace(dialog, withheld=_UNRECORDED)
     call, text = fitting[0]
-    return replace(
-        dialog, text=f"{dialog.text}\n\n{text}".rstrip("\n"), call=call.id if len(fitting) == 1 else None
-    )
+    call_id = call.id if len(fitting) == 1 else None
+    return replace(dialog, text=f"{dialog.text}\n\n{text}".rstrip("\n"), call=call_id)

@@ -1,4 +1,4 @@
-"""Which tools a call uses. In code mode it is a script, which alone names them."""
+"""Which tools a call uses. In code mode a call is a script, and only its text names them."""
 
 import json
 import re
@@ -39,9 +39,9 @@ def tools_of(call: Payload, at: float | None) -> list[Tool]:
     command = _COMMAND.search(text)
     summary = _unquoted(command[1]) if command else None
     return [
-        Tool(one[:_LONGEST_TEXT], None, summary if one == "exec_command" else None, at)
-        for one in names
-        if one and not _AGENT_TOOLS.match(one)
+        Tool(name[:_LONGEST_TEXT], None, summary if name == "exec_command" else None, at)
+        for name in names
+        if name and not _AGENT_TOOLS.match(name)
     ]
 
 

@@ -1,4 +1,4 @@
-"""Reading Codex's dialogs. No rule frames one, but all else begins in column 0."""
+"""Reading Codex's dialogs. No rule frames one, but everything outside it begins in column 0."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from ccmux.model.screen import ESCAPE, PLAN, Choice, Dialog, DialogKind, OpenCal
 from ccmux.sources.codex.formats import approvals
 from ccmux.sources.codex.formats.screen import FOOTER, box_rows, focused_chat
 from ccmux.text import cells
-from ccmux.unwrap import indent_of, one_line, prose
+from ccmux.unwrap import indent_of, one_line, prose, rows_matching
 
 _HEADINGS = {
     DialogKind.PERMISSION: re.compile(
@@ -31,7 +31,7 @@ _YES = (
     "Yes",
     "Allow",
 )
-_NO = (  # the first that it has
+_NO = (  # in order of preference
     "No, and tell Codex what to do differently",
     "No, continue without running it",
     "No, continue without permissions",
@@ -40,14 +40,14 @@ _NO = (  # the first that it has
     "Cancel",
 )
 _CLEAR = "\x03"
+_KEY_COLUMN = len("  › ")
 
 
 def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
     chat = focused_chat(screen)
     rows = "\n".join(chat.rows).rstrip().split("\n")
-    footer = max((number for number, row in enumerate(rows) if FOOTER.fullmatch(row)), default=None)
-    is_dialog = footer is not None and box_rows(chat) is None and all(map(indent_of, rows[footer:]))
-    if footer is None or not is_dialog:
+    footer = max(rows_matching(FOOTER, rows), default=None)
+    if footer is None or box_rows(chat) is not None or not all(map(indent_of, rows[footer:])):
         return _unknown(rows)
     # The cursor is parked at the edge of what was drawn.
     is_parked = chat.cursor[1] >= footer and chat.cursor[0] >= max(map(cells, rows))
@@ -56,25 +56,22 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
     headings = _headings(rows[:first]) if first else []
     if first is None or not headings:
         is_cramped = all(indent_of(row) or not row or _CHOICE.fullmatch(row) for row in rows)
-        return replace(
-            _unknown(rows), drawn_width=width, shortfall=Shortfall(rows=None) if is_cramped else None
-        )
+        shortfall = Shortfall(rows=None) if is_cramped else None
+        return replace(_unknown(rows), drawn_width=width, shortfall=shortfall)
 
     top, kind = headings[0]
-    body, choices = (
-        [row[2:] for row in "\n".join(rows[top:first]).rstrip().split("\n")],
-        _choices(rows[first:]),
-    )
-    yes = next((one.key for one in choices if one.text in _YES), None)
-    no = next((one.key for text in _NO for one in choices if one.text == text), None)
+    body = [row[2:] for row in "\n".join(rows[top:first]).rstrip().split("\n")]
+    choices = _choices(rows[first:])
+    yes = next((choice.key for choice in choices if choice.text in _YES), None)
+    no = next((choice.key for text in _NO for choice in choices if choice.text == text), None)
     if body[0] == "Field 1/1" and yes is None and not _HIDDEN_CHOICES.search(rows[footer]):
         return _unknown(rows)  # a form of an MCP server's own
-    dialog = _content(kind, body, choices, width, calls, is_alone=len(headings) == 1)
+    dialog = _content(kind, body, choices, width, calls)
+    if len(headings) > 1 and not dialog.call:
+        dialog = replace(dialog, withheld="ccmux cannot tell the dialog from the text above it")
     hidden_lines = _HIDDEN_LINES.fullmatch(f"  {body[-1]}")
-    lacks_choices = (no is None and kind is not DialogKind.QUESTION) or _HIDDEN_CHOICES.search(
-        " ".join(rows[footer - 1 :])
-    )
-    if hidden_lines or lacks_choices:
+    lacks_refusal = no is None and kind is not DialogKind.QUESTION
+    if hidden_lines or lacks_refusal or _HIDDEN_CHOICES.search(" ".join(rows[footer - 1 :])):
         rows_needed = int(hidden_lines[1]) if hidden_lines else None
         dialog = replace(dialog, shortfall=Shortfall(rows=rows_needed))
     has_notes = _NOTES in rows[footer]
@@ -96,13 +93,16 @@ def _unknown(rows: Sequence[str]) -> Dialog:
 
 def _first_choice(rows: Sequence[str]) -> int | None:
     """The text above can look like choices, but it comes earlier; a choice's further rows are indented."""
-    found = {number: match for number, row in enumerate(rows) if (match := _CHOICE.fullmatch(row))}
-    shallow = {number: match for number, match in found.items() if match.start("key") <= len("  › ")}
-    return max((number for number, match in shallow.items() if match["key"] == "1"), default=None)
+    found = rows_matching(_CHOICE, rows)
+    return max((number for number, match in found.items() if _is_choice(match, 1)), default=None)
+
+
+def _is_choice(match: re.Match[str], number: int) -> bool:
+    return match["key"] == str(number) and match.start("key") <= _KEY_COLUMN
 
 
 def _headings(rows: Sequence[str]) -> list[tuple[int, DialogKind]]:
-    """Each row at which one begins. It may be wrapped."""
+    """Each row at which a heading begins. A heading may be wrapped."""
     start = max((number + 1 for number, row in enumerate(rows) if row[:1].strip()), default=0)
     found = []
     for number in range(start, len(rows)):
@@ -113,43 +113,33 @@ def _headings(rows: Sequence[str]) -> list[tuple[int, DialogKind]]:
 
 
 def _content(
-    kind: DialogKind,
-    body: Sequence[str],
-    choices: Sequence[Choice],
-    width: int,
-    calls: Sequence[OpenCall],
-    *,
-    is_alone: bool,
+    kind: DialogKind, body: Sequence[str], choices: Sequence[Choice], width: int, calls: Sequence[OpenCall]
 ) -> Dialog:
     if kind is DialogKind.PERMISSION:
-        dialog = approvals.read_approval(body, choices, width, calls)
-    elif kind is DialogKind.PLAN:
+        return approvals.read_approval(body, choices, width, calls)
+    if kind is DialogKind.PLAN:
         plan = next((str(call.input["text"]).strip("\n") for call in calls if call.name == PLAN), None)
         text = "\n\n".join(filter(None, (plan, "\n".join(body))))
         withheld = None if plan else "ccmux cannot find the plan in its rollout"
-        dialog = Dialog(kind=kind, text=text, gist=body[0], withheld=withheld)
-    else:
-        lines = prose(body, width - 4)
-        dialog = Dialog(kind=kind, text="\n".join(lines), gist=lines[-1])
-    if is_alone or dialog.call:
-        return dialog
-    return replace(dialog, withheld="ccmux cannot tell the dialog from the text above it")
+        return Dialog(kind=kind, text=text, gist=body[0], withheld=withheld)
+    lines = prose(body, width - 4)
+    return Dialog(kind=kind, text="\n".join(lines), gist=lines[-1])
 
 
 def _choices(rows: Sequence[str]) -> tuple[Choice, ...]:
     texts: list[str] = []
     for row in rows:
         match = _CHOICE.fullmatch(row)
-        if match and match["key"] == str(len(texts) + 1) and match.start("key") <= len("  › "):
+        if match and _is_choice(match, len(texts) + 1):
             texts.append(match["text"])
-        elif indent_of(row) > len("  › "):
+        elif indent_of(row) > _KEY_COLUMN:
             texts[-1] += f" {row.strip()}"
         else:
             break
-    parts = [
-        (text, "", "") if _SHORTCUT.search(text) and "`" in text else text.partition("  ") for text in texts
-    ]
-    return tuple(
-        Choice(str(number), _SHORTCUT.sub("", text), detail.strip())
-        for number, (text, _, detail) in enumerate(parts, 1)
-    )
+    return tuple(_choice(str(number), text) for number, text in enumerate(texts, 1))
+
+
+def _choice(key: str, text: str) -> Choice:
+    quotes_command = _SHORTCUT.search(text) and "`" in text  # two blanks in that do not begin a detail
+    label, _, detail = (text, "", "") if quotes_command else text.partition("  ")
+    return Choice(key, _SHORTCUT.sub("", label), detail.strip())

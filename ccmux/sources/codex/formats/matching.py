@@ -1,4 +1,4 @@
-"""Which thread a pane shows. With the daemon, nothing pairs the two exactly, so clues must do."""
+"""Which thread a pane shows. With the daemon, nothing links the two, so it is inferred."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -31,9 +31,9 @@ def first_threads(starts: Mapping[int, float], thread_ids: Collection[str]) -> d
     order = sorted(starts, key=starts.__getitem__)
     for earlier, pid, later in zip([None, *order], order, [*order[1:], None], strict=False):
         until = min(starts[pid] + _LONGEST_START, starts[later] if later else float("inf"))
-        own = [one for one in thread_ids if starts[pid] <= created(one) < until]
-        may_be_earliers = earlier and earlier not in found and starts[pid] - starts[earlier] < 5
-        if own and not may_be_earliers:
+        own = [thread_id for thread_id in thread_ids if starts[pid] <= created(thread_id) < until]
+        earlier_may_own = earlier and earlier not in found and starts[pid] - starts[earlier] < 5
+        if own and not earlier_may_own:
             found[pid] = min(own, key=created)
     return found
 
@@ -43,20 +43,19 @@ def possible(
 ) -> list[Candidate]:
     """The threads that a pane with this title may show. `before` is the one that it showed last."""
     if title.id_start:
-        return [one for one in candidates if one.id.startswith(title.id_start)]
+        return [thread for thread in candidates if thread.id.startswith(title.id_start)]
     is_busy = title.is_spinning or title.asks
-    pool = [one for one in candidates if title.names(one.name) or (not one.name and title.names(one.prompt))]
+    pool = [thread for thread in candidates if title.names(thread.name or thread.prompt)]
     if not pool and is_busy:  # a name that is not on disk yet, or a title of the user's own
-        unnamed = (one for one in candidates if not (title.name and one.name))
-        pool = [
-            one for one in unnamed if one.is_in_turn and one.is_in_directory and one.id not in shown_elsewhere
-        ]
-    pool = [one for one in pool if one.is_in_directory] or pool
-    pool = [one for one in pool if one.id not in shown_elsewhere] or pool
-    # A rollout runs ahead of the title, so a resting title is no reason to leave a thread.
-    if is_busy or before not in {one.id for one in pool}:
-        pool = [
-            one for one in pool if (one.is_in_turn if title.asks else one.is_main_in_turn == is_busy)
-        ] or pool
-    latest = max(pool, key=lambda one: one.chosen_at, default=None)
+        unnamed = (thread for thread in candidates if not (title.name and thread.name))
+        working_here = (thread for thread in unnamed if thread.is_in_turn and thread.is_in_directory)
+        pool = [thread for thread in working_here if thread.id not in shown_elsewhere]
+    pool = [thread for thread in pool if thread.is_in_directory] or pool
+    pool = [thread for thread in pool if thread.id not in shown_elsewhere] or pool
+    # A rollout changes before the title does, so an idle title is no reason to leave a thread.
+    if title.asks:
+        pool = [thread for thread in pool if thread.is_in_turn] or pool
+    elif is_busy or before not in {thread.id for thread in pool}:
+        pool = [thread for thread in pool if thread.is_main_in_turn == is_busy] or pool
+    latest = max(pool, key=lambda thread: thread.chosen_at, default=None)
     return [latest] if latest and latest.id == before else pool

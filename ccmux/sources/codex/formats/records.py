@@ -16,7 +16,7 @@ class Usage(Struct):
 
 
 class Detail(Struct):
-    """The small objects that hang off a payload: `git`, `error` and `info`."""
+    """The small objects nested in a payload: `git`, `error` and `info`."""
 
     branch: str | None = None
     message: str | None = None
@@ -82,7 +82,7 @@ class Name(Struct):
 
 
 class Owner(Struct):
-    """daemon.pid has the first, and each line of history.jsonl the second."""
+    """daemon.pid has `pid`, and each line of history.jsonl has `session_id`."""
 
     pid: int | None = None
     session_id: str | None = None
@@ -99,7 +99,7 @@ def records(lines: bytes) -> Iterator[Record | None]:
 
 def message_in(record: Record) -> Message | None:
     payload, item = record.payload, record.payload.item
-    if record.type != "event_msg":  # the same words come again among Codex's own prompts
+    if record.type != "event_msg":  # other records repeat the message, among Codex's own prompts
         return None
     if item and item.type in ("UserMessage", "AgentMessage"):
         text = "\n".join(part.text for part in decode(_PARTS, item.content) or () if part.text)

@@ -13,7 +13,7 @@ FOOTER = re.compile(
     r" *(Press \S+ to confirm|enter select ·|enter to submit|option \d+/\d+"
     r"|tab to add notes|tab or esc to clear).*"
 )
-_PROMPT_SIGNS = ("›", "»")  # the second at the effort "ultra"
+_PROMPT_SIGNS = ("›", "»")  # the second is for the effort level "ultra"
 _SHELL_SIGN = "!"
 _TEXT_COLUMN = 2
 _SIDE_CHAT = re.compile(r"\A. Ask a\b|Side from main thread")  # "Ask a follow-up question", cut to fit
@@ -33,7 +33,7 @@ def focused_chat(screen: Screen) -> Screen:
 
 def _focused_side(screen: Screen, left: tuple[str, ...], right: tuple[str, ...], *, column: int) -> Screen:
     (x, y), width = screen.cursor, screen.width - column - 1
-    # Only the side with the focus shows its dialog. The other side's spinner then draws the cursor away.
+    # Only the side with the focus shows its dialog. The other side's spinner then takes the cursor.
     if x <= column and any(map(FOOTER.fullmatch, right[-2:])):
         return replace(screen, rows=right, width=width, cursor=(width, len(right) - 1))
     if x > column and any(map(FOOTER.fullmatch, left[-2:])):
@@ -44,7 +44,7 @@ def _focused_side(screen: Screen, left: tuple[str, ...], right: tuple[str, ...],
 
 
 def box_rows(chat: Screen) -> range | None:
-    """From the prompt sign to the cursor, if that is in the input box."""
+    """The rows from the prompt sign to the cursor, if that is in the input box."""
     column, row = chat.cursor
     top = max((number for number, text in enumerate(chat.rows[: row + 1]) if text[:1].strip()), default=None)
     if top is None or column >= chat.width:  # in a dialog, the cursor is parked past the edge

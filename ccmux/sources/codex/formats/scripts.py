@@ -16,24 +16,10 @@ _TOKEN = re.compile(rf"\s+|{_COMMENT}|((?:String\.raw)?(?:{STRING})|[\w$]+(?:\.\
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,6})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(\r\n|.))", re.S)
 _LETTER_ESCAPES = dict(zip("bfnrtv0", "\b\f\n\r\t\v\0", strict=True)) | dict.fromkeys(("\n", "\r\n"), "")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
-_HARMLESS = frozenset(
-    {
-        "await",
-        "text",
-        "console",
-        "JSON",
-        "Promise",
-        "typeof",
-        "if",
-        "else",
-        "null",
-        "undefined",
-        "true",
-        "false",
-    }
-    | {"==", "===", "!=", "!==", *"(){}],;?:!&|+"}
-)
-_WAYS_TO_CODE = re.compile(r"constructor|prototype|caller|arguments|__")  # as members, they can run any text
+_HARMLESS_GLOBALS = {"text", "console", "JSON", "Promise"}
+_HARMLESS_KEYWORDS = {"await", "typeof", "if", "else", "null", "undefined", "true", "false"}
+_HARMLESS_SIGNS = {"==", "===", "!=", "!==", *"(){}],;?:!&|+"}
+_UNSAFE_MEMBERS = re.compile(r"constructor|prototype|caller|arguments|__")  # they can run any text as code
 _PRINTED_NAME = re.compile(r"\$\{([\w.]+)\}")
 _DECLARATIONS = ("const", "let")
 _RAW = "String.raw`"
@@ -52,7 +38,7 @@ class _Reader:
     def __init__(self, script: str) -> None:
         self._tokens = [token for token in reversed(_TOKEN.findall(script)) if token]
         self._strings: dict[str, str] = {}  # by the name of their constant
-        self._names = {"tools", *_HARMLESS}
+        self._names = {"tools", *_HARMLESS_GLOBALS, *_HARMLESS_KEYWORDS, *_HARMLESS_SIGNS}
 
     def calls(self) -> Iterator[tuple[str, Any]]:
         previous, depth = "", 0
@@ -74,8 +60,8 @@ class _Reader:
     def _is_harmless(self, token: str, previous: str) -> bool:
         following = self._tokens[-1] if self._tokens else ""
         if token == ".":
-            return self._tokens.pop().isidentifier() and not _WAYS_TO_CODE.match(following)
-        if token == "[":  # a list or a place in one, but never a member whose name is computed
+            return self._tokens.pop().isidentifier() and not _UNSAFE_MEMBERS.match(following)
+        if token == "[":  # a list or an index, but never a member whose name is computed
             return previous == "(" or (following.isdecimal() and self._tokens[-2] == "]")
         if token.startswith(_QUOTES):
             return "${" not in _PRINTED_NAME.sub("", token) and len(token) > 1
@@ -125,8 +111,8 @@ class _Reader:
                 self._expect(",")
         self._tokens.pop()
 
-    def _expect(self, *wanted: str) -> None:
-        if (token := self._tokens.pop()) not in wanted:
+    def _expect(self, wanted: str) -> None:
+        if (token := self._tokens.pop()) != wanted:
             raise ValueError(token)
 
 

@@ -1,17 +1,17 @@
-"""A thread and its subagents as a Session. Waiting needs the title or the screen to say so."""
+"""A thread and its subagents as a Session. Only the title or the screen can say that it waits."""
 
 from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from ccmux.model.session import Agent, Session, State
+from ccmux.model.session import Agent, Session, State, Tool
 from ccmux.model.times import is_since, latest
 from ccmux.sources.codex.formats.thread import Thread, Turn
 from ccmux.sources.codex.formats.titles import Title
 
 
 def is_in_turn(thread: Thread, worker_started: float | None) -> bool:
-    """A turn dies with the process that hosts it, and nothing is written of that."""
+    """A turn dies with its worker, and the rollout does not record that."""
     return thread.turn is Turn.OPEN and is_since(thread.turn_since, worker_started)
 
 
@@ -26,23 +26,19 @@ def agent_of(thread_id: str, thread: Thread, root_id: str | None) -> Agent:
     meta = thread.meta
     parent = None if meta.parent_thread_id == root_id else meta.parent_thread_id
     task = (meta.agent_path or "").rpartition("/")[2] or meta.agent_nickname
-    return Agent(
-        thread_id, (meta.agent_role or "default")[:200], task, parent, thread.turn_since, thread.context
-    )
+    role = (meta.agent_role or "default")[:200]
+    return Agent(thread_id, role, task, parent, thread.turn_since, thread.context)
 
 
 def describe(
     base: Session, main: Thread, children: Mapping[str, Thread], title: Title, worker_started: float | None
 ) -> Session:
-    running = {key: one for key, one in children.items() if is_in_turn(one, worker_started)}
+    running = {key: child for key, child in children.items() if is_in_turn(child, worker_started)}
     working: dict[str | None, Thread] = {None: main} if is_in_turn(main, worker_started) else {}
     working.update(running.items())
-    tools = [
-        replace(tool, agent=key)
-        for key, one in working.items()
-        for call in one.calls.values()
-        for tool in call
-    ]
+    tools: list[Tool] = []
+    for key, thread in working.items():
+        tools += (replace(tool, agent=key) for call in thread.calls.values() for tool in call)
     has_ended_here = main.turn is not Turn.OPEN and is_since(main.turn_since, worker_started)
     state, reason, event_at = State.IDLE, None, None
     if title.asks:
@@ -66,21 +62,21 @@ def describe(
         reason=reason,
         error=main.error if state is State.FAILED else None,
         since=event_at or main.turn_since or base.started,
-        agents=tuple(agent_of(key, one, base.id) for key, one in running.items()),
+        agents=tuple(agent_of(key, child, base.id) for key, child in running.items()),
         tools=tuple(tools),
-        background=tuple(one for one in main.commands.values() if is_since(one.started, worker_started)),
+        background=tuple(tool for tool in main.commands.values() if is_since(tool.started, worker_started)),
         tasks=main.tasks,
         prompt=main.prompt,
         reply=main.reply,
         model=main.model,
         context=main.context,
         started=base.started or main.created,
-        active=latest(main.last_at, *(one.last_at for one in running.values())) or base.started,
+        active=latest(main.last_at, *(child.last_at for child in running.values())) or base.started,
         skipped_lines=main.skipped,
         event_at=event_at,
         prompt_taken_at=main.prompt_taken_at,
         is_main_at_work=None in working,
         # One script can ask twice, with no new call between.
-        request_stamp=latest(event_at, *(one.command_ended_at for one in working.values())),
+        request_stamp=latest(event_at, *(thread.command_ended_at for thread in working.values())),
         shortens_tools=False,
     )

@@ -40,13 +40,14 @@ class Thread:
         self.reply: str | None = None
         self.skipped = 0
         self._tokens: int | None = None
-        self._window: int | None = None
+        self._context_window: int | None = None
 
     @property
     def context(self) -> Context | None:
-        if not (self._tokens and self._window and 0 < self._tokens < 2**53 and 0 < self._window < 2**53):
+        tokens, limit = self._tokens or 0, self._context_window or 0
+        if not (0 < tokens < 2**53 and 0 < limit < 2**53):
             return None
-        return Context(self._tokens, self._window, min(round(100 * self._tokens / self._window), 100), False)
+        return Context(tokens, limit, min(round(100 * tokens / limit), 100), False)
 
     def apply(self, lines: bytes) -> None:
         for _ in self.follow(lines):
@@ -59,13 +60,13 @@ class Thread:
                 self.skipped += 1
             elif record.type == "session_meta" and self.meta is None:
                 self.meta, self.created, self.chosen_at = record.payload, record.at, record.at
-            elif not self._is_parents(record):
+            elif not self._is_inherited(record):
                 self.last_at = record.at or self.last_at
                 self._step(record.payload, record.at)
-                self._describe(record)
+                self._note_details(record)
                 yield record
 
-    def _is_parents(self, record: Record) -> bool:
+    def _is_inherited(self, record: Record) -> bool:
         """A subagent's file begins with a copy of its parent's history."""
         start = self.meta.subagent_history_start_ordinal if self.meta else None
         return start is not None and record.ordinal is not None and record.ordinal < start
@@ -89,9 +90,8 @@ class Thread:
             if any(tool.name == "update_plan" for tool in tools):
                 self.tasks = calls.plan_of(payload) or self.tasks
         elif payload.type in calls.ENDS:
-            started = [
-                tool for tool in self.calls.pop(payload.call_id or "", ()) if tool.name == "exec_command"
-            ]
+            answered = self.calls.pop(payload.call_id or "", ())
+            started = [tool for tool in answered if tool.name == "exec_command"]
             if started and (process := calls.running_process(payload)):
                 self.commands = dict([*self.commands.items(), (process, started[0])][-_MOST_COMMANDS:])
         elif payload.item and payload.item.type == "CommandExecution":
@@ -100,17 +100,17 @@ class Thread:
         elif payload.item and payload.item.type == "Plan":
             self.has_plan = True
 
-    def _describe(self, record: Record) -> None:
+    def _note_details(self, record: Record) -> None:
         payload, info = record.payload, record.payload.info
         usage = payload.usage or (info.last_token_usage if info else None)
         self._tokens = (usage.total_tokens if usage else None) or self._tokens
-        self._window = (info or payload).model_context_window or self._window
+        self._context_window = (info or payload).model_context_window or self._context_window
         if record.type in ("turn_context", "token_usage_record") and payload.model:
             self.model = payload.model[:EXCERPT]
-        if (said := message_in(record)) and said.is_prompt:
-            self.prompt, self.reply, self.prompt_taken_at = said.text[:EXCERPT], None, said.at
-        elif said:
-            self.reply, self.has_replied = said.text[-EXCERPT:], True
+        if (message := message_in(record)) and message.is_prompt:
+            self.prompt, self.reply, self.prompt_taken_at = message.text[:EXCERPT], None, message.at
+        elif message:
+            self.reply, self.has_replied = message.text[-EXCERPT:], True
 
     def _enter(self, turn: Turn, at: float | None) -> None:
         self.turn, self.turn_since, self.calls, self.error = turn, at, {}, None

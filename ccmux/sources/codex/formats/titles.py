@@ -15,7 +15,7 @@ class Title(NamedTuple):
     is_set: bool = False
 
     def names(self, name: str | None) -> bool:
-        """A long name is cut."""
+        """Whether the title shows that name. A long one is cut short."""
         shown, name = self.name or "", " ".join((name or "").split())
         start = shown.removesuffix("...").removesuffix("…").rstrip()
         return bool(start) and (name == shown or (start != shown and name.startswith(start)))
@@ -25,7 +25,6 @@ def read_title(text: str) -> Title:
     match = _TITLE.fullmatch(text)
     assert match
     name, thread_id = match["rest"].rpartition(" | ")[0], _THREAD_ID.search(text)
-    name = re.sub(r" ?[⠀-⣿] ?", "", name)  # it spins while it is being made up
-    return Title(
-        bool(match["spinner"]), bool(match["asks"]), name or None, thread_id and thread_id[0], bool(text)
-    )
+    name = re.sub(r" ?[⠀-⣿] ?", "", name)  # a spinner shows while the name is being generated
+    id_start = thread_id[0] if thread_id else None
+    return Title(bool(match["spinner"]), bool(match["asks"]), name or None, id_start, bool(text))

@@ -31,7 +31,7 @@ _BACKGROUNDED_MCP = re.compile(
 _TEAMMATE_MESSAGE = re.compile(
     r'<teammate-message teammate_id="([^"]{1,200})"[^>]*>\s*(\{\s*"type":\s*"\w+")?'
 )
-_TEAMMATE_RESTS = ('idle_notification"', 'shutdown_approved"', 'teammate_terminated"')
+_TEAMMATE_IDLE = ('idle_notification"', 'shutdown_approved"', 'teammate_terminated"')
 _TAG = re.compile(
     r"<(?P<closes>/?)(?P<name>task[-_](?:notification|id)|tool[-_]use[-_]id|status|summary|result|event)>"
     r"(?P<value>[^<]{0,400})"
@@ -52,7 +52,8 @@ def brief(*candidates: object) -> str | None:
 
 def progress(todos: Sequence[Todo]) -> Tasks:
     listed = [todo for todo in todos if todo.status != "deleted"]
-    current = (brief(t.active_form, t.subject, t.content) for t in listed if t.status == "in_progress")
+    active = (todo for todo in listed if todo.status == "in_progress")
+    current = (brief(todo.active_form, todo.subject, todo.content) for todo in active)
     return Tasks(sum(todo.status == "completed" for todo in listed), len(listed), next(current, None))
 
 
@@ -150,10 +151,10 @@ def reports_only_stops(text: str) -> bool:
 
 
 def read_teammate_messages(at: float | None, text: str) -> Iterator[ev.TeammateSeen]:
-    """They stand at the start, after a line of introduction at most."""
+    """They are at the start of the text, after a line of introduction at most."""
     if "<teammate-message" in text[:200]:
         for name, opening in _TEAMMATE_MESSAGE.findall(text):
-            yield ev.TeammateSeen(at, name, is_active=not opening.endswith(_TEAMMATE_RESTS))
+            yield ev.TeammateSeen(at, name, is_active=not opening.endswith(_TEAMMATE_IDLE))
 
 
 def _notices(text: str) -> list[list[tuple[str, str]]]:

@@ -37,14 +37,14 @@ class Origin(Enum):
 
 
 class Prompted(Event, frozen=True):
-    """Something set the model to work."""
+    """Something made the model start work."""
 
     digest: int | None  # of the text: older versions link an agent's file to its call by nothing else
     origin: Origin = Origin.USER
 
 
 class Said(Event, frozen=True):
-    """The words of the user or the agent, whole. Nothing may keep them."""
+    """A whole message of the user's or the agent's. Nothing may store all of it."""
 
     text: str
     is_prompt: bool
@@ -63,7 +63,7 @@ class Queued(Event, frozen=True):
 
     digest: int
     is_notice: bool
-    starts_turn: bool  # the notice of work that the user stopped does not
+    starts_turn: bool  # false for a notice of work that the user stopped
 
 
 class Unqueued(Event, frozen=True):

@@ -19,7 +19,8 @@ class Opening(Struct, frozen=True):
 
 def read_opening(events: Sequence[ev.Event]) -> Opening:
     places = [event for event in events if isinstance(event, ev.Located)]
-    first_act = next((e for e in events if isinstance(e, ev.Prompted | ev.CommandRun | ev.Responded)), None)
+    acts = (event for event in events if isinstance(event, ev.Prompted | ev.CommandRun | ev.Responded))
+    first_act = next(acts, None)
     return Opening(
         created=next((event.at for event in events if event.at), None),
         session_id=next((place.session_id for place in places if place.session_id), None),

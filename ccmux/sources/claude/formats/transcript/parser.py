@@ -30,8 +30,8 @@ class TranscriptParser:
     def __init__(self, *, sidechain: bool = False) -> None:
         self.records = 0
         self.foreign = 0  # of an unknown type, and with no session id
-        self.skipped = 0  # lines that are no record
-        self.misshapen = 0  # known records with a field in an unknown shape: the format may have moved
+        self.skipped = 0  # lines that are not records
+        self.misshapen = 0  # known records with a field in an unknown shape: the format may have changed
         self._sidechain = sidechain
         self._at: float | None = None
         self._place: tuple[object, ...] = ()
@@ -85,20 +85,19 @@ def _is_blank(line: memoryview) -> bool:
 
 
 def _text(content: Content) -> str:
-    if isinstance(content, list):
-        texts = (b if isinstance(b, str) else decode(_TEXT, b.text) for b in content if _is_text(b))
-        return "\n".join(text for text in texts if text)
-    return content or ""
-
-
-def _is_text(block: Block | str) -> bool:
-    return isinstance(block, str) or block.type == "text"
-
-
-def _blocks(content: Content, kind: str) -> list[Block]:
     if not isinstance(content, list):
-        return []
-    return [block for block in content if not isinstance(block, str) and block.type == kind]
+        return content or ""
+    return "\n".join(filter(None, map(_block_text, content)))
+
+
+def _block_text(block: Block | str) -> str | None:
+    if isinstance(block, str):
+        return block
+    return decode(_TEXT, block.text) if block.type == "text" else None
+
+
+def _blocks(content: Content) -> list[Block]:
+    return [block for block in content if isinstance(block, Block)] if isinstance(content, list) else []
 
 
 def _context_tokens(usage: Usage | None) -> int | None:
@@ -106,7 +105,7 @@ def _context_tokens(usage: Usage | None) -> int | None:
         return None
     # The outer figures add up every iteration, so they count the context more than once.
     if usage.iterations:
-        usage = next((one for one in reversed(usage.iterations) if one.type == "message"), usage)
+        usage = next((step for step in reversed(usage.iterations) if step.type == "message"), usage)
     cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
     total = (usage.input_tokens or 0) + cached
     return total if 0 < total < 2**53 else None
@@ -118,11 +117,7 @@ def _assistant(at: float | None, record: Record) -> Events:
         return
     if (message := record.message) is None:
         return
-    blocks = (
-        [one for one in message.content if isinstance(one, Block)]
-        if isinstance(message.content, list)
-        else []
-    )
+    blocks = _blocks(message.content)
     tokens = None if message.model == "<synthetic>" else _context_tokens(message.usage)
     model = calls.brief(message.model)
     yield ev.Responded(at, message.id, _ending(message, blocks), tokens, model, record.requested_model)
@@ -155,7 +150,7 @@ def _failure(at: float | None, record: Record) -> ev.RequestFailed:
 def _user(at: float | None, record: Record) -> Events:
     if record.message is None or record.is_compact_summary:
         return
-    results = _blocks(record.message.content, "tool_result")
+    results = [block for block in _blocks(record.message.content) if block.type == "tool_result"]
     for result in results:
         if result.tool_use_id:
             # A record has one `toolUseResult`, so it describes a result only when that stands alone.
@@ -180,15 +175,15 @@ def _user(at: float | None, record: Record) -> Events:
         is_users = not record.is_meta and record.prompt_source != "system"
         yield ev.Prompted(at, calls.digest(text), ev.Origin.USER if is_users else ev.Origin.OTHER)
         if is_users:
-            yield from _own_words(at, text)
+            yield from _typed_prompt(at, text)
 
 
-def _own_words(at: float | None, text: str) -> Events:
-    """A prompt, less what Claude Code or an editor has put around it."""
+def _typed_prompt(at: float | None, text: str) -> Events:
+    """A prompt, without what Claude Code or an editor has put around it."""
     while added := _ADDED.match(text):
         text = text.partition(f"</{added[1]}>")[2]
-    if words := _PASTE_TAG.sub("", text).strip():
-        yield ev.Said(at, words, is_prompt=True)
+    if typed := _PASTE_TAG.sub("", text).strip():
+        yield ev.Said(at, typed, is_prompt=True)
 
 
 def _local_command(at: float | None, text: str) -> ev.Event | None:
@@ -224,9 +219,8 @@ def _queue_operation(at: float | None, record: Record) -> Events:
         yield ev.Unqueued(at, calls.digest(text) if text else None, is_taken=record.operation == "dequeue")
     elif calls.is_notice(text):
         yield from calls.read_notices(at, text, ev.Carrier.QUEUED)
-        yield ev.Queued(
-            at, calls.digest(text), is_notice=True, starts_turn=not calls.reports_only_stops(text)
-        )
+        starts_turn = not calls.reports_only_stops(text)
+        yield ev.Queued(at, calls.digest(text), is_notice=True, starts_turn=starts_turn)
     else:
         yield ev.Queued(at, calls.digest(text), is_notice=False, starts_turn=True)
 
@@ -241,7 +235,7 @@ def _attachment(at: float | None, record: Record) -> Events:
             yield from teammates
         elif attachment.command_mode in (None, "prompt") and not attachment.is_meta:
             yield ev.Steered(at)
-            yield from _own_words(None, text)  # its time is when it was queued, not when the model got it
+            yield from _typed_prompt(None, text)  # its time is when it was queued, not when the model got it
 
 
 def _call_started(at: float | None, record: Record) -> Events:
@@ -283,7 +277,7 @@ def _pull_request(at: float | None, record: Record) -> Events:
 
 
 def _cost_state(at: float | None, _: Record) -> Events:
-    """Seen from 2.1.250 on, and only as a process leaves. There, /exit writes nothing else."""
+    """Since 2.1.250 it is written when a process leaves a session. /exit writes nothing else."""
     yield ev.Left(at)
 
 

@@ -102,7 +102,7 @@ class ToolResult(_Shape, rename="camel"):
 
 
 class Detail(_Shape, rename="camel"):
-    """The small objects that hang off a record, such as `attachment` and `compactMetadata`."""
+    """The small objects nested in a record, such as `attachment` and `compactMetadata`."""
 
     type: str | None = None
     id: str | None = None

@@ -17,7 +17,7 @@ from ccmux.sources.claude.formats.transcript import events as ev
 from ccmux.sources.claude.formats.transcript.upcoming import Queue, Schedules
 from ccmux.sources.claude.formats.transcript.work import OpenWork
 
-_FIRING = 5.0  # from a schedule's record to its prompt, at most
+_FIRING = 5.0  # the most seconds from a schedule's record to its prompt
 _LASTING = (ev.Named, ev.TodosWritten, ev.PullRequestOpened, ev.Said)
 
 
@@ -78,7 +78,7 @@ class Tracker:
 
     @property
     def knows_the_turn(self) -> bool:
-        """True once a whole response has been seen, so that nothing earlier bears on the foreground."""
+        """True once a whole response has been seen: nothing before it can still run in the foreground."""
         return self.responses > 1 and self.model is not None
 
     @property
@@ -92,7 +92,7 @@ class Tracker:
             self.step(event)
 
     def recall(self, earlier: Iterable[ev.Event]) -> None:
-        """Fill in, from events before those applied, the facts whose latest value stands for ever."""
+        """Fill in the facts that never expire, such as names, from events older than those applied."""
         before = Tracker()
         before.apply(event for event in earlier if isinstance(event, _LASTING))
         self.todos = self.todos or before.todos
@@ -145,9 +145,9 @@ class Tracker:
             case ev.CommandFinished() if self._awaits_first_response:
                 self._enter(Turn.OVER, event.at)
             case _:
-                self._look_ahead(event)
+                self._note_upcoming(event)
 
-    def _look_ahead(self, event: ev.Event) -> None:
+    def _note_upcoming(self, event: ev.Event) -> None:
         match event:
             case ev.Queued():
                 self.queue.add(event)
@@ -174,15 +174,13 @@ class Tracker:
                 if event.is_new or event.name in self.teammates:
                     self.teammates[event.name] = event.is_active
             case _:
-                self._describe(event)
+                self._note_details(event)
 
-    def _describe(self, event: ev.Event) -> None:
+    def _note_details(self, event: ev.Event) -> None:
         match event:
             case ev.Said(is_prompt=True):
-                self.prompt, self.prompt_taken_at = (
-                    event.text[:EXCERPT],
-                    latest(self.prompt_taken_at, event.at),
-                )
+                self.prompt = event.text[:EXCERPT]
+                self.prompt_taken_at = latest(self.prompt_taken_at, event.at)
                 if not is_written_late(event.at, self._replied_at):
                     self.reply = None
             case ev.Said():
@@ -219,7 +217,7 @@ class Tracker:
             self._enter(Turn.OPEN, prompt.at)
 
     def _has_just_fired(self, at: float | None) -> bool:
-        """Some versions write a scheduled prompt just as they write the user's. It is the first to follow."""
+        """Some versions write a scheduled prompt like the user's: it is the first one after the firing."""
         fired_at, self._fired_at = self._fired_at, None
         return is_before(at, plus(fired_at, _FIRING))
 
@@ -244,7 +242,7 @@ class Tracker:
         if response.message_id is None or response.message_id != self._message_id:
             self.responses += 1
             if response.message_id is not None:
-                self.work.end_foreground(response.at, spare_early=True)
+                self.work.end_foreground(response.at, keep_early=True)
         self._message_id = response.message_id
         self.responded_at = response.at
         self.left, self.command = False, None

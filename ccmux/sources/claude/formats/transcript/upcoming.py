@@ -1,4 +1,4 @@
-"""What will set a session to work with no word from the user: its queue, and its schedules."""
+"""What will start a turn without the user: its queue, and its schedules."""
 
 from datetime import datetime
 
@@ -10,27 +10,30 @@ _MOST_KEPT = 64
 
 class Queue:
     def __init__(self) -> None:
-        self.taken_at: float | None = None  # of an entry whose own record has yet to come
+        self.taken_at: float | None = None  # when an entry was dequeued, until its own record comes
         self._entries: list[ev.Queued] = []
 
     def last_queued(self, *, notices: bool) -> float | None:
-        """Of the prompts, or of the notices, that still wait and will start a turn."""
-        return latest(*(one.at for one in self._entries if one.starts_turn and one.is_notice == notices))
+        """When the newest prompt, or notice, was queued that still waits and will start a turn."""
+        starters = (entry for entry in self._entries if entry.starts_turn)
+        return latest(*(entry.at for entry in starters if entry.is_notice == notices))
 
     def add(self, entry: ev.Queued) -> None:
         self._entries = [*self._entries, entry][-_MOST_KEPT:]
 
     def remove(self, removal: ev.Unqueued) -> None:
-        matching = [one for one in self._entries if removal.digest in (None, one.digest)]
+        matching = [entry for entry in self._entries if removal.digest in (None, entry.digest)]
         if matching:
-            entry = min(matching, key=lambda one: one.is_notice)  # the user's prompts go first
+            entry = min(matching, key=lambda queued: queued.is_notice)  # the user's prompts go first
             self._entries.remove(entry)
             if removal.is_taken and entry.starts_turn:
                 self.taken_at = removal.at
 
     def drop_older(self, turn_start: float | None) -> None:
         """A notice that has waited through a whole turn was removed with no record."""
-        self._entries = [one for one in self._entries if is_since(one.at, turn_start) or not one.is_notice]
+        self._entries = [
+            kept for kept in self._entries if is_since(kept.at, turn_start) or not kept.is_notice
+        ]
 
 
 class Schedules:
@@ -38,7 +41,7 @@ class Schedules:
         self._tasks: dict[str | None, ev.Scheduled] = {}
 
     def next_due(self, made_since: float | None, now: float) -> float | None:
-        """They die with their process, hence `made_since`. One that is overdue says nothing."""
+        """Ignores those that are overdue, or older than `made_since`: they die with their process."""
         live = (task for task in self._tasks.values() if is_since(task.at, made_since))
         return earliest(*(task.due for task in live if is_since(task.due, now)))
 

@@ -49,7 +49,7 @@ class OpenWork:
         self._answers: dict[str, Answer] = {}
         self._undelivered: dict[str, int] = {}
         self._runs: dict[str, str] = {}
-        self._counts_pending = False
+        self._has_seen_count = False
 
     def was_answered(self, call_id: str) -> bool:
         return call_id in self._answers
@@ -101,21 +101,21 @@ class OpenWork:
 
     def end_tasks(self, notice: ev.TasksEnded) -> None:
         ids = notice.task_ids or ((notice.call_id,) if notice.call_id else ())
-        news = [task_id for task_id in ids if self._is_news(task_id, notice.carrier)]
-        if news and notice.call_id:
-            news.append(notice.call_id)
-        for task_id in news:
+        ended = [task_id for task_id in ids if self._is_first_report(task_id, notice.carrier)]
+        if ended and notice.call_id:
+            ended.append(notice.call_id)
+        for task_id in ended:
             self._note_end(task_id, notice.at)
             self.commands.pop(task_id, None)
             if run_id := self._runs.pop(task_id, None):
                 self._note_end(run_id, notice.at)
         for launch in list(self.running.values()):
-            if launch.agent_id in news or launch.call_id in news:
+            if launch.agent_id in ended or launch.call_id in ended:
                 self._finish(launch, notice.at)
 
     def pause_agents(self, notice: ev.AgentsPaused) -> None:
         for agent_id in notice.agent_ids:
-            if self._is_news(agent_id, notice.carrier):
+            if self._is_first_report(agent_id, notice.carrier):
                 _remember(self.paused, agent_id, notice.at)
 
     def send_request(self, at: float | None) -> None:
@@ -124,9 +124,9 @@ class OpenWork:
         for call in [call for call in self.calls.values() if is_before(call.at, at)]:
             self.answer(ev.CallAnswered(at, call.call_id))
 
-    def end_foreground(self, at: float | None, *, spare_early: bool = False) -> None:
+    def end_foreground(self, at: float | None, *, keep_early: bool = False) -> None:
         if self.calls:
-            self.calls = {key: call for key, call in self.calls.items() if spare_early and call.early}
+            self.calls = {key: call for key, call in self.calls.items() if keep_early and call.early}
         if self.running:
             for launch in [launch for launch in self.running.values() if not launch.background]:
                 self._finish(launch, at, certain=False)
@@ -137,12 +137,12 @@ class OpenWork:
         Paused agents are not counted.
         """
         if count is not None:
-            self._counts_pending = True
-        if self._counts_pending and not count:
-            for launch in [one for one in self.running.values() if one.agent_id not in self.paused]:
+            self._has_seen_count = True
+        if self._has_seen_count and not count:
+            for launch in [launch for launch in self.running.values() if launch.agent_id not in self.paused]:
                 self._finish(launch, at)
 
-    def _is_news(self, task_id: str, carrier: ev.Carrier) -> bool:
+    def _is_first_report(self, task_id: str, carrier: ev.Carrier) -> bool:
         """False for the delivery of a notice already seen: its agent may have been resumed since."""
         waiting = self._undelivered.pop(task_id, 0)
         if carrier is ev.Carrier.DELIVERED and waiting:
@@ -170,7 +170,7 @@ class OpenWork:
         if receipt.call_id in self.ends:
             return
         known = (*self.running.values(), *self.finished.values())
-        launch = next((one for one in known if one.agent_id == receipt.agent_id), None)
+        launch = next((launch for launch in known if launch.agent_id == receipt.agent_id), None)
         launch = launch or Launch(receipt.call_id, DEFAULT_AGENT_TYPE, None, agent_id=receipt.agent_id)
         launch.started, launch.background, launch.resumed = receipt.at, True, True
         for key in (launch.call_id, receipt.agent_id):
@@ -179,7 +179,7 @@ class OpenWork:
         _remember(self.running, launch.call_id, launch)
 
     def _finish(self, launch: Launch, at: float | None, *, certain: bool = True) -> None:
-        """An end that is only inferred leaves no mark, so that a late launch receipt can undo it."""
+        """An end that is only inferred stays out of `ends`, so that a late launch receipt can undo it."""
         self.running.pop(launch.call_id, None)
         _remember(self.finished, launch.call_id, launch, _MOST_ENDED)
         if certain:
