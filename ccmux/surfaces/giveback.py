@@ -3,18 +3,20 @@
 import re
 
 from ccmux.surfaces import formats, hooks, keys, panes
-from ccmux.tmux import notes
+from ccmux.tmux import names
 from ccmux.tmux.commands import set_variable
-from ccmux.tmux.names import CHANNEL, CUT_OFF, OWNER, TOKEN
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import take_snapshot
 
-_OURS = re.compile(rf"(CCMUX_\w+|{formats.STATUS}|{formats.SESSIONS})=")
-_DRAWN = re.compile(r"CCMUX_[LBW]\d+")
+_OUR_VARIABLE = re.compile(rf"({names.VARIABLE_PREFIX}\w+|{names.STATUS}|{names.SESSIONS})=")
+_OUR_OPTION = re.compile(rf"({names.OPTION_PREFIX}\w+) ")
+_DRAWN = re.compile(rf"({names.LABEL_OF}|{names.BADGE_OF}|{names.TAB_OF})\d+")
+_ON_ANY_PANE = (names.TOKEN, names.CUT_OFF, names.REQUEST)  # adopted or not
 
 
 def _variables(server: Server) -> list[str]:
-    return [match[1] for line in server.run(("show-environment", "-gh")) if (match := _OURS.match(line))]
+    lines = server.run(("show-environment", "-gh"))
+    return [match[1] for match in map(_OUR_VARIABLE.match, lines) if match]
 
 
 def drawn_variables(server: Server) -> list[str]:
@@ -27,22 +29,14 @@ def give_back(server: Server) -> None:
     views = take_snapshot(server).views
     commands = [*formats.remove(server), *keys.remove(server)]
     for pane, view in views.items():
-        if view.pane.token:
-            commands.append(("set-option", "-pqut", pane, TOKEN))
-        if view.pane.cut_off:
-            commands.append(("set-option", "-pqut", pane, CUT_OFF))
-        if view.has_kept_request:
-            commands.append(notes.drop_request(pane))
+        commands += [("set-option", "-pqut", pane, option) for option in _ON_ANY_PANE]
         if view.is_adopted or view.is_unseen:
             commands += panes.release_pane(pane)
     for window in {view.window for view in views.values() if view.has_badge}:
         commands += panes.release_window(window)
-    commands += formats.RENAME_WINDOWS
+    options = map(_OUR_OPTION.match, server.run(("show-options", "-g")))
+    commands += [("set-option", "-gu", match[1]) for match in options if match]
+    commands += [*formats.RENAME_WINDOWS, ("wait-for", "-S", names.CHANNEL)]
     # The owner goes last: until then, no other ccmux starts on this server.
-    names = sorted(_variables(server), key=lambda name: name == OWNER)
-    server.run(
-        *commands,
-        ("wait-for", "-S", CHANNEL),
-        *(set_variable(name, None) for name in names),
-        check=False,
-    )
+    variables = sorted(_variables(server), key=lambda name: name == names.OWNER)
+    server.run(*commands, *(set_variable(name, None) for name in variables), check=False)

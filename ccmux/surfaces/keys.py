@@ -1,4 +1,4 @@
-"""ccmux's key bindings. It takes no key that is bound, and knows its own by the CCMUX_ in them."""
+"""ccmux's key bindings. It takes no key that is bound, and knows its own by the variables that they name."""
 
 import re
 from typing import NamedTuple
@@ -7,32 +7,28 @@ from ccmux.config import Settings
 from ccmux.tmux import queue
 from ccmux.tmux.commands import Block, Command, set_variable, set_variable_to_format, when
 from ccmux.tmux.jump import jump_by_key
-from ccmux.tmux.names import POPUP
+from ccmux.tmux.names import BADGE, CHOOSER, COMMAND, LABEL, POPUP, STOP
 from ccmux.tmux.server import Server
 
 RANGE = "ccmux"  # followed by a pane's number, it marks a session in the status line
-_COMMAND = "CCMUX_COMMAND"
 _CLICK = "MouseDown1Status"
 _USUAL_CLICKS = ("select-window -t =", "switch-client -t =")  # the second since 3.6
 _IS_OUR_CLICK = f"#{{m:{RANGE}*,#{{mouse_status_range}}}}"
-_CHOOSER = "@ccmux_chooser"
-_CHOOSER_FLAG = f' -F "#{{E:{_CHOOSER}}}"'
+_CHOOSER_FLAG = f' -F "#{{E:{CHOOSER}}}"'
 _CHOOSER_KEYS = {"w": "Choose a window from a list", "s": "Choose a session from a list"}  # with tmux's notes
 _USUAL_CHOOSER = re.compile(r"choose-tree -(Z[ws]|[ws]Z)")
 _OWN_TITLE = '#{?#{&&:#{pane_title},#{!=:#{pane_title},#{host_short}}},: "#{pane_title}",}'
-_PANE_ROW = (
-    f"#{{?#{{E:@ccmux_label}},#{{E:@ccmux_label}},#{{pane_current_command}}#{{pane_flags}}{_OWN_TITLE}}}"
-)
+_LABEL, _BADGE = f"#{{E:{LABEL}}}", f"#{{E:{BADGE}}}"
+_PANE_ROW = f"#{{?{_LABEL},{_LABEL},#{{pane_current_command}}#{{pane_flags}}{_OWN_TITLE}}}"
 _WINDOW_ROW = (
-    "#{?#{E:@ccmux_badge},#{E:@ccmux_badge} ,}#{window_name}#{window_flags}"
+    f"#{{?{_BADGE},{_BADGE} ,}}#{{window_name}}#{{window_flags}}"
     f"#{{?#{{==:#{{window_panes}},1}},{_OWN_TITLE},}}"
 )
 _SESSION_ROW = (
     "#{session_windows} windows#{?session_grouped, (group #{session_group}: #{session_group_list}),}"
-    "#{?session_attached, (attached),} #{W:#{E:@ccmux_badge}}"
+    f"#{{?session_attached, (attached),}} #{{W:{_BADGE}}}"
 )
 _ROW = f"#{{?pane_format,{_PANE_ROW},#{{?window_format,{_WINDOW_ROW},{_SESSION_ROW}}}}}"
-_OLD_OPTIONS = ("@ccmux_back", "@ccmux_visited")  # of 0.1.0
 _BINDING = re.compile(r"bind-key\s+(?:-r\s+)?-T (prefix|root)\s+(\S+)\s+(.*)")
 _ALIASES = {
     "pageup": "ppage",
@@ -53,13 +49,13 @@ class Plan(NamedTuple):
 def actions(ccmux: str) -> dict[str, list[Command]]:
     """`ccmux` is the shell command that runs ccmux for this server."""
     # With nobody in the queue, the command takes a look of its own, and says what it finds.
-    look = ("run-shell", "-b", f"#{{{_COMMAND}}} next --client #{{q:client_name}}")
+    look = ("run-shell", "-b", f"#{{{COMMAND}}} next --client #{{q:client_name}}")
     return {
         "next": [
             *queue.choose(),
-            when(f"#{{{queue.STOP}}}", *jump_by_key(queue.CHOSEN_PANE), otherwise=[look]),
+            when(f"#{{{STOP}}}", *jump_by_key(queue.CHOSEN_PANE), otherwise=[look]),
         ],
-        "back": [("run-shell", "-b", f"#{{{_COMMAND}}} back --client #{{q:client_name}}")],
+        "back": [("run-shell", "-b", f"#{{{COMMAND}}} back --client #{{q:client_name}}")],
         "top": [
             set_variable_to_format(POPUP, "#{client_name}"),  # a popup's command is not expanded
             ("display-popup", "-E", "-w", "94%", "-h", "90%", f"env {POPUP}=1 {ccmux} top"),
@@ -69,7 +65,7 @@ def actions(ccmux: str) -> dict[str, list[Command]]:
 
 def plan(server: Server, settings: Settings, ccmux: str) -> Plan:
     prefix, click = _bindings(server)
-    commands = [*_unbind(prefix), set_variable(_COMMAND, ccmux)]
+    commands = [*_unbind(prefix), set_variable(COMMAND, ccmux)]
     users = {_canonical(key) for key, action in prefix.items() if not _is_ours(action)}
     taken = []
     for key, note, name in (
@@ -86,16 +82,14 @@ def plan(server: Server, settings: Settings, ccmux: str) -> Plan:
     usual = _usual_click(click)
     clicks = usual is not None and settings.mouse and settings.sessions and server.version >= (3, 4)
     if usual and (clicks or click != usual):
-        commands.append(
-            ("bind-key", "-T", "root", _CLICK, *([_click_action(usual)] if clicks else usual.split()))
-        )
+        on_click = [_click_action(usual)] if clicks else usual.split()
+        commands.append(("bind-key", "-T", "root", _CLICK, *on_click))
     return Plan([*commands, *_choosers(prefix, with_badges=settings.chooser)], taken, clicks)
 
 
 def remove(server: Server) -> list[Command]:
     prefix, click = _bindings(server)
     commands = [*_unbind(prefix), *_choosers(prefix, with_badges=False)]
-    commands += [("set-option", "-gu", name) for name in _OLD_OPTIONS]
     if (usual := _usual_click(click)) and click != usual:
         commands.append(("bind-key", "-T", "root", _CLICK, *usual.split()))
     return commands
@@ -103,13 +97,13 @@ def remove(server: Server) -> list[Command]:
 
 def _choosers(prefix: dict[str, str], *, with_badges: bool) -> list[Command]:
     commands: list[Command] = [
-        ("set-option", "-g", _CHOOSER, _ROW) if with_badges else ("set-option", "-gu", _CHOOSER)
+        ("set-option", "-g", CHOOSER, _ROW) if with_badges else ("set-option", "-gu", CHOOSER)
     ]
     for key, note in _CHOOSER_KEYS.items():
         action = prefix.get(key, "")
         is_usual = _USUAL_CHOOSER.fullmatch(bare := action.replace(_CHOOSER_FLAG, ""))
         if is_usual and (bare != action) != with_badges:
-            flag = ("-F", f"#{{E:{_CHOOSER}}}") if with_badges else ()
+            flag = ("-F", f"#{{E:{CHOOSER}}}") if with_badges else ()
             commands.append(("bind-key", "-N", note, "-T", "prefix", key, *bare.split(), *flag))
     return commands
 
@@ -134,7 +128,7 @@ def _canonical(key: str) -> tuple[frozenset[str], str]:
 
 
 def _is_ours(action: str) -> bool:
-    return _COMMAND in action or POPUP in action
+    return COMMAND in action or POPUP in action
 
 
 def _unbind(prefix: dict[str, str]) -> list[Command]:

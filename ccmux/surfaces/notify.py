@@ -13,16 +13,18 @@ from ccmux.model.messages import EXCERPT
 from ccmux.model.program import Program
 from ccmux.model.session import Notification, Session
 from ccmux.render.theme import Theme
+from ccmux.system.files import write_to_terminal
 from ccmux.system.loop import Alarm, Loop
 from ccmux.text import clean, end_of, fit
 from ccmux.tmux.capture import capture
 from ccmux.tmux.commands import Command, message
+from ccmux.tmux.names import VARIABLE_PREFIX
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import Client, Snapshot
 
 _PHRASES = {"waiting": "needs you", "failed": "failed", "finished": "finished"}
 _DETAIL_CELLS = 100
-_MOST_COMMANDS = 64  # that still run; past that, the oldest is ended
+MOST_COMMANDS = 64  # that still run; past that, the oldest is ended
 # Many terminals share one TERM, so these also look at what the terminal says that it is.
 _TAKES_OSC_99 = re.compile(r"kitty|xterm\.js", re.I)  # the second is VS Code's
 _TAKES_OSC_777 = re.compile(r"\b(foot|rxvt|vte|konsole)", re.I)
@@ -52,16 +54,14 @@ class Notifier:
             session, text = notification.session, _with_detail(notification, theme)
             for client in snapshot.clients:
                 if signals := _signals(text, client, settings):
-                    _write_to_terminal(self._way_to(client, session, snapshot), signals)
+                    write_to_terminal(self._terminal_for(client, session, snapshot), signals)
             if settings.notify_command:
-                self._queued.append((settings.notify_command, _facts(notification, theme)))
+                self._queued.append((settings.notify_command, _environment(notification, theme)))
                 self._reaper.set(0)
         if not wanted or not shows_message:
             return []
-        text = "   ".join(
-            f"{theme.glyphs[one.event]} {(_sentence if len(wanted) > 1 else _with_detail)(one, theme)}"
-            for one in wanted[:5]
-        )
+        describe = _sentence if len(wanted) > 1 else _with_detail
+        text = "   ".join(f"{theme.glyphs[news.event]} {describe(news, theme)}" for news in wanted[:5])
         return message(text, snapshot.terminal_clients, version)
 
     def _detail(self, notification: Notification) -> str:
@@ -76,8 +76,8 @@ class Notifier:
         # A job that is blocked asks in its reply.
         return next((tool.summary for tool in session.tools), session.reply) or ""
 
-    def _way_to(self, client: Client, session: Session, snapshot: Snapshot) -> str:
-        """A control client gets nothing but its panes' output, so there a pane's terminal must carry it."""
+    def _terminal_for(self, client: Client, session: Session, snapshot: Snapshot) -> str:
+        """The client's own, which works over ssh too. A control client gets only its panes' output."""
         if not client.is_control:
             return client.tty
         view, own = snapshot.views.get(session.pane or ""), snapshot.sessions.get(client.session)
@@ -106,7 +106,7 @@ class Notifier:
                 self._running.append(process)
             except OSError as error:
                 _log.warning("cannot run @ccmux-notify-command: %s", error)
-        for process in self._running[:-_MOST_COMMANDS]:
+        for process in self._running[:-MOST_COMMANDS]:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
         if self._running:
@@ -126,7 +126,7 @@ def _sentence(notification: Notification, theme: Theme) -> str:
     return f"{theme.fit(session.shown_name)}{topic} {_PHRASES[event]}{reason}"
 
 
-def _facts(notification: Notification, theme: Theme) -> dict[str, str]:
+def _environment(notification: Notification, theme: Theme) -> dict[str, str]:
     event, session, detail = notification
     facts = {
         "EVENT": event,
@@ -140,8 +140,9 @@ def _facts(notification: Notification, theme: Theme) -> dict[str, str]:
         "PANE": session.pane,
         "JOB": session.job and session.job.id,
     }
-    exact = {"CCMUX_CWD": (session.cwd or "").replace("\0", "")}
-    return {f"CCMUX_{name}": clean(value or "") for name, value in facts.items()} | exact
+    exact = {"CWD": (session.cwd or "").replace("\0", "")}
+    cleaned = {name: clean(value or "") for name, value in facts.items()}
+    return {VARIABLE_PREFIX + name: value for name, value in (cleaned | exact).items()}
 
 
 def _signals(text: str, client: Client, settings: Settings) -> str:
@@ -155,13 +156,3 @@ def _signals(text: str, client: Client, settings: Settings) -> str:
         else:
             signals += f"\x1b]9;ccmux: {text}\x1b\\"
     return signals
-
-
-def _write_to_terminal(tty: str, signals: str) -> None:
-    """Straight to the client's terminal, which is what carries it over ssh."""
-    with suppress(OSError):
-        descriptor = os.open(tty, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
-        try:
-            os.write(descriptor, signals.encode())
-        finally:
-            os.close(descriptor)

@@ -1,37 +1,20 @@
 """The commands that adopt a pane or a window, write to it, and give it back."""
 
 from ccmux.surfaces import hooks
+from ccmux.tmux import names
 from ccmux.tmux.commands import Command, if_as_read, in_pane, set_variable, set_variable_to_format, when
-from ccmux.tmux.names import SHOWS_OURS
+from ccmux.tmux.names import BORDERED, FALLBACK, SHOWS_OURS, variable_of
 
-_PANE_OPTIONS = ("@ccmux_ref", "@ccmux_raw", "@ccmux_folded", "@ccmux_cmd", "@ccmux_label", "@ccmux_unseen")
-_WINDOW_OPTIONS = ("@ccmux_badge", "@ccmux_tab")
-_FALLBACK = "CCMUX_FALLBACK"
-_BORDERED = "@ccmux_bordered"  # on a window whose border line ccmux turned on
-
-
-def label_variable(pane: str) -> str:
-    return f"CCMUX_L{pane[1:]}"
-
-
-def badge_variable(window: str) -> str:
-    return f"CCMUX_B{window[1:]}"
-
-
-def tab_variable(window: str) -> str:
-    return f"CCMUX_W{window[1:]}"
-
-
-def _title_variable(pane: str) -> str:
-    return f"CCMUX_T{pane[1:]}"
+_PANE_OPTIONS = (names.TITLE, names.LABEL, names.PANE_COMMAND, names.UNSEEN, *hooks.TITLE_COPIES)
+_WINDOW_OPTIONS = (names.BADGE, names.TAB)
 
 
 def adopt_pane(pane: str) -> list[Command]:
     """Options are set once and point at variables, since every `set-option` repaints every client."""
     return [
-        ("set-option", "-pqt", pane, "@ccmux_ref", f"#{{{_title_variable(pane)}}}"),
-        ("set-option", "-pqt", pane, "@ccmux_label", f"#{{{label_variable(pane)}}}"),
-        ("set-option", "-pqFt", pane, "@ccmux_cmd", "#{pane_current_command}"),
+        ("set-option", "-pqt", pane, names.TITLE, f"#{{{variable_of(names.TITLE_OF, pane)}}}"),
+        ("set-option", "-pqt", pane, names.LABEL, f"#{{{variable_of(names.LABEL_OF, pane)}}}"),
+        ("set-option", "-pqFt", pane, names.PANE_COMMAND, "#{pane_current_command}"),
     ]
 
 
@@ -39,26 +22,26 @@ def keep_own_title(pane: str) -> list[Command]:
     """Before the first write. From then on, the guard keeps the copy up to date."""
     return [
         ("set-option", "-pqFt", pane, name, f"#{{?{SHOWS_OURS},#{{{name}}},{value}}}")
-        for name, value in hooks.OWN_TITLE.items()
+        for name, value in hooks.TITLE_COPIES.items()
     ]
 
 
 def write_title(pane: str, text: str, fallback: str) -> list[Command]:
     """For `Server.send`: in one process, no hook can run between the variable's change and the title's."""
-    variable = _title_variable(pane)
+    variable = variable_of(names.TITLE_OF, pane)
     show = ("select-pane", "-t", pane, "-T", f"#{{{variable}}}")
     commands = [set_variable(variable, text), show]
     if fallback != text:
         was_taken = in_pane(pane, f"#{{==:#{{pane_title}},#{{{variable}}}}}")
-        choose = set_variable_to_format(variable, f"#{{?{was_taken},#{{{variable}}},#{{{_FALLBACK}}}}}")
-        commands += [set_variable(_FALLBACK, fallback), choose, show]
+        choose = set_variable_to_format(variable, f"#{{?{was_taken},#{{{variable}}},#{{{FALLBACK}}}}}")
+        commands += [set_variable(FALLBACK, fallback), choose, show]
     return commands
 
 
 def release_title(pane: str) -> list[Command]:
     """The program's title comes back, unless something else has set one since."""
-    forget = set_variable(_title_variable(pane), None)
-    restore = ("select-pane", "-t", pane, "-T", "#{@ccmux_raw}")
+    forget = set_variable(variable_of(names.TITLE_OF, pane), None)
+    restore = ("select-pane", "-t", pane, "-T", f"#{{{names.OWN_TITLE}}}")
     return [when(SHOWS_OURS, forget, restore, target=pane), forget]
 
 
@@ -71,11 +54,9 @@ def clear_title(pane: str) -> Command:
 
 
 def mark_unseen(pane: str, is_unseen: bool) -> Command:
-    return (
-        ("set-option", "-pqt", pane, "@ccmux_unseen", "1")
-        if is_unseen
-        else ("set-option", "-pqut", pane, "@ccmux_unseen")
-    )
+    if is_unseen:
+        return ("set-option", "-pqt", pane, names.UNSEEN, "1")
+    return ("set-option", "-pqut", pane, names.UNSEEN)
 
 
 def redraw(pane: str) -> list[Command]:
@@ -89,8 +70,8 @@ def redraw(pane: str) -> list[Command]:
 
 def adopt_window(window: str) -> list[Command]:
     return [
-        ("set-option", "-wqt", window, "@ccmux_badge", f"#{{{badge_variable(window)}}}"),
-        ("set-option", "-wqt", window, "@ccmux_tab", f"#{{{tab_variable(window)}}}"),
+        ("set-option", "-wqt", window, names.BADGE, f"#{{{variable_of(names.BADGE_OF, window)}}}"),
+        ("set-option", "-wqt", window, names.TAB, f"#{{{variable_of(names.TAB_OF, window)}}}"),
     ]
 
 
@@ -99,16 +80,16 @@ def show_border(window: str) -> Command:
     return when(
         "#{==:#{pane-border-status},off}",
         ("set-option", "-wot", window, "pane-border-status", "top"),
-        ("set-option", "-wt", window, _BORDERED, "1"),
+        ("set-option", "-wt", window, BORDERED, "1"),
         target=window,
     )
 
 
 def release_border(window: str) -> list[Command]:
-    is_ours = f"#{{&&:#{{{_BORDERED}}},#{{==:#{{pane-border-status}},top}}}}"
+    is_ours = f"#{{&&:#{{{BORDERED}}},#{{==:#{{pane-border-status}},top}}}}"
     return [
         when(is_ours, ("set-option", "-wut", window, "pane-border-status"), target=window),
-        when(f"#{{{_BORDERED}}}", ("set-option", "-wut", window, _BORDERED), target=window),
+        when(f"#{{{BORDERED}}}", ("set-option", "-wut", window, BORDERED), target=window),
     ]
 
 

@@ -10,11 +10,10 @@ from ccmux.model.times import earliest, is_before
 from ccmux.render import label, segments
 from ccmux.render.theme import Theme
 from ccmux.render.title import title
-from ccmux.surfaces import formats, hooks, keys, panes
+from ccmux.surfaces import keys
 from ccmux.surfaces.room import Layout
 from ccmux.text import inert, markup, width_of
-from ccmux.tmux import queue
-from ccmux.tmux.names import EXITS, LABELS
+from ccmux.tmux import names, queue
 from ccmux.tmux.snapshot import PaneView, Snapshot, exits_text, labels_text
 
 _BORDER_CELLS = 8  # the corners, the pane's index and the gaps around the label
@@ -86,26 +85,28 @@ class Painter:
         picture.status_line |= self._status_line(sessions, listed, snapshot)
         if exits != self._exits:  # they change far less often than titles
             self._exits, self._exits_text = exits, exits_text(exits)
-        picture.undrawn = {EXITS: self._exits_text, queue.QUEUE: queue.text(sessions)}
+        picture.undrawn = {names.EXITS: self._exits_text, names.QUEUE: queue.text(sessions)}
         if labels != self._labels:
             self._labels, self._labels_text = labels, labels_text(labels)
-        picture.undrawn[LABELS] = self._labels_text
-        picture.asking = {pane for one in sessions if one.state is State.WAITING for pane in one.panes}
+        picture.undrawn[names.LABELS] = self._labels_text
+        waiting = (session for session in sessions if session.state is State.WAITING)
+        picture.asking = {pane for session in waiting for pane in session.panes}
         # Only a spinner that moves proves the work of a session that is known by its title.
-        by_title = "".join(f" {one.pane} " for one in sessions if one.kind is Kind.TITLE)
-        picture.undrawn[hooks.UNFOLDED] = by_title
+        by_title = "".join(f" {session.pane} " for session in sessions if session.kind is Kind.TITLE)
+        picture.undrawn[names.UNFOLDED] = by_title
         changes = [drawn.expires_at for drawn in self._drawn.values()]
-        picture.expires_at = earliest(*changes, *(segments.leaves_at(one, settings) for one in listed))
+        changes += [segments.leaves_at(session, settings) for session in listed]
+        picture.expires_at = earliest(*changes)
         return picture
 
     def _paint_window(self, picture: Picture, window: str, members: Sequence[_Drawn]) -> None:
         settings = self._theme.settings
         picture.windows.add(window)
         if settings.badge:
-            most_urgent = min((one.session.mark for one in members), key=RANKS.__getitem__)
-            picture.status_line[panes.badge_variable(window)] = self._badges[most_urgent]
+            most_urgent = min((drawn.session.mark for drawn in members), key=RANKS.__getitem__)
+            picture.status_line[names.variable_of(names.BADGE_OF, window)] = self._badges[most_urgent]
         if settings.tabs:
-            named = min(members, key=lambda one: (not one.view.is_active, one.view.index))
+            named = min(members, key=lambda drawn: (not drawn.view.is_active, drawn.view.index))
             picture.tabs[window] = inert(self._theme.fit(named.session.shown_name, segments.NAME_CELLS))
 
     def _draw(self, session: Session, view: PaneView, now: float) -> _Drawn:
@@ -126,9 +127,8 @@ class Painter:
         parts = {session.key: segments.segment_entry(session, self._theme) for session in listed}
         pressing = [session for session in listed if session.needs_you]
         needed = used + (width_of(parts[pressing[0].key]) + len(_GAP) if pressing else 0)
-        is_crowded = (
-            room is not None and room < needed and bool(counts or listed) and self._layout.yielding > 0
-        )
+        can_gain_room = bool(counts or listed) and self._layout.yielding > 0
+        is_crowded = room is not None and room < needed and can_gain_room
         if room is not None and is_crowded:
             room, listed = room + self._layout.yielding, pressing
         entries = []
@@ -142,8 +142,8 @@ class Painter:
                 entry = f"#[range=user|{keys.RANGE}{session.pane[1:]}]{entry}#[norange]"
             entries.append(entry)
         return {
-            formats.STATUS: markup(counts),
-            formats.SESSIONS: _GAP.join(entries),
-            formats.CROWDED: "1" * is_crowded,
-            formats.ADDED: _GAP.join(filter(None, (markup(counts), *entries))),
+            names.STATUS: markup(counts),
+            names.SESSIONS: _GAP.join(entries),
+            names.CROWDED: "1" * is_crowded,
+            names.FITTED: _GAP.join(filter(None, (markup(counts), *entries))),
         }

@@ -9,6 +9,7 @@ from ccmux.surfaces.picture import Picture
 from ccmux.system.processes import ProcessTable
 from ccmux.tmux import notes
 from ccmux.tmux.commands import Command, set_variable
+from ccmux.tmux.names import LABEL_OF, TAB_OF, variable_of
 from ccmux.tmux.snapshot import PaneView, Snapshot
 
 _UNKNOWN = "\0"  # the value of a variable that an earlier monitor set
@@ -34,7 +35,6 @@ class Publisher:
         self._adopted = {pane: "" for pane, view in views.items() if view.is_adopted}  # pane: its command
         self._windows = {view.window for view in views.values() if view.has_badge}
         self._dropped: set[str] = set()  # panes
-        self._windows_are_ours = False  # or they may lack what this version sets
         self._bordered: set[str] = set() if borders else set(self._windows)
         self._shown = Picture(
             titles={pane: "" for pane, view in views.items() if view.shows_ours},
@@ -51,8 +51,8 @@ class Publisher:
         status_line = _changes(shown.status_line, picture.status_line)
         variables = {
             **_changes(shown.undrawn, picture.undrawn),
-            **{panes.label_variable(pane): text for pane, text in labels.items()},
-            **{panes.tab_variable(window): text for window, text in tabs.items()},
+            **{variable_of(LABEL_OF, pane): text for pane, text in labels.items()},
+            **{variable_of(TAB_OF, window): text for window, text in tabs.items()},
             **status_line,
         }
         commands += [set_variable(name, text) for name, text in variables.items()]
@@ -78,11 +78,8 @@ class Publisher:
 
     def _has_stale_title(self, view: PaneView) -> bool:
         """While a program runs there, the title may be another ccmux's: over ssh, or in an inner tmux."""
-        if (
-            not self._theme.settings.title
-            or view.shows_ours
-            or not self._stale_title.fullmatch(view.pane.title)
-        ):
+        looks_like_ours = self._theme.settings.title and self._stale_title.fullmatch(view.pane.title)
+        if view.shows_ours or not looks_like_ours:
             return False
         return ProcessTable().is_at_prompt(view.pane.pid, view.pane.command)
 
@@ -107,7 +104,7 @@ class Publisher:
             yield panes.mark_unseen(pane, pane in picture.unseen)
 
     def _closed_requests(self, picture: Picture, snapshot: Snapshot) -> list[Command]:
-        """A command may have left one with its pane, and the user have answered it there."""
+        """Drop the copy that a command kept of a request, once the user has answered it in the pane."""
         closed = {pane for pane, view in snapshot.views.items() if view.has_kept_request} - picture.asking
         closed, self._dropped = closed - self._dropped, closed
         return [notes.drop_request(pane) for pane in closed]
@@ -118,10 +115,10 @@ class Publisher:
             yield from panes.release_window(window)
         for window in (self._bordered - bordered) & picture.windows:
             yield from panes.release_border(window)
-        for window in picture.windows - self._windows if self._windows_are_ours else picture.windows:
+        for window in picture.windows - self._windows:
             yield from panes.adopt_window(window)
         yield from map(panes.show_border, bordered - self._bordered)
-        self._windows, self._bordered, self._windows_are_ours = picture.windows, bordered, True
+        self._windows, self._bordered = picture.windows, bordered
 
 
 def _changes(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str | None]:

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 from ccmux.surfaces import formats
 from ccmux.text import cells
+from ccmux.tmux.names import ADDED_STATUS, BADGE_PLACEHOLDER, CROWDED, OPTION_PREFIX, SESSIONS, STATUS
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import Snapshot
 
 _JOB = re.compile(r"#\((?:[^()]|\([^()]*\))*\)")
 _JOB_CELLS = 8  # a guess: running the user's script to find out would cost them a run
 _STYLE = re.compile(r"#\[[^]]*]")
-_REFERENCE = re.compile(r"#\{(?:[ET]:)?(@(?!ccmux)[\w-]+)\}")
-_OUR_SESSIONS = re.compile(r"#\{(?:E:@)?ccmux_(?:sessions|added_status)\}")
-_OUR_COUNTS = re.compile(r"#\{(?:E:@)?ccmux_status\}")
-_OUR_BADGE = re.compile(r"#\{(?:E:@)?ccmux_\w*badge\}")
+_REFERENCE = re.compile(rf"#\{{(?:[ET]:)?(?!{OPTION_PREFIX})(@[\w-]+)\}}")
+_OUR_SESSIONS = re.compile(rf"#\{{({SESSIONS}|E:@{SESSIONS}|E:{ADDED_STATUS})\}}")
+_OUR_COUNTS = re.compile(rf"#\{{({STATUS}|E:@{STATUS})\}}")
+_OUR_BADGE = re.compile(rf"{re.escape(BADGE_PLACEHOLDER)}|#\{{E:{OPTION_PREFIX}\w*badge\}}")
 _WINDOW_NAME = re.compile(r"#W|#\{window_name\}")
 _SESSION_NAME = re.compile(r"#S|#\{session_name\}")
 _PANE_TITLE = re.compile(r"#\{=(\d{1,3}):pane_title\}")
@@ -54,7 +55,7 @@ def measure(server: Server) -> Layout:
         has_session_name=any(_SESSION_NAME.search(texts[side]) for side in _SIDES),
         tab=drawn["window-status-format"] + drawn["window-status-separator"],
         most=min((limits[side] - drawn[side] for side in ours), default=None),
-        yielding=drawn["status-right"] * (formats.CROWDED in values["status-right"]),
+        yielding=drawn["status-right"] * (CROWDED in values["status-right"]),
         is_beside_tabs=bool(ours),
     )
 

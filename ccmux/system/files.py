@@ -5,7 +5,7 @@ import os
 import stat
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _LARGEST_SMALL_FILE = 8 << 20
@@ -26,21 +26,24 @@ def open_regular(path: str) -> Iterator[tuple[int, os.stat_result]]:
         os.close(descriptor)
 
 
-def read_small(path: str) -> bytes | None:
+def read_small(path: str, length: int = _LARGEST_SMALL_FILE) -> bytes | None:
+    """At most `length` bytes from its start. None if it cannot be read."""
     try:
         with open_regular(path) as (descriptor, status):
-            return os.read(descriptor, min(status.st_size + 4096, _LARGEST_SMALL_FILE))
+            return os.read(descriptor, min(status.st_size + 4096, length))
     except (OSError, ValueError):
         return None
 
 
 def read_start(path: str, length: int) -> bytes:
-    """Empty if it cannot be read."""
-    try:
-        with open_regular(path) as (descriptor, _):
-            return os.read(descriptor, length)
-    except (OSError, ValueError):
-        return b""
+    return read_small(path, length) or b""
+
+
+def write_to_terminal(tty: str, text: str) -> None:
+    """It never blocks. A terminal that has gone, or takes no output, misses the text."""
+    flags = os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK
+    with suppress(OSError), open(os.open(tty, flags), "wb", buffering=0) as terminal:
+        terminal.write(text.encode())
 
 
 def modified(path: str) -> float | None:

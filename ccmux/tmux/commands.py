@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ccmux.text import clean, inert
+from ccmux.tmux.names import MESSAGE
 
 _DIRECTIVES = ("%if", "%else", "%endif")
 _PLAIN = re.compile(r"[A-Za-z0-9_@-]+")
@@ -72,13 +73,10 @@ def set_variable_to_format(name: str, template: str, session: str | None = None)
     return ("set-environment", "-ghF", *(("-t", session) if session else ()), name, template)
 
 
-_MESSAGE = "CCMUX_MESSAGE"
-
-
 def message(text: str, clients: Sequence[str], version: tuple[int, int], seconds: int = 4) -> list[Command]:
     """A variable carries the text, since `display-message` would expand it."""
     options = ("-d", str(seconds * 1000), *(("-C",) if version >= (3, 6) else ()))
     # 3.2a's -c takes no client, so there the message goes to the one last used.
     targets = [("-c", name) for name in clients] if version >= (3, 3) else [()] * bool(clients)
-    shown = [("display-message", *options, *target, f"#{{{_MESSAGE}}}") for target in targets]
-    return [set_variable(_MESSAGE, inert(clean(text))), *shown, set_variable(_MESSAGE, None)] if shown else []
+    shown = [("display-message", *options, *target, f"#{{{MESSAGE}}}") for target in targets]
+    return [set_variable(MESSAGE, inert(clean(text))), *shown, set_variable(MESSAGE, None)] if shown else []

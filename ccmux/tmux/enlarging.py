@@ -25,9 +25,8 @@ def enlarging(lock: WindowLock) -> Iterator[Callable[[int, int], None]]:
     sizes = "#{window_id} #{window_width} #{window_height} #{pane_width} #{pane_height} #{window_zoomed_flag}"
     window, *numbers = server.expand(sizes, lock.pane).split()
     width, height, pane_width, pane_height, is_zoomed = map(int, numbers)
-    corners = [
-        line.split() for line in server.run(("list-panes", "-t", window, "-F", "#{pane_left} #{pane_top}"))
-    ]
+    lines = server.run(("list-panes", "-t", window, "-F", "#{pane_left} #{pane_top}"))
+    corners = [line.split() for line in lines]
     # tmux shares what a window gains evenly among its panes.
     across, down = (len(set(side)) for side in zip(*corners, strict=True))
     if is_zoomed:
@@ -39,18 +38,13 @@ def enlarging(lock: WindowLock) -> Iterator[Callable[[int, int], None]]:
         return ("resize-window", "-t", window, "-x", next(sides), "-y", next(sides))
 
     def grow(columns: int, rows: int) -> None:
-        larger = resize(
-            width + max(columns - pane_width, 0) * across, height + max(rows - pane_height, 0) * down
-        )
+        wider, taller = max(columns - pane_width, 0) * across, max(rows - pane_height, 0) * down
+        larger = resize(width + wider, height + taller)
         server.run(resize(width, height), larger)  # the layout comes back exactly only from a single step
 
     # With no client attached, the option alone would leave the window large.
-    option = (
-        ("-w", "-t", window, "window-size", *own_option)
-        if own_option
-        else ("-wu", "-t", window, "window-size")
-    )
-    give_back = server.argv(resize(width, height), ("set-option", *option))
+    option = ("set-option", "-w" if own_option else "-wu", "-t", window, "window-size", *own_option)
+    give_back = server.argv(resize(width, height), option)
     # However this process ends, the shell gives the size back. It keeps the lock until it has.
     keeper = subprocess.Popen(
         ["/bin/sh", "-c", 'read -r _; exec "$@"', "sh", *give_back],

@@ -7,16 +7,16 @@ from ccmux.errors import CcmuxError
 from ccmux.model.session import Session
 from ccmux.tmux import queue
 from ccmux.tmux.commands import Command, set_variable, set_variable_to_format, when
+from ccmux.tmux.names import BACK, QUEUE
 from ccmux.tmux.server import Server
 
-_BACK = "CCMUX_BACK"
 _PLACE = "#{pane_id} #{window_zoomed_flag}"
 
 
 def jump_by_key(pane: str) -> list[Command]:
     """For a binding, where `pane` is a format. It is what `Navigator.go` does, with no process."""
     return [
-        set_variable_to_format(_BACK, _PLACE),
+        set_variable_to_format(BACK, _PLACE),
         ("run-shell", "-C", f"switch-client -t '{_target(pane)}'"),
     ]
 
@@ -45,13 +45,13 @@ class Navigator:
 
     def next(self, sessions: Sequence[Session]) -> bool:
         """Go to whoever needs the user most. Called again, it goes on down the queue."""
-        self._server.run(set_variable(queue.QUEUE, queue.text(sessions)), *queue.choose(self.session))
+        self._server.run(set_variable(QUEUE, queue.text(sessions)), *queue.choose(self.session))
         if pane := self._server.expand(queue.CHOSEN_PANE):
             self.go(pane)
         return bool(pane)
 
     def back(self) -> bool:
-        pane, _, was_zoomed = self._server.expand(f"#{{{_BACK}}}").partition(" ")
+        pane, _, was_zoomed = self._server.expand(f"#{{{BACK}}}").partition(" ")
         if not pane or self._server.expand("#{pane_id}", pane) != pane:
             return False
         zoom = when("#{?window_zoomed_flag,0,1}", ("resize-pane", "-Z", "-t", pane), target=pane)
@@ -64,5 +64,5 @@ class Navigator:
         moves: list[Command] = [("select-window", "-t", target), ("select-pane", "-t", target)]
         if self.client:
             moves = [("switch-client", "-c", self.client, "-t", target)]
-        remember = [set_variable(_BACK, f"{here} {was_zoomed}")] if pane != here else []
+        remember = [set_variable(BACK, f"{here} {was_zoomed}")] if pane != here else []
         self._server.run(*moves, *remember, *also)

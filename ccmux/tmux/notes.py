@@ -5,34 +5,31 @@ import zlib
 from collections.abc import Sequence
 
 from ccmux.tmux.commands import Command, set_variable
-from ccmux.tmux.names import REQUEST
+from ccmux.tmux.names import ANSWER_OF, HOLD_OF, OPENING_OF, REQUEST, variable_of
 from ccmux.tmux.server import Server
 
 
 def last_answer(server: Server, pane: str) -> float | None:
     """When ccmux last answered there."""
-    moment = server.expand(f"#{{{_answer_variable(pane)}}}")
+    moment = server.expand(f"#{{{variable_of(ANSWER_OF, pane)}}}")
     return float(moment) if moment else None
 
 
 def note_answer(pane: str, moment: float) -> Command:
-    return set_variable(_answer_variable(pane), str(moment))
+    return set_variable(variable_of(ANSWER_OF, pane), str(moment))
 
 
 def kept_request(server: Server, pane: str) -> bytes | None:
+    text = "".join(server.run(("show-options", "-pqv", "-t", pane, REQUEST)))
     try:
-        return zlib.decompress(
-            base64.b64decode("".join(server.run(("show-options", "-pqv", "-t", pane, REQUEST))))
-        )
+        return zlib.decompress(base64.b64decode(text))
     except (ValueError, zlib.error):
         return None
 
 
 def keep_request(server: Server, pane: str, data: bytes) -> None:
-    """In plain letters, since tmux does not give every text back as it was."""
-    server.run_privately(
-        ("set-option", "-p", "-t", pane, REQUEST, base64.b64encode(zlib.compress(data)).decode())
-    )
+    text = base64.b64encode(zlib.compress(data)).decode()  # tmux does not give every text back as it was
+    server.send([("set-option", "-p", "-t", pane, REQUEST, text)], privately=True)
 
 
 def forget_request(server: Server, pane: str) -> None:
@@ -45,31 +42,26 @@ def drop_request(pane: str) -> Command:
 
 
 def hand_over(server: Server, conversation_id: str, data: bytes) -> None:
-    """To the command that opens it, whose shell may look for ccmux's files elsewhere."""
-    server.run_privately(set_variable(_opening_variable(conversation_id), base64.b64encode(data).decode()))
+    """Leave `data` for the command that opens it, whose shell may look for ccmux's files elsewhere."""
+    text = base64.b64encode(data).decode()
+    server.send([set_variable(_opening_variable(conversation_id), text)], privately=True)
 
 
 def take_over(server: Server, conversation_id: str) -> bytes:
     name = _opening_variable(conversation_id)
-    return base64.b64decode(
-        "".join(server.run(("display-message", "-p", f"#{{{name}}}"), set_variable(name, None)))
-    )
+    lines = server.run(("display-message", "-p", f"#{{{name}}}"), set_variable(name, None))
+    return base64.b64decode("".join(lines))
 
 
 def note_held(pane: str, differences: Sequence[str]) -> Command:
-    """Why the conversation in that pane waits for the user's word. With none, it waits no more."""
-    return set_variable(
-        f"CCMUX_H{pane[1:]}", base64.b64encode("\n".join(differences).encode()).decode() or None
-    )
+    """Why the conversation in that pane waits for the user's consent. No differences clear the note."""
+    text = base64.b64encode("\n".join(differences).encode()).decode()
+    return set_variable(variable_of(HOLD_OF, pane), text or None)
 
 
 def held(server: Server, pane: str) -> list[str]:
-    return base64.b64decode(server.expand(f"#{{CCMUX_H{pane[1:]}}}")).decode().splitlines()
+    return base64.b64decode(server.expand(f"#{{{variable_of(HOLD_OF, pane)}}}")).decode().splitlines()
 
 
 def _opening_variable(conversation_id: str) -> str:
-    return f"CCMUX_O{conversation_id.encode(errors='replace').hex()}"
-
-
-def _answer_variable(pane: str) -> str:
-    return f"CCMUX_A{pane[1:]}"
+    return OPENING_OF + conversation_id.encode(errors="replace").hex()

@@ -8,15 +8,13 @@ from typing import NamedTuple
 from ccmux.errors import CcmuxError
 from ccmux.model.restore import Place
 from ccmux.tmux.commands import Command, set_variable
+from ccmux.tmux.names import NEW_NAME, NEW_PATH
 from ccmux.tmux.server import Server
 
 _FIELDS = (
     *("pane_id", "pane_pid", "pane_current_command", "pane_current_path", "session_id", "window_id"),
     *("session_name", "window_index", "?automatic-rename,,#{window_name}", "window_layout", "window_panes"),
 )
-# These carry outside text, which tmux would otherwise expand as a format.
-_NAME = "CCMUX_NEW_NAME"
-_PATH = "CCMUX_NEW_PATH"
 _PRINT_ID = ("-P", "-F", "#{pane_id}")
 
 
@@ -32,12 +30,12 @@ class PanePlace(NamedTuple):
 
 def pane_places(server: Server) -> list[PanePlace]:
     """A pane that is in several tmux sessions is listed for each."""
-    mark = os.urandom(8).hex()  # a name or a path may hold any separator that is known beforehand
-    template = "".join(f"#{{{field}}}<{mark}>" for field in _FIELDS) + f"[{mark}]"
-    *rows, _ = ("\n".join(server.run(("list-panes", "-a", "-F", template))) + "\n").split(f"[{mark}]\n")
+    fence = os.urandom(8).hex()  # a name or a path may hold any separator that is known beforehand
+    template = "".join(f"#{{{field}}}<{fence}>" for field in _FIELDS) + f"[{fence}]"
+    *rows, _ = ("\n".join(server.run(("list-panes", "-a", "-F", template))) + "\n").split(f"[{fence}]\n")
     found: list[PanePlace] = []
     for row in rows:
-        pane, pid, command, path, session_id, window_id, *place, _ = row.split(f"<{mark}>")
+        pane, pid, command, path, session_id, window_id, *place, _ = row.split(f"<{fence}>")
         session, window, name, layout, panes = place
         follows = bool(found) and (found[-1].session_id, found[-1].window_id) == (session_id, window_id)
         where = Place(
@@ -65,19 +63,17 @@ def _split(server: Server, pane: str, directory: str) -> str:
 
 def make_window(server: Server, place: Place, directories: Sequence[str]) -> list[str]:
     """One like that of `place`, with a pane for each directory. If its index is taken, it gets another."""
-    session = [one for one in pane_places(server) if one.place.session == place.session]
-    if session:
-        is_taken = any(one.place.window == place.window for one in session)
-        panes = [
-            new_window(server, session[0].session_id, directories[0], None if is_taken else place.window)
-        ]
+    in_session = [pane for pane in pane_places(server) if pane.place.session == place.session]
+    if in_session:
+        is_taken = any(pane.place.window == place.window for pane in in_session)
+        index = None if is_taken else place.window
+        panes = [new_window(server, in_session[0].session_id, directories[0], index)]
     else:
-        name = set_variable(_NAME, place.session)
-        panes = [_make(server, ("new-session", "-d", "-s", f"#{{{_NAME}}}"), directories[0], name)]
+        name = set_variable(NEW_NAME, place.session)
+        panes = [_make(server, ("new-session", "-d", "-s", f"#{{{NEW_NAME}}}"), directories[0], name)]
         target = f"{server.expand('#{session_id}', panes[0])}:{place.window}"
-        server.run(
-            ("move-window", "-d", "-s", panes[0], "-t", target), check=False
-        )  # it may be there already
+        # This fails if the window has that index already.
+        server.run(("move-window", "-d", "-s", panes[0], "-t", target), check=False)
     columns, _, rows = place.layout.partition(",")[2].partition(",")[0].partition("x")
     server.run(("resize-window", "-t", panes[0], "-x", columns, "-y", rows), check=False)
     try:
@@ -87,15 +83,15 @@ def make_window(server: Server, place: Place, directories: Sequence[str]) -> lis
     finally:
         server.run(("set-option", "-wu", "-t", panes[0], "window-size"))  # which `resize-window` has fixed
     if place.window_name:
-        rename = ("rename-window", "-t", panes[0], f"#{{{_NAME}}}")
-        server.run(set_variable(_NAME, place.window_name), rename)
-    server.run(set_variable(_NAME, None))
+        rename = ("rename-window", "-t", panes[0], f"#{{{NEW_NAME}}}")
+        server.run(set_variable(NEW_NAME, place.window_name), rename)
+    server.run(set_variable(NEW_NAME, None))
     return panes
 
 
 def _make(server: Server, command: Command, directory: str | None, *first: Command) -> str:
-    start = ("-c", f"#{{{_PATH}}}") if directory else ()
-    path, forget = set_variable(_PATH, directory), set_variable(_PATH, None)
+    start = ("-c", f"#{{{NEW_PATH}}}") if directory else ()
+    path, forget = set_variable(NEW_PATH, directory), set_variable(NEW_PATH, None)
     lines = server.run(*first, path, (*command, *_PRINT_ID, *start), forget)
     if not lines:
         raise CcmuxError(f"tmux {command[0]} made no pane")

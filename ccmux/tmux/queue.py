@@ -4,20 +4,17 @@ from collections.abc import Sequence
 
 from ccmux.model.session import Mark, Session
 from ccmux.tmux.commands import Command, set_variable, set_variable_to_format, when
+from ccmux.tmux.names import QUEUE, STOP, VISITED
 
-QUEUE = "CCMUX_QUEUE"  # a format: the stops that are left, each followed by a space
-STOP = "CCMUX_STOP"  # the one chosen last: a pane, "_", and what it wanted then
-_VISITED = "CCMUX_VISITED"  # the stops of the present round
-_LEFT = f"#{{E:{QUEUE}}}"
+_STOPS_LEFT = f"#{{E:{QUEUE}}}"
 _MOST_STOPS = 40
 _WANTING = (Mark.WAITING, Mark.FAILED, Mark.FINISHED)
 CHOSEN_PANE = f"#{{s/_.*//:{STOP}}}"
 
 
 def text(sessions: Sequence[Session]) -> str:
-    wanting = sorted(
-        (one for one in sessions if one.pane and one.mark in _WANTING), key=lambda one: one.urgency
-    )
+    wanting = [session for session in sessions if session.pane and session.mark in _WANTING]
+    wanting.sort(key=lambda session: session.urgency)
     return "".join(map(_unless_visited, wanting[:_MOST_STOPS]))
 
 
@@ -25,7 +22,7 @@ def _unless_visited(session: Session) -> str:
     """A session that needs the user anew is another stop."""
     stop = f"{session.pane}_{session.state}{session.since or 0:.0f} "
     is_here = f"#{{m:* #{{pane_id}} *, {' '.join(session.panes)} }}"
-    return f"#{{?#{{m:*{stop}*,#{{{_VISITED}}}}},,#{{?{is_here},,{stop}}}}}"
+    return f"#{{?#{{m:*{stop}*,#{{{VISITED}}}}},,#{{?{is_here},,{stop}}}}}"
 
 
 def choose(session: str | None = None) -> list[Command]:
@@ -33,10 +30,10 @@ def choose(session: str | None = None) -> list[Command]:
 
     From the pane chosen last, it goes on down the queue. From any other, or at the end, it starts again.
     """
-    start_again = set_variable(_VISITED, "")
-    goes_on = f"#{{&&:#{{==:#{{pane_id}},{CHOSEN_PANE}}},{_LEFT}}}"
+    start_again = set_variable(VISITED, "")
+    goes_on = f"#{{&&:#{{==:#{{pane_id}},{CHOSEN_PANE}}},{_STOPS_LEFT}}}"
     return [
         when(f"#{{?{goes_on},0,1}}", start_again, target=session and f"{session}:"),
-        set_variable_to_format(STOP, f"#{{s/ .*//:{_LEFT}}}", session),
-        set_variable_to_format(_VISITED, f"#{{{_VISITED}}}#{{{STOP}}} ", session),
+        set_variable_to_format(STOP, f"#{{s/ .*//:{_STOPS_LEFT}}}", session),
+        set_variable_to_format(VISITED, f"#{{{VISITED}}}#{{{STOP}}} ", session),
     ]

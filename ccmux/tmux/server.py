@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from ccmux.errors import CcmuxError
 from ccmux.system.processes import program_of
@@ -74,45 +74,37 @@ class Server:
         except NoServer:
             raise
         except CcmuxError:  # too old to answer; its program may still say how old
-            version = self.program_version()
-            if version >= OLDEST:
-                raise
-        if version < OLDEST:
-            raise CcmuxError(_too_old(version))
+            self.check_program()
+            raise
+        _refuse_if_old(version)
 
     def check_program(self) -> None:
-        if (version := self.program_version()) < OLDEST:
-            raise CcmuxError(_too_old(version))
-
-    def program_version(self) -> tuple[int, int]:
-        return parse_version(" ".join(self._call(["-V"])[0]))
+        _refuse_if_old(parse_version(" ".join(self._call(["-V"])[0])))
 
     def argv(self, *commands: Command) -> list[str]:
-        """The command line of a tmux process that the caller runs itself."""
-        return [self._program(), "-S", self.socket, "-u", *_joined(commands)]
+        """The command line of a tmux process that runs them."""
+        if self.program is None:
+            raise NoServer("tmux is not installed; install it with `apt install tmux` or `brew install tmux`")
+        # Without -u, a client in the C locale prints "_" for every tab and glyph.
+        return [self.program, "-S", self.socket, "-u", *_joined(commands)]
 
     def run(self, *commands: Command, check: bool = True) -> list[str]:
         """The lines that the commands print. With `check` false, only a lost server raises."""
-        # Without -u, a client in the C locale prints "_" for every tab and glyph.
-        if needs_parsing(commands):
-            return self._checked(self._source(commands), commands, check)
-        lines: list[str] = []
-        for batch in _batches(commands):
-            lines += self._checked(self._call(["-u", *_joined(batch)]), batch, check)
-        return lines
+        if not commands:
+            return []
+        answer = self._call(_joined(commands)) if _fit_command_line(commands) else self._source(commands)
+        return self._checked(answer, commands, check)
 
-    def send(self, commands: Sequence[Command]) -> None:
-        """Run commands that may fail and may be repeated, in one process: tmux redraws after each."""
-        if not needs_parsing(commands) and len(next(_batches(commands))) == len(commands):
-            answer = self._call(["-u", *_joined(commands)])
-            self._checked(answer, commands, check=False)
-            if not answer[2]:
+    def send(self, commands: Sequence[Command], *, privately: bool = False) -> None:
+        """Run commands that may fail and may be repeated, in one process: tmux redraws after each.
+
+        `privately` keeps them off the command line, where other users could read them.
+        """
+        if commands and not privately and _fit_command_line(commands):
+            _, _, status = self._call(_joined(commands))
+            if status == 0:  # on a command line, a failure cancels the commands after it
                 return
         self._checked(self._source(commands), commands, check=False)
-
-    def run_privately(self, command: Command) -> None:
-        """Not on a command line, where other users could read it. It may fail."""
-        self._checked(self._source([command]), [command], check=False)
 
     def defaults(self, names: Sequence[str]) -> dict[str, str]:
         """The values that this tmux gives these options, asked of a server that lives for a moment."""
@@ -139,25 +131,23 @@ class Server:
             values = [re.sub(r"\\(?=\$[A-Za-z_{])", "", value) for value in values]
         return dict(zip(names, values, strict=True))
 
-    def _program(self) -> str:
-        if self.program is None:
-            raise NoServer("tmux is not installed; install it with `apt install tmux` or `brew install tmux`")
-        return self.program
-
     def _source(self, commands: Sequence[Command]) -> Answer:
         """A file can hold braces, has no limit on its length, and a line that fails spares the rest."""
-        return self._call(["-u", "source-file", "-"], "".join(script(one) + "\n" for one in commands))
+        return self._call(["source-file", "-"], "".join(script(command) + "\n" for command in commands))
 
     def _checked(self, answer: Answer, commands: Sequence[Command], check: bool) -> list[str]:
         output, errors, status = answer
         if status and any(sign in line for line in errors for sign in _UNREACHABLE):
-            raise self._no_server(errors[0])
+            if "ermission denied" in errors[0] or "not allowed" in errors[0]:
+                raise NoServer(f"the tmux server at {self.socket} belongs to another user")
+            self.check_program()
+            raise NoServer(f"no tmux server is running at {self.socket}; start tmux first")
         if status and check:
             raise CcmuxError(f"tmux {commands[0][0]} failed: {errors[0] if errors else f'status {status}'}")
         return output
 
     def _call(self, arguments: list[str], given: str | None = None) -> Answer:
-        program, arguments = self._program(), ["-S", self.socket, *arguments]
+        program, *arguments = [*self.argv(), *arguments]
         try:
             if self._timeout is None and given is None:
                 return _through_libtmux(program, arguments)
@@ -167,20 +157,12 @@ class Server:
         except OSError as error:
             raise CcmuxError(f"cannot run {program}: {error.strerror}") from error
 
-    def _no_server(self, complaint: str) -> CcmuxError:
-        if "ermission denied" in complaint or "not allowed" in complaint:
-            return NoServer(f"the tmux server at {self.socket} belongs to another user")
-        if (version := self.program_version()) < OLDEST:
-            return NoServer(_too_old(version))
-        return NoServer(f"no tmux server is running at {self.socket}; start tmux first")
-
 
 def _find_program() -> str | None:
     """A terminal may have started tmux by its full path, with none on the PATH that its commands get."""
     server_pid = os.environ.get("TMUX", "").rpartition(",")[0].rpartition(",")[2]
-    return shutil.which("tmux") or (
-        program_of(int(server_pid)) if server_pid.isdecimal() and int(server_pid) else None
-    )
+    has_server = server_pid.isdecimal() and int(server_pid) > 0
+    return shutil.which("tmux") or (program_of(int(server_pid)) if has_server else None)
 
 
 def _through_libtmux(program: str, arguments: list[str]) -> Answer:
@@ -196,21 +178,16 @@ def _through_libtmux(program: str, arguments: list[str]) -> Answer:
 
 def _directly(program: str, arguments: list[str], timeout: float | None, given: str | None) -> Answer:
     """libtmux has no timeout, and no standard input."""
-    result = subprocess.run(
-        [program, *arguments],
-        input=(given or "").encode(errors="replace"),
-        capture_output=True,
-        timeout=timeout,
-        check=False,
-    )
-    output, errors = (
-        data.decode(errors="backslashreplace").rstrip("\n") for data in (result.stdout, result.stderr)
-    )
+    text = (given or "").encode(errors="replace")
+    result = subprocess.run([program, *arguments], input=text, capture_output=True, timeout=timeout)
+    output = result.stdout.decode(errors="backslashreplace").rstrip("\n")
+    errors = result.stderr.decode(errors="backslashreplace")
     return output.split("\n") if output else [], errors.splitlines(), result.returncode
 
 
-def _too_old(version: tuple[int, int]) -> str:
-    return f"tmux {version[0]}.{version[1]} is too old; ccmux needs 3.2a or later"
+def _refuse_if_old(version: tuple[int, int]) -> None:
+    if version < OLDEST:
+        raise NoServer(f"tmux {version[0]}.{version[1]} is too old; ccmux needs 3.2a or later")
 
 
 def _joined(commands: Iterable[Command]) -> list[str]:
@@ -221,15 +198,8 @@ def _joined(commands: Iterable[Command]) -> list[str]:
     return words[:-1]
 
 
-def _batches(commands: Iterable[Command]) -> Iterator[list[Command]]:
-    batch: list[Command] = []
-    size = count = 0
-    for command in commands:
-        length = sum(len(str(word).encode(errors="replace")) + 2 for word in command) + 2
-        if batch and (size + length > _MOST_BYTES or count + len(command) > _MOST_ARGUMENTS):
-            yield batch
-            batch, size, count = [], 0, 0
-        batch.append(command)
-        size, count = size + length, count + len(command) + 1
-    if batch:
-        yield batch
+def _fit_command_line(commands: Sequence[Command]) -> bool:
+    if needs_parsing(commands):
+        return False
+    words = _joined(commands)
+    return len(words) <= _MOST_ARGUMENTS and len(" ".join(words).encode(errors="replace")) <= _MOST_BYTES

@@ -6,25 +6,13 @@ from functools import lru_cache
 from heapq import nlargest
 from urllib.parse import quote, unquote
 
-from msgspec import Struct
+from msgspec import Struct, convert
 from msgspec.structs import replace
 
 from ccmux import config
 from ccmux.model.screen import Pane
+from ccmux.tmux import names
 from ccmux.tmux.commands import Command
-from ccmux.tmux.names import (
-    CUT_OFF,
-    EXITS,
-    HOOK_INDEX,
-    HOOKS,
-    LABELS,
-    LEFT,
-    OWNER,
-    RELOAD,
-    REQUEST,
-    SHOWS_OURS,
-    TOKEN,
-)
 from ccmux.tmux.server import NoServer, Server
 
 _MOST_EXITS = 50
@@ -42,8 +30,8 @@ class PaneView(Struct, frozen=True, kw_only=True):
     is_unseen: bool
     is_adopted: bool
     shows_ours: bool
-    has_badge: bool  # its window does
-    has_own_name: bool  # its window does: tmux no longer names it
+    has_badge: bool  # of its window
+    has_own_name: bool  # of its window: tmux no longer names it
     has_kept_request: bool
 
 
@@ -61,7 +49,7 @@ class Client(Struct, frozen=True, kw_only=True):
 
 class TmuxSession(Struct, frozen=True):
     name_cells: int
-    windows: Mapping[str, int]  # the cells of each one's name
+    windows: dict[str, int]  # by id: the cells of its name
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -70,7 +58,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     reload: str = ""
     exits: dict[str, float] = {}  # the sessions that a monitor has seen end, and when
     labels: dict[str, str] = {}  # by session key: those that a monitor has given out
-    left: str = ""  # how many conversations a restore with nobody present has left to the user
+    left: str = ""  # how many conversations an unattended restore did not open
     format_lengths: str = ""  # changes when a theme has set the status line
     hooks_are_whole: bool = False
     views: dict[str, PaneView] = {}
@@ -98,53 +86,72 @@ class Snapshot(Struct, frozen=True, kw_only=True):
         return frozenset(pane for pane, view in self.views.items() if view.is_unseen)
 
 
-def _line(*fields: str) -> str:
+def _flag(condition: str) -> str:
+    return f"#{{?{condition},1,0}}"
+
+
+# The format for each value. A key that is the name of a field above fills that field.
+_SERVER = {
+    "server_pid": "#{pid}",
+    "owner": f"#{{{names.OWNER}}}",
+    "reload": f"#{{{names.RELOAD}}}",
+    "exits_text": f"#{{{names.EXITS}}}",
+    "labels_text": f"#{{{names.LABELS}}}",
+    "left": f"#{{{names.LEFT}}}",
+    "format_lengths": "#{n:status-left} #{n:status-right} #{n:window-status-format}",
+}
+_CLIENT = {
+    "name": "#{client_name}",
+    "tty": "#{client_tty}",
+    "terminal": "#{client_termname} #{client_termtype}",
+    "session": "#{session_id}",
+    "window": "#{window_id}",
+    "pane": "#{pane_id}",
+    "width": "#{?client_width,#{client_width},null}",
+    "is_control": _flag("client_control_mode"),
+    "has_focus": _flag("#{m:*focused*,#{client_flags}}"),
+}
+_GIVEN_NAME = "#{?automatic-rename,,#{s/[\t\n]/ /:window_name}}"
+_PANE = {
+    "id": "#{pane_id}",
+    "pid": "#{?pane_pid,#{pane_pid},0}",
+    "tty": "#{pane_tty}",
+    "command": "#{pane_current_command}",
+    "title": f"#{{?{names.SHOWS_OURS},#{{{names.OWN_TITLE}}},#{{pane_title}}}}",
+    "token": f"#{{{names.TOKEN}}}",
+    "cut_off": f"#{{{names.CUT_OFF}}}",
+    "is_shown": _flag("window_active"),
+    "is_current": _flag("#{&&:#{window_active},#{pane_active}}"),
+    "window": "#{window_id}",
+    "place": "#{window_index} #{=4:window_layout} #{session_name} " + _GIVEN_NAME,
+    "index": "#{pane_index}",
+    "width": "#{pane_width}",
+    "is_active": _flag("pane_active"),
+    "is_unseen": _flag(names.UNSEEN),
+    "is_adopted": _flag(names.TITLE),
+    "shows_ours": _flag(names.SHOWS_OURS),
+    "has_badge": _flag(names.BADGE),
+    "has_own_name": "#{?automatic-rename,0,1}",
+    "has_kept_request": _flag(names.REQUEST),
+    "session": "#{session_id}",
+    "session_cells": "#{w:session_name}",
+    "window_cells": "#{w:window_name}",
+}
+_FORMATS = {"server": _SERVER, "client": _CLIENT, "pane": _PANE}
+
+
+def _line(kind: str) -> str:
     """It ends in a conditional, which gives nothing once tmux has given up."""
-    return "\t".join((*fields, "#{?pid,end,}"))
+    return "\t".join((kind, *_FORMATS[kind].values(), "#{?pid,end,}"))
 
 
-_FLAGS = (
-    "pane_active",
-    "window_active",
-    "@ccmux_unseen",
-    "@ccmux_ref",
-    SHOWS_OURS,
-    "@ccmux_badge",
-    "automatic-rename",
-    REQUEST,
-)
-_SERVER = _line(
-    *(
-        "server",
-        "#{pid}",
-        f"#{{{RELOAD}}}",
-        f"#{{{OWNER}}}",
-        f"#{{{EXITS}}}",
-        f"#{{{LABELS}}}",
-        f"#{{{LEFT}}}",
-    ),
-    "#{n:status-left} #{n:status-right} #{n:window-status-format}",
-)
-_CLIENT = _line(
-    *("client", "#{client_control_mode}", "#{client_flags}", "#{client_width}"),
-    *("#{session_id}", "#{window_id}", "#{pane_id}"),
-    *("#{client_termname} #{client_termtype}", "#{client_tty}", "#{client_name}"),
-)
-_PANE = _line(
-    *("pane", "#{pane_id}", "#{pane_pid}", "#{window_id}", "#{session_id}"),
-    *("#{pane_index}", "#{pane_width}", "#{w:window_name}", "#{w:session_name}"),
-    "".join(f"#{{?{flag},1,0}}" for flag in _FLAGS),
-    "#{window_index} #{=4:window_layout} #{session_name} #{?automatic-rename,,#{s/[\t\n]/ /:window_name}}",
-    *("#{pane_tty}", f"#{{{TOKEN}}}", f"#{{{CUT_OFF}}}", "#{pane_current_command}"),
-    f"#{{?{SHOWS_OURS},#{{@ccmux_raw}},#{{pane_title}}}}",
-)
 SNAPSHOT_COMMANDS: tuple[Command, ...] = (
-    ("display-message", "-p", _SERVER),
+    ("display-message", "-p", _line("server")),
     ("show-hooks", "-g"),
     ("show-hooks", "-gw"),
     # These two fail on a server that has no session yet.
-    ("list-panes", "-a", "-F", _PANE),
-    ("list-clients", "-F", _CLIENT),
+    ("list-panes", "-a", "-F", _line("pane")),
+    ("list-clients", "-F", _line("client")),
 )
 
 
@@ -162,110 +169,46 @@ def take_snapshot(server: Server, before: Snapshot | None = None, *, with_option
 
 
 def parse_snapshot(lines: Sequence[str]) -> Snapshot | None:
-    header, clients, is_whole = None, [], True
-    views: dict[str, PaneView] = {}
-    windows: dict[tuple[str, int], dict[str, int]] = {}
-    for line in lines:
-        kind, *fields = line.split("\t")
-        if kind not in ("server", "client", "pane"):
-            continue
-        match kind, fields:
-            case "server", [pid, reload, owner, exits, labels, left, lengths, "end"]:
-                times = {key: float(at) for key, at in _EXIT.findall(exits)}
-                header = Snapshot(
-                    server_pid=int(pid),
-                    owner=owner,
-                    reload=reload,
-                    exits=times,
-                    labels=dict(_read_labels(labels)),
-                    left=left,
-                    format_lengths=lengths,
-                )
-            case "client", [*values, "end"] if len(values) == 9:
-                clients.append(_client(*values))
-            case "pane", [
-                key,
-                pid,
-                window,
-                session,
-                index,
-                width,
-                tab,
-                heading,
-                flags,
-                place,
-                tty,
-                token,
-                cut_off,
-                command,
-                title,
-                "end",
-            ]:
-                active, current, unseen, adopted, ours, badged, renamed, kept = (
-                    flag == "1" for flag in flags
-                )
-                # A window that is linked into several sessions is listed once for each.
-                is_shown = current or (key in views and views[key].pane.is_shown)
-                sight = {"is_current": active and is_shown, "is_shown": is_shown}
-                views[key] = PaneView(
-                    pane=Pane(
-                        id=key,
-                        pid=int(pid or 0),
-                        command=command,
-                        title=title,
-                        tty=tty,
-                        token=token,
-                        cut_off=cut_off,
-                        **sight,
-                    ),
-                    window=window,
-                    place=place,
-                    index=int(index),
-                    width=int(width),
-                    is_active=active,
-                    is_unseen=unseen,
-                    is_adopted=adopted,
-                    shows_ours=ours,
-                    has_badge=badged,
-                    has_own_name=not renamed,
-                    has_kept_request=kept,
-                )
-                windows.setdefault((session, int(heading)), {})[window] = int(tab)
-            case _:
-                is_whole = False
-    return header and replace(
-        header,
+    rows: dict[str, list[dict[str, str]]] = {kind: [] for kind in _FORMATS}
+    is_whole = True
+    for kind, *values in (line.split("\t") for line in lines):
+        if kind in _FORMATS and values[len(_FORMATS[kind]) :] == ["end"]:
+            rows[kind].append(dict(zip(_FORMATS[kind], values, strict=False)))
+        elif kind in _FORMATS:
+            is_whole = False
+    if not rows["server"]:
+        return None
+    server = rows["server"][-1]
+    return replace(
+        convert(server, Snapshot, strict=False),
+        exits={key: float(at) for key, at in _EXIT.findall(server["exits_text"])},
+        labels=dict(_read_labels(server["labels_text"])),
         hooks_are_whole=_hooks_are_whole(lines),
-        views=views,
-        clients=tuple(clients),
-        sessions={session: TmuxSession(cells, tabs) for (session, cells), tabs in windows.items()},
+        views=_views(rows["pane"]),
+        clients=convert(rows["client"], tuple[Client, ...], strict=False),
+        sessions=_sessions(rows["pane"]),
         options=tuple(line for line in lines if line.startswith(config.PREFIX)),
         is_whole=is_whole,
     )
 
 
-def _client(
-    control: str,
-    flags: str,
-    width: str,
-    session: str,
-    window: str,
-    pane: str,
-    terminal: str,
-    tty: str,
-    name: str,
-) -> Client:
-    return Client(
-        name=name,
-        tty=tty,
-        terminal=terminal,
-        session=session,
-        window=window,
-        pane=pane,
-        width=int(width) if width.isdecimal() else None,
-        is_control=control == "1",
-        has_focus="focused" in flags.split(","),
-    )
+def _views(rows: Iterable[dict[str, str]]) -> dict[str, PaneView]:
+    views: dict[str, PaneView] = {}
+    for row in rows:
+        pane = convert(row, Pane, strict=False)
+        # A window that is linked into several tmux sessions is listed once for each.
+        if pane.id in views and views[pane.id].pane.is_shown:
+            pane = views[pane.id].pane
+        views[pane.id] = convert({**row, "pane": pane}, PaneView, strict=False)
+    return views
+
+
+def _sessions(rows: Iterable[dict[str, str]]) -> dict[str, TmuxSession]:
+    sessions: dict[str, TmuxSession] = {}
+    for row in rows:
+        session = sessions.setdefault(row["session"], TmuxSession(int(row["session_cells"]), {}))
+        session.windows[row["window"]] = int(row["window_cells"])
+    return sessions
 
 
 def exits_text(exits: Mapping[str, float]) -> str:
@@ -289,9 +232,10 @@ def _read_labels(text: str) -> list[tuple[str, str]]:
 def read_settings(server: Server, shown: Iterable[str] | None = None) -> tuple[config.Settings, list[str]]:
     """The settings, and a line for each option that could not be used. `shown` is from `show-options -g`."""
     lines = server.run(("show-options", "-g")) if shown is None else shown
-    names = [line.partition(" ")[0] for line in lines if line.startswith(config.PREFIX)]
-    return config.parse(server.options(names) if names else {})
+    options = [line.partition(" ")[0] for line in lines if line.startswith(config.PREFIX)]
+    return config.parse(server.options(options))
 
 
 def _hooks_are_whole(shown: Iterable[str]) -> bool:
-    return {f"{name}[{HOOK_INDEX}]" for name in HOOKS} <= {line.partition(" ")[0] for line in shown}
+    ours = {f"{hook}[{names.HOOK_INDEX}]" for hook in names.HOOKS}
+    return ours <= {line.partition(" ")[0] for line in shown}

@@ -10,10 +10,10 @@ import pytest
 
 from ccmux.config import Settings
 from ccmux.surfaces import formats, panes
+from ccmux.surfaces.notify import MOST_COMMANDS
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import SNAPSHOT_COMMANDS, take_snapshot
 from tests.support.everything import everything
-from tests.support.records import FIXTURES
 from tests.support.terminal import Terminal
 from tests.support.world import ROOT, World, is_alive, until
 
@@ -107,8 +107,8 @@ def test_a_listing_that_tmux_cut_short_loses_no_pane(tmux, monkeypatch, kept):
         for line in lines
     ]
     monkeypatch.setattr(server, "run", lambda *_, **__: cut)
-    seen = take_snapshot(server, before)
-    assert (seen.is_whole, seen.views[pane]) == (False, before.views[pane])
+    after = take_snapshot(server, before)
+    assert (after.is_whole, after.views[pane]) == (False, before.views[pane])
 
 
 def test_a_terminal_without_the_focus_sees_nothing(world):
@@ -137,15 +137,16 @@ def test_the_users_hooks_cost_no_notification(tmux):
     until(events, ["waiting"])
 
 
-def test_notify_commands_that_hang_silence_nothing(tmux):
+def test_notify_commands_that_hang_silence_nothing_and_the_oldest_is_ended(tmux):
     os.mkfifo(gate := tmux.home / "gate")
-    events, claude = heard(tmux), tmux.claude(status="busy")
-    tmux.option("notify-command", "echo x >> ~/heard; cat ~/gate")
+    pids, claude = heard(tmux), tmux.claude(status="busy")
+    tmux.option("notify-command", "echo $$ >> ~/heard; exec cat ~/gate")
     tmux.ccmux("start")
-    for count in range(1, 19):
-        claude.ask()
-        until(lambda: len(events()), count)
-    gate.write_text("")
+    with gate.open("rb+", buffering=0):  # every command ends when this closes
+        for count in range(1, MOST_COMMANDS + 2):
+            claude.ask()
+            until(lambda: len(pids()), count)
+        until(lambda: [pid for pid in pids() if not is_alive(int(pid))], pids()[:1])
 
 
 def test_an_inner_ccmuxs_title_survives(started):
@@ -186,22 +187,14 @@ def test_doctor_sees_a_stopped_monitor(started):
         os.kill(monitor, signal.SIGCONT)
 
 
-@pytest.mark.parametrize("commands", [["stop"], ["start", "stop"]])
-def test_what_the_first_release_left_in_tmux_is_taken_over_and_given_back(tmux, commands):
-    if tmux.version >= (3, 7):
-        pytest.skip("the recording has an older tmux's default formats")
-    claude = tmux.claude()
-    claude.set_title("✳ Claude Code")
-    until(lambda: tmux.format("#W #T", claude.pane), "claude ✳ Claude Code")
+def test_stop_unsets_every_global_name_with_ccmuxs_prefix(tmux):
+    tmux.tmux("rename-window", "steady")
+    tmux.option("theme", "ascii")
     before = everything(tmux)
-    tmux.tmux("source-file", FIXTURES / "released/0.1.0.tmux")
-    if "start" in commands:
-        tmux.ccmux("start")
-        until(lambda: tmux.format("#W #T", claude.pane), "webapp ✓ claude [0]")
-        assert "added_border" not in tmux.tmux("show", "-gw")
-        assert "CCMUX_FOLD" in tmux.tmux("show-hooks", "-gw").partition("pane-title-changed")[2]
+    tmux.ccmux("start")
+    tmux.tmux("set", "-g", "@ccmux_unknown", "a b", ";", "setenv", "-gh", "CCMUX_UNKNOWN", "1")
     tmux.ccmux("stop")
-    until(lambda: everything(tmux), before)
+    assert everything(tmux) == before
 
 
 def test_tmux_is_found_through_its_server_where_it_is_not_on_the_path(tmux):
