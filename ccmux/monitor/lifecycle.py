@@ -5,12 +5,12 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from ccmux.errors import CcmuxError
 from ccmux.surfaces import panes
 from ccmux.surfaces.giveback import give_back
+from ccmux.system.loop import wait_until
 from ccmux.tmux import owner
 from ccmux.tmux.commands import set_variable
 from ccmux.tmux.names import EXITS, RELOAD, WAKE
@@ -52,7 +52,7 @@ def stop(server: Server) -> None:
         if holder and holder.build == owner.STOPPING and not _wait_for_exit(holder):
             raise CcmuxError(f"another `ccmux stop` (pid {holder.pid}) has not finished")
         if holder:
-            _signal(holder, 0)
+            _signal(holder, 0)  # raises if it is another user's
         # Holding the lock keeps the monitor's watchdog from bringing it back.
         if owner.take(server, holder, stopper):
             break
@@ -81,23 +81,14 @@ def _signal(holder: owner.Owner, number: int) -> None:
         raise CcmuxError(f"the monitor of this server (pid {holder.pid}) belongs to another user") from None
 
 
-def _wait(is_done: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + _PATIENCE
-    while not is_done():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.01)
-    return True
-
-
 def _wait_for_exit(holder: owner.Owner) -> bool:
-    return _wait(lambda: holder.process() is None)
+    return wait_until(lambda: holder.process() is None, _PATIENCE)
 
 
 def _reload(server: Server, holder: owner.Owner) -> bool:
     server.run(set_variable(RELOAD, f"{os.getpid()}-{time.monotonic_ns()}"), *WAKE)
-    is_answered = _wait(lambda: not server.expand(f"#{{{RELOAD}}}") or holder.process() is None)
-    return is_answered and holder.process() is not None
+    is_over = wait_until(lambda: not server.expand(f"#{{{RELOAD}}}") or holder.process() is None, _PATIENCE)
+    return is_over and holder.process() is not None
 
 
 def _spawn(server: Server) -> bool:

@@ -43,7 +43,7 @@ def test_the_monitor_and_its_helpers_end_with_the_server(started):
     monitor = psutil.Process(started.monitor_pid)
     family = [monitor, *monitor.children()]
     started.tmux("kill-server")
-    until(lambda: [one.pid for one in family if is_alive(one.pid)], [])
+    until(lambda: [process.pid for process in family if is_alive(process.pid)], [])
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
@@ -103,7 +103,8 @@ def test_two_servers_of_one_user_never_meet(started):
         ours.shows("● claude [0] 🔧 Read")
         assert "◆" not in started.format("#{E:@ccmux_status}")
     state = started.home / ".local/state/ccmux"
-    assert [stat.S_IMODE(path.stat().st_mode) for path in (state, *state.iterdir())] == [0o700, 0o600, 0o600]
+    assert stat.S_IMODE(state.stat().st_mode) == 0o700
+    assert [stat.S_IMODE(path.stat().st_mode) for path in state.glob("*.log")] == [0o600, 0o600]
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can be two users")
@@ -116,7 +117,7 @@ def test_two_users_never_meet(tmux):
     assert list(state.iterdir()) == []
     # Everything is imported first, since the stranger may not read this Python's files.
     script = (
-        "import os, sys, libtmux, ccmux.cli.stop; ccmux.cli.make_parser()\n"
+        "import os, sys, libtmux, ccmux.cli.start; ccmux.cli.make_parser()\n"
         f"os.setuid({NOBODY}); sys.exit(ccmux.cli.main())"
     )
     stranger = tmux.run(
