@@ -19,7 +19,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    arguments = make_parser().parse_args(argv)
+    parser = make_parser()
+    if "_ARGCOMPLETE" in os.environ:  # set by the completion script
+        _load("completion").answer_tab(parser)
+    arguments = parser.parse_args(argv)
     try:
         status: int | None = _load(arguments.module).run(arguments)
         sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""The command line."""
+"""The command line. Completion goes by the metavars SESSION, STATE, FILE and PATH."""
 
 import argparse
 import math
@@ -27,7 +27,7 @@ def make_parser() -> argparse.ArgumentParser:
         return command
 
     add("start", "start the monitor, or have it apply changed options")
-    add("stop", "stop the monitor, and give back all that it changed")
+    add("stop", "stop the monitor, and give back all that it changed", "start")
     run = add("run", "run the monitor in the foreground")
     run.add_argument("--detached", action="store_true", help=argparse.SUPPRESS)
     run.add_argument("--rescue", help=argparse.SUPPRESS)
@@ -71,14 +71,10 @@ def make_parser() -> argparse.ArgumentParser:
     unhide = add("unhide", "put a hidden session back", "hide")
     unhide.add_argument("session", metavar="SESSION", nargs="?", help=f"{_SESSION} (default: all)")
 
-    for name, summary in (
-        ("next", "jump to the pane that most needs you"),
-        ("back", "return from that jump"),
-    ):
-        add(name, summary, "jump").add_argument("--client", help="the tmux client to move")
+    next_pane = add("next", "jump to the pane that most needs you", "jump")
+    back = add("back", "return from that jump", "jump")
     jump = add("jump", "go to a session's pane, or attach to its job")
     jump.add_argument("session", metavar="SESSION", help=_SESSION)
-    jump.add_argument("--client", help="the tmux client to move")
     restore = add("restore", "open again what was open when the last tmux server ended")
     how = restore.add_mutually_exclusive_group()
     how.add_argument("--dry-run", action="store_true", help="only list what would be opened")
@@ -94,12 +90,12 @@ def make_parser() -> argparse.ArgumentParser:
         "--here", action="store_true", help="open it in this terminal, with this shell's variables"
     )
     resume.add_argument("--handed-over", action="store_true", help=argparse.SUPPRESS)  # what ccmux types
-    resume.add_argument("--client", help="the tmux client to move")
+    for command in (next_pane, back, jump, resume):
+        command.add_argument("--client", help="the tmux client to move")
     add("doctor", "find what is wrong, and say how to mend it")
     add("demo", "watch ccmux at work, with no account, in a tmux server of its own")
     completion = add("completion", "print a completion script")
     completion.add_argument("shell", choices=("bash", "zsh", "fish"))
-    completion.add_argument("--names", action="store_true", help=argparse.SUPPRESS)  # what the script calls
     return parser
 
 

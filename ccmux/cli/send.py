@@ -19,8 +19,9 @@ def run(arguments: Namespace) -> None:
 
 def _read_input() -> str:
     data = sys.stdin.buffer.read(LONGEST_PROMPT + 1) if sys.stdin else b""
+    if len(data) > LONGEST_PROMPT:
+        raise CcmuxError("the text is over 1 MiB; save it in a file, and name that in the prompt")
     try:
-        # Of too long a text, the last character may be torn; its length is the fault to name.
-        return data.decode("latin-1" if len(data) > LONGEST_PROMPT else "utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise CcmuxError(f"the text is not UTF-8, at byte {error.start}") from None
