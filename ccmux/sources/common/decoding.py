@@ -1,11 +1,18 @@
 """Decoding JSON that someone else wrote: repair what can be repaired, and never raise."""
 
 import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from functools import cache
+from itertools import count
+from types import UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin
 
 import msgspec
-from msgspec.json import Decoder
+from msgspec import Raw, Struct
+from msgspec.json import Decoder, encode
+from msgspec.structs import fields
 
 T = TypeVar("T")
 
@@ -14,28 +21,25 @@ _ESCAPE = re.compile(
     rb"|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
     rb"|(?P<lone>\\u[dD][89a-fA-F][0-9a-fA-F]{2})"
 )
-_PLACE = re.compile(r" - at `\$(.+)`$")  # where msgspec found a value of the wrong shape
-_PLACE_STEP = re.compile(r"\.([^.\[]+)|\[(\d+)\]")
-_MOST_ODD_FIELDS = 16
-_ANYTHING: Decoder[Any] = Decoder()
-_ANY_JSON = Decoder(msgspec.Raw)
+# Limits on the search for odd values, which reads the data once for each level.
+_MOST_PARTS = 50_000
+_MOST_DEPTH = 12
+_ANY_JSON, _ARRAY, _OBJECT = Decoder(Raw), Decoder(list[Raw]), Decoder(dict[str, Raw])
+_decoder_of = cache(Decoder)
 _LATEST = 1e11  # the year 5138: a later time could not be printed
 
-
-Data = bytes | memoryview | msgspec.Raw
+Data = bytes | memoryview | Raw
 
 
 def decode(decoder: Decoder[T], data: Data) -> T | None:
-    """The decoded value, without any field that has an unknown shape. None if too little is left."""
-    for _ in range(_MOST_ODD_FIELDS):
-        try:
-            return _decode_repaired(decoder, data)
-        except msgspec.ValidationError as error:
-            place = _PLACE.search(str(error))
-            if place is None or (rest := _without(data, place[1])) is None:
-                return None
-            data = rest
-    return None
+    """The decoded value, less any field, item or entry of another shape. None if too little is left."""
+    try:
+        return _decode_repaired(decoder, data)
+    except msgspec.ValidationError:
+        with suppress(_TooManyParts):
+            if rest := _without_odd_parts(decoder.type, data, 0, count()):
+                return decode_exactly(decoder, rest)
+        return None
 
 
 def decode_exactly(decoder: Decoder[T], data: Data) -> T | None:
@@ -50,32 +54,60 @@ def is_json(data: Data) -> bool:
     return decode_exactly(_ANY_JSON, data) is not None
 
 
-def _without(data: Data, place: str) -> bytes | None:
-    """The same JSON less the value at a place such as `.message.content[1].id`."""
-    steps = [key or int(index) for key, index in _PLACE_STEP.findall(place)]
+class _TooManyParts(Exception):
+    pass
+
+
+def _without_odd_parts(shape: Any, data: Data, depth: int, counter: Iterator[int]) -> Raw | None:
+    """The same array or object, with only the parts that fit `shape`. None if it is neither."""
+
+    def kept(part_shape: Any, part: Raw) -> Raw | None:
+        if next(counter) > _MOST_PARTS:
+            raise _TooManyParts
+        if _fits(part_shape, part):
+            return part
+        rest = _without_odd_parts(part_shape, part, depth + 1, counter) if depth < _MOST_DEPTH else None
+        return rest if rest and _fits(part_shape, rest) else None
+
+    of_items, of_values, of_fields = _part_shapes(shape)
+    if of_items and (items := decode_exactly(_ARRAY, data)):
+        return Raw(encode([rest for item in items if (rest := kept(of_items, item))]))
+    if of_values and (values := decode_exactly(_OBJECT, data)):
+        parts = {key: kept(of_fields.get(key, of_values), value) for key, value in values.items()}
+        return Raw(encode({key: part for key, part in parts.items() if part}))
+    return None
+
+
+@cache
+def _part_shapes(shape: Any) -> tuple[Any, Any, dict[str, Any]]:
+    """What `shape` wants of an array's items, of an object's values, and of those with certain keys."""
+    of_items, of_values, of_fields = None, None, {}
+    for member in get_args(shape) if get_origin(shape) in (Union, UnionType) else (shape,):
+        if get_origin(member) in (dict, Mapping):
+            of_values = get_args(member)[1]
+        elif get_origin(member) in (list, tuple, set, frozenset, Sequence):
+            of_items = get_args(member)[0]
+        elif isinstance(member, type) and issubclass(member, Struct):
+            of_values, of_fields = Raw, {field.encode_name: field.type for field in fields(member)}
+    return of_items, of_values, of_fields
+
+
+def _fits(shape: Any, data: Raw) -> bool:
     try:
-        whole = holder = _decode_repaired(_ANYTHING, data)
-        for step in steps[:-1]:
-            holder = holder[step]  # type: ignore[index]
-        del holder[steps[-1]]  # type: ignore[union-attr]
-        return msgspec.json.encode(whole)
-    except (LookupError, TypeError, RecursionError, msgspec.MsgspecError):
-        return None
+        _decode_repaired(_decoder_of(shape), data)
+    except msgspec.ValidationError:
+        return False
+    return True
 
 
-def _decode_repaired(decoder: Decoder[T], data: Data) -> T | None:
+def _decode_repaired(decoder: Decoder[T], data: Data, *, is_repaired: bool = False) -> T | None:
     """Raises ValidationError for JSON of another shape."""
     try:
-        try:
-            return decoder.decode(data)
-        except msgspec.ValidationError:
-            raise
-        except (msgspec.DecodeError, UnicodeError):
-            return decoder.decode(_repair(bytes(data)))
+        return decoder.decode(data)
     except msgspec.ValidationError:
         raise
     except (msgspec.DecodeError, UnicodeError, RecursionError):
-        return None
+        return None if is_repaired else _decode_repaired(decoder, _repair(bytes(data)), is_repaired=True)
 
 
 def _repair(data: bytes) -> bytes:
