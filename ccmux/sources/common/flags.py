@@ -1,10 +1,11 @@
 """Which of an agent's flags a resume needs. They are stored, so only values of a harmless form are kept."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-Given = Sequence[tuple[str, str | None]]  # each flag with one of its values, in order
+from ccmux.sources.common.argv import Given as Given
+
 Keep = Callable[[str], str | None]  # a value as it can be stored, or None
 
 _FLAG_NAME = re.compile(r"--[a-zA-Z][a-zA-Z0-9-]{0,60}|-[a-zA-Z]")
@@ -28,7 +29,7 @@ class KeptFlags(NamedTuple):
 
 
 def kept_flags(given: Given, rules: FlagRules, find: Keep) -> KeptFlags:
-    """`find` makes a path absolute, if it exists: what stands in its place may be settings, or a prompt."""
+    """`find` makes a path absolute. It refuses one that does not exist, which may be a prompt or JSON."""
     words: list[str] = []
     dropped: list[str] = []
     for flag, value in given:
@@ -59,9 +60,9 @@ def without(words: Iterable[str], switches: Iterable[str], valued: Iterable[str]
     """Kept words, less those switches, and those flags with their values."""
     switches, valued, left = set(switches), set(valued), []
     remaining = iter(words)
-    for one in remaining:
-        if one in valued:
+    for argument in remaining:
+        if argument in valued:
             next(remaining, None)
-        elif one not in switches:
-            left.append(one)
+        elif argument not in switches:
+            left.append(argument)
     return left

@@ -106,8 +106,8 @@ class JsonSubfolders(Generic[T]):
             watch.close()
 
     def _changed(self, path: str) -> None:
-        is_one = dirname(path) == self._directory
-        names = {basename(path)} if is_one else self._watches.keys() ^ set(names_in(path))
+        is_subfolder = dirname(path) == self._directory
+        names = {basename(path)} if is_subfolder else self._watches.keys() ^ set(names_in(path))
         for key in names - self._followed:
             if os.path.isdir(join(self._directory, key)):
                 self._add(key)

@@ -7,8 +7,8 @@ from posixpath import basename
 from msgspec import Struct
 
 from ccmux.sources.claude.formats.settings import SETTINGS_FILE, SettingsFile
+from ccmux.sources.common.argv import ANY, NONE, ONE, OPTIONAL, Given, Syntax, split
 from ccmux.sources.common.decoding import decode
-from ccmux.sources.common.flags import Given
 
 _NAME = re.compile(r"claude(\.exe)?")
 _VERSION = re.compile(r"\d+\.\d+\.\d+")  # the native installer names the program after its version
@@ -24,23 +24,36 @@ _UTILITIES = frozenset(
 _UTILITY_FLAGS = frozenset(
     {"--bg", "--background", "--bg-pty-host", "--bg-spare", "--help", "-h", "--version", "-v"}
 )
-# As `claude --help` lists them on 2.1.358. A flag that is in neither set may or may not take a value.
-_FLAGS_WITHOUT_VALUE = frozenset(
+# As `claude --help` lists them on 2.1.358. A flag that is not here may take any number of values.
+_WITHOUT_VALUE = frozenset(
     {"--allow-dangerously-skip-permissions", "--bare", "--brief", "--chrome", "--continue", "-c", "--ide"}
     | {"--dangerously-skip-permissions", "--disable-slash-commands", "--fork-session", "--no-chrome"}
     | {"--no-session-persistence", "--print", "-p", "--restricted", "--safe-mode", "--strict-mcp-config"}
     | {"--verbose", "--ax-screen-reader", "--exclude-dynamic-system-prompt-sections", *_UTILITY_FLAGS}
 )
-_FLAGS_WITH_OPTIONAL_VALUE = frozenset(
-    {"--resume", "-r", "--worktree", "-w", "--remote-control", "--from-pr", "--debug", "-d"}
+_WITH_OPTIONAL_VALUE = (
+    "--resume",
+    "-r",
+    "--worktree",
+    "-w",
+    "--remote-control",
+    "--from-pr",
+    "--debug",
+    "-d",
 )
-_FLAGS_WITH_ONE_VALUE = frozenset(
+_WITH_ONE_VALUE = frozenset(
     {"--agent", "--agent-name", "--agents", "--append-system-prompt", "--autocompact", "--cwd", "--effort"}
     | {"--fallback-model", "--model", "--name", "-n", "--output-format", "--permission-mode", "--plugin-dir"}
     | {"--session-id", "--setting-sources", "--settings", "--system-prompt", "--team-name"}
     | {"--system-prompt-file", "--append-system-prompt-file", "--system-prompt-snapshot", "--debug-file"}
-    | {"--plugin-url", "--teammate-mode", "--remote-control-session-name-prefix", *_FLAGS_WITH_OPTIONAL_VALUE}
+    | {"--plugin-url", "--teammate-mode", "--remote-control-session-name-prefix"}
 )
+_COUNTS = {
+    **dict.fromkeys(_WITHOUT_VALUE, NONE),
+    **dict.fromkeys(_WITH_OPTIONAL_VALUE, OPTIONAL),
+    **dict.fromkeys(_WITH_ONE_VALUE, ONE),
+}
+_SYNTAX = Syntax(_COUNTS, other_flags=ANY, skips_empty_words=True)
 
 
 class Invocation(Struct, frozen=True):
@@ -92,15 +105,17 @@ def own_words(argv: Sequence[str]) -> list[str]:
 
 
 def flag_values(words: Sequence[str]) -> Given:
-    given: list[tuple[str, str | None]] = []
-    for flag, values in split_flags(words)[0].items():
-        given += [(flag, value) for value in values] or [(flag, None)]
-    return given
+    """Grouped by flag. One that has a value anywhere is not listed without."""
+    values_of: dict[str, list[str | None]] = {}
+    for flag, value in split(words, _SYNTAX)[0]:
+        values_of.setdefault(flag, []).extend([] if value is None else [value])
+    return [(flag, value) for flag, values in values_of.items() for value in values or [None]]
 
 
 def read_arguments(argv: Sequence[str]) -> Invocation:
-    given, positional = split_flags(own_words(argv))
-    flags = {flag: values[-1] if values else "" for flag, values in given.items()}
+    words = own_words(argv)
+    flags = {flag: value or "" for flag, value in flag_values(words)}
+    _, positional = split(words, _SYNTAX)
     command, target = [*positional, None, None][:2]
     prints = "-p" in flags or "--print" in flags
     resumed = None if "--fork-session" in flags else flags.get("--resume") or flags.get("-r")
@@ -118,28 +133,6 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
         session_id=flags.get("--session-id") or resumed or None,
         teammate=(team, member) if team and member else None,
     )
-
-
-def split_flags(words: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
-    """Each flag with its values, and the words that surely belong to none."""
-    flags: dict[str, list[str]] = {}
-    positional: list[str] = []
-    open_flag = None
-    for index, word in enumerate(words):
-        # Whatever it begins with, as a system prompt may with "-".
-        is_value = open_flag in _FLAGS_WITH_ONE_VALUE and open_flag not in _FLAGS_WITH_OPTIONAL_VALUE
-        if word == "--" and not is_value:
-            return flags, [*positional, *words[index + 1 :]]
-        if word.startswith("-") and not is_value:
-            flag, equals, value = word.partition("=")
-            flags.setdefault(flag, []).extend([value] if equals else [])
-            open_flag = None if equals or flag in _FLAGS_WITHOUT_VALUE else flag
-        elif open_flag:
-            flags[open_flag].append(word)
-            open_flag = None if open_flag in _FLAGS_WITH_ONE_VALUE else open_flag
-        elif word:
-            positional.append(word)
-    return flags, positional
 
 
 def _settings(given: str | None) -> SettingsFile | str | None:

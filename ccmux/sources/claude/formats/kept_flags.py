@@ -29,36 +29,24 @@ def _rules(value: str) -> str | None:
 
 
 def _allowing_rules(value: str) -> str | None:
-    """One may spell out a whole command, with its password. Without it, the session only asks more."""
+    """A rule may spell out a command with its password. Dropping it is safe: the session only asks more."""
     return None if _CREDENTIAL.search(value) else _rules(value)
 
 
 def _inline_settings(value: str) -> str | None:
-    """Others, such as `env`, hooks and helpers, can hold secrets."""
+    """Only harmless keys, numbers and switches are kept: `env`, hooks and helpers can hold secrets."""
     settings = decode_exactly(_OBJECT, value.encode(errors="replace"))
     if settings is None or _CREDENTIAL.search(value):
         return None
-    return (
-        value
-        if all(key in _HARMLESS_SETTINGS or isinstance(one, int) for key, one in settings.items())
-        else None
-    )
+    is_harmless = all(key in _HARMLESS_SETTINGS or isinstance(settings[key], int) for key in settings)
+    return value if is_harmless else None
 
 
 FLAGS = FlagRules(
     switches=frozenset(
-        {
-            _SKIP,
-            _MAY_SKIP,
-            "--bare",
-            "--brief",
-            "--ide",
-            "--chrome",
-            "--no-chrome",
-            "--disable-slash-commands",
-        }
+        {_SKIP, _MAY_SKIP, "--bare", "--brief", "--ide", "--chrome", "--no-chrome"}
         | {"--restricted", "--safe-mode", "--verbose", "--strict-mcp-config", "--ax-screen-reader"}
-        | {"--exclude-dynamic-system-prompt-sections", "--remote-control"}
+        | {"--exclude-dynamic-system-prompt-sections", "--remote-control", "--disable-slash-commands"}
     ),
     values={
         **dict.fromkeys(("--agent", "--autocompact", "--effort", "--fallback-model", "--betas", _MODE), word),
@@ -81,7 +69,7 @@ FLAGS = FlagRules(
 
 
 def skips_permissions(words: Sequence[str]) -> bool:
-    return any(one in (_SKIP, _MAY_SKIP) or BYPASS in one for one in words)
+    return any(argument in (_SKIP, _MAY_SKIP) or BYPASS in argument for argument in words)
 
 
 def stricter(mode: str | None, other: str | None) -> str | None:
@@ -90,7 +78,7 @@ def stricter(mode: str | None, other: str | None) -> str | None:
 
 
 def in_mode(words: Sequence[str], mode: str, *, is_newer: bool) -> tuple[str, ...]:
-    """The flags for its last mode. Unless that `is_newer` than they are, the stricter one counts."""
+    """The flags that resume in `mode`. Unless it `is_newer` than the flags, the stricter mode wins."""
     given = BYPASS if _SKIP in words else dict(pairwise(words)).get(_MODE, "acceptEdits")
     is_stricter = mode in _MODES and given in _MODES and _MODES.index(mode) < _MODES.index(given)
     if mode == BYPASS or not (is_newer or is_stricter):  # that mode is given back only by its own flags

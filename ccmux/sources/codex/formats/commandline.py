@@ -1,11 +1,10 @@
 """Recognising a Codex process, and what its arguments say."""
 
-import re
 from collections.abc import Sequence
 from posixpath import basename
 from typing import NamedTuple
 
-from ccmux.sources.common.flags import Given
+from ccmux.sources.common.argv import NONE, ONE, SEVERAL, Given, Syntax, split
 
 _UTILITIES = frozenset(
     {"app-server", "apply", "archive", "cloud", "completion", "debug", "delete", "doctor", "exec-server"}
@@ -16,10 +15,10 @@ _UTILITY_FLAGS = frozenset({"--help", "-h", "--version", "-V"})
 _WITH_VALUE = frozenset(
     {"--sandbox", "-s", "--ask-for-approval", "-a", "--profile", "-p", "--enable", "--disable", "--add-dir"}
     | {"--config", "-c", "--model", "-m", "--cd", "-C", "--local-provider", "--env"}
-    | {"--remote", "--remote-auth-token-env", "--image", "-i"}
+    | {"--remote", "--remote-auth-token-env"}
 )
-_WITH_SEVERAL = ("--image", "-i")
-_GLUED = re.compile(r"(-[a-zA-Z])=?(.+)", re.S)
+_COUNTS = {**dict.fromkeys(_WITH_VALUE, ONE), "--image": SEVERAL, "-i": SEVERAL}
+_SYNTAX = Syntax(_COUNTS, other_flags=NONE, glues_values=True, missing_value="")
 
 
 class Invocation(NamedTuple):
@@ -30,9 +29,8 @@ class Invocation(NamedTuple):
 
 
 def is_launcher(argv: Sequence[str]) -> bool:
-    return (
-        len(argv) > 1 and basename(argv[0]) in ("node", "bun") and basename(argv[1]) in ("codex", "codex.js")
-    )
+    names = [basename(word) for word in argv[:2]]
+    return len(names) == 2 and names[0] in ("node", "bun") and names[1] in ("codex", "codex.js")
 
 
 def read_arguments(argv: Sequence[str]) -> Invocation:
@@ -48,22 +46,4 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
 
 
 def split_flags(words: Sequence[str]) -> tuple[Given, list[str]]:
-    """Each flag with its value, and the words that belong to none."""
-    given: list[tuple[str, str | None]] = []
-    positional: list[str] = []
-    remaining, takes_more = iter(words), False
-    for word in remaining:
-        if word == "--":
-            return given, [*positional, *remaining]
-        if not word.startswith("-"):
-            positional += [] if takes_more else [word]
-            continue
-        flag, equals, value = word.partition("=")
-        if (glued := _GLUED.fullmatch(word)) and glued[1] in _WITH_VALUE:
-            given.append((glued[1], glued[2]))
-        elif equals:
-            given.append((flag, value))
-        else:
-            given.append((flag, next(remaining, "") if flag in _WITH_VALUE else None))
-        takes_more = word in _WITH_SEVERAL
-    return given, positional
+    return split(words, _SYNTAX)

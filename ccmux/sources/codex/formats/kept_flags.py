@@ -47,7 +47,7 @@ FLAGS = FlagRules(
 
 
 def skips_permissions(words: Sequence[str]) -> bool:
-    return any(one.rpartition("=")[2].strip(" \"':") in _SKIPPING for one in words)
+    return any(argument.rpartition("=")[2].strip(" \"':") in _SKIPPING for argument in words)
 
 
 class Permissions(NamedTuple):
@@ -63,10 +63,8 @@ def with_permissions(words: Sequence[str], last: Permissions) -> tuple[str, ...]
     """A thread keeps what the user chose with /permissions, but a flag would overrule that."""
     chosen = {"default_permissions": last.profile, "approvals_reviewer": last.reviewer}
     words = [_as_chosen(word, chosen) for word in words]
-    sandboxes, approvals = (
-        _given(words, _SANDBOX, "sandbox_mode"),
-        _given(words, _APPROVAL, "approval_policy"),
-    )
+    sandboxes = _given(words, _SANDBOX, "sandbox_mode")
+    approvals = _given(words, _APPROVAL, "approval_policy")
     if any(word in _FULL_ACCESS for word in words):
         sandboxes, approvals = {"danger-full-access"}, {"never"}
     elif any(word in _PRESETS for word in words):
@@ -86,9 +84,8 @@ def _as_chosen(word: str, chosen: Mapping[str, str | None]) -> str:
 def _given(words: Sequence[str], flags: Sequence[str], key: str) -> set[str]:
     """The values of those flags, and of that key of `-c`."""
     settings = [_key_and_value(value) for flag, value in pairwise(words) if flag in _CONFIG]
-    return {value for flag, value in pairwise(words) if flag in flags} | {
-        value for name, value in settings if name == key
-    }
+    by_flag = {value for flag, value in pairwise(words) if flag in flags}
+    return by_flag | {value for name, value in settings if name == key}
 
 
 def _key_and_value(setting: str) -> tuple[str, str]:
