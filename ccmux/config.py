@@ -1,14 +1,15 @@
 """Every @ccmux-* option, with its default. docs/options.md describes them."""
 
 import re
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from msgspec import Struct
 
 PREFIX = "@ccmux-"
 _WINDOW = "window-"  # followed by a model id
 TEMPLATE_FIELDS = ("glyph", "program", "index", "label", "name", "agents", "tools", "note")
+_EVENTS = ("waiting", "failed", "finished")
 _NAMED_COLOURS = "black|red|green|yellow|blue|magenta|cyan|white"
 _COLOUR = re.compile(
     rf"default|terminal|(bright)?({_NAMED_COLOURS})|#[0-9a-f]{{6}}|colou?r(25[0-5]|2[0-4]\d|1?\d?\d)", re.I
@@ -16,55 +17,6 @@ _COLOUR = re.compile(
 _MODIFIERS = r"([CMS]-|\^)*"
 _KEY_NAMES = "Up|Down|Left|Right|BSpace|BTab|DC|End|Enter|Escape|Home|IC|Space|Tab|Insert|Delete"
 _KEY = re.compile(rf"{_MODIFIERS}(\S|F1[0-2]|F[1-9]|{_KEY_NAMES}|[NP]Page|Page(Up|Down)|Pg(Up|Dn))", re.I)
-
-
-class Settings(Struct, frozen=True, kw_only=True):
-    # Surfaces
-    title: bool = True
-    border: bool = True
-    badge: bool = True
-    status: bool = True
-    sessions: bool = True
-    mouse: bool = True
-    tabs: bool = True
-    chooser: bool = True
-    # Keys
-    key_next: str | None = "A"
-    key_back: str | None = None
-    key_top: str | None = "a"
-    # Notifications
-    notify_on: tuple[str, ...] = ("waiting", "failed", "finished")
-    notify_message: bool | None = None  # None is "auto"
-    notify_bell: bool = False
-    notify_desktop: bool = False
-    notify_command: str | None = None
-    # Looks. A glyph of None is the theme's.
-    theme: str = "unicode"
-    title_template: str = "{glyph} {program} [{index}]{agents}{tools}{note}"
-    glyph_working: str | None = None
-    glyph_waiting: str | None = None
-    glyph_finished: str | None = None
-    glyph_failed: str | None = None
-    glyph_idle: str | None = None
-    glyph_agents: str | None = None
-    glyph_tools: str | None = None
-    # Mid-tones, which read on dark and on light
-    color_working: str = "colour33"
-    color_waiting: str = "colour208"
-    color_finished: str = "colour35"
-    color_failed: str = "colour197"
-    color_idle: str = "colour244"
-    color_warning: str = "colour172"
-    color_critical: str = "colour197"
-    # Sessions
-    restore: str = "tell"
-    max_sessions: int = 5
-    idle_timeout: int = 180
-    context_warning: int = 50
-    context_critical: int = 75
-    config_dirs: tuple[str, ...] = ()
-    hosts: tuple[str, ...] = ()
-    windows: Mapping[str, int] = {}
 
 
 def _switch(text: str) -> bool:
@@ -101,10 +53,14 @@ def _percent(text: str) -> int:
     return int(text.rstrip("%"))
 
 
+def token_count(text: str | None) -> int | None:
+    """Of 200000, 200k or 0.2m. None for anything else, and for 0."""
+    match = re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]{1,3})?)([km]?)", (text or "").strip().lower())
+    return round(float(match[1]) * {"": 1, "k": 1000, "m": 10**6}[match[2]]) or None if match else None
+
+
 def _tokens(text: str) -> int:
-    match = re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]{1,3})?)([km]?)", re.sub("[_,]", "", text.lower()))
-    tokens = round(float(match[1]) * {"": 1, "k": 1000, "m": 10**6}[match[2]]) if match else 0
-    if tokens < 1:
+    if (tokens := token_count(re.sub("[_,]", "", text))) is None:
         raise ValueError("a number of tokens, such as 200000, 200k or 1m")
     return tokens
 
@@ -143,7 +99,7 @@ def _template(text: str) -> str:
 
 def _events(text: str) -> tuple[str, ...]:
     words = () if text in ("none", "off") else tuple(text.replace(",", " ").split())
-    if not set(words) <= set(Settings().notify_on):
+    if not set(words) <= set(_EVENTS):
         raise ValueError("any of waiting, failed and finished, or none")
     return words
 
@@ -162,22 +118,71 @@ def _hosts(text: str) -> tuple[str, ...]:
     return hosts
 
 
-_PARSERS: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(("title", "border", "badge", "status", "sessions", "mouse", "tabs", "chooser"), _switch),
-    **dict.fromkeys(("notify-bell", "notify-desktop"), _switch),
-    **dict.fromkeys(("key-next", "key-back", "key-top"), _key),
-    **dict.fromkeys(("max-sessions", "idle-timeout"), _count),
-    **dict.fromkeys(("context-warning", "context-critical"), _percent),
-    **{name.replace("_", "-"): _glyph for name in Settings.__struct_fields__ if name.startswith("glyph_")},
-    **{name.replace("_", "-"): _colour for name in Settings.__struct_fields__ if name.startswith("color_")},
-    "notify-on": _events,
-    "notify-message": _auto_switch,
-    "notify-command": lambda text: None if text in ("none", "off") else text,
-    "restore": _restore,
-    "hosts": _hosts,
-    "theme": _theme,
-    "title-template": _template,
-    "config-dirs": _directories,
+def _command(text: str) -> str | None:
+    return None if text in ("none", "off") else text
+
+
+Switch = Annotated[bool, _switch]
+Key = Annotated[str | None, _key]
+Glyph = Annotated[str | None, _glyph]
+Colour = Annotated[str, _colour]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """An option's annotation holds its parser, which raises ValueError with what it expects."""
+
+    # Surfaces
+    title: Switch = True
+    border: Switch = True
+    badge: Switch = True
+    status: Switch = True
+    sessions: Switch = True
+    mouse: Switch = True
+    tabs: Switch = True
+    chooser: Switch = True
+    # Keys
+    key_next: Key = "A"
+    key_back: Key = None
+    key_top: Key = "a"
+    # Notifications
+    notify_on: Annotated[tuple[str, ...], _events] = _EVENTS
+    notify_message: Annotated[bool | None, _auto_switch] = None  # None is "auto"
+    notify_bell: Switch = False
+    notify_desktop: Switch = False
+    notify_command: Annotated[str | None, _command] = None
+    # Looks. A glyph of None is the theme's.
+    theme: Annotated[str, _theme] = "unicode"
+    title_template: Annotated[str, _template] = "{glyph} {program} [{index}]{agents}{tools}{note}"
+    glyph_working: Glyph = None
+    glyph_waiting: Glyph = None
+    glyph_finished: Glyph = None
+    glyph_failed: Glyph = None
+    glyph_idle: Glyph = None
+    glyph_agents: Glyph = None
+    glyph_tools: Glyph = None
+    # Mid-tones, which read on dark and on light
+    color_working: Colour = "colour33"
+    color_waiting: Colour = "colour208"
+    color_finished: Colour = "colour35"
+    color_failed: Colour = "colour197"
+    color_idle: Colour = "colour244"
+    color_warning: Colour = "colour172"
+    color_critical: Colour = "colour197"
+    # Sessions
+    restore: Annotated[str, _restore] = "tell"
+    max_sessions: Annotated[int, _count] = 5
+    idle_timeout: Annotated[int, _count] = 180
+    context_warning: Annotated[int, _percent] = 50
+    context_critical: Annotated[int, _percent] = 75
+    config_dirs: Annotated[tuple[str, ...], _directories] = ()
+    hosts: Annotated[tuple[str, ...], _hosts] = ()
+    windows: Mapping[str, int] = {}  # by model: the size of its context window
+
+
+_PARSERS = {
+    name.replace("_", "-"): annotation.__metadata__[0]
+    for name, annotation in Settings.__annotations__.items()
+    if name != "windows"
 }
 OPTIONS = tuple(PREFIX + name for name in _PARSERS)
 _LAUNCHER_OPTIONS = ("python",)  # read by tmux/ccmux, before any Python runs

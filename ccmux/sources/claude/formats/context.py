@@ -1,9 +1,10 @@
-"""The window that Claude Code counts a context against. It is not on disk, so it is told, or guessed."""
+"""The window that Claude Code counts a context against. It comes from the setup, or is a guess."""
 
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ccmux.config import token_count
 from ccmux.model.session import Context
 from ccmux.sources.claude.formats import versions
 from ccmux.sources.claude.formats.settings import Setup
@@ -15,7 +16,6 @@ _USUAL_COMPACTION = 400_000  # for the models that have the extended window by d
 _LEAST_COMPACTION = 100_000
 _OVERSHOOT = 1.1  # one response can take the context past the point of compaction
 _MODEL = re.compile(r"claude-(?P<family>[a-z]+)(?:-(?P<major>\d{1,2})(?:-(?P<minor>\d{1,2}))?(?!\d))?")
-_SIZE = re.compile(r"(\d{1,9}(?:\.\d{1,3})?)([km]?)")
 _EXTENDED_SINCE = {"opus": (4, 7), "sonnet": (5, 0), "haiku": (5, 5), "fable": (0, 0), "mythos": (0, 0)}
 _EXTENDABLE_SINCE = {"opus": (4, 6), "sonnet": (4, 0)}  # with `[1m]`, which may leave no trace
 _NEVER = (100, 0)
@@ -39,7 +39,7 @@ def measure(
     if model in overrides:
         window = _Window(overrides[model])
     else:
-        window = _told(model, requested or "", setup) or _from_table(model, version, setup)
+        window = _from_setup(model, requested or "", setup) or _from_table(model, version, setup)
         if version >= versions.COUNTS_TO_COMPACTION_SINCE:
             window = _up_to_compaction(window, tokens, model, setup)
     if tokens > window.size:
@@ -47,8 +47,8 @@ def measure(
     return Context(tokens, window.size, round(100 * tokens / window.size), window.is_guess)
 
 
-def _told(model: str, requested: str, setup: Setup) -> _Window | None:
-    limit = _size(setup.variables.get("CLAUDE_CODE_MAX_CONTEXT_TOKENS"))
+def _from_setup(model: str, requested: str, setup: Setup) -> _Window | None:
+    limit = token_count(setup.variables.get("CLAUDE_CODE_MAX_CONTEXT_TOKENS"))
     if limit and setup.is_set("DISABLE_COMPACT"):
         return _Window(limit)
     is_capped = setup.is_set("CLAUDE_CODE_DISABLE_1M_CONTEXT")
@@ -84,9 +84,8 @@ def _from_table(model: str, version: Version, setup: Setup) -> _Window:
     if "claude-3" in model:
         return _Window(STANDARD)
     if (known := _family_and_number(model)) is None:
-        return _Window(
-            EXTENDED if version >= versions.UNKNOWN_MODEL_IS_EXTENDED_SINCE else STANDARD, is_guess=True
-        )
+        is_extended = version >= versions.UNKNOWN_MODEL_IS_EXTENDED_SINCE
+        return _Window(EXTENDED if is_extended else STANDARD, is_guess=True)
     family, number = known
     if not _is_extended_by_default(model):
         return _Window(STANDARD, is_guess=number >= _EXTENDABLE_SINCE.get(family, _NEVER))
@@ -98,9 +97,8 @@ def _from_table(model: str, version: Version, setup: Setup) -> _Window:
 
 
 def _up_to_compaction(full: _Window, tokens: int, model: str, setup: Setup) -> _Window:
-    enabled = next(
-        (one.auto_compact_enabled for one in setup.files if one.auto_compact_enabled is not None), True
-    )
+    choices = (file.auto_compact_enabled for file in setup.files)
+    enabled = next((choice for choice in choices if choice is not None), True)
     if not enabled or setup.is_set("DISABLE_COMPACT") or setup.is_set("DISABLE_AUTO_COMPACT"):
         return full
     if (chosen := _chosen_compaction(model, setup)) is not None:
@@ -113,18 +111,13 @@ def _up_to_compaction(full: _Window, tokens: int, model: str, setup: Setup) -> _
 
 def _chosen_compaction(model: str, setup: Setup) -> int | None:
     """The variable, then the argument, then each file: first its setting for the model, then its own."""
-    if size := _size(setup.variables.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW")):
+    if size := token_count(setup.variables.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW")):
         return max(size, _LEAST_COMPACTION)
     if setup.autocompact:
-        return _size(setup.autocompact)  # "auto" is none
+        return token_count(setup.autocompact)  # "auto" is none
     for file in setup.files:
         for settings in (file.model_settings.get(model), file):
             size = settings.auto_compact_window if settings else None
             if size and _LEAST_COMPACTION <= size <= EXTENDED:
                 return size
     return None
-
-
-def _size(text: str | None) -> int | None:
-    match = _SIZE.fullmatch((text or "").strip().lower())
-    return round(float(match[1]) * {"": 1, "k": 1000, "m": 10**6}[match[2]]) or None if match else None
