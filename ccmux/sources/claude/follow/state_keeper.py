@@ -2,17 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
-from msgspec.structs import replace
-
-from ccmux.model.session import BUSY, Agent, Kind, State, Tool
+from ccmux.model.session import BUSY, Agent, Kind, Tool
 from ccmux.model.times import earliest, is_before, latest, plus
 from ccmux.sources.claude.find.listing import Listing
-from ccmux.sources.claude.formats import titles
+from ccmux.sources.claude.formats import state, titles
 from ccmux.sources.claude.formats.settings import Setup
-from ccmux.sources.claude.formats.state import SETTLED, Evidence, Verdict, judge, title_always_spins
+from ccmux.sources.claude.formats.state import SETTLED, Evidence, Verdict, title_always_spins
 from ccmux.sources.claude.formats.transcript.tracker import Tracker
 
-_ABANDONED = 1800.0  # with no process to ask, a turn that has been silent this long is over
 _LOOK_BACK = 60.0
 
 
@@ -65,66 +62,41 @@ class StateKeeper:
         self._title_has_spun |= titles.is_spinning(listing.title)
         has_own_title = not setup.is_set("CLAUDE_CODE_DISABLE_TERMINAL_TITLE")
         has_prompt = listing.claude is not None and listing.claude.invocation.has_prompt
-        verdict = judge(
-            Evidence(
-                now=now,
-                main=main,
-                agents=agents,
-                tools=tools,
-                paused=paused,
-                started=earliest(listing.cutoff, self.cutoff) if listing.cutoff else None,
-                has_first_prompt=has_prompt and not self._has_worked and listing.job is None,
-                file=listing.file,
-                job=listing.job,
-                teammates=team.in_panes if team and not listing.teammate else None,
-                is_active_teammate=bool(team and listing.teammate and team.in_panes.get(listing.teammate[1])),
-                status_at=self._status_at,
-                status_seen_at=self._status_seen_at,
-                title=listing.title,
-                title_at=listing.title_at,
-                title_spins=has_own_title and (self._title_has_spun or title_always_spins(main.version)),
-                gets_keys=listing.gets_keys,
-                dialog_at=dialog_at,
-                was=self._before.state if self._before else None,
-                agents_seen_at=self._agents_seen_at,
-            )
+        facts = Evidence(
+            now=now,
+            main=main,
+            agents=agents,
+            tools=tools,
+            paused=paused,
+            started=earliest(listing.cutoff, self.cutoff) if listing.cutoff else None,
+            has_first_prompt=has_prompt and not self._has_worked and listing.job is None,
+            file=listing.file,
+            job=listing.job,
+            teammates=team.in_panes if team and not listing.teammate else None,
+            is_active_teammate=bool(team and listing.teammate and team.in_panes.get(listing.teammate[1])),
+            status_at=self._status_at,
+            status_seen_at=self._status_seen_at,
+            title=listing.title,
+            title_at=listing.title_at,
+            title_spins=has_own_title and (self._title_has_spun or title_always_spins(main.version)),
+            gets_keys=listing.gets_keys,
+            dialog_at=dialog_at,
+            was=self._before.state if self._before else None,
+            agents_seen_at=self._agents_seen_at,
+            may_be_abandoned=listing.kind is Kind.RECENT and bool(listing.config_dir),
+            written_at=active,
         )
-        if listing.kind is Kind.RECENT and listing.config_dir and verdict.state in BUSY and not verdict.until:
-            lapses = plus(active, _ABANDONED)
-            verdict = (
-                replace(verdict, until=lapses) if is_before(now, lapses) else Verdict(State.UNKNOWN, active)
-            )
+        verdict = state.with_steady_times(state.judge(facts), self._before, now)
         if agents and verdict.state in BUSY:
             self._agents_seen_at = now
-        was_followed = self._before is not None
-        self._before = verdict = self._with_steady_times(verdict, now)
         is_stopped = listing.claude is not None and listing.claude.process.stopped
         if is_stopped != self._is_stopped:
-            self._is_stopped, self._stopped_at = is_stopped, now if was_followed else None
-        return Verdict(State.SUSPENDED, self._stopped_at) if is_stopped else verdict
+            self._is_stopped, self._stopped_at = is_stopped, now if self._before else None
+        self._before = verdict
+        return state.unless_stopped(verdict, is_stopped, self._stopped_at)
 
     def _raise_cutoff(self, now: float | None) -> None:
         """A status that has stayed idle proves that all earlier work is over, noticed or not."""
         is_idle = self._listing.file is not None and self._listing.file.status == "idle"
         if is_idle and is_before(plus(self._status_at, SETTLED), now):
             self.cutoff = latest(self.cutoff, plus(self._status_at, -SETTLED))
-
-    def _with_steady_times(self, verdict: Verdict, now: float) -> Verdict:
-        """`since` stays for as long as the state does. A request with no stamp of its own goes by that."""
-        before, since = self._before, verdict.since
-        if before:
-            is_new_request = verdict.state is State.WAITING and verdict.event_at not in (
-                None,
-                before.event_at,
-            )
-            is_same = (before.state, before.reason) == (verdict.state, verdict.reason) and not is_new_request
-            is_plausible = (
-                since is not None and since <= now and (before.since is None or before.since < since)
-            )
-            if is_same:
-                since = before.since or since
-            elif not is_plausible:
-                since = now
-        if verdict.state is State.WAITING and verdict.event_at is None:
-            return replace(verdict, since=since, event_at=since)
-        return replace(verdict, since=since)

@@ -1,4 +1,4 @@
-"""A session's state: the session file's word where it has one, else the transcript's and the title's.
+"""A session's state: by the session file's status where it has one, else by the transcript and the title.
 
 Invariants:
 - Waiting, failed and idle each need a record, a status or a dialog that says so. With none, it is unknown.
@@ -9,6 +9,7 @@ Invariants:
 from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ccmux.model.session import BUSY, Agent, State, Tool
 from ccmux.model.times import earliest, is_before, is_since, latest, plus
@@ -25,6 +26,7 @@ LONGEST_LAG = 5.0  # of one of Claude Code's files behind the other, on a slow m
 _BLIP = 0.3  # the status reads idle for up to 250 ms between two turns
 _PROMPT_START = 60.0  # the longest that a prompt which is known to wait is given to begin
 _JOB_START = 10.0  # the same for a job's worker
+_ABANDONED = 1800.0  # with no process to ask, a turn that has been silent this long is over
 _QUIET = (State.IDLE, State.UNKNOWN)
 _REASONS = {"permission prompt": "permission", "input needed": "question"}
 _ASKING_TOOLS = {"AskUserQuestion": "question", "ExitPlanMode": "permission"}
@@ -51,6 +53,8 @@ class Evidence(Struct, frozen=True, kw_only=True):
     dialog_at: float | None = None  # when a dialog was seen on its screen, before it had any file
     was: State | None = None
     agents_seen_at: float | None = None
+    may_be_abandoned: bool = False  # only its transcript says that it runs
+    written_at: float | None = None  # of its files
 
 
 class Verdict(Struct, frozen=True):
@@ -61,38 +65,66 @@ class Verdict(Struct, frozen=True):
     event_at: float | None = None
 
 
-def judge(seen: Evidence) -> Verdict:
-    if seen.job is None:
-        return _of_process(seen)
-    stored = Verdict(seen.job.state_without_session, seen.job.updated, event_at=seen.job.updated)
-    verdict = _of_process(seen) if seen.file else stored
-    return _while_handed_over(seen, seen.job, verdict) or _at_rest_in_job(seen, seen.job, verdict) or verdict
+def judge(facts: Evidence) -> Verdict:
+    if facts.job is None:
+        return _unless_abandoned(facts, _of_process(facts))
+    stored = Verdict(facts.job.state_without_session, facts.job.updated, event_at=facts.job.updated)
+    verdict = _of_process(facts) if facts.file else stored
+    of_job = _while_handed_over(facts, facts.job, verdict) or _at_rest_in_job(facts, facts.job, verdict)
+    return _unless_abandoned(facts, of_job or verdict)
 
 
-def _while_handed_over(seen: Evidence, job: BackgroundJob, verdict: Verdict) -> Verdict | None:
+def _unless_abandoned(facts: Evidence, verdict: Verdict) -> Verdict:
+    if not facts.may_be_abandoned or verdict.state not in BUSY or verdict.until:
+        return verdict
+    if is_before(facts.now, lapses := plus(facts.written_at, _ABANDONED)):
+        return replace(verdict, until=lapses)
+    return Verdict(State.UNKNOWN, facts.written_at)
+
+
+def with_steady_times(verdict: Verdict, before: Verdict | None, now: float) -> Verdict:
+    """`since` stays for as long as the state does. A request with no stamp of its own goes by that."""
+    since, is_waiting = verdict.since, verdict.state is State.WAITING
+    if before:
+        is_new_request = is_waiting and verdict.event_at not in (None, before.event_at)
+        is_plausible = since is not None and since <= now and (before.since is None or before.since < since)
+        if (before.state, before.reason) == (verdict.state, verdict.reason) and not is_new_request:
+            since = before.since or since
+        elif not is_plausible:
+            since = now
+    lacks_stamp = is_waiting and verdict.event_at is None
+    return replace(verdict, since=since, event_at=since if lacks_stamp else verdict.event_at)
+
+
+def unless_stopped(verdict: Verdict, is_stopped: bool, stopped_at: float | None) -> Verdict:
+    """Ctrl-Z changes none of its files."""
+    return Verdict(State.SUSPENDED, stopped_at) if is_stopped else verdict
+
+
+def _while_handed_over(facts: Evidence, job: BackgroundJob, verdict: Verdict) -> Verdict | None:
     """A job made from a parked session reads failed, blocked and idle in turn, before any work goes on."""
     if job.parked_pid is None or job.created is None:
         return None
     until: float | None = job.created + _PROMPT_START
-    if seen.file and seen.file.status:
-        has_answered = is_before(job.created, seen.main.responded_at)
-        has_begun = has_answered or verdict.state not in _QUIET or seen.was not in (None, State.SUSPENDED)
-        if has_begun or seen.status_at is None:
+    if facts.file and facts.file.status:
+        has_answered = is_before(job.created, facts.main.responded_at)
+        has_begun = has_answered or verdict.state not in _QUIET or facts.was not in (None, State.SUSPENDED)
+        if has_begun or facts.status_at is None:
             return None
         # Its worker reports idle before it takes over the running agents: for seconds, on a busy machine.
-        until = earliest(until, seen.status_at + (SETTLED if job.is_at_rest else _JOB_START))
-    if job.created - SETTLED < seen.now and is_before(seen.now, until):
+        until = earliest(until, facts.status_at + (SETTLED if job.is_at_rest else _JOB_START))
+    if job.created - SETTLED < facts.now and is_before(facts.now, until):
         return Verdict(State.SUSPENDED, job.created, until=until)
     return None
 
 
-def _at_rest_in_job(seen: Evidence, job: BackgroundJob, verdict: Verdict) -> Verdict | None:
+def _at_rest_in_job(facts: Evidence, job: BackgroundJob, verdict: Verdict) -> Verdict | None:
     if verdict.state not in _QUIET or verdict.reason:
         return None
-    began, answered = latest(job.created, seen.started), seen.main.responded_at
+    began, answered = latest(job.created, facts.started), facts.main.responded_at
     has_answered = answered is not None and is_since(answered, began)
     # A new worker reports idle before it takes up its prompt.
-    if began and job.is_active and not has_answered and began - SETTLED < seen.now < began + _JOB_START:
+    if began and job.is_active and not has_answered and began - SETTLED < facts.now < began + _JOB_START:
         return Verdict(State.WORKING, job.created, until=began + _JOB_START)
     # Before any answer, "blocked" only means that it has not been given a prompt.
     if job.state == "blocked" and has_answered and is_since(job.updated, answered):
@@ -100,145 +132,149 @@ def _at_rest_in_job(seen: Evidence, job: BackgroundJob, verdict: Verdict) -> Ver
     return None
 
 
-def _of_process(seen: Evidence) -> Verdict:
-    status = seen.file.status if seen.file else None
+def _of_process(facts: Evidence) -> Verdict:
+    status = facts.file.status if facts.file else None
     if status == "busy":
-        return _lead_at_rest(seen) or Verdict(State.WORKING, seen.status_at)
+        return _lead_at_rest(facts) or Verdict(State.WORKING, facts.status_at)
     if status == "waiting":
-        return _waiting(seen)
-    if status == "shell" and any(agent.id in seen.paused for agent in seen.agents):
-        return Verdict(State.WORKING, seen.status_at)
+        return _waiting(facts)
+    if status == "shell" and any(agent.id in facts.paused for agent in facts.agents):
+        return Verdict(State.WORKING, facts.status_at)
     if status in RESTING_STATUSES:
-        return _about_to_work(seen) or _at_rest(seen, seen.status_at)
-    return _without_status(seen)
+        return _about_to_work(facts) or _at_rest(facts, facts.status_at)
+    return _without_status(facts)
 
 
-def _waiting(seen: Evidence) -> Verdict:
-    assert seen.file
-    waiting_for = seen.file.waiting_for
+def _waiting(facts: Evidence) -> Verdict:
+    assert facts.file
+    waiting_for = facts.file.waiting_for
     if waiting_for != "dialog open":
         reason = _REASONS.get(waiting_for or "", waiting_for)
         # Before 2.1.200 the only stamp is `updatedAt`, which a new name moves too.
-        return Verdict(State.WAITING, seen.status_at, reason, event_at=seconds(seen.file.status_updated_at))
+        return Verdict(State.WAITING, facts.status_at, reason, event_at=seconds(facts.file.status_updated_at))
     # A menu that the user opened needs nobody, but it hides whether work goes on behind it.
-    goes_on = seen.agents or (seen.was is not State.IDLE and _in_turn(seen))
-    return Verdict(State.WORKING, seen.status_at) if goes_on else _at_rest(seen, seen.status_at)
+    goes_on = facts.agents or (facts.was is not State.IDLE and _in_turn(facts))
+    return Verdict(State.WORKING, facts.status_at) if goes_on else _at_rest(facts, facts.status_at)
 
 
-def _is_current(seen: Evidence) -> bool:
+def _is_current(facts: Evidence) -> bool:
     """Whether the transcript's last turn is this process's, rather than one that it resumed."""
-    main = seen.main
+    main = facts.main
     last_act = latest(main.prompted_at, main.responded_at, main.turn_since)
-    return last_act is not None and is_since(last_act, seen.started)
+    return last_act is not None and is_since(last_act, facts.started)
 
 
-def _in_turn(seen: Evidence) -> bool:
-    return _is_current(seen) and seen.main.turn is Turn.OPEN
+def _in_turn(facts: Evidence) -> bool:
+    return _is_current(facts) and facts.main.turn is Turn.OPEN
 
 
-def _at_rest(seen: Evidence, since: float | None) -> Verdict:
-    main = seen.main
-    if _is_current(seen) and main.turn is Turn.FAILED:
+def _at_rest(facts: Evidence, since: float | None) -> Verdict:
+    main = facts.main
+    if _is_current(facts) and main.turn is Turn.FAILED:
         return Verdict(State.FAILED, since, event_at=main.failure.at if main.failure else None)
-    answered_at = main.answered_at if is_since(main.answered_at, seen.started) else None
-    if main.command not in (None, "compact") and is_since(main.last_at, seen.started):
+    answered_at = main.answered_at if is_since(main.answered_at, facts.started) else None
+    if main.command not in (None, "compact") and is_since(main.last_at, facts.started):
         return Verdict(State.IDLE, since, "command", event_at=answered_at)  # the status was busy for no turn
     # Esc before any output writes nothing, and leaves the request unanswered.
-    is_unanswered = _in_turn(seen) and not is_since(main.responded_at, main.work.requested_at)
-    is_interrupted = is_unanswered or (_is_current(seen) and main.turn is Turn.INTERRUPTED)
+    is_unanswered = _in_turn(facts) and not is_since(main.responded_at, main.work.requested_at)
+    is_interrupted = is_unanswered or (_is_current(facts) and main.turn is Turn.INTERRUPTED)
     return Verdict(State.IDLE, since, "interrupted" if is_interrupted else None, event_at=answered_at)
 
 
-def _lead_at_rest(seen: Evidence) -> Verdict | None:
+def _lead_at_rest(facts: Evidence) -> Verdict | None:
     """A lead's status stays busy for as long as a teammate lives in a pane of its own."""
-    main = seen.main
-    if seen.teammates is None:
+    main = facts.main
+    if facts.teammates is None:
         teammates = main.teammates
     else:  # the team's file says so first, but the lead has yet to hear of it
-        teammates = {name: works or main.teammates.get(name, False) for name, works in seen.teammates.items()}
-    has_own_work = seen.agents or _in_turn(seen) or main.queue.last_queued(notices=False)
-    is_new_work = is_before(plus(main.last_at, SETTLED), seen.status_at)
+        teammates = {
+            name: works or main.teammates.get(name, False) for name, works in facts.teammates.items()
+        }
+    has_own_work = facts.agents or _in_turn(facts) or main.queue.last_queued(notices=False)
+    is_new_work = is_before(plus(main.last_at, SETTLED), facts.status_at)
     if not teammates or any(teammates.values()) or has_own_work or is_new_work:
         return None
-    return _at_rest(seen, main.turn_since)
+    return _at_rest(facts, main.turn_since)
 
 
-def _about_to_work(seen: Evidence) -> Verdict | None:
+def _about_to_work(facts: Evidence) -> Verdict | None:
     """The status reads idle between two turns, and before the first."""
-    until = plus(latest(seen.status_at, seen.status_seen_at), _patience(seen))
-    if is_before(seen.now, until):
-        since = seen.main.turn_since if _is_current(seen) else seen.status_at
+    until = plus(latest(facts.status_at, facts.status_seen_at), _patience(facts))
+    if is_before(facts.now, until):
+        since = facts.main.turn_since if _is_current(facts) else facts.status_at
         return Verdict(State.WORKING, since, until=until)
     return None
 
 
-def _patience(seen: Evidence) -> float:
+def _patience(facts: Evidence) -> float:
     """For how long an idle status is not believed."""
-    main = seen.main
+    main = facts.main
 
     def is_of_this_process(moment: float | None) -> bool:
-        return moment is not None and is_since(moment, seen.started)
+        return moment is not None and is_since(moment, facts.started)
 
     has_acted = is_of_this_process(main.responded_at) or (main.command and is_of_this_process(main.last_at))
-    prompted_at = latest(seconds(seen.file.prompted_at) if seen.file else None, main.asked_at)
-    was_prompted = is_of_this_process(prompted_at) and is_since(seen.status_at, prompted_at)
-    if seen.has_first_prompt and not (has_acted or was_prompted):
+    prompted_at = latest(seconds(facts.file.prompted_at) if facts.file else None, main.asked_at)
+    was_prompted = is_of_this_process(prompted_at) and is_since(facts.status_at, prompted_at)
+    if facts.has_first_prompt and not (has_acted or was_prompted):
         return _PROMPT_START
     if is_of_this_process(main.queue.last_queued(notices=False)) and main.turn is not Turn.FAILED:
         return _PROMPT_START
     is_being_woken = is_of_this_process(latest(main.queue.taken_at, main.queue.last_queued(notices=True)))
-    status_lags = _in_turn(seen) and is_before(seen.status_at, latest(main.asked_at, main.work.requested_at))
+    status_lags = _in_turn(facts) and is_before(
+        facts.status_at, latest(main.asked_at, main.work.requested_at)
+    )
     if is_being_woken or status_lags:
         return LONGEST_LAG
-    was_busy = seen.was in BUSY or (seen.was is None and _is_current(seen))
+    was_busy = facts.was in BUSY or (facts.was is None and _is_current(facts))
     if not was_busy:
         return 0
     last_end = next(reversed(main.work.ends.values()), None)
-    work_just_ended = is_before(plus(seen.status_at, -SETTLED), latest(seen.agents_seen_at, last_end))
-    return SETTLED if seen.agents or work_just_ended or _in_turn(seen) else _BLIP
+    work_just_ended = is_before(plus(facts.status_at, -SETTLED), latest(facts.agents_seen_at, last_end))
+    return SETTLED if facts.agents or work_just_ended or _in_turn(facts) else _BLIP
 
 
 def _is_fresh(moment: float | None, now: float) -> bool:
     return moment is not None and moment <= now < moment + SETTLED
 
 
-def _without_status(seen: Evidence) -> Verdict:
-    main = seen.main
-    since = latest(main.turn_since, seen.started)
-    if seen.dialog_at:
-        return Verdict(State.WAITING, seen.dialog_at, "permission", event_at=seen.started)
-    if titles.is_spinning(seen.title):
+def _without_status(facts: Evidence) -> Verdict:
+    main = facts.main
+    since = latest(main.turn_since, facts.started)
+    if facts.dialog_at:
+        return Verdict(State.WAITING, facts.dialog_at, "permission", event_at=facts.started)
+    if titles.is_spinning(facts.title):
         return Verdict(State.WORKING, since)
-    turn_is_live = _is_current(seen) and main.turn in (Turn.OPEN, Turn.PROBABLY_OVER)
-    tools = [tool for tool in seen.tools if tool.agent is None and turn_is_live]
+    turn_is_live = _is_current(facts) and main.turn in (Turn.OPEN, Turn.PROBABLY_OVER)
+    tools = [tool for tool in facts.tools if tool.agent is None and turn_is_live]
     if asking := next((tool for tool in tools if tool.name in _ASKING_TOOLS), None):
         return Verdict(State.WAITING, asking.started or since, _ASKING_TOOLS[asking.name])
-    if seen.title_spins and titles.is_resting(seen.title) and _in_turn(seen):
-        return _stopped_in_mid_turn(seen, since)
-    if seen.agents or tools or _in_turn(seen) or seen.is_active_teammate:
+    if facts.title_spins and titles.is_resting(facts.title) and _in_turn(facts):
+        return _stopped_in_mid_turn(facts, since)
+    if facts.agents or tools or _in_turn(facts) or facts.is_active_teammate:
         return Verdict(State.WORKING, since)
-    if seen.was is State.WORKING and _is_fresh(main.last_at, seen.now):
+    if facts.was is State.WORKING and _is_fresh(main.last_at, facts.now):
         return Verdict(State.WORKING, since, until=plus(main.last_at, SETTLED))
-    if not _is_current(seen) and main.command is None:
-        return Verdict(State.UNKNOWN, seen.started)
-    return _at_rest(seen, latest(main.last_at, since) if main.turn is Turn.PROBABLY_OVER else since)
+    if not _is_current(facts) and main.command is None:
+        return Verdict(State.UNKNOWN, facts.started)
+    return _at_rest(facts, latest(main.last_at, since) if main.turn is Turn.PROBABLY_OVER else since)
 
 
-def _stopped_in_mid_turn(seen: Evidence, since: float | None) -> Verdict:
+def _stopped_in_mid_turn(facts: Evidence, since: float | None) -> Verdict:
     """The spinner has stopped with the turn unfinished: a dialog is open, or Esc was pressed."""
-    last_sign = latest(seen.title_at, seen.main.last_at)  # records trail the title
-    if _is_fresh(last_sign, seen.now):
+    last_sign = latest(facts.title_at, facts.main.last_at)  # records trail the title
+    if _is_fresh(last_sign, facts.now):
         return Verdict(State.WORKING, since, until=plus(last_sign, SETTLED))
-    blocks = any(not launch.background for launch in seen.main.work.running.values())
-    if any(tool.agent is None or blocks for tool in seen.tools):
-        return Verdict(State.WAITING, seen.main.last_at, "permission")
-    if seen.agents:
+    blocks = any(not launch.background for launch in facts.main.work.running.values())
+    if any(tool.agent is None or blocks for tool in facts.tools):
+        return Verdict(State.WAITING, facts.main.last_at, "permission")
+    if facts.agents:
         return Verdict(State.WORKING, since)
     # A permission prompt whose call is held back leaves the same files as Esc before any output.
     # Only this tells them apart: nobody can have pressed Esc in a pane that gets no keys.
-    if seen.was is State.WAITING or (seen.was is State.WORKING and not seen.gets_keys):
-        return Verdict(State.WAITING, seen.main.last_at, "permission")
-    return Verdict(State.UNKNOWN, seen.main.last_at)
+    if facts.was is State.WAITING or (facts.was is State.WORKING and not facts.gets_keys):
+        return Verdict(State.WAITING, facts.main.last_at, "permission")
+    return Verdict(State.UNKNOWN, facts.main.last_at)
 
 
 def title_always_spins(version: str | None) -> bool:
