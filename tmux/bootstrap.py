@@ -28,18 +28,11 @@ def place() -> Path:
 
 def is_ready(environment: Path) -> bool:
     # The interpreter is a link, which an upgrade of the system's Python can break.
-    is_whole = (environment / "complete").exists() and (environment / "bin/python").exists()
-    return is_whole and not environment.is_symlink()
-
-
-def remove(environment: Path) -> None:
-    if environment.is_symlink():
-        environment.unlink()
-    shutil.rmtree(environment, ignore_errors=True)
+    return (environment / "complete").exists() and (environment / "bin/python").exists()
 
 
 def set_up(environment: Path, lock: int) -> None:
-    remove(environment)  # what an interrupted attempt has left
+    shutil.rmtree(environment, ignore_errors=True)  # what an interrupted attempt has left
     python, target = str(environment / "bin/python"), ("--editable", str(CHECKOUT))
     no_venv = "install it with `apt install python3-venv`, or install uv"
     no_packages = "check the network, then reload tmux's config"
@@ -66,10 +59,8 @@ def set_up(environment: Path, lock: int) -> None:
                 )
                 sys.exit(f"ccmux: {what}; {remedy}. Details: {log}")
     (environment / "complete").touch()
-    # Until another tmux server is reloaded, its keys and its watchdog name an older environment.
-    for older in [path for path in environment.parent.glob(".env-*") if path not in (environment, log)]:
-        remove(older)
-        older.symlink_to(environment.name)
+    for older in set(environment.parent.glob(".env-*")) - {environment, log}:
+        shutil.rmtree(older, ignore_errors=True)
 
 
 def main() -> None:

@@ -3,11 +3,10 @@
 import os
 import re
 from contextlib import suppress
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ccmux.system.files import read_small
-
-_ESCAPE = re.compile(r"\\([0-7]{3})")
 
 
 class _Mount(NamedTuple):
@@ -27,7 +26,7 @@ def outer_path(pid: int, path: str) -> str:
     if _mount_namespace(pid) in (None, _mount_namespace("self")):
         return os.path.realpath(path)
     through_process = f"/proc/{pid}/root{path}"  # which lasts only as long as the process
-    for candidate in (os.path.realpath(path), *_by_device(pid, path)):
+    for candidate in (os.path.realpath(path), *_by_device(pid, PurePosixPath(path))):
         with suppress(OSError):
             if os.path.samefile(candidate, through_process):
                 return candidate
@@ -40,27 +39,25 @@ def _mount_namespace(pid: int | str) -> str | None:
     return None
 
 
-def _by_device(pid: int, path: str) -> list[str]:
+def _by_device(pid: int, path: PurePosixPath) -> list[str]:
     """Where our own mounts have the directory that lies at `path` among the process's."""
-    holders = [mount for mount in _mounts(pid) if _is_within(path, mount.point)]
+    holders = [mount for mount in _mounts(pid) if path.is_relative_to(mount.point)]
     if not holders:
         return []
     inner = max(reversed(holders), key=lambda mount: len(mount.point))
-    on_device = _moved(path, inner.point, inner.root)
-    outer = [one for one in _mounts("self") if one.device == inner.device and _is_within(on_device, one.root)]
-    return [_moved(on_device, mount.root, mount.point) for mount in outer]
+    on_device = inner.root / path.relative_to(inner.point)
+    return [
+        os.path.normpath(mount.point / on_device.relative_to(mount.root))
+        for mount in _mounts("self")
+        if mount.device == inner.device and on_device.is_relative_to(mount.root)
+    ]
 
 
 def _mounts(pid: int | str) -> list[_Mount]:
     with suppress(OSError), open(f"/proc/{pid}/mountinfo", errors="surrogateescape") as file:
-        rows = [line.split(" ")[2:5] for line in file]
-        return [_Mount(*(_ESCAPE.sub(lambda code: chr(int(code[1], 8)), one) for one in row)) for row in rows]
+        return [_Mount(*map(_unescaped, line.split(" ")[2:5])) for line in file]
     return []
 
 
-def _is_within(path: str, directory: str) -> bool:
-    return os.path.commonpath([path, directory]) == directory if directory.startswith("/") else False
-
-
-def _moved(path: str, old: str, new: str) -> str:
-    return os.path.normpath(os.path.join(new, os.path.relpath(path, old)))
+def _unescaped(field: str) -> str:
+    return re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), field)

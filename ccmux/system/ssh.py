@@ -29,12 +29,8 @@ def failure(status: int | None, errors: str) -> tuple[str, str]:
     if "Host key verification failed" in errors:
         return "its host key is unknown, or has changed", "connect once with ssh yourself, and check the key"
     if "Permission denied" in errors:
-        return (
-            "it takes no key that is unlocked",
-            "unlock yours with ssh-add, then run `ccmux stop; ccmux start`",
-        )
+        remedy = "unlock yours with ssh-add, then run `ccmux stop; ccmux start`"
+        return "it takes no key that is unlocked", remedy
     if status == 127:
         return "ccmux is missing there", "install it there, by path or git URL"
-    if status == 2:
-        return "ccmux there is too old", "upgrade it there"
     return "it cannot be reached, or has fallen silent", "see what `ssh HOST true` says"

@@ -47,11 +47,11 @@ def test_the_plugin_sets_itself_up_for_two_servers_and_again_after_an_update(wor
     world.env |= {"VIRTUAL_ENV": "/nowhere", "PYTHONPATH": "/nowhere"}
     with World() as other:
         other.env |= world.env
-        for one in (world, other):
-            load(one.start_tmux(), checkout)
+        for server in (world, other):
+            load(server.start_tmux(), checkout)
         assert world.monitor_pid is None
-        for one in (world, other):
-            until(lambda one=one: one.monitor_pid, patience=SLOW)
+        for server in (world, other):
+            until(lambda server=server: server.monitor_pid, patience=SLOW)
     claude, client = world.claude(), Terminal(world)
     claude.ask()
     client.shows("◆1")
@@ -66,8 +66,7 @@ def test_the_plugin_sets_itself_up_for_two_servers_and_again_after_an_update(wor
         until(lambda: world.monitor_pid, lambda pid, old=monitor: pid not in (None, old), patience=SLOW)
         world.run(checkout / "tmux/ccmux", "-S", world.socket, "start")
         monitor = world.monitor_pid
-    assert before.is_symlink()
-    world.run(before / "bin/python", "-P", "-m", "ccmux", "--version")  # as another server's keys would
+    assert not before.exists()
     claude.work()
     claude.shows("● claude [0]")
 

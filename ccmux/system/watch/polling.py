@@ -16,7 +16,7 @@ Signature = tuple[int, int, int, int]
 Signatures = dict[str, Signature]
 
 
-class _Rota:
+class _Queue:
     """The watches of one pace, which take turns."""
 
     def __init__(self, pace: Pace) -> None:
@@ -30,21 +30,21 @@ class Poller:
     def __init__(self, loop: Loop) -> None:
         self._alarm = Alarm(loop, self._poll)
         self._signatures: dict[Watch, Signatures] = {}
-        self._rotas = {pace: _Rota(pace) for pace in Pace}
+        self._queues = {pace: _Queue(pace) for pace in Pace}
         self._paces: dict[Watch, Pace] = {}
         self._polled_at = self._changed_at = time.monotonic()
 
     def add(self, watch: Watch) -> None:
         watch.backend = self
-        self._signatures[watch] = _kept(watch, _picture(watch))
+        self._signatures[watch] = _kept(watch, _scan(watch))
         self._join(watch)
 
     def remove(self, watch: Watch) -> None:
         del self._signatures[watch]
-        self._rotas[self._paces.pop(watch)].watches.remove(watch)
+        self._queues[self._paces.pop(watch)].watches.remove(watch)
 
     def retime(self, watch: Watch) -> None:
-        self._rotas[self._paces[watch]].watches.remove(watch)
+        self._queues[self._paces[watch]].watches.remove(watch)
         self._join(watch)
 
     def close(self) -> None:
@@ -56,20 +56,20 @@ class Poller:
 
     def _join(self, watch: Watch) -> None:
         self._paces[watch] = watch.pace
-        self._rotas[watch.pace].watches.append(watch)
+        self._queues[watch.pace].watches.append(watch)
         self._alarm.set(_BUSY_INTERVAL)
 
     def _poll(self) -> None:
         now = time.monotonic()
         elapsed, self._polled_at = now - self._polled_at, now
-        for rota in self._rotas.values():
-            count = len(rota.watches)
-            rota.turns = min(rota.turns + count * elapsed / rota.round, count) if rota.round else count
-            rota.stats = min(rota.stats + rota.most_stats * elapsed, rota.most_stats)
-            while rota.watches and rota.turns >= 1 and rota.stats > 0:  # a callback may close watches
-                rota.watches.rotate(-1)
-                rota.turns -= 1
-                rota.stats -= self._look(rota.watches[-1])
+        for queue in self._queues.values():
+            count = len(queue.watches)
+            queue.turns = min(queue.turns + count * elapsed / queue.round, count) if queue.round else count
+            queue.stats = min(queue.stats + queue.most_stats * elapsed, queue.most_stats)
+            while queue.watches and queue.turns >= 1 and queue.stats > 0:  # a callback may close watches
+                queue.watches.rotate(-1)
+                queue.turns -= 1
+                queue.stats -= self._look(queue.watches[-1])
         if self._signatures and now - self._changed_at > _QUIET_AFTER:
             self._alarm.set_on_beat(1)
         elif self._signatures:
@@ -77,7 +77,7 @@ class Poller:
 
     def _look(self, watch: Watch) -> int:
         """Returns how many stats it took."""
-        before, signatures = self._signatures[watch], _picture(watch)
+        before, signatures = self._signatures[watch], _scan(watch)
         self._signatures[watch] = now = _kept(watch, signatures)
         if now != before:
             self._changed_at = time.monotonic()
@@ -90,7 +90,7 @@ def _signature(status: os.stat_result) -> Signature:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _picture(watch: Watch) -> Signatures:
+def _scan(watch: Watch) -> Signatures:
     signatures: Signatures = {}
     try:  # at this rate, `suppress` would cost as much as the stat
         if not watch.is_directory:

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import Protocol
 
+from msgspec import Struct
+
 
 class Pace(Enum):
     """How soon a change must be known. Only polling goes by it."""
@@ -27,15 +29,12 @@ class Backend(Protocol):
         """Catch what raises no event, such as a renamed ancestor."""
 
 
-class Watch:
-    __slots__ = ("backend", "callback", "is_directory", "pace", "path")
-
-    def __init__(self, path: str, callback: Callable[[str], object], is_directory: bool, pace: Pace):
-        self.path = path
-        self.callback = callback
-        self.is_directory = is_directory
-        self.pace = pace
-        self.backend: Backend | None = None
+class Watch(Struct, eq=False):
+    path: str
+    callback: Callable[[str], object]
+    is_directory: bool
+    pace: Pace
+    backend: Backend | None = None
 
     def set_pace(self, pace: Pace) -> None:
         if pace is not self.pace:

@@ -51,7 +51,7 @@ class WatchGroup(Watcher):
 
     def _add(self, watch: Watch) -> Watch:
         watch.pace = self.pace
-        self._watches = [*(one for one in self._watches if one.backend), watch]
+        self._watches = [*(other for other in self._watches if other.backend), watch]
         return super()._add(watch)
 
 
