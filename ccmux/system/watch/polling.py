@@ -36,7 +36,7 @@ class Poller:
 
     def add(self, watch: Watch) -> None:
         watch.backend = self
-        self._signatures[watch] = _kept(watch, _scan(watch))
+        self._signatures[watch] = _kept(watch, _picture(watch))
         self._join(watch)
 
     def remove(self, watch: Watch) -> None:
@@ -77,7 +77,7 @@ class Poller:
 
     def _look(self, watch: Watch) -> int:
         """Returns how many stats it took."""
-        before, signatures = self._signatures[watch], _scan(watch)
+        before, signatures = self._signatures[watch], _picture(watch)
         self._signatures[watch] = now = _kept(watch, signatures)
         if now != before:
             self._changed_at = time.monotonic()
@@ -90,7 +90,7 @@ def _signature(status: os.stat_result) -> Signature:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _scan(watch: Watch) -> Signatures:
+def _picture(watch: Watch) -> Signatures:
     signatures: Signatures = {}
     try:  # at this rate, `suppress` would cost as much as the stat
         if not watch.is_directory:
