@@ -29,10 +29,14 @@ class Sent(NamedTuple):
     position: int  # in its transcript, before
 
 
+def check_length(data: bytes) -> None:
+    if len(data) > LONGEST_PROMPT:
+        raise CcmuxError("the text is over 1 MiB; save it in a file, and name that in the prompt")
+
+
 def as_prompt(text: str) -> str:
     """No control character survives, so none can end the paste or act as a key."""
-    if len(text.encode(errors="replace")) > LONGEST_PROMPT:
-        raise CcmuxError("the text is over 1 MiB; save it in a file, and name that in the prompt")
+    check_length(text.encode(errors="replace"))
     text = re.sub(r"\r\n?", "\n", text)
     if not _CONTROL.sub("", text).strip():
         raise CcmuxError("the text is empty")

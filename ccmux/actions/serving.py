@@ -10,6 +10,7 @@ import msgspec
 from ccmux.live import Live
 from ccmux.model.session import Kind, Session, State
 from ccmux.model.wire import HEARTBEAT, VERSION, TokenRequest, Update, entry_of
+from ccmux.system.files import write_to_terminal
 from ccmux.system.processes import terminal_of
 from ccmux.tmux.server import Server
 
@@ -29,7 +30,7 @@ def serve(server: Server) -> None:
             raise SystemExit
         *lines, unfinished = (unfinished + data).split(b"\n")
         for line in lines:
-            with suppress(msgspec.DecodeError, OSError):
+            with suppress(msgspec.DecodeError):
                 request = msgspec.json.decode(line, type=TokenRequest)
                 if request.terminal in terminals and request.token.isprintable():
                     _show_token(request)
@@ -64,10 +65,7 @@ def _terminals(session: Session, live: Live) -> tuple[str, ...]:
 
 
 def _show_token(request: TokenRequest) -> None:
-    descriptor = os.open(request.terminal.rpartition("@")[0], os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
-    try:
-        os.write(descriptor, f"\x1b[22;2t\x1b]2;{request.token}\x07".encode())  # push the title, and set it
-        time.sleep(_PAUSE)
-        os.write(descriptor, b"\x1b[23;2t")
-    finally:
-        os.close(descriptor)
+    tty = request.terminal.rpartition("@")[0]
+    write_to_terminal(tty, f"\x1b[22;2t\x1b]2;{request.token}\x07")  # push the title, and set it
+    time.sleep(_PAUSE)
+    write_to_terminal(tty, "\x1b[23;2t")

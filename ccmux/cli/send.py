@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from ccmux.actions.selecting import find
-from ccmux.actions.sending import LONGEST_PROMPT, as_prompt, deliver
+from ccmux.actions.sending import LONGEST_PROMPT, as_prompt, check_length, deliver
 from ccmux.cli.context import open_live
 from ccmux.errors import CcmuxError
 from ccmux.text import clean_lines
@@ -20,8 +20,8 @@ def run(arguments: Namespace) -> None:
 
 def _read_input() -> str:
     data = sys.stdin.buffer.read(LONGEST_PROMPT + 1) if sys.stdin else b""
+    check_length(data)
     try:
-        # Of too long a text, the last character may be torn; its length is the fault to name.
-        return data.decode("latin-1" if len(data) > LONGEST_PROMPT else "utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise CcmuxError(f"the text is not UTF-8, at byte {error.start}") from None

@@ -69,7 +69,7 @@ class DetailView(VerticalScroll, can_focus=False):
         self.request_view = RequestView(theme)
         self.request_view.display = False
         self._live = live
-        self._look = theme
+        self._theme = theme
         self._session: Session | None = None
         self._page = Page.WORDS
         self._subject: object = None
@@ -171,7 +171,7 @@ class DetailView(VerticalScroll, can_focus=False):
 
     def _words(self, session: Session) -> Text:
         whole = with_whole_words(self._live, session) if session.is_local else session
-        lines = exchange_lines(whole, self._look)[-_MOST_LINES:]
+        lines = exchange_lines(whole, self._theme)[-_MOST_LINES:]
         link = [[], [Span(clean(session.pull_request))]] if session.pull_request else []
         return _flowing([*lines, *link] or [[Span("Nothing has been said yet.")]])
 
@@ -193,7 +193,7 @@ class DetailView(VerticalScroll, can_focus=False):
         while not cancelled.is_set():
             is_at_work = self._session is not None and self._session.is_at_work
             timeline = reading.read(time.time() if is_at_work else None, check_not_superseded)
-            lines = Chart(timeline, max(self.size.width - 1, 20), self._look).lines()
+            lines = Chart(timeline, max(self.size.width - 1, 20), self._theme).lines()
             yield Text("\n", no_wrap=True, overflow="crop").join(map(styled, lines))
             cancelled.wait(_CHART_INTERVAL)
 

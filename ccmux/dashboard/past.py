@@ -50,7 +50,7 @@ class PastScreen(ModalScreen[None]):
         super().__init__()
         self._resume = resume
         self._live = live
-        self._look = theme
+        self._theme = theme
         self._found: list[Found] = []
         self._query = Input(placeholder="search what was said")
         self._query.cursor_blink = False
@@ -94,7 +94,7 @@ class PastScreen(ModalScreen[None]):
             return
         place = self._list.highlighted if self._is_current else 0
         self._found, self._is_current = found, True
-        lines = history_table(found, self.size.width - 1, time.time(), self._look)[1:]
+        lines = history_table(found, self.size.width - 1, time.time(), self._theme)[1:]
         self._list.set_options(map(styled, lines))
         self._list.highlighted = min(place or 0, len(found) - 1) if found else None
         self.on_option_list_option_highlighted()

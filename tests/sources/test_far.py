@@ -112,7 +112,7 @@ def test_what_a_host_says_is_outside_text_in_its_own_time(tmux):
         ("echo Host key verification failed >&2; exit 255", "host key is unknown"),
         ("echo Permission denied >&2; exit 255", "ssh-add"),
         ("exit 127", "ccmux is missing there"),
-        ("exit 2", "too old"),
+        ("echo '{\"ccmux_link\": 2}'; exec cat", "another version of the link"),
         ("exec cat", "has not answered yet"),
         ("exec cat /dev/zero", "sends more than ccmux takes"),
     ],

@@ -36,12 +36,12 @@ class ClaudeArchive(JsonlArchive):
 
     def messages_in(self, slices: Iterable[bytes]) -> Iterator[Message]:
         for events in map(TranscriptParser().parse, slices):
-            said = (event for event in events if isinstance(event, ev.Said))
+            said = (event for event in events if isinstance(event, ev.MessageWritten))
             yield from (Message(event.at, event.text, event.is_prompt) for event in said)
 
     def searchable(self, line: bytes) -> list[str]:
         events = TranscriptParser().parse(line)
-        said = [event.text for event in events if isinstance(event, ev.Said)]
+        said = [event.text for event in events if isinstance(event, ev.MessageWritten)]
         return [*said, *(event.name for event in events if isinstance(event, ev.Named))]
 
     def summary(self, ref: str) -> Session | None:

@@ -10,10 +10,10 @@ from ccmux.sources.claude.find.config_dir import ConfigDir
 from ccmux.sources.claude.find.processes import ClaudeProcess
 from ccmux.sources.claude.follow.reader import SessionReader
 from ccmux.sources.claude.formats import titles
-from ccmux.sources.claude.formats.commandline import is_script
 from ccmux.sources.claude.formats.state import KNOWN_STATUSES
 from ccmux.sources.claude.formats.transcript.tracker import Turn
 from ccmux.sources.claude.formats.versions import NEWEST_KNOWN, release
+from ccmux.sources.common.argv import is_script
 from ccmux.system.processes import is_shell
 from ccmux.text import count
 
@@ -122,12 +122,12 @@ def _format_changes(reader: SessionReader) -> Iterator[Finding]:
         if skipped := main.skipped_lines:
             remedy = "a crash or a full disk leaves such lines; nothing else is affected"
             yield note(f"{which}: {count(skipped, 'line')} skipped in the part that was read", remedy)
-        if parser.misshapen:
-            odd_records = f"{count(parser.misshapen, 'record')} with a field in an unknown shape"
+        if parser.malformed_records:
+            odd_records = f"{count(parser.malformed_records, 'record')} with a field in an unknown shape"
             yield problem(f"{which}: {odd_records}: the format may have moved", _REPORT)
         if tracker.responses > 2 and tracker.model is None:
             yield problem(f"{which}: no response reports its token use: the format may have moved", _REPORT)
-        if parser.records + parser.foreign > 50 and not tracker.prompted_at and not tracker.responses:
+        if parser.records + parser.unknown_records > 50 and not tracker.prompted_at and not tracker.responses:
             yield problem(f"{which}: no record is a prompt or a response: the format may have moved", _REPORT)
     if version > NEWEST_KNOWN:
         newer, known = (".".join(map(str, parts)) for parts in (version, NEWEST_KNOWN))

@@ -50,7 +50,7 @@ class Pass:
         """The events of each slice, and its size. An empty file is a session that has not begun."""
         for lines in self.tail.to_the_end(growing=growing):
             yield self.parser.parse(lines), len(lines)
-        if not self.parser.records and (self.skipped_lines or self.parser.foreign):
+        if not self.parser.records and (self.skipped_lines or self.parser.unknown_records):
             cause = "no line is one of its records, which are JSON in UTF-8"
             raise CcmuxError(f"{self.tail.path} is not a Claude Code transcript: {cause}")
 
@@ -177,7 +177,7 @@ class TranscriptReader:
     def _search(self, markers: list[bytes]) -> bool:
         lines, self._unsearched = lines_before(self.path, self._unsearched, markers)
         events = TranscriptParser().parse(lines)
-        self.tracker.recall(events)
+        self.tracker.fill_in_from(events)
         lasting = (event.at for event in events if isinstance(event, ev.Scheduled | ev.CommandBackgrounded))
         self._lasting_from = earliest(
             self._lasting_from, *(at for at in lasting if is_since(at, self._started))

@@ -10,8 +10,9 @@ from ccmux.sources.codex.formats.commandline import Invocation, is_launcher, rea
 from ccmux.sources.codex.home import Home
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.rollout import thread_id
+from ccmux.sources.common.argv import is_script
 from ccmux.sources.common.containers import Pairing
-from ccmux.sources.common.finder import is_script, outermost, precedence
+from ccmux.sources.common.finder import outermost, precedence
 from ccmux.system.processes import Process, ProcessTable, exact_start
 
 _BEFORE_PROJECT = re.compile(r".*( \| |[⠀-⣿] )")  # in a title

@@ -1,7 +1,5 @@
 """Finding an agent's process below each pane, and noticing when one exits, stops or resumes."""
 
-import os
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
@@ -10,7 +8,6 @@ from ccmux.model.session import Session, State
 from ccmux.system.loop import Alarm, Loop
 from ccmux.system.processes import ExitWatch, Process, ProcessTable
 
-_INTERPRETER = re.compile(r"(ba|da|z|k|fi)?sh|env|perl|[Pp]ython[\d.]*")
 _MOST_VISITED = 200  # processes below one pane
 _CHECK_BEATS = 3  # Ctrl-Z and `fg` raise no event
 
@@ -25,11 +22,6 @@ def outermost(table: ProcessTable, root: int, is_agent: Callable[[Process], obje
             yield process
         elif process:
             queue += table.children(process.pid)
-
-
-def is_script(argv: Sequence[str]) -> bool:
-    """A wrapper script that has the agent's name runs under its interpreter's argv[0]."""
-    return bool(argv and _INTERPRETER.fullmatch(os.path.basename(argv[0])))
 
 
 def precedence(process: Process, prints: bool) -> tuple[bool, bool, float]:

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from ccmux.model.program import Program
 from ccmux.model.restore import Reopening, digest
 from ccmux.model.session import Kind, Session
+from ccmux.sources.common.argv import Given
 from ccmux.sources.common.config_dirs import variables_for
-from ccmux.sources.common.flags import FlagRules, Given, kept_flags, plain_url
+from ccmux.sources.common.flags import FlagRules, kept_flags, plain_url
 from ccmux.system.confinement import confinement
 from ccmux.system.processes import Process, ProcessTable
 

@@ -14,8 +14,8 @@ from ccmux.sources.claude.find.job_list import JobList
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.find.processes import ClaudeProcess, ProcessScan
 from ccmux.sources.claude.formats import jobs, matching, paths
-from ccmux.sources.claude.formats.commandline import is_script
 from ccmux.sources.claude.formats.sidecars import SessionFile, TeamFile
+from ccmux.sources.common.argv import is_script
 from ccmux.sources.common.decoding import seconds
 
 
@@ -141,7 +141,7 @@ class Discovery:
         self.expires_at = None
         for folder, transcripts in fresh.items():
             free = [(path, at) for path, at in transcripts if self._claims.is_free(path, at)]
-            if not free or matching.is_helper_folder(folder):
+            if not free or matching.is_plugin_folder(folder):
                 continue
             openings = {path: index.opening(path) for path, _ in transcripts}
             for path, written in free:

@@ -8,9 +8,10 @@ from msgspec import Struct
 from ccmux.model.screen import Pane
 from ccmux.sources.claude.find.config_dir import ConfigDir
 from ccmux.sources.claude.formats import paths, settings
-from ccmux.sources.claude.formats.commandline import Invocation, is_claude, is_script, read_arguments
+from ccmux.sources.claude.formats.commandline import Invocation, is_claude, read_arguments
 from ccmux.sources.claude.formats.jobs import Daemon, Roster
 from ccmux.sources.claude.formats.sidecars import ProcessRecord, SessionFile, mac_start_time
+from ccmux.sources.common.argv import is_script
 from ccmux.sources.common.decoding import seconds
 from ccmux.sources.common.finder import Finder, outermost, precedence
 from ccmux.system.loop import Loop

@@ -105,7 +105,7 @@ def match_startup_todos(starts: dict[str, float], todos: dict[str, float]) -> di
     return found
 
 
-def is_helper_folder(folder: str) -> bool:
+def is_plugin_folder(folder: str) -> bool:
     return any(name in folder for name in _PLUGIN_FOLDERS)
 
 

@@ -34,7 +34,7 @@ def test_blank_lines_and_unknown_types_are_no_errors(line):
 def test_a_known_type_in_an_unknown_shape_is_told_apart():
     parser = TranscriptParser()
     parser.parse(b'{"type":"assistant","message":7}\n')
-    assert (parser.skipped, parser.misshapen) == (0, 1)
+    assert (parser.skipped, parser.malformed_records) == (0, 1)
 
 
 def test_a_field_in_a_new_shape_costs_only_itself():

@@ -43,7 +43,7 @@ class Prompted(Event, frozen=True):
     origin: Origin = Origin.USER
 
 
-class Said(Event, frozen=True):
+class MessageWritten(Event, frozen=True):
     """A whole message of the user's or the agent's. Nothing may store all of it."""
 
     text: str

@@ -29,9 +29,11 @@ class TranscriptParser:
 
     def __init__(self, *, sidechain: bool = False) -> None:
         self.records = 0
-        self.foreign = 0  # of an unknown type, and with no session id
+        self.unknown_records = 0  # of an unknown type, and with no session id
         self.skipped = 0  # lines that are not records
-        self.misshapen = 0  # known records with a field in an unknown shape: the format may have changed
+        self.malformed_records = (
+            0  # known records with a field in an unknown shape: the format may have changed
+        )
         self._sidechain = sidechain
         self._at: float | None = None
         self._place: tuple[object, ...] = ()
@@ -54,7 +56,7 @@ class TranscriptParser:
         if typed is None:
             self.skipped += 1
         elif typed.type in _READERS:
-            self.misshapen += 1
+            self.malformed_records += 1
             if (record := decode(_RECORD, line)) is None:
                 self.skipped += 1
             else:
@@ -64,7 +66,7 @@ class TranscriptParser:
         if record.type in _READERS or record.type in _UNREAD or record.session_id:
             self.records += 1
         else:
-            self.foreign += 1
+            self.unknown_records += 1
         if record.is_sidechain and not self._sidechain:
             return
         if reader := _READERS.get(record.type):
@@ -122,7 +124,7 @@ def _assistant(at: float | None, record: Record) -> Events:
     model = calls.brief(message.model)
     yield ev.Responded(at, message.id, _ending(message, blocks), tokens, model, record.requested_model)
     if message.model != "<synthetic>" and (text := _text(message.content).strip()):
-        yield ev.Said(at, text, is_prompt=False)
+        yield ev.MessageWritten(at, text, is_prompt=False)
     for block in blocks:
         if block.type in _CALL_BLOCKS and block.id and block.name:
             yield from calls.read_call(at, block.id, block.name, block.input)
@@ -183,7 +185,7 @@ def _typed_prompt(at: float | None, text: str) -> Events:
     while added := _ADDED.match(text):
         text = text.partition(f"</{added[1]}>")[2]
     if typed := _PASTE_TAG.sub("", text).strip():
-        yield ev.Said(at, typed, is_prompt=True)
+        yield ev.MessageWritten(at, typed, is_prompt=True)
 
 
 def _local_command(at: float | None, text: str) -> ev.Event | None:

@@ -18,7 +18,7 @@ from ccmux.sources.claude.formats.transcript.upcoming import Queue, Schedules
 from ccmux.sources.claude.formats.transcript.work import OpenWork
 
 _FIRING = 5.0  # the most seconds from a schedule's record to its prompt
-_LASTING = (ev.Named, ev.TodosWritten, ev.PullRequestOpened, ev.Said)
+_LASTING = (ev.Named, ev.TodosWritten, ev.PullRequestOpened, ev.MessageWritten)
 
 
 class Turn(Enum):
@@ -91,7 +91,7 @@ class Tracker:
         for event in events:
             self.step(event)
 
-    def recall(self, earlier: Iterable[ev.Event]) -> None:
+    def fill_in_from(self, earlier: Iterable[ev.Event]) -> None:
         """Fill in the facts that never expire, such as names, from events older than those applied."""
         before = Tracker()
         before.apply(event for event in earlier if isinstance(event, _LASTING))
@@ -178,12 +178,12 @@ class Tracker:
 
     def _note_details(self, event: ev.Event) -> None:
         match event:
-            case ev.Said(is_prompt=True):
+            case ev.MessageWritten(is_prompt=True):
                 self.prompt = event.text[:EXCERPT]
                 self.prompt_taken_at = latest(self.prompt_taken_at, event.at)
                 if not is_written_late(event.at, self._replied_at):
                     self.reply = None
-            case ev.Said():
+            case ev.MessageWritten():
                 self.reply, self._replied_at = event.text[-EXCERPT:], event.at
             case ev.PullRequestOpened():
                 self.pull_request = event.url
