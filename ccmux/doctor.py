@@ -15,19 +15,31 @@ from ccmux.system.files import read_small
 from ccmux.system.log import log_path
 from ccmux.system.platform import has_linux_shortcuts
 from ccmux.tmux import owner
-from ccmux.tmux.names import HOOKS
+from ccmux.tmux.names import (
+    ADDED_BADGE,
+    ADDED_LABEL,
+    ADDED_STATUS,
+    BADGE,
+    BADGE_PLACEHOLDER,
+    FILLED_BADGE,
+    HOOKS,
+    LABEL,
+    SESSIONS,
+    STATUS,
+)
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import Snapshot
 
-_SURFACES = {
-    "titles": (
-        "pane_title|#T",
-        ("pane-border-format", "status-left", "status-right", "window-status-format"),
+_SIDES, _BORDER = ("status-left", "status-right"), "pane-border-format"
+_SURFACES = {  # a pattern for each, and the options in which it may stand
+    "titles": ("pane_title|#T", (_BORDER, *_SIDES, "window-status-format")),
+    "labels": (f"{LABEL}|{ADDED_LABEL}", (_BORDER,)),
+    "badges": (
+        f"{BADGE}|{ADDED_BADGE}|{FILLED_BADGE}",
+        ("window-status-format", "window-status-current-format"),
     ),
-    "labels": ("ccmux_label|ccmux_added_label", ("pane-border-format",)),
-    "badges": (r"ccmux_\w*badge", ("window-status-format", "window-status-current-format")),
-    "counts": (r"ccmux_\w*status", ("status-left", "status-right", "status-format")),
-    "sessions": ("ccmux_sessions|ccmux_added_status", ("status-left", "status-right", "status-format")),
+    "counts": (f"{STATUS}|{ADDED_STATUS}", (*_SIDES, "status-format")),
+    "sessions": (f"{SESSIONS}|{ADDED_STATUS}", (*_SIDES, "status-format")),
 }
 
 
@@ -169,7 +181,7 @@ def _surfaces(live: Live) -> Iterator[Finding]:
         drawn = (name for name in names if (has_border if "border" in name else values["status"] != "off"))
         if is_on and re.search(pattern, with_references(server, " ".join(map(values.__getitem__, drawn)))):
             visible.append(surface)
-    remedy = "put #{E:@ccmux_label}, #{ccmux_badge}, #{ccmux_status} or #{ccmux_sessions} in your formats"
+    remedy = f"put #{{E:{LABEL}}}, {BADGE_PLACEHOLDER}, #{{{STATUS}}} or #{{{SESSIONS}}} in your formats"
     if not visible:
         yield problem("nothing of ccmux's is visible", f"{remedy} (docs/themes.md)")
     elif missing := [surface for surface in _SURFACES if surface not in (*visible, "titles")]:

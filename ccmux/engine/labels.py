@@ -60,19 +60,19 @@ class LabelKeeper:
         if not self._has_begun:
             return given
         # A session can still be on its way to its own directory, as with --worktree.
-        moved = {one.key for one in sessions if self._first_directories.get(one.key, one.cwd) != one.cwd}
+        moved = {
+            session.key
+            for session in sessions
+            if self._first_directories.get(session.key, session.cwd) != session.cwd
+        }
         return {key: label for key, label in self.labels.items() if key not in moved}
 
     def note(self, report: Report) -> None:
         if report.backlog is Backlog.LATEST:  # an older session may be missing from it
             return
-        live = [
-            one
-            for one in report.sessions
-            if one.kind is not Kind.RECENT and one.key not in report.finished_jobs
-        ]
-        is_fresh = {one.key for one in live if one.key not in self.labels} | self._first_directories.keys()
-        self._first_directories = {
-            one.key: one.cwd for one in live if one.key in is_fresh and one.prompt is None
-        }
-        self.labels, self._has_begun = {one.key: one.label for one in live}, True
+        current = (session for session in report.sessions if session.key not in report.finished_jobs)
+        live = [session for session in current if session.kind is not Kind.RECENT]
+        fresh = {session.key for session in live} - self.labels.keys() | self._first_directories.keys()
+        unprompted = (session for session in live if session.prompt is None)
+        self._first_directories = {session.key: session.cwd for session in unprompted if session.key in fresh}
+        self.labels, self._has_begun = {session.key: session.label for session in live}, True

@@ -25,25 +25,25 @@ class Record(Versioned):
     def taken_over_by(self, server: str) -> "Record":
         if server == self.server or not (self.open or self.lost):
             return self
-        lost = {one.conversation.id: one for one in (*self.lost, *self.open)}
+        lost = {placed.conversation.id: placed for placed in (*self.lost, *self.open)}
         return Record(VERSION, server, (), tuple(lost.values()), self.ended)
 
     def with_open(self, server: str, now_open: Sequence[Placed]) -> "Record":
-        record, ids = self.taken_over_by(server), {one.conversation.id for one in now_open}
-        lost = tuple(one for one in record.lost if one.conversation.id not in ids)
-        ended = tuple(one for one in record._ended_with(record.open) if one.id not in ids)
+        record, ids = self.taken_over_by(server), {placed.conversation.id for placed in now_open}
+        lost = tuple(placed for placed in record.lost if placed.conversation.id not in ids)
+        ended = tuple(past for past in record._ended_with(record.open) if past.id not in ids)
         if (record.open, record.lost, record.ended) == (tuple(now_open), lost, ended[-MOST_ENDED:]):
             return record
         return Record(VERSION, server, tuple(now_open), lost, ended[-MOST_ENDED:])
 
     def without_lost(self, ids: Collection[str]) -> "Record":
-        lost = tuple(one for one in self.lost if one.conversation.id not in ids)
-        ended = self._ended_with(one for one in self.lost if one.conversation.id in ids)
+        lost = tuple(placed for placed in self.lost if placed.conversation.id not in ids)
+        ended = self._ended_with(placed for placed in self.lost if placed.conversation.id in ids)
         return Record(self.version, self.server, self.open, lost, ended[-MOST_ENDED:])
 
     def _ended_with(self, more: Iterable[Placed]) -> tuple[Reopening, ...]:
-        new = {one.conversation.id: one.conversation for one in more}
-        return (*(one for one in self.ended if one.id not in new), *new.values())
+        new = {placed.conversation.id: placed.conversation for placed in more}
+        return (*(past for past in self.ended if past.id not in new), *new.values())
 
 
 def record_file(socket: str, warn: Callable[[str], object]) -> StoredFile[Record]:
@@ -55,7 +55,7 @@ def remembered(warn: Callable[[str], object]) -> list[Reopening]:
     found: list[Reopening] = []
     for path in state_dir().glob("*-" + "[0-9a-f]" * 8 + ".json"):
         found += _stored(path, warn).load().conversations
-    return sorted(found, key=lambda one: one.started or 0)
+    return sorted(found, key=lambda conversation: conversation.started or 0)
 
 
 def _stored(path: Path, warn: Callable[[str], object]) -> StoredFile[Record]:

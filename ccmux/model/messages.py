@@ -41,9 +41,8 @@ def own_prompt(text: str, said: Sequence[Message]) -> int | None:
     """The place of that prompt, among what was said since it was sent."""
     # The agent may have changed it, as when it puts an image in place of its path.
     words = set(text.split())
-    prompts = {
-        index: _likeness(words, set(one.text.split())) for index, one in enumerate(said) if one.is_prompt
-    }
+    texts = {index: message.text for index, message in enumerate(said) if message.is_prompt}
+    prompts = {index: _likeness(words, set(prompt.split())) for index, prompt in texts.items()}
     if len(prompts) != 1 and not any(prompts.values()):
         return None
     return max(prompts, key=prompts.__getitem__)

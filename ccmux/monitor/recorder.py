@@ -63,12 +63,12 @@ class Recorder:
         if self._identity is None:
             self._identity = self._server.identity()
             self._begin(self._identity, mode)
-        self._sessions = [one for one in sessions if one.pane in snapshot.views and one.is_local]
-        self._modes.follow(self._sessions, snapshot.panes)
-        self._in_view |= {one.key: one.pane in snapshot.panes_in_view for one in self._sessions}
-        outline = [
-            (one.key, one.id, one.cwd, one.transcript, _where(one, snapshot)) for one in self._sessions
+        self._sessions = [
+            session for session in sessions if session.pane in snapshot.views and session.is_local
         ]
+        self._modes.follow(self._sessions, snapshot.panes)
+        self._in_view |= {session.key: session.pane in snapshot.panes_in_view for session in self._sessions}
+        outline = [_outline(session, snapshot) for session in self._sessions]
         if outline != self._outline:
             self._outline = outline
             self._write.set(_GATHER)
@@ -91,8 +91,8 @@ class Recorder:
         if self._outline is None or (identity := self._identity) is None:
             return
         try:
-            places = {one.id: one.place for one in reversed(pane_places(self._server))}
-            live = {one.key: one for one in self._sessions if one.pane in places}
+            places = {pane.id: pane.place for pane in reversed(pane_places(self._server))}
+            live = {session.key: session for session in self._sessions if session.pane in places}
             gone = self._open.keys() - live.keys()
             self._leaves_at = {
                 key: self._leaves_at.get(key) or self._time_to_leave(key, places) for key in gone
@@ -102,9 +102,8 @@ class Recorder:
         except (CcmuxError, ValueError):  # it is ending, or has cut its listing short
             self._write.set(_GRACE)
             return
-        kept = {
-            key: one for key, one in self._open.items() if self._leaves_at.get(key, inf) > time.monotonic()
-        }
+        now = time.monotonic()
+        kept = {key: placed for key, placed in self._open.items() if self._leaves_at.get(key, inf) > now}
         for key, session in live.items():
             # A process that has just ended tells nothing more, so what was known of it stands.
             if session.pane and (conversation := self._sources[session.program].reopening(session)):
@@ -156,6 +155,6 @@ class Recorder:
         self._server.run(("run-shell", "-b", f"{command.replace('#', '##')} >/dev/null 2>&1 || true"))
 
 
-def _where(session: Session, snapshot: Snapshot) -> object:
+def _outline(session: Session, snapshot: Snapshot) -> object:
     view = snapshot.views[session.pane or ""]
-    return view.place, view.index
+    return session.key, session.id, session.cwd, session.transcript, view.place, view.index

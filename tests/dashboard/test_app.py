@@ -67,7 +67,7 @@ async def test_rows_at_80_by_24(app):
 
 
 @synchronous
-async def test_moving_folding_and_choosing(app):
+async def test_moving_folding_and_choosing(app, world):
     async with app.run_test() as pilot:
         assert app.fleet.selected.label == "api"
         for key, label in zip(
@@ -79,8 +79,10 @@ async def test_moving_folding_and_choosing(app):
             assert app.fleet.selected.label == label
         await pilot.press("space")
         assert len(rows(app)) == 3
+        pane = app.fleet.selected.pane
         await pilot.press("enter")
-    assert app.return_value.label == "webapp"
+        await eventually(lambda: app.return_value)
+    assert app.return_value.pane == pane == world.format("#{pane_id}")
 
 
 @synchronous
@@ -145,13 +147,16 @@ async def test_the_preview_in_colour_and_the_timeline(app, tmux, fleet):
 
 
 @synchronous
-async def test_the_mouse(app):
+async def test_the_mouse(app, world):
     async with app.run_test() as pilot:
         await pilot.pause()
         await pilot.click(app.fleet, offset=(5, 3))
         assert app.fleet.selected.label == "webapp"
         await pilot.double_click(app.fleet, offset=(5, 5))
-    assert app.return_value.label == "docs"
+        await eventually(lambda: app.return_value)
+    assert [session["pane"] for session in world.sessions() if session["label"] == "docs"] == [
+        app.return_value.pane
+    ]
 
 
 @synchronous
@@ -163,4 +168,4 @@ async def test_with_no_session_it_says_what_to_do_until_one_starts(world):
         world.claude_outside()
         await eventually(lambda: not app.empty.display)
         await pilot.press("enter")
-        assert "not in a pane" in str(app.hints.content)
+        await eventually(lambda: "not in a pane" in str(app.hints.content))

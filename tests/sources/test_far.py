@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from tests.support.codex import Codex
 from tests.support.hosts import add_hosts
 from tests.support.talker import Talker
 from tests.support.world import World, until
@@ -49,17 +50,66 @@ def test_by_title_only_a_moving_spinner_is_work_and_nothing_is_announced(started
     assert not (started.home / "told").exists()
 
 
-def test_an_inner_tmux_shows_the_pane_in_view(started):
+@pytest.mark.parametrize("program", ["claude", "codex"])
+def test_an_inner_tmux_shows_the_pane_in_view(started, program):
     with World() as inner:
-        inner.env["HOME"], inner.config = str(started.home), started.config
-        claude = inner.start_tmux().claude(pane="%0", status="busy")
-        started.type(pane := started.new_pane(), f"TMUX= tmux -S {inner.socket} attach")
+        inner.env["HOME"], inner.home, inner.config = str(started.home), started.home, started.config
+        agent = inner.start_tmux().claude() if program == "claude" else Codex(inner.start_tmux())
+        inner.tmux("select-window", "-t", agent.pane)
+        agent.work()
+        started.type(pane := started.new_pane(), f"TMUX= tmux -2S {inner.socket} attach")
         until(lambda: inner.tmux("list-clients"))
         started.ccmux("start")
-        claude.call("Grep")
-        until(lambda: started.title(pane), "● claude [0] 🔧 Grep")
+        until(lambda: started.title(pane), f"● {program} [0]")
+        assert "in an inner tmux" in started.ccmux("send", pane, "Go", check=False).stderr
         inner.tmux("new-window")
         until(lambda: started.format("#{E:@ccmux_label}", pane), "")
+        inner.tmux("last-window")
+        agent.ask()
+        until(lambda: started.title(pane), lambda title: title.startswith(f"◆ {program}"))
+
+
+def test_a_client_of_the_same_server_is_no_second_pane_of_a_session(tmux):
+    claude = tmux.claude(pane="%0")
+    pane = tmux.new_pane("new-session", "-d")
+    tmux.type(pane, f"TMUX= tmux -S {tmux.socket} attach -t main")
+    until(lambda: tmux.tmux("list-clients"))
+    assert [session["panes"] for session in tmux.sessions()] == [[claude.pane]]
+
+
+def test_a_hosts_session_can_be_hidden(tmux, far):
+    far.claude()
+    tmux.ccmux("hide", "devbox:webapp")
+    assert [session["hidden"] for session in tmux.sessions()] == [True]
+
+
+def test_only_a_command_that_needs_the_hosts_starts_ssh(tmux):
+    (tmux.bin / "ssh").write_text("#!/bin/sh\necho x >> ~/logins; exit 255")
+    (tmux.bin / "ssh").chmod(0o755)
+    tmux.option("hosts", "one two")
+    claude = tmux.claude()
+    claude.prompt()
+    claude.rest()
+    for words in ("jump", "hide", "show", "wait", "timeline", "resume"):
+        tmux.ccmux(words, "webapp")
+    for words in ("history", "restore", f"show {claude.session_id}"):
+        tmux.ccmux(*words.split())
+    tmux.ccmux("status")  # it waits for each login, so any earlier one would be there too
+    assert (tmux.home / "logins").read_text() == "x\nx\n"
+
+
+def test_an_unknown_value_from_a_newer_ccmux_costs_only_itself(tmux):
+    sessions = [
+        {"key": "a", "cwd": "/a", "state": "paused"},
+        {"key": "b", "cwd": "/b", "kind": "task"},
+        {"key": 3},
+    ]
+    update = json.dumps({"ccmux_link": 1, "now": 100, "sessions": [{"session": entry} for entry in sessions]})
+    (tmux.bin / "ssh").write_text(f"#!/bin/sh\nprintf '%s\\n' '{update}'; exec cat")
+    (tmux.bin / "ssh").chmod(0o755)
+    tmux.option("hosts", "new")
+    listed = [(session["label"], session["state"], session["kind"]) for session in tmux.sessions()]
+    assert listed == [("new:a", "unknown", "interactive"), ("new:b", "unknown", "interactive")]
 
 
 def test_a_hosts_session_is_listed_and_acted_on_there(tmux, far):
@@ -79,11 +129,19 @@ def test_a_hosts_session_is_listed_and_acted_on_there(tmux, far):
 
 
 def test_a_link_that_dies_claims_no_work_announces_nothing_and_comes_back(tmux, far):
-    far.claude().work()
-    watch = tmux.spawn_ccmux("watch")
-    assert json.loads(watch.stdout.readline())["state"] == "working"
+    (claude := far.claude()).work()
+    tmux.option("notify-command", "echo $CCMUX_EVENT >> ~/told")
+    tmux.ccmux("start")
+
+    def working():
+        return "●" in tmux.format("#{ccmux_status}")
+
+    until(working)
     os.kill(int((tmux.root / "link.pid").read_text()), signal.SIGKILL)
-    assert [json.loads(watch.stdout.readline())["state"] for _ in range(2)] == ["unknown", "working"]
+    until(working, False)
+    until(working)
+    claude.ask()
+    until(lambda: (told := tmux.home / "told").exists() and told.read_text(), "waiting\n")
 
 
 def test_what_a_host_says_is_outside_text_in_its_own_time(tmux):

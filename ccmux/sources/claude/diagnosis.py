@@ -28,16 +28,15 @@ def diagnose(
 ) -> Diagnosis:
     shown = {pane: reader for reader in readers for pane in reader.listing.panes}
     findings = {pane.id: _of_pane(pane, processes.get(pane.id), shown.get(pane.id)) for pane in panes}
-    return Diagnosis(
-        {pane: one for pane, one in findings.items() if one}, tuple(_of_files(config_dirs, readers))
-    )
+    said = {pane: finding for pane, finding in findings.items() if finding}
+    return Diagnosis(said, tuple(_of_files(config_dirs, readers)))
 
 
 def _of_pane(pane: Pane, claude: ClaudeProcess | None, reader: SessionReader | None) -> Finding | None:
     claude = claude or (reader.listing.claude if reader else None)
     if claude is None:
         return _without_process(pane) if is_shell(pane.command) else None
-    process = f"{pane.id}: pid {claude.process.pid}"
+    process = f"{pane.id}: pid {claude.pid}"
     if reader:
         return _matched(f"{process} ({claude.process.name})", reader)
     if is_script(claude.process.argv):

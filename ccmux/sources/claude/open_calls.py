@@ -53,7 +53,9 @@ def _calls_since(oldest: float, path: str, size: int, asker: str | None) -> tupl
             content = (
                 record.message.content if record.message and record.type in ("user", "assistant") else None
             )
-            blocks = [one for one in content if isinstance(one, Block)] if isinstance(content, list) else []
+            blocks = (
+                [part for part in content if isinstance(part, Block)] if isinstance(content, list) else []
+            )
             if not is_before(seconds(record.timestamp), oldest):
                 calls |= {block.id: block for block in blocks if block.type == "tool_use"}
             # A call that has started, been declined or been answered asks no more.

@@ -5,8 +5,10 @@ import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from ccmux.model.program import Program
-from ccmux.model.screen import Dialog, InputBox, OpenCall, Screen
+from ccmux.model.screen import Dialog, InputBox, OpenCall, Pane, Screen
 from ccmux.model.session import Session
 from ccmux.sources.base import Archive, Inputs, Integration, Services, Source
 from ccmux.sources.common.config_dirs import named_dirs
@@ -19,18 +21,20 @@ def _is_present(inputs: Inputs) -> bool:
     if any(map(os.path.isdir, named_dirs(CODEX))):
         return True
     panes = inputs.panes.values()
-    likely = tuple((pane.pid, pane.title) for pane in panes if re.match(CODEX.command_pattern, pane.command))
-    has_container = any(map(is_container_client, panes))
-    return _runs_below(likely) or (has_container and bool(ProcessTable().in_containers(CODEX.name)))
+    likely = (
+        pane for pane in panes if re.match(CODEX.command_pattern, pane.command) or is_container_client(pane)
+    )
+    return _runs_in(tuple(replace(pane, is_current=False, is_shown=False) for pane in likely))
 
 
-@lru_cache(maxsize=1)  # on a Mac it walks every process, so only a new title is worth another look
-def _runs_below(panes: tuple[tuple[int, str], ...]) -> bool:
+@lru_cache(maxsize=1)  # it may walk every process, which a mere switch of windows is not worth
+def _runs_in(panes: tuple[Pane, ...]) -> bool:
     def has_its_name(process: Process) -> bool:
         return any(os.path.basename(word).startswith(CODEX.name) for word in process.argv[:2])
 
     table = ProcessTable()
-    return any(any(outermost(table, pid, has_its_name)) for pid, _ in panes)
+    is_contained = any(map(is_container_client, panes)) and bool(table.in_containers(CODEX.name))
+    return is_contained or any(any(outermost(table, pane.pid, has_its_name)) for pane in panes)
 
 
 def _open_source(services: Services) -> Source:

@@ -7,13 +7,16 @@ import psutil
 import pytest
 
 from ccmux.demo.scribe import Scribe
+from ccmux.engine.engine import Engine
 from ccmux.model.screen import Pane
 from ccmux.sources.base import Inputs, Services
 from ccmux.sources.claude.formats import jobs
 from ccmux.sources.claude.source import ClaudeSource
+from ccmux.sources.registry import SOURCES
 from ccmux.system.loop import Loop
 from ccmux.system.watch import polling
 from ccmux.system.watch.watcher import Watcher
+from tests.support.codex import Codex
 from tests.support.looks import look, settled
 from tests.support.world import until
 
@@ -67,16 +70,26 @@ def test_a_process_that_psutil_cannot_read_costs_nothing(world, monkeypatch, met
     assert [session.state for session in look()] == ["working"]
 
 
-def test_a_window_switch_walks_no_process_table(tmux, monkeypatch):
-    tmux.claude(status="busy")
+@pytest.mark.parametrize("has_codex", [False, True])
+def test_a_window_switch_walks_no_process_table(tmux, monkeypatch, has_codex):
+    agents = [tmux.claude(status="busy"), *([Codex(tmux)] if has_codex else [])]
     pids = dict(line.split() for line in tmux.tmux("list-panes", "-aF", "#D #{pane_pid}").split("\n"))
-    source, walks = ClaudeSource(Services()), calls_of(monkeypatch, psutil, "pids")
-    for current in ("%0", "%1", "%0"):
-        panes = {key: Pane(id=key, pid=int(pid), is_current=key == current) for key, pid in pids.items()}
-        source.update(Inputs(panes=panes))
-        source.verify()
-        assert settled(source).panes == {"%1"}
-    assert len(walks) == 1
+    engine, walks = Engine(SOURCES, Services()), calls_of(monkeypatch, psutil, "pids")
+
+    def switch_to(current):
+        panes = [
+            Pane(id=key, pid=int(pid), command="node", is_current=key == current) for key, pid in pids.items()
+        ]
+        engine.update(Inputs(panes={pane.id: pane for pane in panes}))
+        engine.verify()
+        assert settled(engine).panes == {agent.pane for agent in agents}
+
+    switch_to("%0")
+    assert walks
+    walks.clear()
+    for current in ("%1", "%0", "%1"):
+        switch_to(current)
+    assert not walks
 
 
 def test_finished_jobs_and_old_projects_are_seldom_looked_at_and_never_merged(world, monkeypatch):

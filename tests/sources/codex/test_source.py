@@ -1,13 +1,25 @@
 """Codex's rollouts, titles and screens. tests/e2e/test_codex.py has the real one."""
 
 import json
+import os
 import re
+import shutil
 import sys
 
+import pytest
+
+from ccmux.config import Settings
 from ccmux.demo.codex_scribe import CodexScribe
+from ccmux.engine.engine import Engine
+from ccmux.live import inputs_of
+from ccmux.sources.base import Services
 from ccmux.sources.codex.formats.matching import Candidate, first_threads, possible
 from ccmux.sources.codex.formats.titles import read_title
+from ccmux.sources.registry import SOURCES
+from ccmux.tmux.server import Server
+from ccmux.tmux.snapshot import take_snapshot
 from tests.support.codex import Codex
+from tests.support.looks import settled
 from tests.support.world import until
 
 
@@ -93,3 +105,57 @@ def test_a_claude_that_it_runs_as_a_tool_does_not_take_its_pane(tmux):
     codex.run(command)
     finish(None, "busy")
     assert {one["program"]: one["pane"] for one in tmux.sessions()} == {"codex": codex.pane, "claude": None}
+
+
+def test_a_long_rollout_holds_back_only_its_own_session(tmux):
+    slow, quick, leaving = (Codex(tmux, project) for project in ("slow", "quick", "leaving"))
+    engine = Engine(SOURCES, Services())
+    engine.update(inputs_of(take_snapshot(Server(tmux.socket)), Settings()))
+    settled(engine)
+    slow.prompt()
+    for _ in range(4):
+        slow.record("future_kind", filler="x" * 1_000_000)
+    slow.say()
+    quick.prompt()
+    tmux.tmux("kill-pane", "-t", leaving.pane)
+    engine.update(inputs_of(take_snapshot(Server(tmux.socket)), Settings()))
+    engine.verify()
+    report = engine.step()
+    assert report.backlog and report.panes == {slow.pane, quick.pane}
+    assert {session.label: session.state for session in report.sessions} == {
+        "slow": "idle",
+        "quick": "working",
+    }
+
+
+def test_a_wrapper_script_in_any_language_is_not_codex(tmux):
+    command, finish = tmux.stand_in("webapp", name="codex")
+    (wrapper := tmux.bin / "codex").write_text(f"#!{sys.executable}\nimport os\nos.system({command!r})\n")
+    wrapper.chmod(0o755)
+    (tmux.home / ".codex").mkdir()
+    tmux.type(pane := tmux.new_pane(), "codex")
+    pid = finish(pane, "no file").pid
+    assert [(session["pane"], session["pid"]) for session in tmux.sessions()] == [(pane, pid)]
+
+
+@pytest.mark.skipif("CCMUX_PORTABLE" in os.environ, reason="namespaces are Linux's")
+def test_in_a_container_it_is_paired_by_its_title(tmux):
+    (inside := tmux.root / "inside").mkdir()
+    (outside := tmux.home / "shared").mkdir()
+    thread = CodexScribe(outside, str(tmux.home / "shop"))
+    thread.prompt()
+    for name in ("codex", "docker"):
+        (tmux.root / name).symlink_to(shutil.which("sleep"))
+    (tmux.home / "shop").mkdir()
+    rollout = inside / thread.transcript.relative_to(outside)
+    script = f"mount --bind {outside} {inside} && exec {tmux.root}/codex 600 3< {rollout}"
+    container = ("unshare", "-Urm", "--pid", "--kill-child", "sh", "-c", script)
+    tmux.spawn(*container, cwd=tmux.home / "shop", env={"CODEX_HOME": str(inside)})
+    panes = {project: tmux.new_pane() for project in ("other", "shop")}
+    for project, pane in panes.items():
+        tmux.type(pane, rf"printf '\e]0;{project}\a'; {tmux.root}/docker 600")
+
+    def listed():
+        return [(session["pane"], session["state"], session["transcript"]) for session in tmux.sessions()]
+
+    until(listed, [(panes["shop"], "working", str(thread.transcript))])

@@ -68,12 +68,13 @@ class Claims:
         self._of_jobs = of_jobs
         self._read_startup_todos(running)
         named = {key: self._locate(self._name(*pair)) for key, pair in running.items()}
-        self._last_named = {key: one for key, one in self._last_named.items() if key in running} | {
-            key: listing.session_id for key, (listing, _) in running.items() if listing.session_id
-        }
+        known = (
+            (key, listing.session_id or self._last_named.get(key)) for key, (listing, _) in running.items()
+        )
+        self._last_named = {key: session_id for key, session_id in known if session_id}
         jobs = [self._locate(listing) for listing in background]
         before = self._claimed
-        self._claimed = {one.session_id for one in (*named.values(), *jobs) if one.session_id}
+        self._claimed = {listing.session_id for listing in (*named.values(), *jobs) if listing.session_id}
         self._exits.note(
             {file.session_id for file in abandoned if file.session_id} - self._exits.times.keys(), now
         )
@@ -99,15 +100,14 @@ class Claims:
         self._startup_ids = {key: todo_id for key, todo_id in self._startup_ids.items() if key in running}
         starts = {
             key: claude.process.started
-            for key, (one, claude) in running.items()
-            if not one.file and key not in self._startup_ids
+            for key, (listing, claude) in running.items()
+            if not listing.file and key not in self._startup_ids
         }
         if starts:
             todos = self._config_dir.startup_todos(min(starts.values()))
             taken = {*self._startup_ids.values(), *(listing.session_id for listing, _ in running.values())}
-            self._startup_ids |= matching.match_startup_todos(
-                starts, {k: v for k, v in todos.items() if k not in taken}
-            )
+            free = {session_id: at for session_id, at in todos.items() if session_id not in taken}
+            self._startup_ids |= matching.match_startup_todos(starts, free)
 
     def _name(self, listing: Listing, claude: ClaudeProcess) -> Listing:
         if listing.session_id:

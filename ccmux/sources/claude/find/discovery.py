@@ -33,13 +33,13 @@ class Discovery:
         files = self.config_dir.session_files.values.values()
         owners = [(processes.owner(file), file) for file in files]
         # From here on a file has the pid that we see, also if it was written in a sandbox.
-        live = {one.process.pid: (one, replace(file, pid=one.process.pid)) for one, file in owners if one}
+        live = {owner.pid: (owner, replace(file, pid=owner.pid)) for owner, file in owners if owner}
         own: dict[int, tuple[ClaudeProcess, SessionFile | None, list[Pane]]] = {
             pid: (claude, file, []) for pid, (claude, file) in live.items() if _is_own_session(file)
         }
         viewers = []
         for pane_id, claude in processes.in_panes.items():
-            pid = claude.process.pid
+            pid = claude.pid
             if pid in own:
                 own[pid][2].append(panes[pane_id])
             elif claude.config_dir == self.config_dir.path and (pid in live or claude.invocation.viewer):
@@ -65,7 +65,7 @@ class Discovery:
         claimed = self._claims.settle(running, background, self.jobs.session_ids, [*dead, *parked], now)
         # A script called `claude` may lead to a container or another machine, whose state is unknown.
         scripts = {key for key, (_, claude) in running.items() if is_script(claude.process.argv)}
-        proven = (one for one in claimed if one.session_id or one.key not in scripts)
+        proven = (listing for listing in claimed if listing.session_id or listing.key not in scripts)
         return [*proven, *self._recent(now, inputs.settings.idle_timeout)]
 
     def _teams(self, own: Iterable[ClaudeProcess]) -> Mapping[str, TeamFile]:
@@ -123,13 +123,13 @@ class Discovery:
                 started=job.created or worker.started,  # a spare's process is older than its job
                 job=job,
                 replaces=live[job.parked_pid][0].process.identity if job.parked_pid else None,
-                panes=tuple(pane_id for pane_id, one in shown.items() if one is job),
+                panes=tuple(pane_id for pane_id in shown if shown[pane_id] is job),
             )
 
     def _is_attached(self, viewer: ClaudeProcess) -> bool:
         records = self.config_dir.attachments.values.values()
         return any(
-            record.pid == viewer.process.pid and self._processes.lives(record, seconds(record.attached_at))
+            record.pid == viewer.pid and self._processes.lives(record, seconds(record.attached_at))
             for record in records
         )
 
@@ -169,11 +169,8 @@ def _team_of(
             return team.name == claude.invocation.teammate[0]
         if file is None:
             return False
-        if team.lead_process:
-            return (team.lead_process.pid, team.lead_process.proc_start) == (
-                claude.inner_pid,
-                file.proc_start,
-            )
+        if lead := team.lead_process:
+            return (lead.pid, lead.proc_start) == (claude.inner_pid, file.proc_start)
         return team.lead_session_id == file.session_id
 
     return next(filter(is_its, teams.values()), None)

@@ -47,17 +47,16 @@ class TranscriptIndex:
     def find(self, session_id: str) -> str | None:
         """A transcript moves with its session, and some versions leave a stub behind: the newest wins."""
         if session_id not in self._found:
-            self._found[session_id] = [
-                name for name, one in self._folders.items() if session_id in one.sessions
-            ]
+            folders = self._folders
+            self._found[session_id] = [name for name in folders if session_id in folders[name].sessions]
         holders = self._found[session_id]
         newest = max(holders, key=lambda name: self._folders[name].sessions[session_id], default=None)
         return self.path(newest, session_id) if newest else None
 
     def written_since(self, moment: float | None, folder: str | None = None) -> Iterator[tuple[str, float]]:
         for name in self._folders if folder is None else self._folders.keys() & {folder}:
-            if is_since((one := self._folders[name]).newest, moment):
-                for session_id, written in one.sessions.items():
+            if is_since((contents := self._folders[name]).newest, moment):
+                for session_id, written in contents.sessions.items():
                     if is_since(written, moment):
                         yield self.path(name, session_id), written
 

@@ -13,9 +13,7 @@ _MOST_REMEMBERED = 32  # of the ends of jobs that have left the list
 class JobList:
     def __init__(self, config_dir: ConfigDir) -> None:
         self.finished: dict[str, str] = {}  # by id: the last state of those that have been listed
-        self.session_ids: frozenset[str] = (
-            frozenset()
-        )  # of all jobs, whose transcripts are no recent sessions
+        self.session_ids = frozenset[str]()  # of all jobs, whose transcripts are no recent sessions
         self._stored = config_dir.jobs
         self._listed: set[str] = set()
         self._wanted: set[str] = set()
@@ -25,7 +23,7 @@ class JobList:
         self, daemon: jobs.Daemon, live: Sequence[SessionFile], wanted: FinishedJobs
     ) -> list[jobs.BackgroundJob]:
         """The jobs to list: those in the roster or a session file, and the finished that are wanted."""
-        named = (one for file in live for one in (file.job_id, file.parked_job_id) if one)
+        named = (job_id for file in live for job_id in (file.job_id, file.parked_job_id) if job_id)
         active = set(filter(paths.is_safe_id, {*daemon.workers, *named}))
         self._stored.follow(active | self._listed)
         self._stored.reload(self._listed - active)  # polling may not have seen how they ended
@@ -46,6 +44,4 @@ class JobList:
             self._looked_through = now
             ids = {key: job.resume_session_id or job.session_id or "" for key, job in stored.items()}
             self.session_ids = frozenset(ids.values())
-            self._wanted = {
-                key for key, one in ids.items() if key.startswith(id_starts) or one.startswith(id_starts)
-            }
+            self._wanted = {key for key in ids if key.startswith(id_starts) or ids[key].startswith(id_starts)}

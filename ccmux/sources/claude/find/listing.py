@@ -32,7 +32,7 @@ class Listing(Struct, frozen=True, kw_only=True):
 
     @property
     def pid(self) -> int | None:
-        return self.claude.process.pid if self.claude else None
+        return self.claude.pid if self.claude else None
 
     @property
     def teammate(self) -> tuple[str, str] | None:

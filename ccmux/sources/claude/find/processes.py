@@ -33,6 +33,10 @@ class ClaudeProcess(Struct, frozen=True):
     variables: Mapping[str, str]
 
     @property
+    def pid(self) -> int:
+        return self.process.pid
+
+    @property
     def is_contained(self) -> bool:
         return self.inner_pid != self.process.pid
 
@@ -60,13 +64,13 @@ class ProcessScan:
         }
         self._claudes = {pid: claude for pid, claude in self._claudes.items() if pid in self.processes}
         self._sandboxed = {
-            key: claude for key, claude in self._sandboxed.items() if claude.process.pid in self.processes
+            key: claude for key, claude in self._sandboxed.items() if claude.pid in self.processes
         }
         if has_new_files := self.has_new_session_files(config_dirs):
             self._find_contained(config_dirs)
         self._session_file_owners = _session_file_owners(config_dirs)
         owners = [self.owner(file) for file in _session_files(config_dirs)]
-        self._with_file = {claude.process.pid for claude in owners if claude}
+        self._with_file = {claude.pid for claude in owners if claude}
         found = self.finder.scan(panes, has_new=has_new or has_new_files, is_final=self._is_final)
         self.in_panes = {pane: self._describe(process) for pane, process in found.items()}
         self.processes |= {process.pid: process for process in found.values()}
@@ -106,7 +110,7 @@ class ProcessScan:
             return None
         file = self._config_dir_at(claude.config_dir).session_files.values.get(f"{claude.inner_pid}.json")
         owner = self.owner(file) if file else None
-        return file if owner and owner.process.pid == claude.process.pid else None
+        return file if owner and owner.pid == claude.pid else None
 
     def daemon(self, config_dir: ConfigDir) -> Daemon:
         roster = config_dir.roster.values.get("roster.json") or Roster()

@@ -14,7 +14,8 @@ def blocked_teammates(readers: Iterable[SessionReader]) -> dict[str, Session]:
     members = [reader for reader in readers if reader.listing.team]
     blocked = {}
     for lead in filter(_shows_anothers_dialog, members):
-        askers = [one.session for one in members if one.listing.team == lead.listing.team and _may_ask(one)]
+        team = (member for member in members if member.listing.team == lead.listing.team)
+        askers = [member.session for member in team if _may_ask(member)]
         if len(askers) == 1:
             blocked[askers[0].key] = replace(
                 askers[0],
