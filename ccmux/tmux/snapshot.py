@@ -31,7 +31,6 @@ class PaneView(Struct, frozen=True, kw_only=True):
     is_adopted: bool
     shows_ours: bool
     has_badge: bool  # of its window
-    has_own_name: bool  # of its window: tmux no longer names it
     has_kept_request: bool
 
 
@@ -131,7 +130,6 @@ _PANE = {
     "is_adopted": _flag(names.TITLE),
     "shows_ours": _flag(names.SHOWS_OURS),
     "has_badge": _flag(names.BADGE),
-    "has_own_name": "#{?automatic-rename,0,1}",
     "has_kept_request": _flag(names.REQUEST),
     "session": "#{session_id}",
     "session_cells": "#{w:session_name}",

@@ -7,7 +7,6 @@ from tests.support.world import ROOT
 NAME = re.compile(r"CCMUX_\w*|@ccmux_\w*")
 ALLOWED = {
     "tmux/names.py",
-    "doctor.py",  # its advice quotes the public formats
     "system/platform.py",  # CCMUX_PORTABLE is in the environment, not in tmux
 }
 
