@@ -5,10 +5,14 @@ PYTHON ?= $(shell for name in python3 python3.15 python3.14 python3.13 python3.1
 BIN = $(VENV)/bin
 PYTEST = $(BIN)/python -m pytest
 
-.PHONY: demo test lint e2e portable chaos fuzz bench screenshots tmux
+.PHONY: demo quick test lint e2e portable chaos fuzz bench screenshots tmux
 
 demo: tmux $(VENV)/.installed
 	$(BIN)/ccmux demo
+
+# Needs no tmux.
+quick: $(VENV)/.installed-dev
+	$(PYTEST) -n 2 tests/unit $(ARGS)
 
 test: tmux lint
 	$(PYTEST) -n 4 $(ARGS)
@@ -22,23 +26,25 @@ lint: $(VENV)/.installed-dev
 # The real Claude Code and Codex, in a network namespace with no way out; then the installers, which need an index.
 e2e: tmux $(VENV)/.installed-dev
 	@command -v npm >/dev/null || { echo 'npm is missing. Install it with: apt install npm' >&2; exit 1; }
-	$(BIN)/python tests/lab/lab.py --install 2.1.358 2.1.100 2.0.77
-	$(BIN)/python tests/lab/codex_lab.py --install
-	$(BIN)/python tests/lab/lab.py -- $(PYTEST) -n 3 -m e2e tests/e2e $(ARGS)
+	$(BIN)/python -m lab install claude 2.1.358 2.1.100 2.0.77
+	$(BIN)/python -m lab install codex
+	$(BIN)/python -m lab run $(PYTEST) -n 3 -m e2e tests/e2e $(ARGS)
 	$(PYTEST) -n 2 -m e2e tests/install
 
-# The path that macOS takes: polling, and no shortcuts through /proc.
+# The path that macOS takes: polling, and no shortcuts through /proc. The files left out only parse.
 portable: tmux $(VENV)/.installed-dev
-	CCMUX_PORTABLE=1 $(PYTEST) -n 4 tests/monitor tests/sources tests/system tests/tmux $(ARGS)
+	CCMUX_PORTABLE=1 $(PYTEST) -n 4 tests/unit/sources tests/unit/system \
+		$(addprefix tests/integration/,monitor sources surfaces tmux) \
+		$(addprefix --ignore=tests/unit/,sources/claude/test_archive.py sources/claude/test_timeline.py system/test_search.py) $(ARGS)
 
 chaos: tmux $(VENV)/.installed-dev
-	CHAOS_ROUNDS=10 $(PYTEST) -n 2 tests/monitor/test_chaos.py
+	CHAOS_ROUNDS=10 $(PYTEST) -n 2 tests/integration/monitor/test_chaos.py
 
 fuzz: $(VENV)/.installed-dev
-	$(PYTEST) -n 2 --hypothesis-profile long tests/test_fuzz.py tests/sources/claude/test_transcript.py
+	$(PYTEST) -n 2 --hypothesis-profile long tests/unit/test_fuzz.py tests/unit/sources/claude/test_transcript.py
 
 bench: tmux $(VENV)/.installed-dev .venv-peers/.installed
-	$(BIN)/python tests/lab/lab.py --install 2.1.358
+	$(BIN)/python -m lab install claude 2.1.358
 	$(BIN)/python -m bench $(ARGS)
 
 screenshots: tmux $(VENV)/.installed-dev

@@ -1,7 +1,6 @@
 """What hosts cost: the delay through the real ssh, and the monitor's CPU with a stand-in for it."""
 
 import subprocess
-import sys
 import time
 from contextlib import ExitStack
 from functools import partial
@@ -10,9 +9,11 @@ from statistics import median
 from bench.material import fleet
 from bench.meter import Row, drain, own_cpu
 from ccmux.demo.scribe import Scribe
+from lab.claude_lab import Lab
+from lab.far_lab import HOST, Far
 from tests.support.hosts import add_hosts
 from tests.support.terminal import Terminal
-from tests.support.world import CCMUX, ROOT, World, until
+from tests.support.world import CCMUX, World, until
 
 SECONDS = 10
 
@@ -42,11 +43,6 @@ def _delay(act, answer, sign):
 
 
 def latency():
-    sys.path.append(str(ROOT / "tests/lab"))
-    from far_lab import HOST, Far
-
-    from lab import Lab
-
     with Lab() as lab, Far(lab, ccmux=CCMUX) as far, ExitStack() as stack:
 
         def start(*command):

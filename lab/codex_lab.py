@@ -1,6 +1,6 @@
 """Run the real Codex CLI in a private tmux server against the scripted Responses API (Linux only).
 
-As `lab`, from which everything else is inherited::
+As `claude_lab`, from which everything else is inherited::
 
     isolate()
     with CodexLab() as lab:
@@ -16,31 +16,16 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from codex_api import CodexAPI
-
-from lab import (
-    AGENTS,
-    DUMMY_KEY,
-    HOLD_COMMAND,
-    TMUX_CONF,
-    Lab,
-    Pane,
-    _exec_isolated,
-    _interface_flags,
-    descendants,
-    is_isolated,
-    wait_for,
-)
-from mock_api import Json
+from lab.claude_lab import AGENTS, DUMMY_KEY, Lab, Pane
+from lab.codex_api import CodexAPI
+from lab.mock_api import Json
+from lab.system import descendants, npm_install, wait_for
 
 PINNED_VERSION = "0.177.3"
 START_TIMEOUT = 120.0  # the first Codex of a lab also starts the daemon
@@ -66,23 +51,7 @@ SETTINGS: Json = {
 
 
 def install(version: str = PINNED_VERSION) -> Path:
-    """The `codex` launcher of one version, installed with npm on first use."""
-    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    prefix = Path(os.environ.get("CCMUX_LAB_CACHE") or base / "ccmux-lab").absolute() / f"codex-{version}"
-    executable = prefix / "node_modules/.bin/codex"
-    if not executable.exists():
-        if is_isolated():
-            raise RuntimeError(f"no network here: first run `python codex_lab.py --install {version}`")
-        subprocess.run(["npm", "install", "--prefix", str(prefix), f"@openai/codex@{version}"], check=True)
-    return executable
-
-
-def isolate(*versions: str) -> None:
-    """Install `versions`, then re-execute this program in a loopback-only network namespace."""
-    for version in versions or (PINNED_VERSION,):
-        install(version)
-    if not is_isolated():
-        _exec_isolated([sys.executable, *sys.orig_argv[1:]])
+    return npm_install(f"@openai/codex@{version}", f"codex-{version}", "codex")
 
 
 def _link_or_copy(source: str, target: str) -> None:
@@ -131,6 +100,8 @@ class CodexLab(Lab):
     """A scratch home, a scripted API and a private tmux server; all gone on exit, the daemon too."""
 
     api: CodexAPI
+    _API = CodexAPI
+    _USUAL_CONFIG = ".codex"
 
     def __init__(
         self,
@@ -146,25 +117,6 @@ class CodexLab(Lab):
         """`settings` are dotted keys of config.toml. `config_dir` sets CODEX_HOME. `mcp` adds a server."""
         super().__init__(version, tmux=tmux, user=user, config_dir=config_dir, settings=settings, env=env)
         self._mcp = mcp
-
-    def __enter__(self) -> CodexLab:
-        if not is_isolated():
-            raise RuntimeError("call isolate() first, or run under `python codex_lab.py -- COMMAND`")
-        if not (flags := _interface_flags("lo")) & 1:
-            _interface_flags("lo", flags | 1)
-        with ExitStack() as stack:
-            self.root = Path(tempfile.mkdtemp(prefix="lab")).resolve()
-            stack.callback(shutil.rmtree, self.root, ignore_errors=True)
-            self.api = CodexAPI()
-            self.api.start()
-            stack.callback(self.api.stop)
-            self._make_home()
-            stack.callback(self._remove_sockets)
-            self._start_keeper()
-            stack.callback(self._stop_processes)
-            self.tmux("new-session", "-d", "-s", "lab", "-x", "160", "-y", "50")
-            self._cleanup = stack.pop_all()
-        return self
 
     def project(self, name: str = "webapp") -> Path:
         """Create a trusted directory under the home."""
@@ -191,31 +143,12 @@ class CodexLab(Lab):
         """The id of the thread that last played a script containing `script`, as the API learnt it."""
         return str([e["thread"] for e in self.api.seen("request") if script in e["script"]][-1])
 
-    def _make_home(self) -> None:
-        self.home = self.root / "home"
-        self.socket = self.root / "tmux.sock"
-        self.config = self.home / (self._config_dir or ".codex")
-        self._own(self.root)
-        for directory in ("bin", "tmp", "run", "gates"):
-            self._mkdir(self.root / directory)
+    def _set_up_agent(self, cleanup: ExitStack) -> None:
+        cleanup.callback(self._remove_sockets)
         (self.root / "bin/codex").symlink_to(install(self.version))
-        for name, program in (("tmux", self._tmux), ("node", "node")):
-            if not (found := shutil.which(program)):
-                raise RuntimeError(f"{program} not found")
-            (self.root / "bin" / name).symlink_to(Path(found).absolute())
-        self.env = {
-            "HOME": str(self.home),
-            "PATH": f"{self.root}/bin:{os.defpath}",
-            "SHELL": shutil.which("bash") or "bash",
-            "TERM": "xterm-256color",
-            "LANG": "C.UTF-8",
-            "TMPDIR": f"{self.root}/tmp",  # Codex makes no sandbox alias if its home is below this
-            "XDG_RUNTIME_DIR": f"{self.root}/run",
-            "LAB_API_KEY": DUMMY_KEY,
-        }
+        self.env["LAB_API_KEY"] = DUMMY_KEY
         if self._config_dir:
             self.env["CODEX_HOME"] = str(self.config)
-        self.env |= self._extra_env
         settings = SETTINGS | {
             "model_providers.lab.base_url": f"{self.api.url}/v1",
             "sandbox_workspace_write.writable_roots": [f"{self.root}/gates"],
@@ -224,9 +157,6 @@ class CodexLab(Lab):
             settings["mcp_servers.lab.url"] = f"{self.api.url}/mcp"
         lines = (f"{key} = {json.dumps(value)}\n" for key, value in (settings | self._settings).items())
         self.write(self.config / "config.toml", "".join(lines))
-        self.write(self.root / "tmux.conf", TMUX_CONF)
-        self.write(self.root / "bin/hold", HOLD_COMMAND)
-        (self.root / "bin/hold").chmod(0o755)
         self._install_daemon()
 
     def _install_daemon(self) -> None:
@@ -245,14 +175,3 @@ class CodexLab(Lab):
             if link.is_symlink():
                 for suffix in ("", ".lock"):
                     Path(f"{link.readlink()}{suffix}").unlink(missing_ok=True)
-
-
-if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["--install", *wanted]:
-            print(*(install(version) for version in wanted or [PINNED_VERSION]), sep="\n")
-        case ["--", *command] if command:
-            install()
-            _exec_isolated(command)
-        case _:
-            sys.exit("usage: codex_lab.py --install [VERSION...] | codex_lab.py -- COMMAND...")

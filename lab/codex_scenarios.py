@@ -16,10 +16,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from codex_lab import CodexLab, CodexPane
-
-from lab import wait_for
-from scenarios import Steps, Truth
+from lab.codex_lab import CodexLab, CodexPane
+from lab.scenarios import Steps, Truth
+from lab.system import wait_for
 
 Script = Callable[[CodexLab], Steps]
 

@@ -3,21 +3,14 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-import lab
-from tests.support.terminal import Terminal
+from lab.system import cache
 from tests.support.world import World
 
 _ALWAYS = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", derandomize=True, max_examples=60, **_ALWAYS)
 settings.register_profile("long", max_examples=5000, **_ALWAYS)
 settings.load_profile("quick")
-os.environ["CCMUX_LAB_CACHE"] = str(lab.cache())  # before any test moves HOME
-
-
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if "tmux" in item.fixturenames:
-            item.add_marker(pytest.mark.tmux)
+os.environ["CCMUX_LAB_CACHE"] = str(cache())  # before any test moves HOME
 
 
 @pytest.fixture(autouse=True)
@@ -31,20 +24,3 @@ def world(monkeypatch):
             monkeypatch.setenv(name, world.env[name])
         yield world
         assert "Traceback" not in world.log
-
-
-@pytest.fixture
-def tmux(world):
-    return world.start_tmux()
-
-
-@pytest.fixture
-def started(tmux):
-    tmux.ccmux("start")
-    return tmux
-
-
-@pytest.fixture
-def client(started):
-    """An attached terminal, looking at pane %0."""
-    return Terminal(started)

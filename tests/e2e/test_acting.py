@@ -8,13 +8,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import codex_api
 import pytest
-from codex_lab import CodexLab, CodexPane
 
-import mock_api
-from lab import Lab
-from scenarios import git_project
+from lab import codex_api, mock_api
+from lab.claude_lab import Lab
+from lab.codex_lab import CodexLab, CodexPane
+from lab.scenarios import git_project
 from tests.support.world import CCMUX, until
 
 pytestmark = pytest.mark.e2e

@@ -9,10 +9,10 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from codex_lab import CodexLab
-from codex_scenarios import SCENARIOS
 
-from lab import Lab, Pane
+from lab.claude_lab import Lab, Pane
+from lab.codex_lab import CodexLab
+from lab.codex_scenarios import SCENARIOS
 from tests.support.world import CCMUX, is_alive, until
 
 pytestmark = pytest.mark.e2e

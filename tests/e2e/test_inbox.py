@@ -12,7 +12,7 @@ from ccmux.model.session import Session
 from ccmux.sources.claude.formats.screen import read_box
 from ccmux.tmux.capture import capture
 from ccmux.tmux.server import Server
-from lab import Lab
+from lab.claude_lab import Lab
 from tests.support.world import CCMUX, until
 
 pytestmark = pytest.mark.e2e

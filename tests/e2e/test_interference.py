@@ -5,14 +5,14 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
-from codex_lab import CodexLab
 
 from ccmux.model.session import Session
 from ccmux.sources.registry import PROGRAMS
 from ccmux.tmux.capture import capture
 from ccmux.tmux.keyboard import pasted
 from ccmux.tmux.server import Server
-from lab import Lab
+from lab.claude_lab import Lab
+from lab.codex_lab import CodexLab
 from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, until
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from lab import Lab
+from lab.claude_lab import Lab
 from tests.support.world import CCMUX, until
 
 pytestmark = pytest.mark.e2e

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from lab import Lab, Pane
+from lab.claude_lab import Lab, Pane
 from tests.support.world import CCMUX, is_alive, until
 
 pytestmark = pytest.mark.e2e

@@ -4,9 +4,9 @@ import json
 import os
 
 import pytest
-from far_lab import HOST, Far
 
-from lab import Lab
+from lab.claude_lab import Lab
+from lab.far_lab import HOST, Far
 from tests.support.world import CCMUX, until
 
 pytestmark = [pytest.mark.e2e, pytest.mark.skipif(os.geteuid() != 0, reason="the far machine needs root")]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from lab import PINNED_VERSION, Lab
-from scenarios import SCENARIOS
+from lab.claude_lab import PINNED_VERSION, Lab
+from lab.scenarios import SCENARIOS
 from tests.support.truth import agrees
 from tests.support.world import CCMUX, until
 

@@ -7,10 +7,10 @@ from collections import Counter
 
 import pytest
 
-from lab import PINNED_VERSION, Lab
+from lab.claude_lab import PINNED_VERSION, Lab
+from lab.walk_model import SETTINGS, Session
 from tests.support.truth import agrees
 from tests.support.world import CCMUX, until
-from walk_model import SETTINGS, Session
 
 pytestmark = pytest.mark.e2e
 STEPS = 10

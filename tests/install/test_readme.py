@@ -25,7 +25,7 @@ def test_every_command_succeeds(world, index):
     (world.bin / "python3").symlink_to(os.path.realpath(sys.executable))
     (world.bin / "pipx").symlink_to(Path(sys.executable).with_name("pipx"))
     world.env["PATH"] += f":{world.home}/.local/bin"
-    world.env["ARGS"] = "tests/test_docs.py"  # or `make test` would run every test a second time
+    world.env["ARGS"] = "tests/unit/test_docs.py"  # or `make test` would run every test a second time
     client = Terminal(world.start_tmux())
     for number, command in enumerate(readme_commands()):
         status = world.home / f"status{number}"

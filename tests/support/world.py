@@ -91,7 +91,8 @@ class World(ExitStack):
         self.bin = self.root / "bin"
         self.home.mkdir()
         self.bin.mkdir()
-        (self.bin / "tmux").symlink_to(shutil.which("tmux"))
+        if tmux := shutil.which("tmux"):
+            (self.bin / "tmux").symlink_to(tmux)
         self.env = {
             "HOME": str(self.home),
             "PATH": f"{self.bin}:/usr/bin:/bin",

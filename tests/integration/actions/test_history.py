@@ -3,12 +3,8 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from ccmux.demo.scribe import Scribe
-from ccmux.model.messages import sentence_with
-from ccmux.system import search
 
 
 def found(world, *words):
@@ -62,19 +58,3 @@ def test_an_unreadable_file_is_counted_and_passed_over(world):
     (conversation(world, "api", "quokka").transcript.parent / "odd.jsonl").mkdir()
     result = world.ccmux("history", "quokka")
     assert "api" in result.stdout and result.stderr == "ccmux: 1 transcript could not be read\n"
-
-
-def test_the_sentence_starts_near_the_word():
-    assert sentence_with("b", "ß" * 90 + "B. More") == "…" + "ß" * 30 + "B."
-
-
-@given(
-    st.lists(st.text("aÄäß東 ", max_size=30), max_size=8),
-    st.sampled_from(["ää", "東a", "SS"]),
-    st.integers(8, 40),
-)
-def test_the_lines_found_do_not_depend_on_the_chunks(tmp_path, monkeypatch, lines, word, chunk):
-    monkeypatch.setattr(search, "_CHUNK", chunk)
-    (path := tmp_path / "lines").write_text("\n".join(lines))
-    wanted = [line.encode() for line in lines if word.casefold() in line.casefold()]
-    assert list(search.lines_with(str(path), word.encode(), bool)) == wanted

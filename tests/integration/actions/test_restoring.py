@@ -12,8 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from ccmux.engine.record import MOST_ENDED, Record, record_file
-from ccmux.model.restore import Place, Placed, Reopening
+from ccmux.engine.record import record_file
 from ccmux.system.files import server_file
 from tests.support.records import FIXTURES
 from tests.support.terminal import Terminal
@@ -303,14 +302,6 @@ def test_a_write_that_failed_is_tried_again(started):
     until(lambda: "cannot write" in started.log)
     draft.rmdir()
     until(lambda: set(recorded(started)), {first.session_id, second.session_id})
-
-
-def test_only_the_latest_that_ended_are_remembered():
-    record = Record(1, "", (), ())
-    for number in range(MOST_ENDED + 2):
-        conversation = Reopening(program="claude", id=str(number), directory="/", transcript="/")
-        record = record.with_open("server", [Placed(conversation, Place(session="main", window=0))])
-    assert [one.id for one in record.ended] == [str(number) for number in range(1, MOST_ENDED + 1)]
 
 
 def test_a_new_pane_that_runs_a_program_gets_no_command(started):

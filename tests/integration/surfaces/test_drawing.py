@@ -208,7 +208,7 @@ def test_a_hostile_directory_is_harmless_in_the_status_line(started, client):
     assert not list(started.root.rglob("ran"))
 
 
-def test_27_claudes_own_title_never_flickers_through_and_comes_back(started, client):
+def test_claudes_own_title_never_flickers_through_and_comes_back(started, client):
     claude = started.claude(pane="%0", status="busy")
     claude.shows("● claude [0]")
     started.tmux("set", "-g", "pane-border-format", "#{pane_title}")

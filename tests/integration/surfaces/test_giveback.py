@@ -148,16 +148,6 @@ def test_the_index_follows_a_pane_that_moves(started):
     until(lambda: started.format("#{pane-border-status}", "%0"), "top")
 
 
-def test_claude_codes_directory_is_never_written(tmux):
-    claude = tmux.claude()
-    claude.work()
-    claude.launch("reviewer")
-    before = {path: path.stat().st_ctime_ns for path in tmux.config.rglob("*")}
-    for command in ("start", "status", "hide webapp", "timeline webapp", "stop"):
-        tmux.ccmux(*command.split())
-    assert {path: path.stat().st_ctime_ns for path in tmux.config.rglob("*")} == before
-
-
 def test_a_pane_that_has_vanished_spares_the_rest_of_a_batch(tmux):
     doomed = [
         *panes.adopt_pane("%9"),

@@ -45,7 +45,7 @@ def test_nothing_is_told_of_the_pane_in_view_or_of_what_was_already_so():
     assert play(step("waiting", STARTED - 1)) == ([], False)
 
 
-def test_38_recurring_turns_give_one_finish_until_the_pane_is_seen():
+def test_recurring_turns_give_one_finish_until_the_pane_is_seen():
     def tick(moment, **how):
         return WORKING, step("idle", moment, recurring=True, **how)
 

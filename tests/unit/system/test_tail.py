@@ -17,7 +17,7 @@ def append(path, data):
         file.write(data)
 
 
-def test_29_a_half_written_line_is_held(path):
+def test_a_half_written_line_is_held(path):
     tail = Tail(str(path))
     append(path, b"one\ntw")
     assert (tail.read(), tail.read()) == (b"one\n", b"")
@@ -47,7 +47,7 @@ def test_a_fifo_raises_and_does_not_block(path):
         Tail(str(path)).read()
 
 
-def test_28_a_300_mb_line_is_skipped_without_being_held(path):
+def test_a_300_mb_line_is_skipped_without_being_held(path):
     append(path, b"one\n")
     os.truncate(path, 300 << 20)
     append(path, b"\ntwo\n")

@@ -34,7 +34,7 @@ def test_the_title_follows_the_session(started):
 
 
 @pytest.mark.parametrize("name", ["claude", "claude.exe", "2.1.34"])
-def test_24_25_found_by_any_name_behind_wrappers_with_no_session_file(started, name):
+def test_found_by_any_name_behind_wrappers_with_no_session_file(started, name):
     claude = started.claude(
         name=name, wrapper="sh -c '\"$@\"; true' sh timeout --foreground 999", status="no file"
     )
@@ -67,7 +67,7 @@ def test_a_shell_whose_title_says_claude_is_not_claude(started):
     assert started.format("#{pane-border-status}", "%0") == "off"
 
 
-def test_19_two_sessions_in_one_directory_never_swap(started):
+def test_two_sessions_in_one_directory_never_swap(started):
     first, second = started.claude(), started.claude()
     with_agent(second, "second")
     with_agent(first, "first")
@@ -76,7 +76,7 @@ def test_19_two_sessions_in_one_directory_never_swap(started):
     second.shows("● claude [0] 🤖 second")
 
 
-def test_19_nor_do_two_with_no_session_files(tmux):
+def test_nor_do_two_with_no_session_files(tmux):
     pair = []
     for _ in range(2):
         pair.append(claude := tmux.claude(status="no file"))
@@ -90,7 +90,7 @@ def test_19_nor_do_two_with_no_session_files(tmux):
 
 
 @pytest.mark.parametrize("is_told", [True, False], ids=["session file follows", "session file is stale"])
-def test_20_clear_and_resume_are_followed(started, is_told):
+def test_clear_and_resume_are_followed(started, is_told):
     claude = started.claude(status=None)
     first = claude.session_id
     claude.prompt()
@@ -105,7 +105,7 @@ def test_20_clear_and_resume_are_followed(started, is_told):
         claude.shows(f"● claude [0] 🔧 {tool}")
 
 
-def test_21_a_transcript_that_moves_is_found(started):
+def test_a_transcript_that_moves_is_found(started):
     claude = started.claude()
     claude.work()
     claude.call("EnterWorktree")
@@ -117,13 +117,13 @@ def test_21_a_transcript_that_moves_is_found(started):
     claude.shows("● claude [0] 🔧 Read")
 
 
-def test_23_each_pane_has_its_own_config_directory(started):
+def test_each_pane_has_its_own_config_directory(started):
     claude = started.claude(config=started.home / "elsewhere")
     with_agent(claude)
     claude.shows("● claude [0] 🤖 reviewer")
 
 
-def test_26_a_claude_started_by_claude_does_not_take_the_pane(started):
+def test_a_claude_started_by_claude_does_not_take_the_pane(started):
     outer = started.claude()
     outer.work()
     outer.call("Bash")
@@ -149,7 +149,7 @@ def test_suspend_gives_the_title_back_and_fg_takes_it_again(started, status, our
     claude.shows(ours)
 
 
-def test_10_kill_and_continue_drops_the_agents_that_died(started):
+def test_kill_and_continue_drops_the_agents_that_died(started):
     old = started.claude()
     old.set_title("own")
     old.clock = time.time() - 60
@@ -184,7 +184,7 @@ def test_a_respawned_pane_is_found_although_no_hook_fires(started):
     started.claude(pane="%1", status="busy").shows("● claude [0]")
 
 
-def test_07_the_parents_records_outrank_the_look_of_an_agents_file(started):
+def test_the_parents_records_outrank_the_look_of_an_agents_file(started):
     claude = started.claude()
     quiet, killed = with_agent(claude, "quiet"), claude.launch("killed")
     claude.say(agent=quiet)
@@ -194,7 +194,7 @@ def test_07_the_parents_records_outrank_the_look_of_an_agents_file(started):
     claude.shows("● claude [0] 🤖 quiet")
 
 
-def test_06_an_agent_that_wakes_by_itself_runs_again(started):
+def test_an_agent_that_wakes_by_itself_runs_again(started):
     claude = started.claude()
     agent = with_agent(claude)
     meta = claude.agent_file(agent, "meta.json").read_text()

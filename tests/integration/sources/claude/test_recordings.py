@@ -2,7 +2,7 @@
 
 import pytest
 
-from replay import Replay
+from lab.replay import Replay
 from tests.support.records import FIXTURES
 from tests.support.truth import agrees
 from tests.support.world import until

@@ -1,4 +1,4 @@
-"""Everyday situations in which a guess would be wrong."""
+"""A session's state, where its files are missing, odd or not the whole story."""
 
 import json
 import os
@@ -7,29 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from ccmux.sources.claude.follow.conversation import Conversation
-from ccmux.sources.claude.follow.reader import SessionReader
-from ccmux.sources.claude.source import ClaudeSource
-from tests.support.looks import look
 from tests.support.records import notice_text
 from tests.support.terminal import Terminal
 from tests.support.world import Claude, until
 
 TRUST = "Trust this folder?\r\n ❯ No, exit\r\n   Yes\r\n enter to confirm · esc to cancel\r\n"
-
-
-def broken(*_):
-    raise KeyError("a bug")
-
-
-@pytest.mark.parametrize(
-    ("owner", "status", "state"),
-    [(Conversation, "busy", "working"), (Conversation, None, "unknown"), (SessionReader, "busy", "unknown")],
-)
-def test_an_exception_never_reads_as_idle(world, monkeypatch, owner, status, state):
-    world.claude_outside(status=status).say()
-    monkeypatch.setattr(owner, "update", broken)
-    assert [session.state for session in look([ClaudeSource])] == [state]
 
 
 def test_a_nested_agent_with_an_empty_file_costs_only_its_name(started):
@@ -54,7 +36,7 @@ def test_with_nothing_to_go_by_it_is_unknown_and_doctor_says_why(tmux):
     assert "its state is unknown: no session file" in tmux.ccmux("doctor", check=False).stdout
 
 
-def test_31_a_session_file_that_is_swept_leaves_the_work_in_sight(started):
+def test_a_session_file_that_is_swept_leaves_the_work_in_sight(started):
     first, second = started.claude(status="busy"), started.claude(status="busy")
     for claude in (first, second):
         claude.set_title("✳ Claude Code")
@@ -87,7 +69,7 @@ def test_the_trust_dialog_needs_you_until_the_session_begins(started):
 
 @pytest.mark.skipif(os.environ.get("CCMUX_PORTABLE") == "1", reason="namespaces are Linux's")
 @pytest.mark.parametrize("has_own_mounts", [False, True])
-def test_32_a_sandbox_is_followed_through_its_inner_pid(started, has_own_mounts):
+def test_a_sandbox_is_followed_through_its_inner_pid(started, has_own_mounts):
     (volume := started.home / "volume").mkdir()
     (inside := started.home / "inside").mkdir()
     (box := started.home / "box.sh").write_text(
@@ -109,7 +91,7 @@ def test_32_a_sandbox_is_followed_through_its_inner_pid(started, has_own_mounts)
     assert [one["transcript"] for one in started.sessions()] == [str(claude.transcript)]
 
 
-def test_33_a_teammate_works_asks_in_its_leads_pane_and_rests(started):
+def test_a_teammate_works_asks_in_its_leads_pane_and_rests(started):
     lead = started.claude(status="busy")
     mate = started.claude(arguments=["--agent-name", "rita", "--team-name", "t"], status="no file")
 
@@ -167,7 +149,7 @@ def test_why_it_has_stopped_is_on_the_label_and_in_the_table(started):
     client.lacks("resumes")
 
 
-def test_37_work_that_the_status_does_not_count_is_found_far_back(world):
+def test_work_that_the_status_does_not_count_is_found_far_back(world):
     claude = world.claude_outside(status="busy")
     receipt = 'MCP tool "ci/build" is still running after 120s. It was moved to the background as task k1'
     claude.answer(claude.call("CronCreate"), id="t", nextFireAt=(time.time() + 600) * 1000)

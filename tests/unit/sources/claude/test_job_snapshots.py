@@ -87,12 +87,3 @@ def test_a_teammate_has_its_pane(world, version):
     sessions, _ = look(world, f"{version}/22-tmux-teammate", with_finished_jobs=False)
     [team] = (json.loads(path.read_text()) for path in world.config.glob("teams/*/config.json"))
     assert team["members"][-1]["tmuxPaneId"] in {session.pane for session in sessions}
-
-
-def test_no_command_prints_a_secret(tmux):
-    shutil.copytree(FIXTURES / "fleet/2.1.358/24-supervisor-under-pane/config", tmux.config)
-    assert any(SECRET in path.read_text() for path in tmux.config.rglob("*.json"))
-    tmux.claude(arguments=["--lead-verify-key", SECRET], env={"ANTHROPIC_BASE_URL": SECRET})
-    for command in ("start", "status --all", "status --all --json", "doctor", "wait nobody", "stop"):
-        result = tmux.ccmux(*command.split(), check=False)
-        assert SECRET not in result.stdout + result.stderr + tmux.log + tmux.tmux("show-environment", "-gh")

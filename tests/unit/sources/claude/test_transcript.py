@@ -147,7 +147,7 @@ def test_appends_may_come_while_the_past_is_being_read(tmp_path, monkeypatch, da
     assert picture(caught_up(reader)) == picture(whole(data))
 
 
-def test_28_the_past_is_not_parsed_when_nothing_in_it_can_matter(tmp_path):
+def test_the_past_is_not_parsed_when_nothing_in_it_can_matter(tmp_path):
     path = tmp_path / "long.jsonl"
     path.write_bytes(r.encode(*(r.response(f"m{n}", r.text("x" * 2000)) for n in range(5000))))
     reader = TranscriptReader(str(path))

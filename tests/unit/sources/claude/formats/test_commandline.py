@@ -1,20 +1,9 @@
-"""The small pure rules: paths, command lines and matching."""
+"""Recognising Claude Code, and what its arguments say."""
 
 import pytest
 
-from ccmux.sources.claude.formats import paths
 from ccmux.sources.claude.formats.commandline import Invocation, is_claude, read_arguments
-from ccmux.sources.claude.formats.matching import Candidate, Claimant, match
 from ccmux.sources.claude.formats.settings import SettingsFile
-from ccmux.sources.claude.formats.transcript.opening import Opening
-from lab import project_dir_name
-
-
-@pytest.mark.parametrize(
-    "cwd", ["/home/dev/my.app_v2 é日本🙂", "/" + "x" * 199, "/" + "x" * 200, "/a/" + "🙂y" * 99]
-)
-def test_22_folder_names_are_claude_codes(cwd):
-    assert paths.folder_of(cwd) == project_dir_name(cwd)
 
 
 @pytest.mark.parametrize(
@@ -31,7 +20,7 @@ def test_22_folder_names_are_claude_codes(cwd):
         ("zombie", [], False),
     ],
 )
-def test_24_what_is_claude(name, argv, expected):
+def test_what_is_claude(name, argv, expected):
     assert is_claude(name, argv) is expected
 
 
@@ -58,47 +47,3 @@ def test_24_what_is_claude(name, argv, expected):
 )
 def test_arguments(line, expected):
     assert read_arguments(line.split()) == expected
-
-
-@pytest.mark.parametrize(
-    ("folder", "label"),
-    [("-Users-ed-work-api", "ed-work-api"), ("C--dev-my-app", "dev-my-app"), ("C--app", "app")],
-)
-def test_labels_with_no_directory_on_record(folder, label):
-    assert paths.name_from_folder(folder) == label
-
-
-def fresh(created, **opening):
-    return Candidate("new", created + 1, created + 1, Opening(created, **opening))
-
-
-def test_a_transcript_that_either_of_two_could_have_written_goes_to_neither():
-    first, second = Claimant(key="1", started=0), Claimant(key="2", started=10)
-    assert match([first, second], [fresh(5)]) == {"1": "new"}
-    assert match([first, second], [fresh(50)]) == {}
-    assert match([first, Claimant(key="2", started=10, title_at=50)], [fresh(50)]) == {"2": "new"}
-
-
-def test_a_process_with_a_transcript_leaves_it_only_by_clear_or_resume():
-    settled = Claimant(key="1", started=10, path="old", modified=20, is_named=True)
-    assert match([settled], [fresh(50)]) == {}
-    assert match([settled], [fresh(50, after_clear=True)]) == {"1": "new"}
-    assert match([settled], [Candidate("new", 50, 50, Opening(1))]) == {"1": "new"}
-    assert match([settled], [Candidate("touched", 50, 2, Opening(1))]) == {}
-
-
-def test_a_process_that_reports_its_status_follows_only_a_clear_that_changed_it():
-    def reporting(status_at):
-        return Claimant(
-            key="1",
-            started=10,
-            path="old",
-            modified=20,
-            is_named=True,
-            reports_status=True,
-            status_at=status_at,
-        )
-
-    assert match([reporting(50)], [fresh(50, after_clear=True)]) == {"1": "new"}
-    assert match([reporting(20)], [fresh(50, after_clear=True)]) == {}
-    assert match([reporting(90)], [fresh(50, after_clear=True)]) == {}

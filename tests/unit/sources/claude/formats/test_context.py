@@ -54,7 +54,7 @@ def test_windows(model, variables, window, estimated):
     assert (context.window, context.estimated) == (window, estimated)
 
 
-def test_18_an_option_outranks_all_but_the_use_seen():
+def test_an_option_outranks_all_but_the_use_seen():
     assert measure(100, "m", "m[1m]", options={"m": 400}).percent == 25
     assert measure(100, "m", "m[1m]").window == M
     for tokens in (360_000, 2_500_000):
@@ -92,7 +92,7 @@ FOR_OPUS = {"modelSettings": {OPUS: {"autoCompactWindow": 500_000}}}
         ({"variables": {WINDOW: "300k"}, "options": {OPUS: 640_000}}, 640),
     ],
 )
-def test_34_35_the_window_is_the_one_that_claude_code_counts_against(how, thousands):
+def test_the_window_is_the_one_that_claude_code_counts_against(how, thousands):
     assert measure(60_000, **{"model": OPUS, "version": NEW} | how).window == thousands * 1000
 
 

@@ -55,7 +55,7 @@ def test_a_process_that_has_just_started_is_not_in_a_blip():
     assert state(CALLING, "idle", after=0, started=EPOCH + 9) == "idle"
 
 
-def test_10_what_an_earlier_process_left_does_not_count():
+def test_what_an_earlier_process_left_does_not_count():
     failed = (PROMPT, response("m1", text(), isApiErrorMessage=True))
     assert state(failed, "idle") == "failed"
     assert state(failed, "idle", started=EPOCH + 9) == "idle"
@@ -70,7 +70,7 @@ def test_with_no_status_the_transcript_and_the_title_decide():
     assert state(CALLING, title="✳ topic", title_spins=True) == "waiting permission"
 
 
-def test_31_a_title_that_never_spins_says_nothing():
+def test_a_title_that_never_spins_says_nothing():
     assert state(CALLING, title="✳ topic", was=State.WORKING, gets_keys=False) == "working"
     assert state([], title="✳ topic") == "unknown"
 
@@ -149,7 +149,7 @@ def queue(operation, content=None):
     return {"type": "queue-operation", "operation": operation, "content": content}
 
 
-def test_36_a_queued_prompt_is_work_until_it_has_run_or_is_withdrawn():
+def test_a_queued_prompt_is_work_until_it_has_run_or_is_withdrawn():
     queued = (PROMPT, queue("enqueue", "Next"), ANSWERED[1], turn_end())
     assert state(queued, "idle", after=30) == "working"
     assert state((*queued, queue("dequeue")), "idle", after=3) == "working"
@@ -178,7 +178,7 @@ def test_a_prompt_in_the_arguments_is_work_until_it_is_on_record():
     assert state(ANSWERED, "idle", after=20, has_first_prompt=True) == "idle"
 
 
-def test_33_a_lead_rests_when_its_teammates_do():
+def test_a_lead_rests_when_its_teammates_do():
     spawned = (*CALLING, result("c1", status="teammate_spawned", name="rita", is_splitpane=True), ANSWERED[1])
     message = '<teammate-message teammate_id="rita">\n{"type":"idle_notification"}\n</teammate-message>'
     heard = (*spawned, user(message), response("m3", text(), stop="end_turn"))

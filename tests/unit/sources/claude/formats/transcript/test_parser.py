@@ -19,7 +19,7 @@ GOOD = encode(response("m1", use("c1")))
     ],
     ids=range(7),
 )
-def test_29_a_bad_line_is_counted_and_costs_only_itself(line):
+def test_a_bad_line_is_counted_and_costs_only_itself(line):
     parser = TranscriptParser()
     assert parser.parse(line + b"\n" + GOOD) == TranscriptParser().parse(GOOD)
     assert parser.skipped == 1
@@ -45,7 +45,7 @@ def test_a_field_in_a_new_shape_costs_only_itself():
 
 
 @pytest.mark.parametrize("spoilt", [rb"\ud83d", b"\xff", "\u2028".encode(), rb"\\ud83d"])
-def test_30_spoilt_text_does_not_cost_the_record(spoilt):
+def test_spoilt_text_does_not_cost_the_record(spoilt):
     line = encode(response("m1", use("c1", command="HERE"))).replace(b"HERE", b"a" + spoilt + b"z")
     [_, call] = TranscriptParser().parse(b"\0\0" + line)
     assert (call.name, call.summary[0], call.summary[-1]) == ("Bash", "a", "z")

@@ -1,4 +1,4 @@
-"""A number in a test's name is that of a fault in fixtures/README.md."""
+"""What is running, from the records of one transcript."""
 
 import pytest
 
@@ -26,7 +26,7 @@ LAUNCHED = (response("m1", agent("c1", "reviewer")), receipt("c1", "a1"))
 INTERRUPT = user([text("[Request interrupted by user for tool use]")])
 
 
-def test_01_both_tool_names_start_agents_and_neither_is_a_tool():
+def test_both_tool_names_start_agents_and_neither_is_a_tool():
     tracker = track(response("m1", agent("c1", "reviewer"), use("c2", "Task"), use("c3")))
     assert (agents_of(tracker), tools_of(tracker)) == (["general-purpose", "reviewer"], ["Bash"])
 
@@ -36,7 +36,7 @@ def test_results_match_by_id_whatever_comes_between():
     assert agents_of(track(calls, result("c3"), {"type": "mode"}, result("c2"))) == ["evaluator"]
 
 
-def test_02_03_08_a_launch_receipt_keeps_the_agent_running_through_later_turns():
+def test_a_launch_receipt_keeps_the_agent_running_through_later_turns():
     later = (
         response("m2", text(), stop="end_turn"),
         turn_end(1),
@@ -66,7 +66,7 @@ def test_run_in_background_decides_nothing():
         result("c9", retrieval_status="success", task={"task_id": "a1", "status": "completed"}),
     ],
 )
-def test_05_any_carrier_and_either_id_ends_it(carrier):
+def test_any_carrier_and_either_id_ends_it(carrier):
     assert agents_of(track(*LAUNCHED, carrier)) == []
 
 
@@ -83,7 +83,7 @@ def test_05_any_carrier_and_either_id_ends_it(carrier):
         {"type": "api-request-blob", "message": {"content": notice_text("a1")}},
     ],
 )
-def test_04_a_quoted_marker_is_data(quotation):
+def test_a_quoted_marker_is_data(quotation):
     assert agents_of(track(*LAUNCHED, quotation)) == ["reviewer"]
 
 
@@ -91,24 +91,24 @@ def test_a_notice_may_come_before_its_launch():
     assert agents_of(track(notice("a1"), *LAUNCHED)) == []
 
 
-def test_06_a_resumed_agent_runs_until_its_next_notice_not_the_delivery_of_its_last():
+def test_a_resumed_agent_runs_until_its_next_notice_not_the_delivery_of_its_last():
     resumed = (*LAUNCHED, notice("a1"), result("c2", resumedAgentId="a1"), user(notice_text("a1")))
     assert agents_of(track(*resumed)) == ["reviewer"]
     assert agents_of(track(*resumed, notice("a1", call="c2"))) == []
 
 
-def test_09_an_absent_count_means_zero_only_once_counts_have_been_seen():
+def test_an_absent_count_means_zero_only_once_counts_have_been_seen():
     assert agents_of(track(*LAUNCHED, turn_end())) == ["reviewer"]
     assert agents_of(track(*LAUNCHED, turn_end(1), turn_end())) == []
 
 
-def test_11_a_result_before_its_call_leaves_nothing_open():
+def test_a_result_before_its_call_leaves_nothing_open():
     tracker = track(result("c1"), result("c2"), response("m1", use("c1"), agent("c2", "reviewer")))
     assert (agents_of(tracker), tools_of(tracker)) == ([], [])
 
 
 @pytest.mark.parametrize("ending", [INTERRUPT, response("m2", text())])
-def test_12_an_interrupt_or_a_new_response_ends_the_foreground(ending):
+def test_an_interrupt_or_a_new_response_ends_the_foreground(ending):
     tracker = track(response("m1", use("c1"), agent("c2", "reviewer")), ending)
     assert (agents_of(tracker), tools_of(tracker)) == ([], [])
 
@@ -125,7 +125,7 @@ def test_a_call_that_started_early_survives_its_own_response_and_ends_with_the_n
     assert tools_of(track(started, at(6, request), at(4, response("m1", use("c1"))))) == []
 
 
-def test_14_a_failure_keeps_the_last_real_figures():
+def test_a_failure_keeps_the_last_real_figures():
     failure = response("m2", text(), tokens=0, model="<synthetic>", isApiErrorMessage=True)
     tracker = track(response("m1", text(), tokens=500), failure)
     assert (tracker.turn, tracker.tokens, tracker.model) == (Turn.FAILED, 500, "claude-opus-4-5")
@@ -133,12 +133,12 @@ def test_14_a_failure_keeps_the_last_real_figures():
 
 
 @pytest.mark.parametrize(("details", "tokens"), [({"postTokens": 70}, 70), ({}, None)])
-def test_15_compaction_replaces_the_figure(details, tokens):
+def test_compaction_replaces_the_figure(details, tokens):
     boundary = {"type": "system", "subtype": "compact_boundary", "compactMetadata": details}
     assert track(response("m1", text()), boundary).tokens == tokens
 
 
-def test_17_a_subagents_records_say_nothing_of_the_main_chain():
+def test_a_subagents_records_say_nothing_of_the_main_chain():
     tracker = track(response("m1", text(), tokens=5), response("m2", use("c1"), tokens=9, isSidechain=True))
     assert (tracker.tokens, tools_of(tracker)) == (5, [])
 
@@ -189,7 +189,7 @@ def test_an_agent_that_waits_for_its_own_command_runs_until_its_next_notice():
 
 
 @pytest.mark.parametrize("wrap", [str, lambda words: [text(words)]])
-def test_37_an_mcp_call_that_moved_to_the_background(wrap):
+def test_an_mcp_call_that_moved_to_the_background(wrap):
     receipt = 'MCP tool "ci/build" is still running after 120s. It was moved to the background as task k1 and'
     call = response("m1", use("c1", "mcp__ci__build"))
     moved = (call, result("c1", wrap(receipt)))
@@ -198,7 +198,7 @@ def test_37_an_mcp_call_that_moved_to_the_background(wrap):
     assert not track(call, result("c1", wrap("The log says: " + receipt))).work.commands
 
 
-def test_39_a_server_side_call_is_a_tool():
+def test_a_server_side_call_is_a_tool():
     call = response("m1", use("s1", "advisor") | {"type": "server_tool_use"}, stop="end_turn")
     answer = response("m1", {"type": "advisor_tool_result", "tool_use_id": "s1"}, stop="end_turn")
     assert (tools_of(track(call)), track(call).turn) == (["advisor"], Turn.OPEN)
@@ -227,7 +227,7 @@ def test_a_recurring_schedule_is_due_again_until_it_is_deleted():
     assert track(*made, fired, deleted).schedules.next_due(None, EPOCH) is None
 
 
-def test_38_a_turn_is_recurring_from_a_monitors_event_until_the_user_speaks():
+def test_a_turn_is_recurring_from_a_monitors_event_until_the_user_speaks():
     event = user(notice_text("m", status=None, prose="<event>step</event>"))
     fired = {"type": "system", "subtype": "scheduled_task_fire"}
     assert track(event).is_recurring and track(fired, user("tick")).is_recurring
