@@ -266,7 +266,7 @@ def api_errors(lab: CodexLab) -> Steps:
     for status, message in ((400, "Scripted failure"), (429, "usage limit")):
         pane.prompt(f"Go [[ error {status} ]]")
         pane.wait_screen(message)
-        yield Truth(pane, "idle", note="the turn failed")
+        yield Truth(pane, "idle", failed=True)
 
 
 # Sessions
