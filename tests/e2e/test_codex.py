@@ -13,31 +13,20 @@ import pytest
 from lab.claude_lab import Lab, Pane
 from lab.codex_lab import CodexLab
 from lab.codex_scenarios import SCENARIOS
+from tests.support.truth import Titles
 from tests.support.world import CCMUX, is_alive, until
 
 pytestmark = pytest.mark.e2e
-GLYPHS = {"working": "●", "waiting": "◆", "idle": "○✓✗"}
-
-
-def agrees(title, truth):
-    if truth.state not in GLYPHS:
-        return " codex [" not in title
-    agents = title.partition("🤖 ")[2].partition(" 🔧")[0].partition(" · ")[0]
-    has_glyph = title[1:8] == " codex " and title[0] in GLYPHS[truth.state]
-    return (
-        has_glyph and agents == ", ".join(sorted(truth.agents)) and all(one in title for one in truth.tools)
-    )
 
 
 @pytest.mark.parametrize("name", ["parallel_agents_classic", "new_resume_fork", "two_panes"])
 def test_every_mark(name):
     with CodexLab(**SCENARIOS[name].options) as lab:
         lab.run(CCMUX, "-S", str(lab.socket), "start")
-        marks = [
-            until(lambda t=truth: t.pane.title, lambda title, t=truth: agrees(title, t))
-            for truth in SCENARIOS[name].play(lab)
-        ]
-    assert marks
+        titles = Titles(lab.tmux, lab.log)
+        for truth in SCENARIOS[name].play(lab):
+            titles.reach(truth.pane.id, vars(truth))
+    assert titles.marks
 
 
 def test_beside_claude_code_it_is_prompted_answered_found_and_resumed():

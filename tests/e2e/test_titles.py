@@ -4,8 +4,8 @@ import pytest
 
 from lab.claude_lab import PINNED_VERSION, Lab
 from lab.scenarios import SCENARIOS
-from tests.support.truth import agrees
-from tests.support.world import CCMUX, until
+from tests.support.truth import Titles
+from tests.support.world import CCMUX
 
 pytestmark = pytest.mark.e2e
 
@@ -13,6 +13,7 @@ pytestmark = pytest.mark.e2e
 CURRENT = (
     *("parallel_agents", "nested_agents", "permission_subagent", "interrupt", "clear_with_agents"),
     *("kill_and_continue", "suspend", "two_panes", "claude_inside_claude", "attach", "worktree"),
+    "api_errors",
 )
 CASES = [(PINNED_VERSION, name) for name in CURRENT]
 CASES += [("2.1.100", "clear_and_resume"), ("2.0.77", "parallel_agents")]
@@ -20,10 +21,10 @@ CASES += [("2.1.100", "clear_and_resume"), ("2.0.77", "parallel_agents")]
 
 @pytest.mark.parametrize(("version", "name"), CASES)
 def test_every_mark(version, name):
-    scenario, marks = SCENARIOS[name], 0
+    scenario = SCENARIOS[name]
     with Lab(version, **scenario.options) as lab:
         lab.run(CCMUX, "-S", str(lab.socket), "start")
+        titles = Titles(lab.tmux, lab.log, version)
         for truth in scenario.play(lab):
-            until(lambda t=truth: (t.pane.title, vars(t)), lambda seen: agrees(*seen, version))
-            marks += 1
-    assert marks
+            titles.reach(truth.pane.id, vars(truth))
+    assert titles.marks

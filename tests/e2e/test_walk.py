@@ -56,7 +56,12 @@ def test_every_step(seed):
             until(lambda hooks=before[2]: session.doubts(hooks), [], patience=60)
             lab.settle()
             truth = vars(session.truth())
-            until(lambda: pane.title, lambda title, truth=truth: agrees(title, truth, PINNED_VERSION))
+            # After some moves, the model cannot say whether a failure is still shown.
+            truths = [truth | {"failed": truth["state"] == "idle" and one == "✗"} for one in session.glyphs]
+            until(
+                lambda: pane.title,
+                lambda title, truths=truths: any(agrees(title, one, PINNED_VERSION) for one in truths),
+            )
             until(listed_states, [] if truth["state"] == "gone" else [truth["state"]])
             due, free = owed(session, *before)
             must, may = must + due, may + due + free
