@@ -333,20 +333,25 @@ def test_by_itself_it_gives_back_no_flag_that_skips_permissions(started, calls):
     until(lambda: set(recorded(started, "lost")), {bold.session_id})
     assert calls() == [f"{plain.cwd}||--resume {plain.session_id}"]
     until(lambda: started.format("#{CCMUX_LEFT}"), "1")
+    # The monitor discards what that command prints, so run it once more, while no client is attached.
+    again = started.ccmux("restore", "--unattended", check=False)
+    assert (again.stderr, len(calls())) == ("", 1)
     Terminal(started).shows("1 conversation left for you")
 
 
-def test_the_record_is_written_only_when_it_changes_and_never_when_off(started):
-    first, path = talk(started), server_file(started.socket, "json")
-    written = path.stat().st_ino, path.stat().st_mtime_ns
-    first.work()
-    first.shows("● claude [0]")
-    started.option("restore", "off")
-    started.ccmux("start")
-    (second := started.claude("api")).work()
-    second.shows("● claude [0]")
-    started.ccmux("stop")
-    assert (path.stat().st_ino, path.stat().st_mtime_ns) == written
+def test_the_option_turns_the_record_off(tmux):
+    """The first thing that a recorder does is to read the record, and it would complain of this one."""
+    (path := server_file(tmux.socket, "json")).parent.mkdir(parents=True)
+    path.write_text('{"version": 2}')
+    tmux.option("restore", "off")
+    tmux.ccmux("start")
+    (claude := tmux.claude()).shows("○ claude [0]")
+    claude.work()
+    claude.shows("● claude [0]")
+    assert "a newer ccmux" not in tmux.log
+    tmux.option("restore", "tell")
+    tmux.ccmux("start")
+    until(lambda: tmux.log, lambda log: "a newer ccmux" in log)
 
 
 def test_version_1_opens(tmux, calls):

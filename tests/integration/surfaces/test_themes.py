@@ -7,6 +7,13 @@ import pytest
 from tests.support.terminal import Terminal
 from tests.support.world import ROOT
 
+# Every theme has a window format of its own, to which ccmux adds no badge by itself.
+THEMED = """\
+set -g window-status-format '#I #W'
+set -g status-right-length 120
+set -as terminal-features ',*:RGB'
+"""
+
 
 def catppuccin():
     names = ("peach", "blue", "green", "red", "overlay_1", "yellow", "crust", "fg", "surface_0")
@@ -15,19 +22,31 @@ def catppuccin():
     return palette + module + "set -g status-right '#{E:@catppuccin_status_ccmux}'\n"
 
 
-def oh_my_tmux():
-    values = dict(
-        word.split("=", 1) for word in shlex.split((ROOT / "tmux/oh-my-tmux.conf").read_text(), True)
-    )
-    return f"set -g status-right '{values['tmux_conf_theme_status_right']}'\n"
-
-
 def dracula():
     return f"set -g status-right ''\nsource '{ROOT}/tmux/dracula.conf'\n"
 
 
-@pytest.mark.parametrize("theme", [catppuccin, oh_my_tmux, dracula])
-def test_the_counts_and_the_sessions_are_drawn(world, theme):
-    assert world.start_tmux(theme() + "set -g status-right-length 120\n").ccmux("start").stderr == ""
-    world.claude(status="busy").say()
-    Terminal(world).shows("●1  webapp 10%")
+def oh_my_tmux():
+    words = shlex.split((ROOT / "tmux/oh-my-tmux.conf").read_text(), comments=True)
+    values = dict(word.removeprefix("tmux_conf_theme_").split("=", 1) for word in words)
+    return "".join(f"set -g {name.replace('_', '-')} '{value}'\n" for name, value in values.items())
+
+
+@pytest.mark.parametrize(
+    ("theme", "working", "waiting", "tab"),
+    [
+        (catppuccin, "102031", "102030", None),
+        (oh_my_tmux, "0087ff", "ff8700", "1 web ●"),
+        (dracula, "8be9fd", "ffb86c", "1 web●"),
+    ],
+    ids=["catppuccin", "oh-my-tmux", "dracula"],
+)
+def test_the_counts_the_sessions_and_the_badge_are_drawn_in_its_colours(world, theme, working, waiting, tab):
+    assert world.start_tmux(THEMED + theme()).ccmux("start").stderr == ""
+    (claude := world.claude(status="busy")).say()
+    world.tmux("rename-window", "-t", claude.pane, "web")
+    client = Terminal(world)
+    client.shows("●1  webapp 10%", *filter(None, [tab]))
+    assert client.colour_of("●1") == working
+    claude.ask()
+    assert client.colour_of("◆1") == waiting

@@ -1,26 +1,75 @@
 """No command writes under Claude Code's directory, or prints a secret from it."""
 
+import argparse
 import shutil
 
+from ccmux.cli.arguments import make_parser
 from tests.support.records import FIXTURES
+from tests.support.terminal import Terminal
+from tests.support.world import CCMUX
 
 SECRET = "SECRET-MUST-NOT-PRINT"
+# Each with the status that it must end with, so that none passes by failing early.
+LINES = {
+    "start": 0,
+    "status --all": 0,
+    "status --all --json": 0,
+    "show shop": 0,
+    "show shop --json": 0,
+    "timeline shop": 0,
+    "inspect TRANSCRIPT": 0,
+    "history": 0,
+    "history --json Go": 0,
+    "wait shop --until working": 0,
+    "hide shop": 0,
+    "unhide": 0,
+    "answer shop yes": 1,  # it asks nothing
+    "send shop Go": 1,  # the stand-in has no input box
+    "next": 0,
+    "jump shop": 0,
+    "back": 0,
+    "resume shop": 0,
+    "restore": 0,
+    "doctor": 0,
+    "completion bash --names": 0,
+    "stop": 0,
+}
+ENDLESS = {
+    "watch --all": b"reviewer",
+    "top": b"reviewer",
+    "run": b"started",
+}  # with a sign that it is at work
+APART = {"demo"}  # it has a server and a home of its own; test_demo.py shows that it leaves nothing
 
 
-def test_no_command_prints_a_secret(tmux):
+def test_every_command_is_tried():
+    [commands] = (one for one in make_parser()._actions if isinstance(one, argparse._SubParsersAction))
+    assert {line.split()[0] for line in (*LINES, *ENDLESS, *APART)} == set(commands.choices)
+
+
+def test_no_command_writes_there_or_prints_a_secret(tmux):
+    def stamps():
+        return {path: path.stat().st_ctime_ns for path in (tmux.config, *tmux.config.rglob("*"))}
+
     shutil.copytree(FIXTURES / "fleet/2.1.358/24-supervisor-under-pane/config", tmux.config)
     assert any(SECRET in path.read_text() for path in tmux.config.rglob("*.json"))
-    tmux.claude(arguments=["--lead-verify-key", SECRET], env={"ANTHROPIC_BASE_URL": SECRET})
-    for command in ("start", "status --all", "status --all --json", "doctor", "wait nobody", "stop"):
-        result = tmux.ccmux(*command.split(), check=False)
-        assert SECRET not in result.stdout + result.stderr + tmux.log + tmux.tmux("show-environment", "-gh")
-
-
-def test_claude_codes_directory_is_never_written(tmux):
-    claude = tmux.claude()
+    claude = tmux.claude("shop", arguments=["--lead-verify-key", SECRET], env={"ANTHROPIC_BASE_URL": SECRET})
     claude.work()
     claude.launch("reviewer")
-    before = {path: path.stat().st_ctime_ns for path in tmux.config.rglob("*")}
-    for command in ("start", "status", "hide webapp", "timeline webapp", "stop"):
-        tmux.ccmux(*command.split())
-    assert {path: path.stat().st_ctime_ns for path in tmux.config.rglob("*")} == before
+    before, printed, statuses = stamps(), {}, {}
+    for line in LINES:
+        words = [claude.transcript if word == "TRANSCRIPT" else word for word in line.split()]
+        result = tmux.ccmux(*words, check=False)
+        statuses[line] = result.returncode
+        printed[line] = result.stdout + result.stderr + tmux.tmux("show-environment", "-gh")
+        assert stamps() == before, line
+    for line, sign in ENDLESS.items():
+        terminal = Terminal(tmux, CCMUX, "-S", tmux.socket, *line.split())
+        terminal.has_received(sign)
+        terminal.process.terminate()
+        terminal.wait()
+        printed[line] = terminal.received.decode(errors="replace")
+        assert stamps() == before, line
+    printed["state"] = "".join(path.read_text() for path in tmux.home.glob(".local/state/ccmux/*"))
+    assert [line for line, text in printed.items() if SECRET in text] == []
+    assert statuses == LINES

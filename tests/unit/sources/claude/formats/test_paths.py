@@ -3,14 +3,21 @@
 import pytest
 
 from ccmux.sources.claude.formats import paths
-from lab.claude_lab import project_dir_name
 
 
 @pytest.mark.parametrize(
-    "cwd", ["/home/dev/my.app_v2 é日本🙂", "/" + "x" * 199, "/" + "x" * 200, "/a/" + "🙂y" * 99]
+    ("name", "folder"),
+    [
+        ("my.app_v2 é日本🙂", "my-app-v2------"),
+        ("x" * 189, "x" * 189),
+        ("x" * 190, "x" * 189 + "-n60k3y"),
+        ("🙂y" * 40 + "/" + "🙂y" * 40, "--y" * 40 + "-" + "--y" * 22 + "---9eewkf"),
+    ],
+    ids=["odd characters", "200 long", "201 long", "long only in UTF-16"],
 )
-def test_folder_names_are_claude_codes(cwd):
-    assert paths.folder_of(cwd) == project_dir_name(cwd)
+def test_folder_names_are_claude_codes(name, folder):
+    """These are the folders that 2.1.358 made in the lab."""
+    assert paths.folder_of(f"/tmp/names/{name}") == f"-tmp-names-{folder}"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,9 @@
 """What is running, from the records of one transcript."""
 
+import gc
+from enum import Enum
+from itertools import chain
+
 import pytest
 
 from ccmux.model.session import Tasks
@@ -162,15 +166,25 @@ def test_the_latest_todo_list_counts():
     assert tracker.todos == Tasks(1, 3, "Testing")
 
 
+def objects_in(value):
+    """How many it holds, at any depth."""
+    parts = vars(value).values() if hasattr(value, "__dict__") else gc.get_referents(value)
+    if isinstance(value, dict):  # the collector may skip its keys
+        parts = [*value, *value.values()]
+    return 1 + sum(objects_in(part) for part in parts if not callable(part) and not isinstance(part, Enum))
+
+
 def test_memory_is_bounded():
-    records = [
-        record
-        for n in range(3000)
-        for record in (response(f"m{n}", agent(f"c{n}", "x")), receipt(f"c{n}", f"a{n}"), notice(f"a{n}"))
-    ]
-    work = track(*records).work
-    assert max(len(value) for value in vars(work).values() if isinstance(value, dict)) == 256
-    assert work.forgotten_until is not None
+    def after(launches):
+        runs = (
+            (response(f"m{n}", agent(f"c{n}", "x")), receipt(f"c{n}", f"a{n}"), notice(f"a{n}"))
+            for n in range(launches)
+        )
+        return track(*chain.from_iterable(runs))
+
+    fewer, more = after(3000), after(6000)
+    assert objects_in(fewer) == objects_in(more)
+    assert more.work.forgotten_until is not None
 
 
 def test_an_agent_that_waits_for_its_own_command_runs_until_its_next_notice():
