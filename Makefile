@@ -31,11 +31,10 @@ e2e: tmux $(VENV)/.installed-dev
 	$(BIN)/python -m lab run $(PYTEST) -n 3 -m e2e tests/e2e $(ARGS)
 	$(PYTEST) -n 2 -m e2e tests/install
 
-# The path that macOS takes: polling, and no shortcuts through /proc. The files left out only parse.
+# The path that macOS takes: polling, and no shortcuts through /proc.
 portable: tmux $(VENV)/.installed-dev
 	CCMUX_PORTABLE=1 $(PYTEST) -n 4 tests/unit/sources tests/unit/system \
-		$(addprefix tests/integration/,monitor sources surfaces tmux) \
-		$(addprefix --ignore=tests/unit/,sources/claude/test_archive.py sources/claude/test_timeline.py system/test_search.py) $(ARGS)
+		$(addprefix tests/integration/,test_live.py monitor sources surfaces tmux) $(ARGS)
 
 chaos: tmux $(VENV)/.installed-dev
 	CHAOS_ROUNDS=10 $(PYTEST) -n 2 tests/integration/monitor/test_chaos.py

@@ -3,12 +3,12 @@
 import json
 import shutil
 from functools import partial
+from unittest.mock import patch
 
 import pytest
 
 from ccmux.model.screen import Pane
 from ccmux.model.session import as_json
-from ccmux.sources.claude.source import ClaudeSource
 from ccmux.system.processes import Process, ProcessTable
 from tests.support import looks
 from tests.support.records import FIXTURES
@@ -55,9 +55,10 @@ class RecordedTable(ProcessTable):
 def look(world, case, *, with_finished_jobs):
     shutil.copytree(FIXTURES / "fleet" / case / "config", world.config, dirs_exist_ok=True)
     observed = json.loads((FIXTURES / "fleet" / case / "observed.json").read_text())
-    source = partial(ClaudeSource, table=RecordedTable(observed["processes"]))
+    table = partial(RecordedTable, observed["processes"])
     panes = [Pane(id=p["pane_id"], pid=int(p["pane_pid"]), title=p["pane_title"]) for p in observed["panes"]]
-    return looks.look([source], panes, with_finished_jobs), observed
+    with patch("ccmux.sources.claude.find.processes.ProcessTable", table):
+        return looks.look(panes=panes, with_finished_jobs=with_finished_jobs), observed
 
 
 @pytest.mark.parametrize("with_finished_jobs", [False, True])

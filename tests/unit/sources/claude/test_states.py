@@ -4,7 +4,6 @@ import pytest
 
 from ccmux.sources.claude.follow.conversation import Conversation
 from ccmux.sources.claude.follow.reader import SessionReader
-from ccmux.sources.claude.source import ClaudeSource
 from tests.support.looks import look
 
 
@@ -19,4 +18,4 @@ def broken(*_):
 def test_an_exception_never_reads_as_idle(world, monkeypatch, owner, status, state):
     world.claude_outside(status=status).say()
     monkeypatch.setattr(owner, "update", broken)
-    assert [session.state for session in look([ClaudeSource])] == [state]
+    assert [session.state for session in look()] == [state]
