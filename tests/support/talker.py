@@ -129,14 +129,21 @@ def _play(notes, script):
     scribe.details["promptedAt"] = 1
     is_queued = "queue" in quirks
     scribe.prompt("Build it")
-    calls = [scribe.call("Bash", command=command) for command in commands if is_queued]
+    calls = {f"toolu_{number}": command for number, command in enumerate(commands, 1) if is_queued}
+    if calls:  # in one response, since a later one would end them
+        scribe.respond(
+            *(
+                {"type": "tool_use", "id": key, "name": "Bash", "input": {"command": calls[key]}}
+                for key in calls
+            )
+        )
     for number, command in enumerate(commands, 1):
         if number == 1 or not is_queued:
             scribe.status("busy")
             scribe.status("waiting", "permission prompt")
         note(command, console.ask_in_queue(command, f"   {number} of {len(commands)}" * is_queued))
         if is_queued:
-            scribe.answer(calls[number - 1])
+            scribe.answer(f"toolu_{number}")
     scribe.prompt("Hello")
     scribe.say("Ready.")
     while True:

@@ -50,12 +50,9 @@ def _calls_since(oldest: float, path: str, size: int, asker: str | None) -> tupl
         records = [record for line in lines.splitlines() if (record := decode_exactly(_RECORD, line))]
         calls = {}
         for record in records:
-            content = (
-                record.message.content if record.message and record.type in ("user", "assistant") else None
-            )
-            blocks = (
-                [part for part in content if isinstance(part, Block)] if isinstance(content, list) else []
-            )
+            content = record.message and record.type in ("user", "assistant") and record.message.content
+            parts = content if isinstance(content, list) else []
+            blocks = [part for part in parts if isinstance(part, Block)]
             if not is_before(seconds(record.timestamp), oldest):
                 calls |= {block.id: block for block in blocks if block.type == "tool_use"}
             # A call that has started, been declined or been answered asks no more.

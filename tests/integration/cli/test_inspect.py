@@ -26,7 +26,7 @@ def test_text_and_json_with_a_bad_line(world):
         (os.mkdir, "Is a directory"),
         (os.mkfifo, "Not a regular file"),
         (lambda path: path.write_bytes(b"\x89PNG\r\n\x1a\n\0\0"), "not a Claude Code transcript"),
-        (lambda path: path.write_text(TRANSCRIPT.decode(), "utf-16"), "not UTF-8 text"),
+        (lambda path: path.write_text(TRANSCRIPT.decode(), "utf-16"), "JSON in UTF-8"),
         (lambda path: path.write_text(TRANSCRIPT.decode(), "utf-16-le"), "JSON in UTF-8"),
         (lambda path: path.write_text('{"type": "click", "x": 1}\n'), "not a Claude Code transcript"),
     ],

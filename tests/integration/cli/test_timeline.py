@@ -1,11 +1,11 @@
 import json
+import sys
 
 import pytest
 
 from ccmux.demo.scribe import Scribe
 from tests.support import records as r
 from tests.support.terminal import Terminal
-from tests.support.world import CCMUX
 
 
 @pytest.fixture
@@ -53,9 +53,8 @@ def test_a_trace_never_replaces_a_transcript(world, finished):
     assert finished.transcript.read_bytes() == before
 
 
-def test_a_long_read_shows_its_progress(world, finished):
-    for _ in range(32):
-        finished.answer(finished.call("Read"), text="x" * 2**20)
-    terminal = Terminal(world, CCMUX, "timeline", str(finished.transcript))
+def test_a_slow_read_shows_its_progress(world, finished):
+    script = "import sys; from ccmux.cli import main, progress; progress._QUICK = -1; sys.exit(main())"
+    terminal = Terminal(world, sys.executable, "-c", script, "timeline", str(finished.transcript))
     assert terminal.wait() == 0
     terminal.has_received(b"Reading")

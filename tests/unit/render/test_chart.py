@@ -1,7 +1,7 @@
 import pytest
 
 from ccmux.model.timeline import Lane, Timeline
-from ccmux.render.chart import Chart, length
+from ccmux.render.chart import Chart, _time_text
 from tests.support.values import coloured, page, plain, theme, timeline
 
 WHOLE = """
@@ -80,4 +80,4 @@ def test_an_empty_session():
     ],
 )
 def test_length(seconds, text):
-    assert length(seconds) == text
+    assert _time_text(seconds) == text

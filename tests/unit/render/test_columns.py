@@ -1,6 +1,8 @@
 import pytest
 
+from ccmux.config import Settings
 from ccmux.render.columns import Column, clip, layout
+from ccmux.render.theme import Theme
 from ccmux.text import Span
 from tests.support.values import plain
 
@@ -28,7 +30,7 @@ ROWS = [
     ],
 )
 def test_columns_are_cut_evenly_and_then_dropped_in_order(width, expected):
-    assert [plain(line) for line in layout(COLUMNS, ROWS, width, "grey")] == expected
+    assert [plain(line) for line in layout(COLUMNS, ROWS, width, Theme(Settings()))] == expected
 
 
 @pytest.mark.parametrize(

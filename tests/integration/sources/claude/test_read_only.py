@@ -31,7 +31,7 @@ LINES = {
     "resume shop": 0,
     "restore": 0,
     "doctor": 0,
-    "completion bash --names": 0,
+    "completion bash": 0,
     "stop": 0,
 }
 ENDLESS = {

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from ccmux.sources.claude.archive import inspect
+from ccmux.sources.claude.archive import ClaudeArchive
 from tests.support import records as r
 from tests.support.records import FIXTURES
 
+inspect = ClaudeArchive().inspect
 TRANSCRIPT = r.encode(r.user("Go"), r.response("m", r.agent("a", "réviewer"), r.use("b", "Read")))
 
 

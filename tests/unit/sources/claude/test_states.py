@@ -17,5 +17,5 @@ def broken(*_):
 )
 def test_an_exception_never_reads_as_idle(world, monkeypatch, owner, status, state):
     world.claude_outside(status=status).say()
-    monkeypatch.setattr(owner, "update", broken)
+    monkeypatch.setattr(owner, "_last_activity" if owner is SessionReader else "update", broken)
     assert [session.state for session in look()] == [state]
