@@ -32,11 +32,12 @@ class ModeWatch:
         self._sessions: Sequence[Session] = ()
         self._panes: Sequence[Pane] = ()
         self._keys_seen: dict[str, float] = {}  # by key: the access time whose keys have all taken effect
-        self._alarm = Alarm(loop, self._check)
+        self._current: dict[str, Pane] = {}  # by key
+        self._alarm, self._quick_alarm = Alarm(loop, self._check), Alarm(loop, self._check_current)
 
     def follow(self, sessions: Sequence[Session], panes: Sequence[Pane]) -> None:
         self._sessions, self._panes = sessions, panes
-        if sessions:
+        if sessions or self._current:
             self._alarm.set_on_beat(_BEATS)
 
     def _check(self) -> None:
@@ -53,8 +54,16 @@ class ModeWatch:
             self._look(sessions[key], panes[key])
             if not may_have_more and (key in self._missed) == (key in self.hidden):
                 self._keys_seen[key] = typed_in[key]
-        if typed_in or any(pane.is_current for pane in panes.values()):
-            self._alarm.set_on_beat(_BEATS)
+        self._current = {key: pane for key, pane in panes.items() if pane.is_current}
+        if typed_in or self._current:
+            (self._alarm if typed_in else self._quick_alarm).set_on_beat(_BEATS)
+
+    def _check_current(self) -> None:
+        """All that it costs at rest. Before keys can go to another pane, `follow` is called."""
+        if self._current and _last_reads(self._current).items() <= self._keys_seen.items():
+            self._quick_alarm.set_on_beat(_BEATS)
+        else:
+            self._check()
 
     def _look(self, session: Session, pane: Pane) -> None:
         read_mode, screen = PROGRAMS[session.program].read_mode, capture(self._server, pane.id)
