@@ -21,7 +21,7 @@ from ccmux.sources.registry import AGENTS, SOURCES
 from ccmux.system.loop import Alarm, Loop
 from ccmux.system.watch.watcher import Watcher
 from ccmux.tmux.capture import capture
-from ccmux.tmux.inner import seen_through
+from ccmux.tmux.inner import InnerTmux
 from ccmux.tmux.server import NoAnswer, Server
 from ccmux.tmux.snapshot import Snapshot, read_settings, take_snapshot
 
@@ -36,14 +36,6 @@ def open_engine(
     server: Server, loop: Loop | None, warn: Callable[[str], object], *, is_monitor: bool = False
 ) -> Engine:
     return Engine(SOURCES, Services(loop, Watcher(loop), partial(capture, server), is_monitor), warn)
-
-
-def inputs_of(snapshot: Snapshot, settings: Settings, jobs: FinishedJobs = NO_FINISHED_JOBS) -> Inputs:
-    panes = {
-        pane.id: seen_through(pane, snapshot.server_pid) if pane.command.startswith("tmux") else pane
-        for pane in snapshot.panes
-    }
-    return Inputs(settings, panes, snapshot.exits, snapshot.labels, jobs)
 
 
 class Live:
@@ -71,6 +63,7 @@ class Live:
         self.report = Report()
         self.sessions: list[Session] = []  # the report's, with `unseen` from tmux
         self._jobs = jobs
+        self._inner = InnerTmux()
         self._asks_hosts = False
         self._ask_again_at: float | None = None
         self._lock = RLock()  # held while the sources change
@@ -170,11 +163,13 @@ class Live:
 
     def _update_panes(self) -> None:
         self._ask_tmux()
+        self._inner.forget()
         self._update_engine()
 
     def _update_engine(self) -> None:
         settings = self.settings if self._asks_hosts else replace(self.settings, hosts=())
-        inputs = inputs_of(self.snapshot or Snapshot(), settings, self._jobs)
+        snapshot = self.snapshot or Snapshot()
+        inputs = Inputs(settings, self._inner.panes(snapshot), snapshot.exits, snapshot.labels, self._jobs)
         with self._lock:
             self._engine.update(inputs)
 

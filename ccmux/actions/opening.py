@@ -28,6 +28,7 @@ from ccmux.tmux.server import Server
 
 HANDED_OVER = "--handed-over"  # `resume` then takes the conversation from tmux
 _LONGEST_AGENT_START = 20.0
+_RESUMING = {"-r", *(word for program in PROGRAMS.values() for word in (program.resume or ())[1:])}
 _VANISHING = 2.0  # between its start and its first file, an agent may be seen as neither
 
 
@@ -100,7 +101,7 @@ def _resumes(argv: Sequence[str], conversation_id: str) -> bool:
     if "resume" in words and "ccmux" in map(os.path.basename, words[: words.index("resume")]):
         is_opening = HANDED_OVER in words or "--here" in words  # a plain `ccmux resume` only asks for it
     else:
-        is_opening = not {"--resume", "-r", "resume"}.isdisjoint(words) and "--fork-session" not in words
+        is_opening = not _RESUMING.isdisjoint(words) and "--fork-session" not in words
     return is_opening and any(len(word) >= SHORTEST_ID and conversation_id.startswith(word) for word in words)
 
 

@@ -21,15 +21,10 @@ def matching(sessions: Sequence[Session], name: str, *, acts: bool = False) -> l
     def is_called(*names: str | None) -> bool:
         return any(name in (own, inert(own), clean(own)) for own in names if own)
 
-    def has_id(session: Session) -> bool:
-        ids = (session.id, session.job.id if session.job else None)
-        least = SHORTEST_ID if acts else 1
-        return any(own == name or (len(name) >= least and own.startswith(name)) for own in ids if own)
-
     others = [
         [session for session in sessions if is_called(session.label, session.given_name)],
         [session for session in sessions if is_called(session.name)],
-        [session for session in sessions if has_id(session)],
+        [session for session in sessions if _has_id(session, name, SHORTEST_ID if acts else 1)],
     ]
     every_other = [session for session in sessions if any(session in found for found in others)]
     return (
@@ -55,7 +50,10 @@ def look_for(live: Live, *names: str, quick: bool = False) -> Sequence[Session]:
 
     def is_here(name: str) -> bool:
         local = (session for session in sessions if session.is_local)
-        return sum(name in (session.shown_name, session.id, *session.panes) for session in local) == 1
+        return (
+            sum(name in (session.shown_name, *session.panes) or _has_id(session, name) for session in local)
+            == 1
+        )
 
     return sessions if all(map(is_here, names)) else live.look(hosts=True)
 
@@ -72,13 +70,21 @@ def find(live: Live, name: str, *, acts: bool = False) -> Session:
 def find_also_past(live: Live, name: str) -> Session:
     """One that is listed, or else a past conversation: by the start of its id, or by its name or project."""
     is_unlisted_id = len(name) >= SHORTEST_ID and not matching(live.look(), name)
-    if is_unlisted_id and (found := matching(_past(live, id_start=name), name)):  # worth no login to a host
-        return select(found, name)
+    if is_unlisted_id and (found := matching(_past(live, id_start=name), name)):
+        # With a shared directory, it may be running on a host that has a session in such a project.
+        labels = live.snapshot.labels.values() if live.snapshot else ()
+        if not any(f":{past.label}" in label for past in found for label in labels):
+            return select(found, name)
     if matching(look_for(live, name), name) or not name:
         return select(live.sessions, name)
     return select(
         matching(_past(live, id_start=name), name) or matching(_past(live), name) or live.sessions, name
     )
+
+
+def _has_id(session: Session, name: str, least: int = SHORTEST_ID) -> bool:
+    ids = (session.id, session.job.id if session.job else None)
+    return any(own == name or (len(name) >= least and own.startswith(name)) for own in ids if own)
 
 
 def _past(live: Live, most: int | None = None, id_start: str = "") -> list[Session]:

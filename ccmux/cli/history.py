@@ -7,8 +7,7 @@ from itertools import islice
 
 from ccmux.actions.history import History, latest_first
 from ccmux.cli.context import open_live
-from ccmux.cli.output import complain, print_json, print_lines, terminal_width
-from ccmux.cli.progress import progress_bar
+from ccmux.cli.output import complain, print_json, print_lines, progress_bar, terminal_width
 from ccmux.model.session import SCHEMA, as_json
 from ccmux.render.history import history_table
 from ccmux.render.theme import Theme

@@ -5,8 +5,7 @@ import os
 import time
 from argparse import Namespace
 
-from ccmux.cli.output import print_lines, terminal_width
-from ccmux.cli.progress import progress_bar
+from ccmux.cli.output import print_lines, progress_bar, terminal_width
 from ccmux.config import Settings
 from ccmux.errors import CcmuxError
 from ccmux.model.session import Session

@@ -11,7 +11,7 @@ from ccmux.engine import labels
 from ccmux.engine.hidden import HiddenList, is_hidden
 from ccmux.engine.labels import LabelKeeper
 from ccmux.model.screen import Pane
-from ccmux.model.session import CUT_OFF, Kind, Session, State
+from ccmux.model.session import CUT_OFF, Kind, Session, State, without_activity
 from ccmux.model.times import is_since
 from ccmux.sources.base import (
     Backlog,
@@ -34,10 +34,12 @@ class Engine:
         self.sources: dict[str, Source] = {}  # by name: those that are open
         # The last step found a new process in no pane. Its pane may be new: `respawn-pane` fires no hook.
         self.may_lack_a_pane = False
+        self.has_nested_agent = False  # one runs in an inner tmux
         self._lazy_sources = sources
         self._services = services
         self._inputs: Inputs | None = None
-        self._reports: list[Report] = []
+        self._reports: dict[str, Report] = {}  # by the source's name
+        self._failed: set[str] = set()
         self._merged = Report()
         self._outside: set[int | None] | None = None  # the pids in no pane
         self._is_stale = True
@@ -65,10 +67,16 @@ class Engine:
 
     def step(self) -> Report:
         """One bounded step of each source. The report is the same object for as long as nothing changes."""
-        reports, self.may_lack_a_pane = [source.step() for source in self.sources.values()], False
+        reports, self.may_lack_a_pane = {name: self._step_of(name) for name in self.sources}, False
         if self._inputs and (self._is_stale or reports != self._reports):
             self._reports, self._is_stale = reports, False
-            merged = _merge(reports, self._inputs.panes, self._hidden, self._kept_labels(self._inputs))
+            panes, every = self._inputs.panes, list(reports.values())
+            nested = {key for key, pane in panes.items() if pane.is_nested}
+            self.has_nested_agent = any(report.panes & nested for report in every)
+            in_sight = (
+                {key: pane for key, pane in panes.items() if not pane.is_out_of_sight} if nested else panes
+            )
+            merged = _merge(every, in_sight, self._hidden, self._kept_labels(self._inputs))
             if merged != self._merged:
                 self._merged = merged
             if self._services.is_monitor:
@@ -89,8 +97,19 @@ class Engine:
             source.close()
         self._services.watcher.close()
 
+    def _step_of(self, name: str) -> Report:
+        try:
+            return self.sources[name].step()
+        except Exception:  # one agent's trouble must not reach another
+            if name not in self._failed:
+                _log.exception("cannot follow %s", name)
+            self._failed.add(name)
+            last = self._reports.get(name, Report())
+            unknown = tuple(without_activity(session, State.UNKNOWN) for session in last.sessions)
+            return replace(last, sessions=unknown, backlog=Backlog.NONE)
+
     def _kept_labels(self, inputs: Inputs) -> Mapping[str, str]:
-        sessions = [session for report in self._reports for session in report.sessions]
+        sessions = [session for report in self._reports.values() for session in report.sessions]
         return self._keeper.kept(sessions, inputs.labels) if self._services.is_monitor else inputs.labels
 
     def _open_sources(self) -> None:
@@ -106,9 +125,9 @@ class Engine:
 def _merge(
     reports: Sequence[Report], panes: Mapping[str, Pane], hidden: Mapping[str, float], kept: Mapping[str, str]
 ) -> Report:
-    sessions = sorted(
-        (_as_placed(session, panes) for session in _with_one_owner_a_pane(reports)), key=_numbering_order
-    )
+    placed = (_as_placed(session, panes) for session in _with_one_owner_a_pane(reports))
+    sessions = [session for session in placed if session.panes or session.kind is not Kind.TITLE]
+    sessions.sort(key=_numbering_order)
     finished_jobs = {key: state for report in reports for key, state in report.finished_jobs.items()}
     current = [session for session in sessions if session.key not in finished_jobs]
     finished = [session for session in sessions if session.key in finished_jobs]
@@ -157,7 +176,7 @@ def _with_one_owner_a_pane(reports: Sequence[Report]) -> list[Session]:
         _without_panes(session, {pane for pane in session.panes if owners[pane] != session.key})
         for session in every
     )
-    return [session for session in placed if session.panes or session.kind is not Kind.TITLE]
+    return list(placed)
 
 
 def _claim(session: Session) -> tuple[bool, bool, float]:

@@ -96,4 +96,5 @@ class Pane(Struct, frozen=True, kw_only=True):
     cut_off: str = ""  # "ID TIME": that conversation was opened here again then, having been cut off
     is_current: bool = False  # where keys go in its tmux session
     is_shown: bool = False  # its window is the current one of a tmux session
-    is_nested: bool = False  # it shows a pane of an inner tmux, whose pid, command and title these are
+    is_nested: bool = False  # its pid, command and title are those of a pane of an inner tmux
+    is_out_of_sight: bool = False  # no pane here shows that one, so its id is made up

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from ccmux.engine.attention import Attention, with_unseen
 from ccmux.engine.engine import SAFETY_TICK
-from ccmux.live import inputs_of, open_engine
+from ccmux.live import open_engine
 from ccmux.monitor.lifecycle import command_line
 from ccmux.monitor.recorder import Recorder
 from ccmux.monitor.waiter import Waiter
 from ccmux.render.theme import Theme
-from ccmux.sources.base import Backlog, Report
+from ccmux.sources.base import Backlog, Inputs, Report
 from ccmux.sources.registry import PROGRAMS
 from ccmux.surfaces import formats, hooks, keys, room
 from ccmux.surfaces.giveback import drawn_variables
@@ -28,6 +28,7 @@ from ccmux.system.loop import Alarm, Loop
 from ccmux.system.processes import ProcessTable
 from ccmux.text import count
 from ccmux.tmux.commands import if_as_read, message, set_variable
+from ccmux.tmux.inner import InnerTmux
 from ccmux.tmux.names import LEFT, RELOAD
 from ccmux.tmux.server import NoServer, Server
 from ccmux.tmux.snapshot import Snapshot, read_settings, take_snapshot
@@ -50,13 +51,14 @@ class Service:
         self._socket = _identity(server.socket)
         self._defaults = server.defaults(formats.EDITED)
         self._engine = open_engine(server, self._loop, _log.warning, is_monitor=True)
+        self._inner = InnerTmux()
         self._attention = Attention(time.time(), self._snapshot.unseen_panes)
         self._notifier = Notifier(server, self._loop, PROGRAMS)
         self._recorder = Recorder(server, self._loop, self._engine.sources, self._tell)
         self._expiry = Alarm(self._loop, self._expire)
         self._safety = Alarm(self._loop, self._tick)
         self._retry = Alarm(self._loop, self._observe)
-        self._inner_check = Alarm(self._loop, self._update_engine)
+        self._inner_check = Alarm(self._loop, self._check_inner)
         self._published: Report | None = None  # None after a change in tmux, which is drawn at once
         self._problems: list[str] = []  # with the options
         self._untold: list[str] = []  # until a client is attached
@@ -146,10 +148,14 @@ class Service:
         self._update_engine()
 
     def _update_engine(self) -> None:
-        inputs = inputs_of(self._snapshot, self._theme.settings)
-        self._engine.update(inputs)
-        if any(pane.is_nested for pane in inputs.panes.values()):
-            self._inner_check.set_on_beat(_INNER_TMUX_BEATS)
+        snapshot = self._snapshot
+        self._engine.update(
+            Inputs(self._theme.settings, self._inner.panes(snapshot), snapshot.exits, snapshot.labels)
+        )
+
+    def _check_inner(self) -> None:
+        self._inner.forget()
+        self._update_engine()
 
     def _observe(self, taken: Snapshot | None = None) -> None:
         if taken:
@@ -173,6 +179,7 @@ class Service:
 
     def _tick(self) -> None:
         self._safety.set(_QUIET_TICK)
+        self._inner.forget()
         self._engine.verify()
         self._observe()
 
@@ -186,6 +193,8 @@ class Service:
         report = self._engine.step()
         is_due = self._is_outdated(report) and not must_wait
         has_new_socket = is_due and _identity(self._server.socket) != self._socket
+        if self._engine.may_lack_a_pane:
+            self._inner.forget()
         # What is in view decides who is notified, and a user's hook may have hidden a change of it.
         if has_new_socket or self._engine.may_lack_a_pane or (is_due and self._attention.has_news(report)):
             self._ask_tmux()
@@ -194,6 +203,8 @@ class Service:
             return 0
         if is_due:
             self._publish(report)
+        if self._engine.has_nested_agent:
+            self._inner_check.set_on_beat(_INNER_TMUX_BEATS)
         self._has_backlog = self._engine.is_busy
         return 0 if self._has_backlog or self._is_outdated(report) else None
 

@@ -5,7 +5,8 @@ An agent overrides only what it can do. The tests of the contract hold every age
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import IntEnum
-from typing import Protocol
+from importlib import import_module
+from typing import Any, Protocol
 
 from msgspec import Struct, field
 
@@ -125,7 +126,10 @@ class Source:
 
 
 class Archive:
-    """A `ref` is a session's `transcript`: a path, or whatever else leads this archive to a conversation."""
+    """A `ref` is a session's `transcript`: a path, or whatever else leads this archive to a conversation.
+
+    A store that cannot be read raises OSError.
+    """
 
     def __init__(self, config_dirs: Collection[str] = ()) -> None:
         self.config_dirs = config_dirs
@@ -135,14 +139,15 @@ class Archive:
         return ()
 
     def exists(self, ref: str) -> bool:
-        return False
+        """False only if it has surely gone: `restore` then forgets it."""
+        return True
 
     def summary(self, ref: str) -> Session | None:
-        """As an ended session, at a cost that does not grow. None if nothing was said. Raises OSError."""
+        """As an ended session, at a cost that does not grow. None if nothing was said."""
         return None
 
     def search(self, ref: str, word: str, on_progress: Callable[[], object]) -> str | None:
-        """The first sentence that has the word. Raises OSError."""
+        """The first sentence that has the word."""
         return None
 
     def position(self, ref: str) -> int:
@@ -169,6 +174,11 @@ class Archive:
         `earlier` is the conversation that its process had before it.
         """
         return conversation
+
+
+def lazily(module: str, name: str) -> Callable[..., Any]:
+    """That function or class, whose module is imported at its first call."""
+    return lambda *arguments: getattr(import_module(module), name)(*arguments)
 
 
 class LazySource(Struct, frozen=True, kw_only=True):

@@ -1,8 +1,9 @@
 """The agents that ccmux knows, and the two sources that are no agent. No other module names a source."""
 
+from functools import partial
 from importlib import import_module
 
-from ccmux.sources.base import Inputs, Integration, LazySource, Services, Source
+from ccmux.sources.base import Inputs, Integration, LazySource, lazily
 from ccmux.system.files import read_small
 from ccmux.system.processes import is_shell
 
@@ -14,18 +15,6 @@ AGENTS: dict[str, Integration] = {
 PROGRAMS = {name: agent.program for name, agent in AGENTS.items()}
 
 
-def _open_hosts(services: Services) -> Source:
-    from ccmux.sources.ssh.source import SshSource
-
-    return SshSource(services)
-
-
-def _open_titles(services: Services) -> Source:
-    from ccmux.sources.title import TitleSource
-
-    return TitleSource(services, PROGRAMS.values())
-
-
 def _has_relayed_title(inputs: Inputs) -> bool:
     panes = (pane for pane in inputs.panes.values() if not is_shell(pane.command))
     return any(program.match_relayed(pane) for pane in panes for program in PROGRAMS.values())
@@ -33,8 +22,16 @@ def _has_relayed_title(inputs: Inputs) -> bool:
 
 SOURCES = (
     *AGENTS.values(),
-    LazySource(name="hosts", is_present=lambda inputs: bool(inputs.settings.hosts), open_source=_open_hosts),
-    LazySource(name="titles", is_present=_has_relayed_title, open_source=_open_titles),
+    LazySource(
+        name="hosts",
+        is_present=lambda inputs: bool(inputs.settings.hosts),
+        open_source=lazily("ccmux.sources.ssh.source", "SshSource"),
+    ),
+    LazySource(
+        name="titles",
+        is_present=_has_relayed_title,
+        open_source=partial(lazily("ccmux.sources.title", "TitleSource"), PROGRAMS.values()),
+    ),
 )
 
 

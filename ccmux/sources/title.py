@@ -26,7 +26,7 @@ class _Sighting(Struct):
 
 
 class TitleSource(Source):
-    def __init__(self, services: Services, programs: Collection[Program]) -> None:
+    def __init__(self, programs: Collection[Program], services: Services) -> None:
         self._programs = programs
         self._sightings: dict[str, _Sighting] = {}
         self._report = Report()

@@ -11,23 +11,22 @@ from ccmux.system.processes import is_shell
 
 # They start a program, and take nothing from it.
 _LAUNCHERS = re.compile(
-    r"\.?(claude|codex).*|node.*|bunx?|np[mx].*|pnpm|yarn|volta.*|mise|env|time(out)?|make|script|login|caffeinate"
+    r"node.*|bunx?|np[mx].*|pnpm|yarn|volta.*|mise|env|time(out)?|make|script|login|caffeinate"
     r"|[Pp]ython[\d.]*|perl"
 )
 _NAMESPACES = ("net", "mnt", "user", "pid")
 
 
-def confinement(pid: int) -> str | None:
-    """What it runs under, in a few words."""
+def confinement(pid: int, program: str) -> str | None:
+    """What it runs under, in a few words. A launcher may have the name of its `program`."""
     with suppress(psutil.Error, OSError):
         process = psutil.Process(pid)
         for parent in process.parents():
             if parent.name().startswith("tmux"):
                 return _difference(process, parent)
-            name = (
-                os.path.basename("".join(parent.cmdline()[:1]).partition(" ")[0]).lstrip("-") or parent.name()
-            )
-            if not (is_shell(name) or _LAUNCHERS.fullmatch(name)):
+            first_word = "".join(parent.cmdline()[:1]).partition(" ")[0]
+            name = os.path.basename(first_word).lstrip("-") or parent.name()
+            if not (is_shell(name) or _LAUNCHERS.fullmatch(name) or name.lstrip(".").startswith(program)):
                 return name[:100]
     return None
 

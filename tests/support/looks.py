@@ -4,6 +4,8 @@ from ccmux.config import Settings
 from ccmux.engine.engine import Engine
 from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS, Inputs, Services
 from ccmux.sources.registry import AGENTS
+from ccmux.tmux.server import Server
+from ccmux.tmux.snapshot import take_snapshot
 
 
 def settled(stepper):
@@ -11,6 +13,10 @@ def settled(stepper):
     while (report := stepper.step()).backlog:
         pass
     return report
+
+
+def inputs_now(world):
+    return Inputs(panes={pane.id: pane for pane in take_snapshot(Server(world.socket)).panes})
 
 
 def look(sources=(AGENTS["claude"],), panes=(), with_finished_jobs=False, **settings):

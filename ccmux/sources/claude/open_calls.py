@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from msgspec.json import Decoder
@@ -16,11 +17,11 @@ from ccmux.sources.claude.formats import paths
 from ccmux.sources.claude.formats.transcript.records import Block, Record
 from ccmux.sources.common.decoding import decode, decode_exactly, seconds
 from ccmux.system.files import read_small
-from ccmux.system.tail import Rewritten, Tail
+from ccmux.system.tail import lines_back
 
 _RECORD, _INPUT = Decoder(Record), Decoder(dict[str, Any])
-_FIRST_READ = 256 << 10
-_LONGEST_READ = 64 << 20
+_SLICE = 256 << 10
+_MOST_SLICES, _MOST_PLAN_SLICES = 256, 8
 _LONGEST_PLAN = 4 << 20  # `read_small` would cut a much longer one
 _PLAN_PATH = re.compile(rb'(?<!\\)"planFilePath": ?"[^"]*/([\w.-]+\.md)"')
 
@@ -35,9 +36,9 @@ def open_calls(session: Session, agent_files: Mapping[str, str]) -> list[OpenCal
     found: list[OpenCall] = []
     for agent_id, (asker, path) in askers.items():
         if oldest := earliest(*(tool.started for tool in session.tools if tool.agent == agent_id)):
-            with suppress(OSError, Rewritten):
+            with suppress(OSError):
                 found += _calls_since(oldest, path, os.path.getsize(path), asker)
-    with suppress(OSError, Rewritten):
+    with suppress(OSError):
         if plan := _plan(session.transcript):
             found.append(OpenCall(id=PLAN, name=PLAN, input={"text": plan}))
     return found
@@ -45,23 +46,24 @@ def open_calls(session: Session, agent_files: Mapping[str, str]) -> list[OpenCal
 
 @lru_cache(maxsize=16)  # the dashboard asks twice a second
 def _calls_since(oldest: float, path: str, size: int, asker: str | None) -> tuple[OpenCall, ...]:
-    calls: dict[str | None, Block] = {}
-    for lines in _ends(path, size):
-        records = [record for line in lines.splitlines() if (record := decode_exactly(_RECORD, line))]
-        calls = {}
-        for record in records:
-            content = record.message and record.type in ("user", "assistant") and record.message.content
-            parts = content if isinstance(content, list) else []
-            blocks = [part for part in parts if isinstance(part, Block)]
-            if not is_before(seconds(record.timestamp), oldest):
-                calls |= {block.id: block for block in blocks if block.type == "tool_use"}
-            # A call that has started, been declined or been answered asks no more.
-            for settled in (record.tool_use_id, record.call and record.call.id):
-                calls.pop(settled or None, None)
-            for block in blocks:
-                calls.pop(block.tool_use_id, None)
+    records: list[Record] = []
+    for lines in islice(lines_back(path, _SLICE), _MOST_SLICES):
+        records[:0] = filter(None, (decode_exactly(_RECORD, line) for line in lines.splitlines()))
         if is_before(earliest(*(seconds(record.timestamp) for record in records)), oldest):
             break
+    calls: dict[str | None, Block] = {}
+    for record in records:
+        content = record.message and record.type in ("user", "assistant") and record.message.content
+        blocks = [part for part in content if isinstance(part, Block)] if isinstance(content, list) else []
+        if not is_before(seconds(record.timestamp), oldest):
+            calls |= {block.id: block for block in blocks if block.type == "tool_use"}
+        # A call that has started, been declined or been answered asks no more.
+        for settled in (
+            record.tool_use_id,
+            record.call and record.call.id,
+            *(block.tool_use_id for block in blocks),
+        ):
+            calls.pop(settled or None, None)
     return tuple(
         OpenCall(id=block.id, name=block.name, input=given, asker=asker)
         for block in calls.values()
@@ -77,17 +79,7 @@ def _plan(transcript: str) -> str | None:
 
 @lru_cache(maxsize=16)
 def _plan_name(transcript: str, size: int) -> str | None:
-    for lines in _ends(transcript, size, longest=8 * _FIRST_READ):
+    for lines in islice(lines_back(transcript, _SLICE), _MOST_PLAN_SLICES):
         if names := _PLAN_PATH.findall(lines):
             return str(names[-1].decode())
     return None
-
-
-def _ends(path: str, size: int, longest: int = _LONGEST_READ) -> Iterator[bytes]:
-    """Ever more of a file's last lines."""
-    length = _FIRST_READ
-    while length <= longest:
-        yield Tail(path, max(size - length, 0)).read(length + 1)
-        if length >= size:
-            return
-        length *= 4

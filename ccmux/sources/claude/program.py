@@ -1,30 +1,8 @@
 """Claude Code, as the rest of ccmux knows it. Its other modules are imported when they are needed."""
 
-from collections.abc import Collection, Sequence
-
 from ccmux.model.program import Program
-from ccmux.model.screen import Dialog, OpenCall, Screen
-from ccmux.sources.base import Archive, Integration, Services, Source
+from ccmux.sources.base import Integration, lazily
 from ccmux.sources.claude.formats import screen
-
-
-def _read_dialog(shown: Screen, calls: Sequence[OpenCall]) -> Dialog:
-    from ccmux.sources.claude.formats.dialogs import read_dialog
-
-    return read_dialog(shown, calls)
-
-
-def _open_source(services: Services) -> Source:
-    from ccmux.sources.claude.source import ClaudeSource
-
-    return ClaudeSource(services)
-
-
-def _open_archive(config_dirs: Collection[str]) -> Archive:
-    from ccmux.sources.claude.archive import ClaudeArchive
-
-    return ClaudeArchive(config_dirs)
-
 
 CLAUDE = Program(
     name="claude",
@@ -49,7 +27,7 @@ CLAUDE = Program(
     usual_config_dir="~/.claude",
     rights_flags=r"--(allow|dangerously|permission-mode|add-dir|setting|tools|mcp-config|agent|plugin)[\w-]*",
     widening_flags=("--add-dir", "--mcp-config", "--allowedTools", "--allowed-tools", "--remote-control"),
-    read_dialog=_read_dialog,
+    read_dialog=lazily("ccmux.sources.claude.formats.dialogs", "read_dialog"),
     read_box=screen.read_box,
     read_mode=screen.read_mode,
     keys_ignored_for=0.25,  # 2.1.358 ignores them for 0.2 s
@@ -61,6 +39,6 @@ INTEGRATION = Integration(
     name=CLAUDE.name,
     program=CLAUDE,
     is_present=lambda inputs: True,  # its first file may be the only sign of a session in no pane
-    open_source=_open_source,
-    open_archive=_open_archive,
+    open_source=lazily("ccmux.sources.claude.source", "ClaudeSource"),
+    open_archive=lazily("ccmux.sources.claude.archive", "ClaudeArchive"),
 )

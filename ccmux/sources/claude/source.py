@@ -17,8 +17,7 @@ from ccmux.sources.claude.find.config_dir import ConfigDir
 from ccmux.sources.claude.find.discovery import Discovery
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.find.processes import ProcessScan
-from ccmux.sources.claude.follow.reader import SessionReader
-from ccmux.sources.claude.follow.teams import blocked_teammates
+from ccmux.sources.claude.follow.reader import SessionReader, blocked_teammates
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.sources.claude.reopening import reopening, was_quit
 from ccmux.sources.common.config_dirs import named_dirs

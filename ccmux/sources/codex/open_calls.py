@@ -1,7 +1,7 @@
 """The calls that a waiting thread may be asking about, read from its rollout on request."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -23,7 +23,13 @@ from ccmux.system.tail import Rewritten, Tail
 _ARGUMENTS = Decoder(dict[str, Any])
 
 
-def open_calls(rollout: Rollout) -> Iterator[OpenCall]:
+def open_calls(rollouts: Mapping[str, Rollout], key: str | None) -> list[OpenCall]:
+    """With no thread to go by, any call may be the one; but no plan."""
+    found = (call for rollout in _in_reach(rollouts, key) for call in _calls_of(rollout))
+    return [call for call in found if key or call.name != PLAN]
+
+
+def _calls_of(rollout: Rollout) -> Iterator[OpenCall]:
     thread = rollout.thread
     has_plan = thread.has_plan and thread.turn is Turn.COMPLETE
     if not (thread.calls or has_plan):
@@ -62,3 +68,18 @@ def _tools(call: Payload) -> list[tuple[str, Any]]:
         return [(SCRIPT, text)] if found is None else found
     arguments = decode(_ARGUMENTS, text.encode()) if call.type == "function_call" else None
     return [(name, text if arguments is None else arguments)]
+
+
+def _in_reach(rollouts: Mapping[str, Rollout], key: str | None) -> list[Rollout]:
+    """Those whose dialogs can open in that thread's pane: with its side chats, and all their agents."""
+
+    def root(thread_id: str) -> str:
+        while (rollout := rollouts.get(thread_id)) and (meta := rollout.thread.meta):
+            is_side_chat = meta.thread_source == "tui_side_chat"
+            above = meta.parent_thread_id or (meta.forked_from_id if is_side_chat else None)
+            if above is None or above >= thread_id:  # ids sort by time
+                break
+            thread_id = above
+        return thread_id
+
+    return [rollout for other, rollout in rollouts.items() if key is None or root(other) == root(key)]

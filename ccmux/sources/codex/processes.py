@@ -58,7 +58,9 @@ def paired(
 ) -> dict[str, Process]:
     """Those in containers, by the pane whose title names their project."""
     by_key = {process.identity: process for process in contained if is_interactive(process)}
-    projects = {key: os.path.basename(table.cwd(process.pid) or "/") for key, process in by_key.items()}
+    projects = {key: os.path.basename(table.cwd(process.pid) or "") for key, process in by_key.items()}
+    if not all(projects.values()):  # one that cannot be inspected may be in any of them
+        return {}
     titled = [(pane, _BEFORE_PROJECT.sub("", pane.title)) for pane in panes]
     return {pane: by_key[key] for key, pane in pairing.pair(projects, titled).items()}
 

@@ -2,15 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
 
 from ccmux.model.program import Program
-from ccmux.model.screen import Dialog, InputBox, OpenCall, Pane, Screen
-from ccmux.model.session import Session
-from ccmux.sources.base import Archive, Inputs, Integration, Services, Source
+from ccmux.model.screen import Pane
+from ccmux.sources.base import Inputs, Integration, lazily
 from ccmux.sources.common.config_dirs import named_dirs
 from ccmux.sources.common.containers import is_container_client
 from ccmux.sources.common.finder import outermost
@@ -37,30 +35,6 @@ def _runs_in(panes: tuple[Pane, ...]) -> bool:
     return is_contained or any(any(outermost(table, pane.pid, has_its_name)) for pane in panes)
 
 
-def _open_source(services: Services) -> Source:
-    from ccmux.sources.codex.source import CodexSource
-
-    return CodexSource(services)
-
-
-def _open_archive(config_dirs: Collection[str]) -> Archive:
-    from ccmux.sources.codex.archive import CodexArchive
-
-    return CodexArchive(config_dirs)
-
-
-def _read_dialog(screen: Screen, calls: Sequence[OpenCall]) -> Dialog:
-    from ccmux.sources.codex.formats.dialogs import read_dialog
-
-    return read_dialog(screen, calls)
-
-
-def _read_box(screen: Screen, session: Session) -> InputBox | None:
-    from ccmux.sources.codex.formats.screen import read_box
-
-    return read_box(screen, session)
-
-
 CODEX = Program(
     name="codex",
     full_name="Codex",
@@ -74,8 +48,8 @@ CODEX = Program(
     usual_config_dir="~/.codex",
     rights_flags=r"-[sacp]|--(yolo|dangerously|full-auto|approve|sandbox|ask-for|profile|config|add-dir|oss).*",
     widening_flags=("--add-dir",),
-    read_dialog=_read_dialog,
-    read_box=_read_box,
+    read_dialog=lazily("ccmux.sources.codex.formats.dialogs", "read_dialog"),
+    read_box=lazily("ccmux.sources.codex.formats.screen", "read_box"),
     keys_ignored_for=0.25,
     undo_keys=("\x03",),
     clear_key="\x03",
@@ -85,7 +59,7 @@ INTEGRATION = Integration(
     name=CODEX.name,
     program=CODEX,
     is_present=_is_present,
-    open_source=_open_source,
-    open_archive=_open_archive,
+    open_source=lazily("ccmux.sources.codex.source", "CodexSource"),
+    open_archive=lazily("ccmux.sources.codex.archive", "CodexArchive"),
     recognises_file=lambda start: re.search(rb'"type": ?"session_meta"', start) is not None,
 )

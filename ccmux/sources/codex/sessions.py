@@ -11,13 +11,12 @@ from ccmux.model.times import is_before, latest, plus
 from ccmux.sources.codex.formats.dialogs import read_dialog
 from ccmux.sources.codex.formats.matching import Candidate, first_threads, possible
 from ccmux.sources.codex.formats.state import describe, is_in_turn, thread_label
-from ccmux.sources.codex.formats.thread import Thread, Turn
+from ccmux.sources.codex.formats.thread import Thread, Turn, families
 from ccmux.sources.codex.formats.titles import Title, read_title
 from ccmux.sources.codex.home import Home
 from ccmux.sources.codex.processes import Viewer, Worker
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.rollout import Rollout
-from ccmux.sources.codex.threads import families
 from ccmux.sources.common.followers import Followers
 
 _DRAWING = 1.0  # how long after a turn its plan's dialog may take to appear

@@ -7,7 +7,7 @@ from functools import partial
 
 from ccmux.model.finding import note, ok, problem
 from ccmux.model.restore import Reopening
-from ccmux.model.screen import PLAN, OpenCall
+from ccmux.model.screen import OpenCall
 from ccmux.model.session import Session
 from ccmux.sources.base import Diagnosis, Inputs, Report, Services, Source
 from ccmux.sources.codex.formats.commandline import is_launcher
@@ -17,7 +17,6 @@ from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.reopening import reopening
 from ccmux.sources.codex.rollout import Rollout, thread_id
 from ccmux.sources.codex.sessions import Fleet, Sessions
-from ccmux.sources.codex.threads import in_reach
 from ccmux.sources.common.config_dirs import named_dirs
 from ccmux.sources.common.containers import Pairing, is_container_client
 from ccmux.sources.common.finder import Finder
@@ -39,6 +38,8 @@ class CodexSource(Source):
         self._fleet = Fleet()
         self._finder = Finder(services.loop, self._table, partial(search, self._table), self._scan_again)
         self._containers = Pairing()
+        self._contained: list[Process] = []
+        self._client_titles: dict[str, str] = {}
         self._rollouts = Followers[Rollout](services.loop)
         self._sessions = Sessions(self._rollouts, services.read_screen)
         self._report = Report()
@@ -112,12 +113,9 @@ class CodexSource(Source):
         return screen is not None and farewell.search(squeezed("".join(screen.rows))[-_FAREWELL:]) is not None
 
     def open_calls(self, session: Session) -> list[OpenCall]:
-        from ccmux.sources.codex.open_calls import open_calls
+        from ccmux.sources.codex.open_calls import open_calls  # only a request pays for it
 
-        calls = (
-            call for rollout in in_reach(self._rollouts.by_key, session.id) for call in open_calls(rollout)
-        )
-        return [call for call in calls if session.id or call.name != PLAN]
+        return open_calls(self._rollouts.by_key, session.id)
 
     def _scan_again(self) -> None:
         self._must_scan = self._has_new_process = True
@@ -155,6 +153,14 @@ class CodexSource(Source):
             self._soon.set(_SOON)
         clients = [pane for pane in panes.values() if is_container_client(pane) and pane.id not in found]
         has_container = clients or any(table.is_contained(process.pid) for process in found.values())
-        contained = table.in_containers(CODEX.name) if has_container else []
+        titles = {pane.id: pane.title for pane in clients}
+        if has_container and (self._has_new_process or titles != self._client_titles or not clients):
+            self._contained = table.in_containers(
+                CODEX.name
+            )  # a mere switch of windows is not worth the walk
+        self._client_titles = titles
+        contained = [
+            now for known in self._contained if (now := table.read(known.pid)) and now.stamp == known.stamp
+        ]
         apart = [process for process in contained if process not in found.values()]
         return found | paired(table, apart, clients, self._containers), contained

@@ -10,10 +10,9 @@ from ccmux.sources.codex.formats import calls
 from ccmux.sources.codex.formats.matching import created
 from ccmux.sources.codex.formats.records import message_in
 from ccmux.sources.codex.formats.state import agent_of
-from ccmux.sources.codex.formats.thread import Thread, Turn
+from ccmux.sources.codex.formats.thread import Thread, Turn, families
 from ccmux.sources.codex.home import home_of, rollouts_in
 from ccmux.sources.codex.rollout import end_of
-from ccmux.sources.codex.threads import families
 from ccmux.system.tail import Tail
 
 

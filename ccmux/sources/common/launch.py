@@ -60,11 +60,8 @@ def with_launch(
     names = "|".join([program.account_variables, program.limit_variables, *map(re.escape, more_variables)])
     environment = table.variables((worker or process).pid, names)
     environment |= table.variables(process.pid, f"PWD|PATH|{program.config_variable}")
-    cwd, wrapper, is_contained = (
-        table.cwd(process.pid),
-        confinement(process.pid),
-        table.is_contained(process.pid),
-    )
+    cwd, is_contained = table.cwd(process.pid), table.is_contained(process.pid)
+    wrapper = confinement(process.pid, program.name)
     if not all(table.read(pid) for pid in {process.pid, (worker or process).pid}):
         return None
     # With a worktree of its own, it has left the directory from which its paths were meant.

@@ -54,7 +54,7 @@ def test_a_trace_never_replaces_a_transcript(world, finished):
 
 
 def test_a_slow_read_shows_its_progress(world, finished):
-    script = "import sys; from ccmux.cli import main, progress; progress._QUICK = -1; sys.exit(main())"
+    script = "import sys; from ccmux.cli import main, output; output._QUICK = -1; sys.exit(main())"
     terminal = Terminal(world, sys.executable, "-c", script, "timeline", str(finished.transcript))
     assert terminal.wait() == 0
     terminal.has_received(b"Reading")

@@ -7,7 +7,8 @@ import pytest
 
 from ccmux.errors import CcmuxError
 from ccmux.model.finding import Level
-from ccmux.model.session import as_json
+from ccmux.model.screen import Screen
+from ccmux.model.session import Session, as_json
 from ccmux.sources.base import Inputs, Services
 from ccmux.sources.registry import AGENTS
 from ccmux.system.loop import Loop
@@ -71,6 +72,13 @@ def bench(request, tmux):
     bench.source.close()
     bench.watcher.close()
     bench.loop.close()
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_its_screen_readers_take_any_screen(name):
+    program, blank = AGENTS[name].program, Screen(rows=("",), width=80)
+    assert program.read_dialog is None or program.read_dialog(blank, ()).obstacle
+    assert program.read_box is None or program.read_box(blank, Session()) is None
 
 
 def test_with_no_session_it_reports_none_and_creates_nothing(bench):

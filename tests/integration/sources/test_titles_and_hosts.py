@@ -2,11 +2,15 @@
 
 import json
 import os
+import shutil
 import signal
 import time
 
 import pytest
 
+from ccmux.tmux.inner import InnerTmux
+from ccmux.tmux.server import Server
+from ccmux.tmux.snapshot import take_snapshot
 from tests.support.codex import Codex
 from tests.support.hosts import add_hosts
 from tests.support.talker import Talker
@@ -64,9 +68,40 @@ def test_an_inner_tmux_shows_the_pane_in_view(started, program):
         assert "in an inner tmux" in started.ccmux("send", pane, "Go", check=False).stderr
         inner.tmux("new-window")
         until(lambda: started.format("#{E:@ccmux_label}", pane), "")
+        assert [(session["state"], session["pane"]) for session in started.sessions()] == [("working", None)]
         inner.tmux("last-window")
         agent.ask()
         until(lambda: started.title(pane), lambda title: title.startswith(f"◆ {program}"))
+
+
+def test_an_inner_tmux_is_asked_once_a_look_and_its_agent_is_listed_once(tmux):
+    with World() as inner:
+        inner.env["HOME"], inner.home = str(tmux.home), tmux.home
+        codex = Codex(inner.start_tmux())
+        inner.tmux("select-window", "-t", codex.pane)
+        for _ in range(2):
+            tmux.type(tmux.new_pane(), f"TMUX= tmux -S {inner.socket} attach")
+        until(lambda: len(inner.tmux("list-clients").splitlines()), 2)
+        assert [session["pid"] for session in tmux.sessions()] == [codex.pid]
+        seen_through, outer = InnerTmux(), take_snapshot(Server(tmux.socket))
+        before = seen_through.panes(outer)
+        inner.tmux("new-window")
+        assert seen_through.panes(outer) == before
+        os.kill(server := int(inner.format("#{pid}")), signal.SIGSTOP)
+        try:
+            seen_through.forget()
+            assert seen_through.panes(outer) == before
+        finally:
+            os.kill(server, signal.SIGCONT)
+
+
+def test_a_conversation_that_runs_on_a_host_is_not_opened_here_too(tmux, far):
+    (claude := far.claude()).work()
+    copy = shutil.copytree(far.config / "projects", tmux.config / "projects")
+    os.utime(next(copy.glob("*/*.jsonl")), (1e9, 1e9))
+    tmux.ccmux("start")
+    until(lambda: tmux.format("#{CCMUX_LABELS}"), lambda labels: "devbox:webapp" in labels)
+    assert "devbox:webapp is open" in tmux.ccmux("resume", "--here", claude.session_id, check=False).stderr
 
 
 def test_a_client_of_the_same_server_is_no_second_pane_of_a_session(tmux):
@@ -92,7 +127,7 @@ def test_only_a_command_that_needs_the_hosts_starts_ssh(tmux):
     claude.rest()
     for words in ("jump", "hide", "show", "wait", "timeline", "resume"):
         tmux.ccmux(words, "webapp")
-    for words in ("history", "restore", f"show {claude.session_id}"):
+    for words in ("history", "restore", f"show {claude.session_id[:8]}"):
         tmux.ccmux(*words.split())
     tmux.ccmux("status")  # it waits for each login, so any earlier one would be there too
     assert (tmux.home / "logins").read_text() == "x\nx\n"

@@ -24,8 +24,7 @@ class Conversation:
     def __init__(
         self, path: str, started: float | None, watcher: Watcher, on_change: Callable[[], object]
     ) -> None:
-        is_agents = paths.agent_id(os.path.basename(path)) is not None
-        self.main = TranscriptReader(path, sidechain=is_agents, started=started)
+        self.main = TranscriptReader(path, sidechain=paths.is_agents(path), started=started)
         self.opening = Opening()
         self.agents: list[Agent] = []
         self.tools: list[Tool] = []

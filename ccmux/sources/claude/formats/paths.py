@@ -54,6 +54,10 @@ def is_transcript(name: str) -> bool:
     return name.endswith(".jsonl") and not name.startswith("agent-")
 
 
+def is_agents(path: str) -> bool:
+    return agent_id(basename(path)) is not None
+
+
 def session_id(transcript: str) -> str:
     return basename(transcript).removesuffix(".jsonl")
 

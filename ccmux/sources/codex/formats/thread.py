@@ -1,6 +1,6 @@
 """The state of one thread: its rollout's lines in, in order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 
 from ccmux.model.messages import EXCERPT
@@ -114,3 +114,18 @@ class Thread:
 
     def _enter(self, turn: Turn, at: float | None) -> None:
         self.turn, self.turn_since, self.calls, self.error = turn, at, {}, None
+
+
+def families(threads: Mapping[str, Thread]) -> dict[str, dict[str, Thread]]:
+    """Each main thread, with its subagents."""
+    metas = {key: thread.meta for key, thread in sorted(threads.items()) if thread.meta}
+    found: dict[str, dict[str, Thread]] = {
+        key: {} for key, meta in metas.items() if not meta.parent_thread_id
+    }
+    roots = {key: key for key in found}
+    for key, meta in metas.items():  # ids sort by time, so a parent comes before its child
+        if meta.parent_thread_id and (
+            root := roots.get(meta.parent_thread_id) or roots.get(meta.session_id or "")
+        ):
+            roots[key], found[root][key] = root, threads[key]
+    return found

@@ -8,18 +8,14 @@ import sys
 
 import pytest
 
-from ccmux.config import Settings
 from ccmux.demo.codex_scribe import CodexScribe
 from ccmux.engine.engine import Engine
-from ccmux.live import inputs_of
 from ccmux.sources.base import Services
 from ccmux.sources.codex.formats.matching import Candidate, first_threads, possible
 from ccmux.sources.codex.formats.titles import read_title
 from ccmux.sources.registry import SOURCES
-from ccmux.tmux.server import Server
-from ccmux.tmux.snapshot import take_snapshot
 from tests.support.codex import Codex
-from tests.support.looks import settled
+from tests.support.looks import inputs_now, settled
 from tests.support.world import until
 
 
@@ -110,7 +106,7 @@ def test_a_claude_that_it_runs_as_a_tool_does_not_take_its_pane(tmux):
 def test_a_long_rollout_holds_back_only_its_own_session(tmux):
     slow, quick, leaving = (Codex(tmux, project) for project in ("slow", "quick", "leaving"))
     engine = Engine(SOURCES, Services())
-    engine.update(inputs_of(take_snapshot(Server(tmux.socket)), Settings()))
+    engine.update(inputs_now(tmux))
     settled(engine)
     slow.prompt()
     for _ in range(4):
@@ -118,7 +114,7 @@ def test_a_long_rollout_holds_back_only_its_own_session(tmux):
     slow.say()
     quick.prompt()
     tmux.tmux("kill-pane", "-t", leaving.pane)
-    engine.update(inputs_of(take_snapshot(Server(tmux.socket)), Settings()))
+    engine.update(inputs_now(tmux))
     engine.verify()
     report = engine.step()
     assert report.backlog and report.panes == {slow.pane, quick.pane}
@@ -159,3 +155,17 @@ def test_in_a_container_it_is_paired_by_its_title(tmux):
         return [(session["pane"], session["state"], session["transcript"]) for session in tmux.sessions()]
 
     until(listed, [(panes["shop"], "working", str(thread.transcript))])
+
+
+def test_a_fault_in_its_source_spares_the_other_agents(tmux, monkeypatch):
+    Codex(tmux).work()
+    tmux.claude(status="busy")
+    engine = Engine(SOURCES, Services())
+    engine.update(inputs_now(tmux))
+    assert [session.state for session in settled(engine).sessions] == ["working", "working"]
+    monkeypatch.setattr("ccmux.sources.codex.sessions.read_title", lambda *_: 1 / 0)
+    engine.verify()
+    assert {session.program: session.state for session in settled(engine).sessions} == {
+        "codex": "unknown",
+        "claude": "working",
+    }
