@@ -26,7 +26,7 @@ def test_only_its_declaration_is_imported_until_there_is_a_sign_of_it(tmux):
     tmux.claude()
     assert set(re.findall(r"sources\.codex\.(\w+)", imports())) <= {"program"}
     (tmux.home / ".codex").mkdir()
-    assert "ccmux.sources.codex.source" in imports()
+    assert "ccmux.sources.codex.sessions" in imports()
 
 
 def test_agents_and_the_tools_of_a_script_but_not_the_parents_history(started):
