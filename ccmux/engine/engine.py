@@ -134,7 +134,7 @@ def _merge(
     successors = {key: other for report in reports for key, other in report.successors.items()}
     listed = {session.key for session in current}
     inherited = {other: kept[key] for key, other in successors.items() if key in kept and key not in listed}
-    kept = {**inherited, **kept}
+    kept = {**kept, **inherited}
     names = _labels(tuple(map(_project, current)), tuple(kept.get(session.key) for session in current))
     if finished:  # they must not change what the others are called
         names = names + labels.labels(list(map(_project, finished)), [*[None] * len(finished), *names])

@@ -26,6 +26,7 @@ _FIRST_PROMPT = 30.0
 class _Memory(Struct):
     """Of one process."""
 
+    earlier_jobs: frozenset[str]  # the keys of the turns that had no pane when it began
     thread: str | None = None
     switched_at: float | None = None
     before: Session | None = None  # as it was last reported
@@ -62,10 +63,10 @@ class Sessions:
     def now(self, fleet: Fleet, now: float) -> tuple[Session, ...]:
         self.ambiguous, self.is_unsettled = set(), False
         keys = {_key(viewer) for viewer in fleet.viewers.values()}
-        self.successors |= {
-            key: f"codex:{gone.thread}" for key, gone in self._memories.items() if key not in keys
-        }
-        self._memories = {key: self._memories.get(key) or _Memory() for key in keys}
+        for key in self._memories.keys() - keys:
+            self.successors[key] = _job_key(self._memories[key].thread)
+        new = _Memory(earlier_jobs=frozenset(self._without_pane))
+        self._memories = {key: self._memories.get(key) or replace(new) for key in keys}
         sessions, shown = [], set[str | None]()
         for pane, viewer in fleet.viewers.items():
             title = Title() if viewer.invocation.prints else read_title(fleet.panes[pane].title)
@@ -76,11 +77,14 @@ class Sessions:
                 shown.add(memory.thread)
             else:
                 memory.before = self._in_pane(fleet, pane, worker, title, pool, now)
+            if (job := _job_key(memory.thread)) in memory.earlier_jobs:  # it has rejoined that turn
+                self.successors[job] = _key(viewer)
             shown.update(thread_ids)
             sessions.append(memory.before)
         apart = (session for home in fleet.daemons for session in self._apart(fleet, home))
         self._without_pane = {session.key: session for session in apart if session.id not in shown}
-        self.successors = {key: job for key, job in self.successors.items() if job in self._without_pane}
+        listed = keys | self._without_pane.keys()
+        self.successors = {key: after for key, after in self.successors.items() if after in listed}
         return (*filter(None, sessions), *self._without_pane.values())
 
     def _families(self, worker: Worker) -> dict[str, dict[str, Thread]]:
@@ -205,7 +209,7 @@ class Sessions:
         daemon = fleet.daemons[home]
         base = Session(program=CODEX.name, kind=Kind.BACKGROUND, pid=daemon.process.pid, config_dir=home)
         for thread_id in self._families(daemon):
-            before = self._without_pane.get(key := f"codex:{thread_id}")
+            before = self._without_pane.get(key := _job_key(thread_id))
             if self._is_behind(daemon, [thread_id]):
                 yield from [before] if before else []
                 continue
@@ -216,6 +220,10 @@ class Sessions:
 
 def _key(viewer: Viewer) -> str:
     return f"codex:{viewer.worker.process.identity}"
+
+
+def _job_key(thread_id: str | None) -> str:
+    return f"codex:{thread_id}"
 
 
 def _steady(session: Session, memory: _Memory, now: float) -> Session:
