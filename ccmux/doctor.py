@@ -75,21 +75,17 @@ def _setup(live: Live) -> Iterator[Finding]:
     assert live.snapshot
     server = live.server
     yield ok(f"tmux {server.expand('#{version}')}")
-    yield from (
-        problem(text, "correct it (docs/options.md), then run `ccmux start`") for text in live.problems
-    )
-    yield from _locale(live)
-    yield from _clients(live)
-    holder = owner.holder(server)
+    for text in live.problems:
+        yield problem(text, "correct it (docs/options.md), then run `ccmux start`")
+    yield from _clients(live, live.snapshot)
+    holder, log = owner.holder(server), log_path(server.socket)
     if holder is None or (process := holder.process()) is None:
-        yield problem(
-            "the monitor is not running", f"run `ccmux start`; its log is {log_path(server.socket)}"
-        )
+        yield problem("the monitor is not running", f"run `ccmux start`; its log is {log}")
         return
     if process.stopped:
         yield problem(f"the monitor, pid {holder.pid}, is stopped", f"run `kill -CONT {holder.pid}`")
     elif holder.build == owner.build():
-        yield ok(f"the monitor runs as pid {holder.pid}; its log is {log_path(server.socket)}")
+        yield ok(f"the monitor runs as pid {holder.pid}; its log is {log}")
     else:
         yield problem(
             f"the monitor is build {holder.build}, not {owner.build()}", "run `ccmux start` to replace it"
@@ -126,20 +122,16 @@ def _watching() -> Iterator[Finding]:
         )
 
 
-def _locale(live: Live) -> Iterator[Finding]:
+def _clients(live: Live, snapshot: Snapshot) -> Iterator[Finding]:
     answers = live.server.run(("list-clients", "-F", "#{client_utf8}"), check=False)
     if "0" in answers and live.settings.theme != "ascii":
         remedy = "set LANG to a UTF-8 locale, attach with `tmux -u`, or `set -g @ccmux-theme ascii`"
         yield problem("a client's locale is not UTF-8, so it draws _ for every glyph", remedy)
     else:
         yield ok("no client's locale is in the way of the glyphs")
-
-
-def _clients(live: Live) -> Iterator[Finding]:
-    assert live.snapshot
     settings = live.settings
     has_other_way = settings.notify_bell or settings.notify_desktop or settings.notify_command
-    if any(client.is_control for client in live.snapshot.clients) and not has_other_way:
+    if any(client.is_control for client in snapshot.clients) and not has_other_way:
         text = "a control client, such as iTerm2's, shows no tmux message, so nothing notifies it"
         yield note(text, "`set -g @ccmux-notify-desktop on`, then run `ccmux start`")
     if live.server.options(["focus-events"])["focus-events"] == "off":
@@ -169,10 +161,7 @@ def _is_covered(server: Server, pane: str) -> bool:
 
 def _surfaces(live: Live) -> Iterator[Finding]:
     server, settings = live.server, live.settings
-    assert live.snapshot
-    values = server.options(
-        {"status", "pane-border-status", *(n for _, names in _SURFACES.values() for n in names)}
-    )
+    values = server.options({"status", *(name for _, names in _SURFACES.values() for name in names)})
     borders = server.run(("list-windows", "-a", "-F", "#{pane-border-status}"), check=False)
     has_border = settings.border or any(position != "off" for position in borders)
     switches = (settings.title, True, settings.badge, settings.status, settings.sessions)

@@ -47,7 +47,7 @@ def answer(live: Live, session: Session, choice: str, request_id: str | None, se
                 raise CcmuxError(f"that request is gone, and {name} now has another")
             request_id = request.id
             try:
-                key = key_for(choice, request.dialog)
+                key = _key_for(choice, request.dialog)
             except CcmuxError as error:
                 raise CcmuxError(f"{error}; answer it there: {there}") from None
             screen = reader.screen()
@@ -84,7 +84,7 @@ def _has_closed(live: Live, holder: Session, lock: WindowLock, sight: str, ident
     return True
 
 
-def key_for(choice: str, dialog: Dialog) -> str:
+def _key_for(choice: str, dialog: Dialog) -> str:
     if dialog.obstacle:
         raise CcmuxError(dialog.obstacle)
     key = {"yes": dialog.yes, "no": dialog.no}.get(choice.lower()) or _chosen(choice, dialog)
@@ -97,9 +97,9 @@ def _chosen(choice: str, dialog: Dialog) -> str:
     by_key = {offered.key: offered for offered in dialog.choices}
     if (chosen := by_key.get(choice)) is None:
         raise CcmuxError(f"{choice!r} is none of its choices ({', '.join(by_key)})")
-    if not chosen.is_whole_answer or len(chosen.key) > 1:
-        raise CcmuxError(f"choice {chosen.key} needs more than one key")
-    return chosen.key
+    if not chosen.is_whole_answer or len(choice) > 1:
+        raise CcmuxError(f"choice {choice} needs more than one key")
+    return choice
 
 
 def _answer_there(live: Live, session: Session, choice: str, request_id: str | None, seen_at: float) -> None:
@@ -113,8 +113,8 @@ def _answer_there(live: Live, session: Session, choice: str, request_id: str | N
 
 
 def _too_new(session: Session) -> CcmuxError:
-    handle = session.pane or session.shown_name
-    return CcmuxError(f"{session.shown_name} has a new request; read it with: ccmux show {handle}")
+    name = session.shown_name
+    return CcmuxError(f"{name} has a new request; read it with: ccmux show {session.pane or name}")
 
 
 def _opened_at(holder: Session, lock: WindowLock) -> float | None:

@@ -45,11 +45,9 @@ def jump_to_next(live: Live, client: str | None) -> Arrival | str | None:
     waiting = [session for session in sessions if session.state is State.WAITING]
     for session in waiting:
         if not session.pane and (command := _attach_command(session)):
-            return (
-                jump(live.server, session, client)
-                if session.host
-                else f"A background job needs you: {' '.join(command)}"
-            )
+            if session.host:
+                return jump(live.server, session, client)
+            return f"A background job needs you: {' '.join(command)}"
     return "No other pane needs you" if waiting else "Nothing needs you"
 
 
@@ -72,11 +70,8 @@ def resume(live: Live, session: Session, client: str | None) -> Arrival:
 
 def resume_here(live: Live, session: Session) -> None:
     """In this terminal, in place of ccmux. Returns only if the user has said no."""
-    if (
-        not session.is_past
-        or session.id in open_by_id(live.sessions)
-        or being_opened(live, [session.id or ""])
-    ):
+    is_open = not session.is_past or session.id in open_by_id(live.sessions)
+    if is_open or being_opened(live, [session.id or ""]):
         raise CcmuxError(f"{session.shown_name} is open or waits in a pane; without --here, this goes to it")
     launch(live.server, past_conversation(live, session))
 

@@ -11,7 +11,7 @@ import signal
 import sys
 import termios
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from ccmux.actions.shell import command_text
@@ -38,7 +38,7 @@ def program_of(conversation: Reopening) -> Program:
     return program
 
 
-def resume_words(conversation: Reopening) -> list[str]:
+def _resume_words(conversation: Reopening) -> list[str]:
     return [*(program_of(conversation).resume or ()), conversation.id, *conversation.flags]
 
 
@@ -50,46 +50,43 @@ def resume_command(conversation: Reopening) -> str:
         for name, value in conversation.variables.items()
         if name == own or os.environ.get(name) != value
     }
-    return command_text(resume_words(conversation), variables)
+    return command_text(_resume_words(conversation), variables)
 
 
-def lost_limits(conversation: Reopening) -> list[str]:
+def lost_limits(conversation: Reopening) -> Iterator[str]:
     """What may have restricted it, and cannot be given back in any shell."""
-    dropped = [flag for flag in conversation.dropped if flag not in program_of(conversation).widening_flags]
-    wrapper = conversation.wrapper or ("a sandbox" if conversation.sandboxed else None)
-    return [
-        *(f"it was started with {flag}, which ccmux cannot give back" for flag in dropped),
-        *([f"it ran under {wrapper}, which ccmux cannot set up"] if wrapper else []),
-    ]
+    for flag in conversation.dropped:
+        if flag not in program_of(conversation).widening_flags:
+            yield f"it was started with {flag}, which ccmux cannot give back"
+    if conversation.wrapper or conversation.sandboxed:
+        yield f"it ran under {conversation.wrapper or 'a sandbox'}, which ccmux cannot set up"
 
 
-def changed_variables(conversation: Reopening, environment: Mapping[str, str]) -> Iterator[str]:
+def _changed_variables(conversation: Reopening, environment: Mapping[str, str]) -> Iterator[str]:
     if conversation.digests is None:
         return
     program = program_of(conversation)
     of_account = (name for name in environment if re.fullmatch(program.account_variables, name))
     for name in sorted({*conversation.digests, *of_account} - conversation.variables.keys()):
         before, now = conversation.digests.get(name, ""), digest(conversation.id, environment.get(name, ""))
-        if before != now:
-            yield f"{name} {_change(was_set=bool(before), is_set=bool(now))}"
-
-
-def _change(*, was_set: bool, is_set: bool) -> str:
-    if was_set and is_set:
-        return "had another value"
-    return "was set, and is not here" if was_set else "was not set, and is here"
+        if before and not now:
+            yield f"{name} was set, and is not here"
+        elif now and not before:
+            yield f"{name} was not set, and is here"
+        elif before != now:
+            yield f"{name} had another value"
 
 
 def launch(server: Server, conversation: Reopening) -> None:
     """Returns only if it had to ask, and got no yes."""
-    program, words = program_of(conversation), resume_words(conversation)
+    program, words = program_of(conversation), _resume_words(conversation)
     environment = dict(os.environ) | {"PWD": conversation.directory}
     if conversation.was_seen:
         environment.pop(program.config_variable or "", None)
     environment |= conversation.variables
     executable = _executable(conversation, words[0])
-    doubts = _added_by_script(conversation, executable)
-    differences = [*lost_limits(conversation), *changed_variables(conversation, environment), *doubts]
+    additions = _added_by_script(conversation, executable)
+    differences = [*lost_limits(conversation), *_changed_variables(conversation, environment), *additions]
     pane = os.environ.get("TMUX_PANE")
     if differences and not _is_confirmed(server, pane, conversation, list(map(clean, differences))):
         return
@@ -125,9 +122,7 @@ def _added_by_script(conversation: Reopening, executable: str) -> Iterator[str]:
         yield f"{executable} is a script that {addition}"
 
 
-def _is_confirmed(
-    server: Server, pane: str | None, conversation: Reopening, differences: Sequence[str]
-) -> bool:
+def _is_confirmed(server: Server, pane: str | None, conversation: Reopening, differences: list[str]) -> bool:
     print("This conversation would not come back as it was:", *differences, sep="\n  - ")
     print(f"It would open as: {clean(resume_command(conversation))}")
     print(f"If you say no, you can open it later from a shell with: ccmux resume --here {conversation.id}")
@@ -135,13 +130,15 @@ def _is_confirmed(
         return False
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # keys that came earlier are no answer
     print("Open it all the same? [y/N] ", end="", flush=True)
-    _tell(server, *([notes.note_held(pane, differences)] if pane else []))
+    if pane:
+        _tell(server, notes.note_held(pane, differences))
     try:
         return sys.stdin.readline().strip().lower() in ("y", "yes")
     finally:
-        _tell(server, *([notes.note_held(pane, ())] if pane else []))
+        if pane:
+            _tell(server, notes.note_held(pane, ()))
 
 
-def _tell(server: Server, *commands: Command) -> None:
+def _tell(server: Server, command: Command) -> None:
     with suppress(CcmuxError):  # it opens all the same
-        server.run(*commands)
+        server.run(command)

@@ -114,6 +114,7 @@ def wait_until_open(live: Live, panes: Mapping[str, str]) -> dict[str, str | Non
         now, sessions = time.monotonic(), open_by_id(live.look_again())
         pending = panes.keys() - outcomes.keys()
         starting = being_opened(live, pending)
+        with_agent = {pane for session in live.sessions for pane in session.panes}
         for key in pending:
             if key in sessions:
                 last_seen[key] = now
@@ -125,16 +126,12 @@ def wait_until_open(live: Live, panes: Mapping[str, str]) -> dict[str, str | Non
                 last_seen[key] = now
                 if notes.held(live.server, panes[key]):
                     outcomes[key] = why_it_waits(live.server, panes[key])
-            elif now > last_seen.get(key, now) + _VANISHING and not _has_agent(live, panes[key]):
+            elif now > last_seen.get(key, now) + _VANISHING and panes[key] not in with_agent:
                 outcomes[key] = f"it has not started; pane {panes[key]} may say why"
         return outcomes.keys() == panes.keys()
 
     wait_until(all_are_settled, _LONGEST_AGENT_START)
     return outcomes | {key: why_it_waits(live.server, panes[key]) for key in panes.keys() - outcomes.keys()}
-
-
-def _has_agent(live: Live, pane: str) -> bool:
-    return any(pane in session.panes for session in live.sessions)
 
 
 def why_it_waits(server: Server, pane: str) -> str:

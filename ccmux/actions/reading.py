@@ -19,11 +19,9 @@ def with_whole_words(live: Live, session: Session) -> Session:
     if session.transcript is None or (is_whole and (session.prompt or session.pid)):
         return session
     prompt, reply = live.archive(session.program).last_exchange(session.transcript)
-    return (
-        replace(session, prompt=prompt, reply=reply)
-        if prompt
-        else replace(session, reply=reply or session.reply)
-    )
+    if prompt:
+        return replace(session, prompt=prompt, reply=reply)
+    return replace(session, reply=reply or session.reply)
 
 
 def timeline_of(live: Live, session: Session, *, growing: bool = False) -> TimelineReading:

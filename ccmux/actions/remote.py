@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -98,5 +97,5 @@ def attach_words(session: Session) -> list[str] | None:
     pane = session.remote_pane
     if session.host is None or not re.fullmatch(r"%\d+", pane or ""):
         return None
-    there = shlex.join(["tmux", "select-window", "-t", str(pane), ";", "select-pane", "-t", str(pane), ";"])
-    return ["ssh", "-t", "-o", "RemoteCommand=none", "--", session.host, f"{there} attach-session -t {pane}"]
+    there = f"tmux select-window -t {pane} ';' select-pane -t {pane} ';' attach-session -t {pane}"
+    return ["ssh", "-t", "-o", "RemoteCommand=none", "--", session.host, there]

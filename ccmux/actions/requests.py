@@ -80,14 +80,12 @@ class RequestReader:
         server, pane = self._lock.server, self._lock.pane
         # With this in it, no id outlasts an answer, even if the next request reads alike.
         last_answer = notes.last_answer(server, pane)
-        dialog, is_surprise = in_sight, False
+        dialog = in_sight
         if in_sight.shortfall:
             sight = _digest(self.sight(in_sight), in_sight.obstacle, last_answer)
-            kept = _decode(notes.kept_request(server, pane))
-            kept = kept if kept and kept.sight == sight else None
-            if kept and (
-                0 <= time.time() - kept.at < trusting or self._is_current(kept, in_sight, to_answer)
-            ):
+            kept = self._kept(sight)
+            is_trusted = kept and 0 <= time.time() - kept.at < trusting
+            if kept and (is_trusted or self._is_current(kept.dialog, in_sight, to_answer)):
                 dialog = kept.dialog
             elif has_selection(self._lock):
                 dialog = replace(in_sight, shortfall=None, withheld=_SELECTED)
@@ -95,20 +93,25 @@ class RequestReader:
                 dialog = self._read_enlarged(in_sight)
                 wait_until(lambda: self.in_sight() == in_sight, _LONGEST_RETURN)
                 notes.keep_request(server, pane, json.encode(_Kept(sight, time.time(), dialog)))
-                is_surprise = kept is not None and self.identity(kept.dialog) != self.identity(dialog)
-        if to_answer and is_surprise:
-            raise CcmuxError(f"that request is gone, and {self._holder.shown_name} now has another")
+                if to_answer and kept and self.identity(kept.dialog) != self.identity(dialog):
+                    raise CcmuxError(f"that request is gone, and {self._holder.shown_name} now has another")
         return Request(_digest(self.identity(dialog), last_answer), dialog)
 
-    def _is_current(self, kept: _Kept, in_sight: Dialog, to_answer: bool) -> bool:
+    def _kept(self, sight: str) -> _Kept | None:
+        try:
+            kept = json.decode(notes.kept_request(self._lock.server, self._lock.pane) or b"", type=_Kept)
+        except DecodeError:  # there is none, or another version of ccmux wrote it
+            return None
+        return kept if kept.sight == sight else None
+
+    def _is_current(self, dialog: Dialog, in_sight: Dialog, to_answer: bool) -> bool:
         """In a queue of dialogs, another that ends alike can take its place unnoticed."""
-        holder, dialog = self._holder, kept.dialog
         has_no_lookalike = in_sight.lookalikes == dialog.lookalikes and len(dialog.lookalikes) <= 1
         # Claude Code's main agent and its teammates can ask with no call on disk.
         if dialog.asker is None:
             may_have_hidden_rival = dialog.place is not None
         else:
-            may_have_hidden_rival = holder.is_main_at_work or not dialog.lookalikes
+            may_have_hidden_rival = self._holder.is_main_at_work or not dialog.lookalikes
         return has_no_lookalike and not (to_answer and may_have_hidden_rival and dialog.call is None)
 
     def _read_enlarged(self, dialog: Dialog) -> Dialog:
@@ -138,9 +141,8 @@ class RequestReader:
                 last, since = dialog, time.monotonic()
                 return False
             needed = _STEADY_UNKNOWN if dialog.kind is DialogKind.OTHER else _STEADY
-            is_new = (
-                dialog.drawn_width != old.drawn_width and replace(dialog, drawn_width=old.drawn_width) != old
-            )
+            is_redrawn = dialog.drawn_width != old.drawn_width
+            is_new = is_redrawn and replace(dialog, drawn_width=old.drawn_width) != old
             return is_new and time.monotonic() - since > needed
 
         return last if wait_until(has_stayed, patience) else None
@@ -179,10 +181,3 @@ def _larger(columns: int, rows: int, shortfall: Shortfall) -> tuple[int, int] | 
 
 def _digest(*facts: object) -> str:
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
-
-
-def _decode(data: bytes | None) -> _Kept | None:
-    try:
-        return json.decode(data, type=_Kept) if data else None
-    except DecodeError:  # another version of ccmux wrote it
-        return None

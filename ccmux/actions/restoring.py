@@ -22,7 +22,7 @@ from ccmux.engine.engine import with_label
 from ccmux.engine.record import record_file
 from ccmux.errors import CcmuxError
 from ccmux.live import Live, open_by_id
-from ccmux.model.restore import Lost, Place, Placed, Reopening
+from ccmux.model.restore import Lost, Placed, Reopening
 from ccmux.sources.registry import AGENTS
 from ccmux.tmux.commands import set_variable
 from ccmux.tmux.names import LEFT, WAKE
@@ -79,14 +79,15 @@ def offer_no_more(live: Live, offered: Sequence[Lost], done: Collection[str]) ->
 
 
 def _open(live: Live, ready: Sequence[Lost]) -> dict[str, str | None]:
-    windows: dict[object, list[Lost]] = defaultdict(list)
+    windows: dict[tuple[str, int, str], list[Lost]] = defaultdict(list)
     for lost in ready:
         windows[lost.place.session, lost.place.window, lost.place.layout].append(lost)
     server, there_before = live.server, pane_places(live.server)
     failures: dict[str, str | None] = {}
     started: dict[str, str] = {}
-    # A new window could take the index of one that is still to come.
-    for members in sorted(windows.values(), key=lambda members: _is_taken(members[0].place, there_before)):
+    taken = {(pane.place.session, pane.place.window) for pane in there_before}
+    # Those whose index is free go first, or a new window could take it.
+    for _, members in sorted(windows.items(), key=lambda window: window[0][:2] in taken):
         try:
             panes = _panes_for(server, members, there_before)
         except CcmuxError as error:
@@ -122,10 +123,6 @@ def _described(live: Live, placed: Placed, known: Sequence[Reopening], pane: str
         lost_limits=tuple(lost_limits(conversation)),
         problem=why_it_waits(live.server, pane) if pane else None,
     )
-
-
-def _is_taken(place: Place, panes: Sequence[PanePlace]) -> bool:
-    return any((pane.place.session, pane.place.window) == (place.session, place.window) for pane in panes)
 
 
 def _panes_for(server: Server, members: Sequence[Lost], unused: list[PanePlace]) -> list[_Pane]:

@@ -15,7 +15,7 @@ _MOST_REMEMBERED = 100
 def matching(sessions: Sequence[Session], name: str, *, acts: bool = False) -> list[Session]:
     """A pane's id comes first, and then the name that lists show.
 
-    After those, a label outranks a topic, and that the start of an id. For a command that `acts`, none does.
+    Then come a label, a topic and the start of an id: in that order, or as equals for a command that `acts`.
     """
 
     def is_called(*names: str | None) -> bool:
@@ -47,13 +47,11 @@ def select(sessions: Sequence[Session], name: str, *, acts: bool = False) -> Ses
 def look_for(live: Live, *names: str, quick: bool = False) -> Sequence[Session]:
     """The sessions to choose from. Hosts are asked only if a name is not surely of one on this machine."""
     sessions = live.look(quick=quick)
+    local = [session for session in sessions if session.is_local]
 
     def is_here(name: str) -> bool:
-        local = (session for session in sessions if session.is_local)
-        return (
-            sum(name in (session.shown_name, *session.panes) or _has_id(session, name) for session in local)
-            == 1
-        )
+        fits = (name in (session.shown_name, *session.panes) or _has_id(session, name) for session in local)
+        return sum(fits) == 1
 
     return sessions if all(map(is_here, names)) else live.look(hosts=True)
 
@@ -77,9 +75,8 @@ def find_also_past(live: Live, name: str) -> Session:
             return select(found, name)
     if matching(look_for(live, name), name) or not name:
         return select(live.sessions, name)
-    return select(
-        matching(_past(live, id_start=name), name) or matching(_past(live), name) or live.sessions, name
-    )
+    found = matching(_past(live, id_start=name), name) or matching(_past(live), name)
+    return select(found or live.sessions, name)
 
 
 def _has_id(session: Session, name: str, least: int = SHORTEST_ID) -> bool:

@@ -54,7 +54,7 @@ def deliver(
     return _wait_for_reply(live, sent) if wait else None
 
 
-def _send(live: Live, session: Session, text: str, *, may_act: bool = False) -> Sent:
+def _send(live: Live, session: Session, text: str, *, may_act: bool) -> Sent:
     require_local(session)
     text, program, name = as_prompt(text), PROGRAMS[session.program], session.shown_name
     if program.read_box is None:
@@ -92,10 +92,8 @@ def _wait_for_reply(live: Live, sent: Sent) -> str | None:
         raise CcmuxError(f"{session.shown_name} was interrupted")
     if (transcript := session.transcript) is None:
         return None
-    archive, since = (
-        live.archive(session.program),
-        sent.position if transcript == sent.session.transcript else 0,
-    )
+    archive = live.archive(session.program)
+    since = sent.position if transcript == sent.session.transcript else 0
 
     def said() -> list[Message]:
         return list(archive.messages(transcript, since))

@@ -14,8 +14,8 @@ from ccmux.system.files import write_to_terminal
 from ccmux.system.processes import terminal_of
 from ccmux.tmux.server import Server
 
-_PAUSE = 0.1  # tmux's hook reads a title a moment after it was set
-_BURST, _PACE = 3, 0.1
+_TOKEN_TIME = 0.1  # tmux's hook reads a title a moment after it was set
+_BURST, _PACE = 3, 0.1  # after that many updates in a row, one in that many seconds
 
 
 def serve(server: Server) -> None:
@@ -55,7 +55,7 @@ def _terminals(session: Session, live: Live) -> tuple[str, ...]:
     if session.panes and live.snapshot:
         paths = [client.tty for client in live.snapshot.clients if client.pane in session.panes]
     else:
-        is_own = session.pid and session.kind is Kind.INTERACTIVE and session.state is not State.SUSPENDED
+        is_own = session.kind is Kind.INTERACTIVE and session.state is not State.SUSPENDED
         paths = [path] if is_own and session.pid and (path := terminal_of(session.pid)) else []
     names = []
     for path in paths:
@@ -67,5 +67,5 @@ def _terminals(session: Session, live: Live) -> tuple[str, ...]:
 def _show_token(request: TokenRequest) -> None:
     tty = request.terminal.rpartition("@")[0]
     write_to_terminal(tty, f"\x1b[22;2t\x1b]2;{request.token}\x07")  # push the title, and set it
-    time.sleep(_PAUSE)
+    time.sleep(_TOKEN_TIME)
     write_to_terminal(tty, "\x1b[23;2t")

@@ -23,9 +23,7 @@ _LONGEST_PROMPT_DRAWING = 2.0
 
 
 def command_text(words: Sequence[str], variables: Mapping[str, str]) -> str:
-    return " ".join(
-        [*(f"{name}={shlex.quote(value)}" for name, value in variables.items()), shlex.join(words)]
-    )
+    return "".join(f"{name}={shlex.quote(value)} " for name, value in variables.items()) + shlex.join(words)
 
 
 def run_in_new_pane(server: Server, pane: str, command: str) -> None:
@@ -52,10 +50,8 @@ def run_in_idle_pane(server: Server, pane: str, seen: Screen, command: str) -> N
 
 def empty_line(server: Server, pane: PanePlace) -> Screen | None:
     """Its screen, if it is a shell whose line is empty. No shell tells that, so a new one is compared."""
-    if (
-        not ProcessTable().is_at_prompt(pane.pid, pane.command)
-        or (screen := capture(server, pane.id)) is None
-    ):
+    is_at_prompt = ProcessTable().is_at_prompt(pane.pid, pane.command)
+    if not is_at_prompt or (screen := capture(server, pane.id)) is None:
         return None
     fresh = new_window(server, pane.session_id, pane.directory)
     try:

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+from contextlib import suppress
 
 from ccmux import __version__
 from ccmux.model.session import State
@@ -107,9 +108,7 @@ def _states(text: str) -> tuple[str, ...]:
 
 
 def _seconds(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if math.isfinite(seconds := float(text)) and seconds >= 0:
             return seconds
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds")

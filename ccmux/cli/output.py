@@ -11,6 +11,8 @@ from functools import cache, partial
 
 from ccmux.text import Span, clean
 
+_QUICK = 1.0  # work that ends sooner gets no progress bar
+
 
 def complain(text: str) -> None:
     print(f"ccmux: {clean(text)}", file=sys.stderr)
@@ -41,9 +43,6 @@ def print_lines(lines: Iterable[Sequence[Span]]) -> None:
     console = Console(soft_wrap=True)
     for line in lines:
         console.print(styled(line))
-
-
-_QUICK = 1.0
 
 
 @contextmanager

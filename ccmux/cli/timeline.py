@@ -31,9 +31,8 @@ def run(arguments: Namespace) -> None:
 
         timeline = reading.read(time.time() if session.is_at_work else None, advance)
     if arguments.trace:
-        _write_trace(
-            trace(timeline, PROGRAMS[session.program].full_name), arguments.trace, session.transcript or ""
-        )
+        events = trace(timeline, PROGRAMS[session.program].full_name)
+        _write_trace(events, arguments.trace, session.transcript or "")
     print_lines(Chart(timeline, terminal_width() or _PIPE_WIDTH, Theme(settings)).lines())
 
 

@@ -19,8 +19,8 @@ def run(arguments: Namespace) -> int | None:
     live = open_live(arguments, follow=True, quiet=True)
     live.ask_hosts()
     live.wait(0)
-    client = live.server.expand(f"#{{{POPUP}}}") if live.snapshot and POPUP in os.environ else None
-    live.own_client = client or None
+    if live.snapshot and POPUP in os.environ:
+        live.own_client = live.server.expand(f"#{{{POPUP}}}") or None
     dashboard = Dashboard(live)
     if arrival := dashboard.run():
         arrive(live.server, arrival)

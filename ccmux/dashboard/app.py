@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from rich.text import Text
-from textual import work
+from textual import on, work
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
@@ -109,9 +109,6 @@ class Dashboard(App[Arrival]):
     """
     BINDINGS: ClassVar[list[BindingType]] = [*_BINDINGS]
 
-    class Changed(Message):
-        pass
-
     def __init__(self, live: Live) -> None:
         super().__init__()
         self.theme = "ansi-dark"  # the terminal's own colours, so that it reads on light ones too
@@ -150,13 +147,6 @@ class Dashboard(App[Arrival]):
         self.workers.cancel_all()
         self._live.interrupt()
 
-    def on_dashboard_changed(self) -> None:
-        self._show()
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        if event.input is self._filter:
-            self._show()
-
     def on_input_submitted(self) -> None:
         self.set_focus(None)
         self._filter.display = bool(self._filter.value)
@@ -179,15 +169,13 @@ class Dashboard(App[Arrival]):
 
     def on_fleet_view_moved(self) -> None:
         self.detail.follow(self.fleet.selected)
-        self.on_detail_view_request_shown()
+        self._show_hints()
 
-    def on_detail_view_request_shown(self) -> None:
+    @on(DetailView.RequestShown)
+    def _show_hints(self) -> None:
         hints = _REQUEST_HINTS if self.detail.request else _HINTS
         if hints != self.hints.content and not self._is_writing:
             self.hints.update(hints)
-
-    def on_fleet_view_chosen(self) -> None:
-        self.action_choose()
 
     def action_move(self, steps: int) -> None:
         self.fleet.move(steps)
@@ -244,7 +232,7 @@ class Dashboard(App[Arrival]):
 
     def action_scroll_detail(self, direction: int) -> None:
         self.detail.turn(direction)
-        self.on_detail_view_request_shown()
+        self._show_hints()
 
     def action_answer(self, key: str) -> None:
         session, request = self.fleet.selected, self.detail.request
@@ -278,6 +266,7 @@ class Dashboard(App[Arrival]):
             self.set_focus(self._editor)
             self._say(f"A prompt for {session.shown_name}: enter sends it, escape drops it")
 
+    @on(FleetView.Chosen)
     def action_choose(self) -> None:
         if session := self.fleet.selected:
             self._leave(partial(jump, self._live.server, session, self._live.own_client))
@@ -305,6 +294,7 @@ class Dashboard(App[Arrival]):
         for hints in {self.hints, *self.screen.query("#hints").results(Static)}:
             hints.update(Text(clean(text), style="default bold"))
 
+    @on(Input.Changed)
     def _show(self) -> None:
         query = self._filter.value
         sessions = fleet.ordered(self._live.sessions, query)
@@ -327,7 +317,7 @@ class Dashboard(App[Arrival]):
             self.call_later(self._offer, len(lost_places(self._live)))
 
     def _with_own_live(self, action: Callable[[Live], T], *, follow: bool = False) -> Callable[[], T]:
-        """For an action that looks again as it goes: only the list's thread may do that with the list's."""
+        """For an action that looks again as it goes. Only `_follow` may do that with the list's `Live`."""
 
         def act() -> T:
             with closing(Live(self._live.server, follow=follow, own_client=self._live.own_client)) as live:
@@ -351,5 +341,5 @@ class Dashboard(App[Arrival]):
         while not cancelled.is_set():
             before = self._live.sessions
             if self._live.wait() is not before:
-                self.post_message(self.Changed())
+                self.call_later(self._show)
                 cancelled.wait(_FRAME)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import partial
 
 from rich.text import Text
 from textual import work
@@ -20,7 +21,6 @@ from ccmux.live import Live
 from ccmux.model.screen import Request
 from ccmux.model.session import Session, State
 from ccmux.render.chart import Chart
-from ccmux.render.columns import Line
 from ccmux.render.details import exchange_lines
 from ccmux.render.styled import styled
 from ccmux.render.theme import Theme
@@ -53,11 +53,6 @@ def check_not_superseded(*_: object) -> None:
 
 class DetailView(VerticalScroll, can_focus=False):
     """A worker does the reading, so that neither tmux nor a huge transcript can hold up a key."""
-
-    class Ready(Message):
-        def __init__(self, subject: object, text: Text, request: Request | None = None) -> None:
-            super().__init__()
-            self.subject, self.text, self.request = subject, text, request
 
     class RequestShown(Message):
         pass
@@ -109,18 +104,15 @@ class DetailView(VerticalScroll, can_focus=False):
         self.border_title = Text(_heading(session, page) if session else "")
         self._keep_drawn(subject, session, page)
 
-    def on_detail_view_ready(self, message: Ready) -> None:
-        if message.subject != self._subject:
+    def _show(self, subject: object, text: Text, request: Request | None = None) -> None:
+        if subject != self._subject:
             return
-        self._show_text(message.text)
-        self._show_request(message.request)
-
-    def _show_text(self, text: Text) -> None:
         if text != self.text:
             self.text = text
             self.query_one(Static).update(text)
             (self.scroll_end if self._page is Page.WORDS else self.scroll_home)(animate=False)
             self.call_after_refresh(self._note_overflow)
+        self._show_request(request)
 
     def _show_request(self, request: Request | None) -> None:
         if request != self.request:
@@ -147,24 +139,22 @@ class DetailView(VerticalScroll, can_focus=False):
     @work(thread=True, exclusive=True)
     def _keep_drawn(self, subject: object, session: Session | None, page: Page) -> None:
         """Runs until the next subject's worker cancels it."""
-        cancelled = get_current_worker().cancelled_event
+        cancelled, show = get_current_worker().cancelled_event, partial(self.call_later, self._show, subject)
         if session is None or page is Page.WORDS:
-            self.post_message(self.Ready(subject, self._words(session) if session else Text()))
+            show(self._words(session) if session else Text())
             return
         while page is Page.REQUEST and not cancelled.is_set():
             try:
-                request = open_request(self._live, self._live.successor(session), trusting=_TRUST)
-                text = Text()
+                show(Text(), open_request(self._live, self._live.successor(session), trusting=_TRUST))
             except (CcmuxError, OSError) as error:
-                request, text = None, Text(clean(str(error)))
-            self.post_message(self.Ready(subject, text, request))
+                show(Text(clean(str(error))))
             cancelled.wait(_REMOTE_REQUEST_INTERVAL if session.host else _REQUEST_INTERVAL)
         while not cancelled.is_set():
             try:
                 for text in self._charts(session) if page is Page.TIMELINE else self._previews(session):
-                    self.post_message(self.Ready(subject, text))
+                    show(text)
             except CcmuxError as error:
-                self.post_message(self.Ready(subject, Text(clean(str(error)))))
+                show(Text(clean(str(error))))
             except Superseded:
                 return
             cancelled.wait(_CHART_INTERVAL)  # then it starts afresh, with nothing half read
@@ -173,7 +163,7 @@ class DetailView(VerticalScroll, can_focus=False):
         whole = with_whole_words(self._live, session) if session.is_local else session
         lines = exchange_lines(whole, self._theme)[-_MOST_LINES:]
         link = [[], [Span(clean(session.pull_request))]] if session.pull_request else []
-        return _flowing([*lines, *link] or [[Span("Nothing has been said yet.")]])
+        return Text("\n").join(map(styled, [*lines, *link] or [[Span("Nothing has been said yet.")]]))
 
     def _previews(self, session: Session) -> Iterator[Text]:
         cancelled, shown = get_current_worker().cancelled_event, None
@@ -201,10 +191,6 @@ class DetailView(VerticalScroll, can_focus=False):
 def _heading(session: Session, page: Page) -> str:
     branch = f" on {session.branch}" if session.branch else ""
     return clean(f"{session.shown_name}: {page}{branch}")
-
-
-def _flowing(lines: list[Line]) -> Text:
-    return Text("\n").join(map(styled, lines))
 
 
 def _preview(captured: list[str], height: int) -> Text:

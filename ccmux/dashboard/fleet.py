@@ -76,10 +76,9 @@ class FleetView(ScrollView, can_focus=False):
             self._lay_out()
 
     def text_at(self, y: int) -> Line:
-        index = self.scroll_offset.y + y - 1
-        if y == 0:
-            return self._painter.heading()
-        return self._painter.line(self._rows[index], time.time()) if index < len(self._rows) else []
+        if row := self._row_at(y):
+            return self._painter.line(row, time.time())
+        return self._painter.heading() if y == 0 else []
 
     def render_line(self, y: int) -> Strip:
         self._drawn[y] = line = self.text_at(y)

@@ -2,7 +2,6 @@
 
 import time
 
-from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -43,9 +42,9 @@ class RequestView(Widget):
         since = max(self._drawn_at, not_before) if is_current and self._drawn_at else None
         if since is None or time.monotonic() - since < READING_TIME:
             return "That came too soon to count. Read the request, then press it again"
-        unseen = [row for row in range(len(self._page.text)) if row not in self._drawn]
+        unseen = set(range(len(self._page.text))) - self._drawn
         if unseen and key != self.request.dialog.no:
-            self._scroll_to_row(unseen[0])
+            self._scroll_to_row(min(unseen))
             return "Not answered: there was more to read. J and K scroll; then press it again"
         return None
 
@@ -62,23 +61,20 @@ class RequestView(Widget):
         line = styled(lines[y] if y < len(lines) else [])
         return Strip(line.render(self.app.console)).apply_style(self.rich_style).adjust_cell_length(width)
 
-    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
+    def on_mouse_scroll_down(self) -> None:
         self._scroll_to_row(self._top + min(3, self._page.room))
 
-    def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
+    def on_mouse_scroll_up(self) -> None:
         self._scroll_to_row(self._top - min(3, self._page.room))
 
     def _current_page(self) -> RequestPage:
         """A new width makes all the text unread again: ccmux itself may have enlarged this window."""
-        basis = (self.request, *self.size)
-        if basis != self._laid_out_for:
-            request, width, height = basis
-            before = self._laid_out_for
-            is_same_text = before is not None and before[:2] == (request, width)
+        before, self._laid_out_for = self._laid_out_for, (self.request, *self.size)
+        if before != self._laid_out_for:
+            request, width, height = self._laid_out_for
             self._page = lay_out(request.dialog, width, height, self._theme) if request else RequestPage()
-            if not is_same_text:
+            if before is None or before[:2] != (request, width):
                 self._top, self._drawn, self._drawn_at = 0, set(), None
-            self._laid_out_for = (request, width, height)
             self._top = min(self._top, max(len(self._page.text) - self._page.room, 0))
         return self._page
 

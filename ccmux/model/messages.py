@@ -41,11 +41,11 @@ def own_prompt(text: str, said: Sequence[Message]) -> int | None:
     """The place of that prompt, among what was said since it was sent."""
     # The agent may have changed it, as when it puts an image in place of its path.
     words = set(text.split())
-    texts = {index: message.text for index, message in enumerate(said) if message.is_prompt}
-    prompts = {index: _likeness(words, set(prompt.split())) for index, prompt in texts.items()}
-    if len(prompts) != 1 and not any(prompts.values()):
+    prompts = {index: set(message.text.split()) for index, message in enumerate(said) if message.is_prompt}
+    likeness = {index: len(words & others) / len(words | others) for index, others in prompts.items()}
+    if len(likeness) != 1 and not any(likeness.values()):
         return None
-    return max(prompts, key=prompts.__getitem__)
+    return max(likeness, key=likeness.__getitem__)
 
 
 def reply_to(text: str, said: Sequence[Message]) -> str | None:
@@ -59,10 +59,6 @@ def reply_to(text: str, said: Sequence[Message]) -> str | None:
         elif reply is not None:
             break
     return reply
-
-
-def _likeness(words: set[str], others: set[str]) -> float:
-    return len(words & others) / len(words | others)
 
 
 def sentence_with(word: str, text: str) -> str | None:

@@ -28,19 +28,14 @@ class Reopening(Struct, frozen=True, kw_only=True):
         return self.started is not None
 
     def shares_process_with(self, other: "Reopening") -> bool:
-        return self.was_seen and (self.program, self.started, self.directory) == (
-            other.program,
-            other.started,
-            other.directory,
-        )
+        began_together = self.was_seen and self.started == other.started
+        return began_together and self.program == other.program and self.directory == other.directory
 
 
 def digest(conversation_id: str, value: str) -> str:
     """Salted with the id. Empty for a variable that is not set."""
-    return (
-        value
-        and blake2b(f"{conversation_id} {value}".encode(errors="surrogateescape"), digest_size=8).hexdigest()
-    )
+    salted = f"{conversation_id} {value}".encode(errors="surrogateescape")
+    return blake2b(salted, digest_size=8).hexdigest() if value else ""
 
 
 class Place(Struct, frozen=True, kw_only=True):

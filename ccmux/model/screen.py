@@ -57,9 +57,7 @@ class Dialog(Struct, frozen=True, kw_only=True):
     place: int | None = None  # in a queue of dialogs, which may read alike; None if it is alone
     call: str | None = None  # the id of its OpenCall, where that tells it from others better than its place
     lookalikes: tuple[str, ...] = ()  # the ids of the OpenCalls that fit as much of it as is in sight
-    drawn_width: int = (
-        0  # it tells a new frame from the old one, which tmux shows until the agent has redrawn
-    )
+    drawn_width: int = 0  # tells a new frame from the old one, which tmux shows until the agent has redrawn
     shortfall: Shortfall | None = None
     withheld: str | None = None  # why part of it cannot be had in a pane of any size
     yes: str | None = None  # the key that grants this once, and nothing more
