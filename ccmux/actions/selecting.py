@@ -92,8 +92,7 @@ def _past(live: Live, most: int | None = None, id_start: str = "") -> list[Sessi
 
 def _candidates(sessions: Sequence[Session]) -> str:
     def describe(session: Session) -> str:
-        short_id = session.job.id if session.job else (session.id or "")[:8]
-        handles = " ".join(filter(None, (session.pane, short_id)))
+        handles = " ".join(filter(None, (session.pane, session.job.id if session.job else session.short_id)))
         return f"{session.shown_name} ({handles})" if handles else session.shown_name
 
     more = f", and {len(sessions) - _MOST_NAMED} more" if len(sessions) > _MOST_NAMED else ""

@@ -76,16 +76,16 @@ def _send(live: Live, session: Session, text: str, *, may_act: bool) -> Sent:
 
 
 def _wait_for_reply(live: Live, sent: Sent) -> str | None:
-    is_command = PROGRAMS[sent.session.program].is_command(sent.text)
+    is_command, began = PROGRAMS[sent.session.program].is_command(sent.text), time.monotonic()
     while True:
         session = live.successor(sent.session)
         if session.state is State.ENDED:
             raise CcmuxError(f"{sent.session.shown_name} ended before it had replied")
         if session.state in AT_REST and (is_since(session.active, sent.at) or session.is_unrecorded):
             break
-        if is_command and session.state in AT_REST and time.time() > sent.at + _LONGEST_SILENCE:
+        if is_command and session.state in AT_REST and time.monotonic() > began + _USUAL_SILENCE:
             return None  # some, such as /help, leave no record
-        live.wait(1 if is_command else None)
+        live.wait(0.25 if is_command else None)
     if session.state is State.FAILED:
         raise CcmuxError(f"{session.shown_name} failed: {session.error or 'no cause is on record'}")
     if session.reason == "interrupted":

@@ -10,7 +10,7 @@ from pathlib import Path
 class CodexScribe:
     def __init__(self, home: Path, cwd: str, **meta: object) -> None:
         self.cwd = cwd
-        self.session_id = str(uuid.UUID(f"{round(time.time() * 1000):012x}{uuid.uuid4().hex[:20]}"))
+        self.session_id = str(uuid.UUID(f"{round(time.time() * 1000):012x}7{uuid.uuid4().hex[:19]}"))
         self.transcript = home / "sessions" / time.strftime("%Y/%m/%d") / f"rollout-{self.session_id}.jsonl"
         self.transcript.parent.mkdir(parents=True, exist_ok=True)
         self._ordinal = 0

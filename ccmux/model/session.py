@@ -161,6 +161,11 @@ class Session(Struct, frozen=True, kw_only=True):
         return self.given_name or self.label
 
     @property
+    def short_id(self) -> str:
+        """A UUID of version 7 begins with its time, and eight characters of that span a whole minute."""
+        return (self.id or "")[: 18 if (self.id or "")[13:15] == "-7" else 8]
+
+    @property
     def topic(self) -> str | None:
         """The name that the agent made up."""
         return None if self.is_named else self.name

@@ -15,17 +15,14 @@ _COLUMNS = (
     Column("BRANCH", least=8, drop=2),
     Column("WORDS", least=24),
 )
-_ID_LENGTH = 8
 
 
 def history_table(
     found: Iterable[tuple[Session, str | None]], width: int | None, now: float, theme: Theme
 ) -> list[Line]:
-    found = list(found)
-    length = _distinct_length([session.id or "" for session, _ in found])
     rows = [
         [
-            [Span(clean(session.id or "")[:length], theme.dim)],
+            [Span(clean(session.short_id), theme.dim)],
             [_age(session, now, theme)],
             [Span(theme.fit(session.label))],
             [Span(theme.fit(session.name or ""))],
@@ -41,9 +38,3 @@ def _age(session: Session, now: float, theme: Theme) -> Span:
     if session.state is State.ENDED:
         return Span(duration(now - session.active) if session.active else "")
     return theme.mark(session.mark, " open")
-
-
-def _distinct_length(ids: list[str]) -> int:
-    """The shortest prefix that tells them apart. Ids that begin with a time share their first characters."""
-    lengths, distinct = range(_ID_LENGTH, 40), len(set(ids))
-    return next((length for length in lengths if len({full[:length] for full in ids}) == distinct), 200)

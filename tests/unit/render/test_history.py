@@ -24,10 +24,9 @@ def test_each_has_the_sentence_found_or_else_its_prompt(width, expected):
     assert page(history_table(FOUND, width, NOW, theme())) == expected
 
 
-def test_ids_are_long_enough_to_differ():
-    found = [(session(id=f"019a0c2a-{end}"), None) for end in ("71aa", "72aa")]
-    lines = history_table(found, None, NOW, theme())
-    assert [plain(line).split()[0] for line in lines] == ["ID", "019a0c2a-71", "019a0c2a-72"]
+def test_an_id_that_begins_with_its_time_is_longer_even_when_it_is_alone():
+    found = [(session(id="01a2c3a0-ed9e-7873-a652-d3cb939ee08f"), None)]
+    assert plain(history_table(found, None, NOW, theme())[1]).split()[0] == "01a2c3a0-ed9e-7873"
 
 
 def test_nothing_found_has_no_heading():
