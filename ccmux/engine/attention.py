@@ -32,7 +32,8 @@ class Attention:
         notifications, unseen = [], set[str]()
         for session in report.sessions:
             event = self._new_event(session)
-            self._note_event(session)
+            if session.state in _EVENTS and session.event_at is not None:
+                self._last_events[session.key] = _EVENTS[session.state], session.event_at
             if not in_view.isdisjoint(session.panes):
                 self._told_finished.discard(session.key)
                 continue
@@ -70,10 +71,6 @@ class Attention:
         before = self._before.get(session.key)
         was_followed = before is not None and before.state not in (State.SUSPENDED, State.UNKNOWN)
         return event if was_followed or at >= self._started else None
-
-    def _note_event(self, session: Session) -> None:
-        if session.state in _EVENTS and session.event_at is not None:
-            self._last_events[session.key] = _EVENTS[session.state], session.event_at
 
 
 def with_unseen(sessions: Iterable[Session], unseen_panes: frozenset[str]) -> list[Session]:

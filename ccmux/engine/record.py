@@ -31,10 +31,10 @@ class Record(Versioned):
     def with_open(self, server: str, now_open: Sequence[Placed]) -> "Record":
         record, ids = self.taken_over_by(server), {placed.conversation.id for placed in now_open}
         lost = tuple(placed for placed in record.lost if placed.conversation.id not in ids)
-        ended = tuple(past for past in record._ended_with(record.open) if past.id not in ids)
-        if (record.open, record.lost, record.ended) == (tuple(now_open), lost, ended[-MOST_ENDED:]):
+        ended = tuple(past for past in record._ended_with(record.open) if past.id not in ids)[-MOST_ENDED:]
+        if (record.open, record.lost, record.ended) == (tuple(now_open), lost, ended):
             return record
-        return Record(VERSION, server, tuple(now_open), lost, ended[-MOST_ENDED:])
+        return Record(VERSION, server, tuple(now_open), lost, ended)
 
     def without_lost(self, ids: Collection[str]) -> "Record":
         lost = tuple(placed for placed in self.lost if placed.conversation.id not in ids)

@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import psutil
 from msgspec import Struct
@@ -51,9 +51,7 @@ class ProcessTable:
     @cached_property
     def namespace(self) -> str | None:
         """Pids mean something only within this, as the end of a session file's `pidDomain` names it."""
-        with suppress(OSError):
-            return os.readlink("/proc/self/ns/pid") if self._has_proc else None
-        return None
+        return sandbox.namespace("self", "pid") if self._has_proc else None
 
     def forget(self) -> None:
         """Drop the shared scan that `children` makes where /proc does not list them."""
@@ -101,7 +99,7 @@ class ProcessTable:
     def is_at_prompt(self, pid: int, command: str) -> bool:
         """Whether a pane's process is a shell that runs nothing. `command` is what is in the foreground."""
         shell = self.read(pid)
-        if shell is None or not _SHELL.fullmatch(command) or not _SHELL.fullmatch(shell.name):
+        if shell is None or not is_shell(command) or not is_shell(shell.name):
             return False
         if "-c" in shell.argv:  # it is about to run a command, and reads none from the terminal
             return False
@@ -141,7 +139,8 @@ class ProcessTable:
         pids = []
         for pid in psutil.pids() if stamps and self._has_proc else ():
             with suppress(OSError):
-                pids += [pid] if _stat_fields(pid)[19].decode() in stamps else []
+                if _stat_fields(pid)[19].decode() in stamps:
+                    pids.append(pid)
         return list(filter(None, map(self.read, pids)))
 
     def in_containers(self, name: str) -> list[Process]:
@@ -265,16 +264,12 @@ class ExitWatch:
         if self._loop and has_linux_shortcuts() and hasattr(os, "pidfd_open"):
             for pid in pids - self._descriptors.keys():
                 with suppress(OSError):
-                    self._add(pid, os.pidfd_open(pid))
+                    self._descriptors[pid] = os.pidfd_open(pid)
+                    self._loop.add_reader(self._descriptors[pid], partial(self._exited, pid))
 
-    def _add(self, pid: int, descriptor: int) -> None:
-        def exited() -> None:
-            self._drop(pid)
-            self._callback()
-
-        assert self._loop
-        self._descriptors[pid] = descriptor
-        self._loop.add_reader(descriptor, exited)
+    def _exited(self, pid: int) -> None:
+        self._drop(pid)
+        self._callback()
 
     def _drop(self, pid: int) -> None:
         assert self._loop

@@ -23,7 +23,7 @@ def inner_pid(pid: int) -> int:
 
 def outer_path(pid: int, path: str) -> str:
     """A path that leads from here to what `path` is for that process."""
-    if _mount_namespace(pid) in (None, _mount_namespace("self")):
+    if namespace(pid, "mnt") in (None, namespace("self", "mnt")):
         return os.path.realpath(path)
     through_process = f"/proc/{pid}/root{path}"  # which lasts only as long as the process
     for candidate in (os.path.realpath(path), *_by_device(pid, PurePosixPath(path))):
@@ -33,9 +33,9 @@ def outer_path(pid: int, path: str) -> str:
     return through_process
 
 
-def _mount_namespace(pid: int | str) -> str | None:
+def namespace(pid: int | str, kind: str) -> str | None:
     with suppress(OSError):
-        return os.readlink(f"/proc/{pid}/ns/mnt")
+        return os.readlink(f"/proc/{pid}/ns/{kind}")
     return None
 
 

@@ -29,7 +29,7 @@ class Tail:
         self.size = 0
         self.overlong = 0  # lines skipped for their length
         self.position = self._line_start = max(offset - 1, 0)
-        self._in_foreign_line = offset > 0
+        self._skips_first_line = offset > 0
         self._inode: tuple[int, int] | None = None
         self._changed_at: int | None = None
         self._start = self.position
@@ -54,9 +54,9 @@ class Tail:
                 return b""
             end = chunk.rfind(b"\n") + 1
             begun, self._line_start = self._line_start, start + end
-            if self._in_foreign_line or start + first - begun > LONGEST_LINE:
-                self.overlong += not self._in_foreign_line
-                self._in_foreign_line = False
+            if self._skips_first_line or start + first - begun > LONGEST_LINE:
+                self.overlong += not self._skips_first_line
+                self._skips_first_line = False
                 return chunk[first + 1 : end]
             return chunk[:end] if begun == start else os.pread(descriptor, start + end - begun, begun)
 
@@ -71,17 +71,17 @@ class Tail:
         try:
             yield from self.slices()
             if not growing:
-                yield self.unfinished_line()
+                yield self._unfinished_line()
         except OSError as error:
             raise CcmuxError(f"cannot read {self.path}: {error.strerror}") from error
         except Rewritten:
             raise CcmuxError(f"{self.path} was replaced while it was being read") from None
 
-    def unfinished_line(self) -> bytes:
+    def _unfinished_line(self) -> bytes:
         """The last line, for a reader who knows that no newline is coming."""
         length = self.position - self._line_start
-        if self._in_foreign_line or length > LONGEST_LINE:
-            self.overlong += not self._in_foreign_line
+        if self._skips_first_line or length > LONGEST_LINE:
+            self.overlong += not self._skips_first_line
             return b""
         with open_regular(self.path) as (descriptor, _):
             return os.pread(descriptor, length, self._line_start)

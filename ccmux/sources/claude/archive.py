@@ -85,7 +85,7 @@ class ClaudeArchive(JsonlArchive):
         reader = SessionReader(listing, Services(), lambda: None)
         assert reader.conversation
         reader.conversation.main.read_whole()
-        reader.conversation.opening = opening = peek_opening(path, sidechain=paths.is_agents(path))
+        reader.conversation.opening = opening = peek_opening(path, sidechain=paths.is_subagent_file(path))
         while reader.is_behind or reader.needs_earlier:
             if reader.needs_earlier:
                 reader.read_earlier()
@@ -130,7 +130,7 @@ class TimelineReader:
         self, now: float | None = None, on_progress: Callable[[int], object] = lambda _: None
     ) -> Timeline:
         def record(path: str, recorder: LaneRecorder) -> None:
-            reading = self._passes.setdefault(path, Pass(path, 0, paths.is_agents(path)))
+            reading = self._passes.setdefault(path, Pass(path, 0, paths.is_subagent_file(path)))
             for events, size in reading.to_the_end(growing=self._growing):
                 recorder.apply(events)
                 on_progress(size)

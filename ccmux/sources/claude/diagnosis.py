@@ -35,7 +35,7 @@ def diagnose(
 def _of_pane(pane: Pane, claude: ClaudeProcess | None, reader: SessionReader | None) -> Finding | None:
     claude = claude or (reader.listing.claude if reader else None)
     if claude is None:
-        return _without_process(pane) if is_shell(pane.command) else None
+        return _without_process(pane)
     process = f"{pane.id}: pid {claude.pid}"
     if reader:
         return _matched(f"{process} ({claude.process.name})", reader)
@@ -51,7 +51,7 @@ def _of_pane(pane: Pane, claude: ClaudeProcess | None, reader: SessionReader | N
 
 
 def _without_process(pane: Pane) -> Finding | None:
-    if not (titles.is_resting(pane.title) or titles.is_spinning(pane.title)):
+    if not is_shell(pane.command) or not (titles.is_resting(pane.title) or titles.is_spinning(pane.title)):
         return None
     return note(
         f"{pane.id}: no Claude Code process below pid {pane.pid}, although the title looks like its",
@@ -64,8 +64,7 @@ def _matched(process: str, reader: SessionReader) -> Finding:
     error = reader.conversation.main.error if reader.conversation else None
     found = f"transcript {listing.session_id}.jsonl in {listing.config_dir}, by {listing.evidence}"
     if reader.failure:
-        text = f"{process}, {session.state}; reading its files raised {reader.failure}"
-        return problem(text, _REPORT)
+        return problem(f"{process}, {session.state}; reading its files raised {reader.failure}", _REPORT)
     if session.state is State.UNKNOWN:
         return note(f"{process}; its state is unknown: {_why_unknown(reader)}", "its next turn will tell")
     if session.transcript and not error:
@@ -73,10 +72,9 @@ def _matched(process: str, reader: SessionReader) -> Finding:
     if error and not isinstance(error, FileNotFoundError):
         return problem(f"{process}; cannot read {found}: {error.strerror}", "check the file's type and owner")
     if listing.session_id is None:
-        remedy = "send it a prompt; Claude Code 2.1.150 and later name their transcripts exactly"
         return note(
             f"{process}; no session file in {listing.config_dir}, and no transcript that is surely its own",
-            remedy,
+            "send it a prompt; Claude Code 2.1.150 and later name their transcripts exactly",
         )
     if session.state is State.IDLE:
         return ok(f"{process}, idle; session {listing.session_id} by {listing.evidence}; no transcript yet")
@@ -101,10 +99,8 @@ def _of_files(config_dirs: Iterable[ConfigDir], readers: Sequence[SessionReader]
         listed = sum(reader.listing.config_dir == config_dir.path for reader in readers)
         yield ok(f"{config_dir.path}: {count(listed, 'session')}")
         if config_dir.unreadable:
-            text = (
-                f"{config_dir.path}: {count(config_dir.unreadable, 'session or job file')} could not be read"
-            )
-            yield note(text, f"if it lasts, {_REPORT}")
+            files = count(config_dir.unreadable, "session or job file")
+            yield note(f"{config_dir.path}: {files} could not be read", f"if it lasts, {_REPORT}")
     findings = [finding for reader in readers for finding in _format_changes(reader)]
     yield from dict.fromkeys(findings) or [ok("no skipped lines, and no sign that the format has moved")]
 

@@ -53,16 +53,12 @@ def _calls_since(oldest: float, path: str, size: int, asker: str | None) -> tupl
             break
     calls: dict[str | None, Block] = {}
     for record in records:
-        content = record.message and record.type in ("user", "assistant") and record.message.content
-        blocks = [part for part in content if isinstance(part, Block)] if isinstance(content, list) else []
+        blocks = record.message.blocks if record.message and record.type in ("user", "assistant") else []
         if not is_before(seconds(record.timestamp), oldest):
             calls |= {block.id: block for block in blocks if block.type == "tool_use"}
         # A call that has started, been declined or been answered asks no more.
-        for settled in (
-            record.tool_use_id,
-            record.call and record.call.id,
-            *(block.tool_use_id for block in blocks),
-        ):
+        declined = record.call.id if record.call else None
+        for settled in (record.tool_use_id, declined, *(block.tool_use_id for block in blocks)):
             calls.pop(settled or None, None)
     return tuple(
         OpenCall(id=block.id, name=block.name, input=given, asker=asker)

@@ -20,6 +20,7 @@ from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.sources.common.decoding import decode_exactly, seconds
 from ccmux.sources.common.flags import word
+from ccmux.sources.common.jsonl import records_back
 from ccmux.sources.common.launch import with_launch
 from ccmux.system.tail import lines_back
 
@@ -63,16 +64,15 @@ def _in_last_mode(conversation: Reopening) -> Reopening:
     """The user may have changed its mode, and `--resume` would put the settings' own in place of some."""
     mode = prompted_at = None
     tracker = Tracker()
-    with suppress(OSError):
-        for number, lines in enumerate(lines_back(conversation.transcript)):
-            if number == 0:
-                tracker.apply(TranscriptParser().parse(lines))
-            marked = (line for line in reversed(lines.splitlines()) if b'"permissionMode"' in line)
-            for record in (decode_exactly(_MODE, line) for line in marked):
-                if record and not record.is_sidechain and prompted_at is None:
-                    mode, prompted_at = mode or word(record.permission_mode), seconds(record.timestamp)
-            if prompted_at:
-                break
+
+    def track(lines: bytes) -> None:
+        tracker.apply(TranscriptParser().parse(lines))
+
+    for record in records_back(conversation.transcript, b'"permissionMode"', _MODE, track):
+        if not record.is_sidechain:
+            mode, prompted_at = mode or word(record.permission_mode), seconds(record.timestamp)
+        if prompted_at:
+            break
     # Either may be out of date. A screen is no proof of more rights.
     shown = stricter(conversation.shown_mode, "default" if conversation.is_mode_hidden else None)
     recorded, mode, flags = mode, stricter(mode, shown), conversation.flags

@@ -46,8 +46,8 @@ class CodexArchive(JsonlArchive):
         return replace(session, name=home.names.get(session.id or ""), config_dir=home.path)
 
     def inspect(self, ref: str) -> Session:
-        main = LaneReader(os.path.abspath(ref), growing=False)
-        main.read(lambda _: None)
+        main = LaneReader(os.path.abspath(ref))
+        main.read(lambda _: None, growing=False)
         children = {key: end_of(path) for key, path in subagent_rollouts(main).items()}
         return _session(main.path, main.thread, children)
 
@@ -55,10 +55,8 @@ class CodexArchive(JsonlArchive):
         return TimelineReader(ref, growing=growing)
 
     def as_it_ended(self, conversation: Reopening, earlier: Reopening | None) -> Reopening:
-        ended, daemon = (
-            as_it_ended(conversation),
-            daemon_of(ProcessTable(), self._home(home_of(conversation.transcript))),
-        )
+        ended = as_it_ended(conversation)
+        daemon = daemon_of(ProcessTable(), self._home(home_of(conversation.transcript)))
         return apart_from(daemon.process, ended) if daemon else ended
 
 

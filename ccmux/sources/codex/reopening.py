@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -18,14 +17,14 @@ from ccmux.sources.codex.formats.kept_flags import FLAGS, Permissions, skips_per
 from ccmux.sources.codex.formats.thread import Thread, Turn
 from ccmux.sources.codex.processes import Viewer, Worker
 from ccmux.sources.codex.program import CODEX
-from ccmux.sources.common.decoding import decode_exactly, seconds
+from ccmux.sources.common.decoding import seconds
+from ccmux.sources.common.jsonl import records_back
 from ccmux.sources.common.launch import with_launch
 from ccmux.system.files import read_small
 from ccmux.system.processes import Process, ProcessTable
-from ccmux.system.tail import lines_back
 
 _NO_DAEMON = "--no-daemon"
-_KEY_VARIABLE = re.compile(r"""\b(?:env_key)\s*=\s*["']?([A-Za-z_]\w*)""")
+_KEY_VARIABLE = re.compile(r"""\benv_key\s*=\s*["']?([A-Za-z_]\w*)""")
 _HEADER_TABLE = re.compile(r"env_http_headers(?:\s*=\s*\{[^}]*|\][^[]*|\.[^\n]*)")  # in TOML's three forms
 _HEADER_VARIABLE = re.compile(r"""=\s*["']?([A-Za-z_]\w*)""")
 
@@ -81,14 +80,8 @@ def key_variables(home: str, argv: tuple[str, ...]) -> list[str]:
 
 
 def as_it_ended(conversation: Reopening) -> Reopening:
-    thread, last = Thread(), None
-    with suppress(OSError):
-        for number, lines in enumerate(lines_back(conversation.transcript)):
-            if number == 0:
-                thread.apply(lines)
-            marked = (line for line in reversed(lines.splitlines()) if b'"permission_profile"' in line)
-            if last := next(filter(None, (decode_exactly(_RECORD, line) for line in marked)), None):
-                break
+    thread = Thread()
+    last = next(records_back(conversation.transcript, b'"permission_profile"', _RECORD, thread.apply), None)
     if last and conversation.started and is_since(seconds(last.timestamp), conversation.started):
         conversation = _as_last_set(conversation, last.payload.thread_settings or last.payload)
     return replace(conversation, was_cut_off=thread.turn is Turn.OPEN)
@@ -135,8 +128,5 @@ def _sandbox(profile: _Profile) -> str:
     files = profile.file_system
     if profile.type == "disabled" or (files and files.type == "unrestricted"):
         return "danger-full-access"
-    return (
-        "workspace-write"
-        if files and any(entry.access == "write" for entry in files.entries)
-        else "read-only"
-    )
+    can_write = files and any(entry.access == "write" for entry in files.entries)
+    return "workspace-write" if can_write else "read-only"

@@ -19,7 +19,7 @@ from ccmux.system.tail import Tail
 class TimelineReader:
     def __init__(self, path: str, *, growing: bool = False) -> None:
         self._growing = growing
-        self._main = LaneReader(os.path.abspath(path), growing=growing)
+        self._main = LaneReader(os.path.abspath(path))
         self._agents: dict[str, LaneReader] = {}
 
     def size(self) -> int:
@@ -29,13 +29,13 @@ class TimelineReader:
         self, now: float | None = None, on_progress: Callable[[int], object] = lambda _: None
     ) -> Timeline:
         main = self._main
-        main.read(on_progress)
+        main.read(on_progress, growing=self._growing)
         lanes, root_id = [main.lane(now)], main.thread.meta.id if main.thread.meta else None
         depths = {root_id: 0}
         for key, path in subagent_rollouts(main).items():
-            reader = self._agents.setdefault(key, LaneReader(path, growing=self._growing))
+            reader = self._agents.setdefault(key, LaneReader(path))
             with suppress(CcmuxError):
-                reader.read(on_progress)
+                reader.read(on_progress, growing=self._growing)
                 lane = reader.lane(now)
                 lane.agent = agent_of(key, reader.thread, root_id)
                 lane.depth = depths[key] = depths.get(lane.agent.parent, 0) + 1
@@ -44,19 +44,18 @@ class TimelineReader:
 
 
 class LaneReader:
-    def __init__(self, path: str, *, growing: bool) -> None:
+    def __init__(self, path: str) -> None:
         self.path = path
         self.thread = Thread()
         self.milestones: list[tuple[float, str]] = []
         self.context: list[tuple[float, int]] = []
-        self._growing = growing
         self._tail = Tail(path)
         self._turns: list[Stretch] = []
         self._calls: list[Call] = []
         self._open: dict[str | None, list[Call]] = {}
 
-    def read(self, on_progress: Callable[[int], object]) -> None:
-        for lines in self._tail.to_the_end(growing=self._growing):
+    def read(self, on_progress: Callable[[int], object], *, growing: bool) -> None:
+        for lines in self._tail.to_the_end(growing=growing):
             self._take(lines)
             on_progress(len(lines))
         if self.thread.meta is None:

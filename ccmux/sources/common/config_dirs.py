@@ -14,11 +14,8 @@ def named_dirs(program: Program, *more: str) -> set[str]:
 def variables_for(program: Program, config_dir: str | None) -> dict[str, str]:
     """What a command's environment needs in order to find the sessions of that directory."""
     is_usual = config_dir == _resolved(program.usual_config_dir or "")
-    return (
-        {program.config_variable: config_dir}
-        if program.config_variable and config_dir and not is_usual
-        else {}
-    )
+    name = program.config_variable
+    return {name: config_dir} if name and config_dir and not is_usual else {}
 
 
 def _resolved(path: str) -> str:

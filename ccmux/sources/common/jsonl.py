@@ -5,11 +5,17 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from typing import TypeVar
+
+from msgspec.json import Decoder
 
 from ccmux.model.messages import Message, last_exchange, sentence_with
 from ccmux.sources.base import Archive
+from ccmux.sources.common.decoding import decode_exactly
 from ccmux.system.files import modified
-from ccmux.system.tail import Rewritten, Tail
+from ccmux.system.tail import Rewritten, Tail, lines_back
+
+T = TypeVar("T")
 
 _FIRST_READ = 256 << 10
 _GROWTH = 8
@@ -59,3 +65,15 @@ class JsonlArchive(Archive, ABC):
         lines = (line for needle in needles for line in lines_with(ref, needle, on_progress))
         sentences = (sentence_with(word, text) for line in lines for text in self.searchable(line))
         return next(filter(None, sentences), None)
+
+
+def records_back(
+    path: str, marker: bytes, decoder: Decoder[T], on_last_slice: Callable[[bytes], object]
+) -> Iterator[T]:
+    """The records whose lines hold the marker, the latest first. A file that cannot be read has none."""
+    with suppress(OSError):
+        for number, lines in enumerate(lines_back(path)):
+            if number == 0:
+                on_last_slice(lines)
+            marked = (line for line in reversed(lines.splitlines()) if marker in line)
+            yield from filter(None, (decode_exactly(decoder, line) for line in marked))

@@ -44,13 +44,11 @@ class Connection:
 
     def step(self) -> None:
         if self._process and self._loop is None:
-            self.read()
+            self._read()
         if time.monotonic() >= self.due:
             self._fail() if self._process else self._start()
 
-    def read(self) -> None:
-        if self._process is None:
-            return
+    def _read(self) -> None:
         output, errors = self.descriptors
         with suppress(BlockingIOError):
             self._errors = (self._errors + os.read(errors, 1 << 16))[-4096:]
@@ -115,7 +113,7 @@ class Connection:
         for descriptor in (self._process.stdin.fileno(), *self.descriptors):
             os.set_blocking(descriptor, False)
         if self._loop:
-            self._loop.add_reader(self.descriptors[0], self.read)
+            self._loop.add_reader(self.descriptors[0], self._read)
 
     def _fail(self, failure: tuple[str, str] | None = None) -> None:
         assert self._process

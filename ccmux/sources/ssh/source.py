@@ -19,7 +19,7 @@ _MOST_WORK = 200  # agents or tools of one session
 _MOST_TERMINALS = 8
 # Before each request for a token. A terminal may be another machine's, and never answer.
 _PAUSES = (0, 1, 2, 4, 8, 16)
-_POP = 0.3  # until the host has put the pane's own title back
+_TITLE_RETURN = 0.3  # until the host has put the pane's own title back
 
 
 class SshSource(Source):
@@ -28,7 +28,7 @@ class SshSource(Source):
         self._inputs = Inputs()
         self._connections: dict[str, Connection] = {}
         self._panes: dict[str, str] = {}  # by token
-        self._token_ages: dict[str, float] = {}  # by token: when it may first be used
+        self._usable_at: dict[str, float] = {}  # by token: when it may first be used
         self._requests: dict[str, tuple[int, float]] = {}  # by token: how many so far, and when the last was
         self._basis: object = None
         self._report = Report()
@@ -43,22 +43,22 @@ class SshSource(Source):
         self._connections = {host: known.get(host) or Connection(host, self._services.loop) for host in hosts}
         panes = (inputs.panes[key] for key in _relays(inputs))
         self._panes = {pane.token.rpartition(" ")[2]: pane.id for pane in panes if pane.token}
-        usable_at = time.monotonic() + _POP * self._services.is_monitor
-        self._token_ages = {token: self._token_ages.get(token, usable_at) for token in self._panes}
+        usable_at = time.monotonic() + _TITLE_RETURN * self._services.is_monitor
+        self._usable_at = {token: self._usable_at.get(token, usable_at) for token in self._panes}
 
     def step(self) -> Report:
         links, now = self._connections.values(), time.monotonic()
         for link in links:
             link.step()
         awaits_hosts = any(link.entries is None and not link.failure for link in links)
-        usable = {token: pane for token, pane in self._panes.items() if now >= self._token_ages[token]}
+        usable = {token: pane for token, pane in self._panes.items() if now >= self._usable_at[token]}
         basis = [(link.host, link.is_up, link.entries) for link in links], usable, awaits_hosts
         if basis != self._basis:
             self._basis = basis
             sessions = tuple(_here(entry, link, usable) for link in links for entry in link.entries or ())
             panes = frozenset(pane for session in sessions for pane in session.panes)
             self._report = Report(sessions=sessions, panes=panes, awaits_hosts=awaits_hosts)
-        moments = [*(link.due for link in links), *self._token_ages.values(), *self._request_tokens(now)]
+        moments = [*(link.due for link in links), *self._usable_at.values(), *self._request_tokens(now)]
         if later := [moment for moment in moments if moment > now]:
             self._alarm.set(min(later) - now + 0.01)
         return self._report

@@ -11,9 +11,8 @@ from ccmux.system.loop import Loop
 from ccmux.system.watch.request import Backend, Pace, Watch
 
 _GONE = flags.DELETE_SELF | flags.MOVE_SELF | flags.IGNORED
-_MASK = (flags.CREATE | flags.MODIFY | flags.ATTRIB | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO) | (
-    flags.DELETE_SELF | flags.MOVE_SELF | flags.ONLYDIR
-)
+_CHANGES = flags.CREATE | flags.MODIFY | flags.ATTRIB | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO
+_MASK = _CHANGES | flags.DELETE_SELF | flags.MOVE_SELF | flags.ONLYDIR
 _OVERFLOW = int(flags.Q_OVERFLOW)
 _UNREACHABLE = (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.ELOOP, errno.ENAMETOOLONG)
 _REMOTE = ("nfs", "cifs", "smb", "9p", "fuse", "virtiofs", "vboxsf", "ceph", "lustre", "afs")

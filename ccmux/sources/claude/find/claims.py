@@ -89,8 +89,8 @@ class Claims:
         self._exits.note(before - held, now)
         self._claimed = held
         by_folder = defaultdict(list)
-        for listing, claude in ((named[key], claude) for key, (_, claude) in running.items()):
-            by_folder[_folder(listing)].append((listing, claude))
+        for key, (_, claude) in running.items():
+            by_folder[_folder(named[key])].append((named[key], claude))
         for folder, group in by_folder.items():
             self._infer(folder, group)
         self._claimed |= set(map(paths.session_id, self._inferred.values()))
@@ -162,14 +162,16 @@ class Claims:
 
     def _claimant(self, listing: Listing, claude: ClaudeProcess) -> matching.Claimant:
         path, written = self._latest(listing)
+        file = listing.file
         return matching.Claimant(
             key=listing.key,
             started=listing.cutoff or claude.process.started,
             path=path,
             modified=written,
             is_named=listing.session_id is not None,
-            reports_status=listing.file is not None and _reports_status(listing.file),
-            status_at=listing.file.status_at if listing.file else None,
+            # A new file has no status for a moment, but versions that write one also write `procStart`.
+            reports_status=bool(file and (file.status or file.proc_start)),
+            status_at=file.status_at if file else None,
             title_at=listing.title_at,
             teammate=claude.invocation.teammate,
         )
@@ -182,11 +184,6 @@ class Claims:
             reader.read()
             self._last_records[path] = written, reader.tracker.last_at
         return self._last_records[path][1]
-
-
-def _reports_status(file: SessionFile) -> bool:
-    """A new file has no status for a moment, but versions that write one also write `procStart`."""
-    return bool(file.status or file.proc_start)
 
 
 def _folder(listing: Listing) -> str:

@@ -32,14 +32,11 @@ class ConfigDir:
     def __init__(self, path: str, watcher: Watcher, listener: Listener) -> None:
         self.path = path
         self._watcher = watcher
-        rescan = listener.processes_changed
-        self.session_files = self._folder(
-            "sessions", r"\d+\.json", sidecars.SESSION_FILE, listener.files_changed
-        )
+        rescan, relist = listener.processes_changed, listener.files_changed
+        self.session_files = self._folder("sessions", r"\d+\.json", sidecars.SESSION_FILE, relist)
         self.roster = self._folder("daemon", r"roster\.json", ROSTER, rescan)
         self.attachments = self._folder("daemon/attach-journal", r".*\.json", sidecars.PROCESS_RECORD, rescan)
         self.index = TranscriptIndex(join(path, "projects"), watcher, listener.transcript_changed)
-        relist = listener.files_changed
         self.jobs = JsonSubfolders(join(path, "jobs"), "state.json", sidecars.JOB_FILE, watcher, relist)
         self.teams = JsonSubfolders(join(path, "teams"), "config.json", sidecars.TEAM_FILE, watcher, relist)
         # The only trace that 1.0 and 2.0 leave as they start.
@@ -59,13 +56,9 @@ class ConfigDir:
         self.attachments.reload()
 
     def close(self) -> None:
-        self.session_files.close()
-        self.roster.close()
-        self.attachments.close()
-        self.index.close()
-        self.jobs.close()
-        self.teams.close()
-        self._todos.close()
+        folders = self.session_files, self.roster, self.attachments, self.jobs, self.teams
+        for part in (*folders, self.index, self._todos):
+            part.close()
 
     def supervisor(self) -> sidecars.ProcessRecord | None:
         return decode(sidecars.PROCESS_RECORD, read_small(join(self.path, "daemon.lock")) or b"")

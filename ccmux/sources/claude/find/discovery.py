@@ -1,6 +1,6 @@
 """The list of one config directory's sessions: live processes, background jobs, then recent transcripts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -46,7 +46,9 @@ class Discovery:
                 viewers.append((panes[pane_id], claude))
             elif claude.config_dir == self.config_dir.path and not processes.has_file_elsewhere(pid):
                 own[pid] = claude, None, [panes[pane_id]]
-        running, teams = {}, self._teams(claude for claude, *_ in own.values())
+        running, teams = {}, self.config_dir.teams
+        teammates = filter(None, (claude.invocation.teammate for claude, *_ in own.values()))
+        teams.follow({team for team, _ in teammates if paths.is_safe_id(team)})
         for claude, file, shown_in in own.values():
             listing = self._of_process(claude, file)
             if shown_in:
@@ -58,7 +60,7 @@ class Discovery:
                     title_at=title_times.get(pane.id),
                     gets_keys=pane.is_current,
                 )
-            running[listing.key] = replace(listing, team=_team_of(claude, file, teams)), claude
+            running[listing.key] = replace(listing, team=_team_of(claude, file, teams.values)), claude
         background = list(self._jobs(live, viewers, inputs.finished_jobs))
         dead = [file for owner, file in owners if owner is None and not processes.is_foreign(file)]
         parked = [file for _, file in live.values() if not _is_own_session(file)]
@@ -67,11 +69,6 @@ class Discovery:
         scripts = {key for key, (_, claude) in running.items() if is_script(claude.process.argv)}
         proven = (listing for listing in claimed if listing.session_id or listing.key not in scripts)
         return [*proven, *self._recent(now, inputs.settings.idle_timeout)]
-
-    def _teams(self, own: Iterable[ClaudeProcess]) -> Mapping[str, TeamFile]:
-        names = {claude.invocation.teammate[0] for claude in own if claude.invocation.teammate}
-        self.config_dir.teams.follow(set(filter(paths.is_safe_id, names)))
-        return self.config_dir.teams.values
 
     def _of_process(self, claude: ClaudeProcess, file: SessionFile | None) -> Listing:
         process = claude.process

@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import partial
 from os.path import basename, join
 
+from msgspec import Struct
+
 from ccmux.model.times import is_since, latest
 from ccmux.sources.claude.formats import paths
 from ccmux.sources.claude.formats.transcript.opening import Opening
@@ -15,14 +17,11 @@ from ccmux.system.watch.request import Pace, Watch
 from ccmux.system.watch.watcher import Watcher
 
 
-class _Folder:
-    __slots__ = ("newest", "openings", "sessions", "watch")
-
-    def __init__(self, watch: Watch) -> None:
-        self.watch = watch
-        self.sessions: dict[str, float] = {}
-        self.openings: dict[str, Opening] = {}  # by path, of those that were asked for
-        self.newest: float | None = None
+class _Folder(Struct):
+    watch: Watch
+    sessions: dict[str, float] = {}  # by id: when each was last written
+    openings: dict[str, Opening] = {}  # by path, of those that were asked for
+    newest: float | None = None
 
 
 class TranscriptIndex:

@@ -1,11 +1,11 @@
 """Which background jobs of one config directory are worth a look. The finished ones may be thousands."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ccmux.sources.base import FinishedJobs
 from ccmux.sources.claude.find.config_dir import ConfigDir
 from ccmux.sources.claude.formats import jobs, paths
-from ccmux.sources.claude.formats.sidecars import JobFile, SessionFile
+from ccmux.sources.claude.formats.sidecars import SessionFile
 
 _MOST_REMEMBERED = 32  # of the ends of jobs that have left the list
 
@@ -39,7 +39,7 @@ class JobList:
         return listed
 
     def _look_through(self, id_starts: tuple[str, ...]) -> None:
-        stored: Mapping[str, JobFile] = self._stored.values
+        stored = self._stored.values
         if self._looked_through != (now := (self._stored.changes, id_starts)):
             self._looked_through = now
             ids = {key: job.resume_session_id or job.session_id or "" for key, job in stored.items()}

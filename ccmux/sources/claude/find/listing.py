@@ -35,6 +35,10 @@ class Listing(Struct, frozen=True, kw_only=True):
         return self.claude.pid if self.claude else None
 
     @property
+    def status(self) -> str | None:
+        return self.file.status if self.file else None
+
+    @property
     def teammate(self) -> tuple[str, str] | None:
         """Its team and its name there, unless it is the lead."""
         return self.claude.invocation.teammate if self.claude else None

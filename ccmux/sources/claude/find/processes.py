@@ -105,7 +105,7 @@ class ProcessScan:
         domain, ours = file.pid_domain or "", self._table.namespace
         return "pid:[" in domain and (ours is None or not domain.endswith(ours))
 
-    def file_of(self, claude: ClaudeProcess) -> SessionFile | None:
+    def _file_of(self, claude: ClaudeProcess) -> SessionFile | None:
         if claude.config_dir is None:
             return None
         file = self._config_dir_at(claude.config_dir).session_files.values.get(f"{claude.inner_pid}.json")
@@ -170,7 +170,7 @@ class ProcessScan:
 
     def _unwrap(self, process: Process) -> Process | None:
         claude = self._describe(process)
-        if file := self.file_of(claude):
+        if file := self._file_of(claude):
             return None if file.is_worker else process
         if claude.invocation.is_utility:
             return None

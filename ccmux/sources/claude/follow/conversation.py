@@ -24,7 +24,7 @@ class Conversation:
     def __init__(
         self, path: str, started: float | None, watcher: Watcher, on_change: Callable[[], object]
     ) -> None:
-        self.main = TranscriptReader(path, sidechain=paths.is_agents(path), started=started)
+        self.main = TranscriptReader(path, sidechain=paths.is_subagent_file(path), started=started)
         self.opening = Opening()
         self.agents: list[Agent] = []
         self.tools: list[Tool] = []
@@ -153,7 +153,8 @@ class Conversation:
     def _open_earlier(self, agent_id: str) -> TranscriptReader | None:
         if (path := find_earlier_transcript(self.main.path, agent_id)) is None:
             return None
-        (reader := TranscriptReader(path, sidechain=True)).read()
+        reader = TranscriptReader(path, sidechain=True)
+        reader.read()
         return reader
 
     def _earlier_reader(self, agent_id: str) -> TranscriptReader | None:

@@ -82,9 +82,8 @@ class SessionReader(Follower):
 
     def can_wait(self, inputs: Inputs) -> bool:
         """Out of sight, only its agents and tools would lag: a change of state comes with a new listing."""
-        is_busy = self.listing.file is not None and self.listing.file.status == "busy"
         is_shown = any(inputs.panes[pane].is_shown for pane in self.listing.panes)
-        return is_busy and self.session.state is State.WORKING and not is_shown
+        return self.listing.status == "busy" and self.session.state is State.WORKING and not is_shown
 
     def rescan(self) -> None:
         if self.conversation:
@@ -160,13 +159,12 @@ class SessionReader(Follower):
 
     def _pace_watches(self, verdict: Verdict, now: float) -> float | None:
         """A resting session changes its status before it writes. Returns when to slow down, if not yet."""
-        has_status = self.listing.file is not None and self.listing.file.status in RESTING_STATUSES
-        if not (has_status and verdict.state in AT_REST) and not self.listing.is_job_without_process:
-            self._watcher.set_pace(Pace.QUICK)
-            return None
+        has_status = self.listing.status in RESTING_STATUSES
+        is_resting = (has_status and verdict.state in AT_REST) or self.listing.is_job_without_process
         rests_at = plus(verdict.since, LONGEST_LAG)
-        self._watcher.set_pace(Pace.QUICK if is_before(now, rests_at) else Pace.SLOW)
-        return rests_at if is_before(now, rests_at) else None
+        may_lag = is_before(now, rests_at)
+        self._watcher.set_pace(Pace.SLOW if is_resting and not may_lag else Pace.QUICK)
+        return rests_at if is_resting and may_lag else None
 
     def _read_conversation(self) -> tuple[list[Agent], list[Tool]]:
         if self.conversation is None:
@@ -199,26 +197,22 @@ class SessionReader(Follower):
         will_continue = main.continues_after_limit
         if will_continue is None:
             will_continue = is_before(failure.limit_resets, plus(failure.at, _LONGEST_UNANNOUNCED_WAIT))
-        return (
-            failure.limit_resets
-            if will_continue and is_before(now - _OVERDUE, failure.limit_resets)
-            else None
-        )
+        is_ahead = is_before(now - _OVERDUE, failure.limit_resets)
+        return failure.limit_resets if will_continue and is_ahead else None
 
     def _background(self) -> tuple[Tool, ...]:
         listing = self.listing
         if listing.is_job_without_process:
             return ()
-        status = listing.file.status if listing.file else None
 
         def still_runs(command: Tool) -> bool:
             if command.name.lower().startswith("mcp"):  # the status does not count these
                 return not is_before(command.started, listing.cutoff)
-            return status != "idle" and not is_before(command.started, self._keeper.cutoff)
+            return listing.status != "idle" and not is_before(command.started, self._keeper.cutoff)
 
         known = tuple(filter(still_runs, self.main.work.commands.values()))
         # The status also counts commands that an agent began, or that are from before a /clear.
-        return known or ((Tool("Bash"),) if status == "shell" else ())
+        return known or ((Tool("Bash"),) if listing.status == "shell" else ())
 
     def _tasks(self, setup: Setup) -> Tasks | None:
         listing = self.listing

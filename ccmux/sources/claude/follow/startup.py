@@ -28,7 +28,7 @@ class StartupDialog:
         if not (claude and has_no_file and listing.panes) or claude.invocation.prints or listing.teammate:
             self.seen_at = self.look_again_at = None
             return
-        is_due = self._first_look is None or (self.look_again_at and not is_before(now, self.look_again_at))
+        is_due = self._first_look is None or (self.look_again_at and now >= self.look_again_at)
         if not is_due:
             return
         self._first_look = self._first_look or now

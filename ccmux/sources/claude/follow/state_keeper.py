@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from ccmux.model.session import BUSY, Agent, Kind, Tool
+from ccmux.model.session import BUSY, Agent, Kind, State, Tool
 from ccmux.model.times import earliest, is_before, latest, plus
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.formats import state, titles
@@ -58,7 +58,7 @@ class StateKeeper:
         active: float | None,
     ) -> Verdict:
         listing, team = self._listing, self._listing.team
-        self._has_worked |= listing.file is not None and listing.file.status in ("busy", "waiting")
+        self._has_worked |= listing.status in ("busy", "waiting")
         self._title_has_spun |= titles.is_spinning(listing.title)
         has_own_title = not setup.is_set("CLAUDE_CODE_DISABLE_TERMINAL_TITLE")
         has_prompt = listing.claude is not None and listing.claude.invocation.has_prompt
@@ -93,10 +93,10 @@ class StateKeeper:
         if is_stopped != self._is_stopped:
             self._is_stopped, self._stopped_at = is_stopped, now if self._before else None
         self._before = verdict
-        return state.unless_stopped(verdict, is_stopped, self._stopped_at)
+        # Ctrl-Z changes none of its files.
+        return Verdict(State.SUSPENDED, self._stopped_at) if is_stopped else verdict
 
     def _raise_cutoff(self, now: float | None) -> None:
         """A status that has stayed idle proves that all earlier work is over, noticed or not."""
-        is_idle = self._listing.file is not None and self._listing.file.status == "idle"
-        if is_idle and is_before(plus(self._status_at, SETTLED), now):
+        if self._listing.status == "idle" and is_before(plus(self._status_at, SETTLED), now):
             self.cutoff = latest(self.cutoff, plus(self._status_at, -SETTLED))

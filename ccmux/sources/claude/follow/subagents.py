@@ -129,7 +129,7 @@ class SubagentFolders:
         tail, ended = self._journals.setdefault(dirname(path), (Tail(path), set()))
         newly_ended: set[str] = set()
         try:
-            while (lines := tail.read()) or tail.is_behind:
+            for lines in tail.slices():
                 entries = (decode(JOURNAL_ENTRY, line) for line in lines.split(b"\n") if line)
                 ends = (entry for entry in entries if entry and entry.type != "started")
                 newly_ended.update(entry.agent_id for entry in ends if entry.agent_id)

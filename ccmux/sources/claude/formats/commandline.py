@@ -10,8 +10,7 @@ from ccmux.sources.claude.formats.settings import SETTINGS_FILE, SettingsFile
 from ccmux.sources.common.argv import ANY, NONE, ONE, OPTIONAL, Given, Syntax, is_script, split
 from ccmux.sources.common.decoding import decode
 
-_NAME = re.compile(r"claude(\.exe)?")
-_VERSION = re.compile(r"\d+\.\d+\.\d+")  # the native installer names the program after its version
+_NAME = re.compile(r"claude(\.exe)?|\d+\.\d+\.\d+")  # the native installer names it after its version
 _SCRIPT = re.compile(r"(^|/)claude$|/claude-code/cli[\w-]*\.[cm]?js$")
 _RUNTIMES = frozenset({"node", "nodejs", "bun"})
 _VIEWERS = frozenset({"attach", "agents"})
@@ -73,8 +72,6 @@ def is_claude(name: str, argv: Sequence[str]) -> bool:
     program = basename(argv[0]).partition(" ")[0] if argv else ""
     if _NAME.fullmatch(name) or _NAME.fullmatch(program):
         return True
-    if _VERSION.fullmatch(name) or _VERSION.fullmatch(program):
-        return True
     return program in _RUNTIMES and _script_index(argv) is not None
 
 
@@ -130,5 +127,6 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
 
 
 def _settings(given: str | None) -> SettingsFile | str | None:
-    is_inline = given is not None and given.lstrip().startswith("{")
-    return decode(SETTINGS_FILE, given.encode(errors="replace")) if given and is_inline else given
+    if given and given.lstrip().startswith("{"):
+        return decode(SETTINGS_FILE, given.encode(errors="replace"))
+    return given

@@ -148,7 +148,6 @@ class LaneRecorder:
 
     def _note_prompts(self, event: ev.Event, at: float) -> None:
         """A slash command is a prompt if the model is the next to act."""
-        is_prompt = isinstance(event, ev.Prompted)
         is_users_prompt = isinstance(event, ev.Prompted) and event.origin is ev.Origin.USER
         if isinstance(event, ev.CommandRun):
             self._command_at = at
@@ -158,7 +157,7 @@ class LaneRecorder:
         elif is_users_prompt or isinstance(event, ev.Steered):
             self.milestones.append((at, "prompt"))
             self._command_at = None
-        elif is_prompt and is_before(plus(self._command_at, _EXPANSION), at):
+        elif isinstance(event, ev.Prompted) and is_before(plus(self._command_at, _EXPANSION), at):
             self._command_at = None  # something other than the command woke the model
 
 

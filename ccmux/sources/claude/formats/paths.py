@@ -54,7 +54,7 @@ def is_transcript(name: str) -> bool:
     return name.endswith(".jsonl") and not name.startswith("agent-")
 
 
-def is_agents(path: str) -> bool:
+def is_subagent_file(path: str) -> bool:
     return agent_id(basename(path)) is not None
 
 
@@ -68,8 +68,8 @@ def project_folder(transcript: str) -> str:
 
 def project_directory(transcript: str, first: str | None, last: str | None) -> str | None:
     """Chosen from the directories of its first and last records, which differ after a `cd` in Bash."""
-    matching = [cwd for cwd in (first, last) if cwd and folder_of(cwd) == project_folder(transcript)]
-    return matching[0] if matching else first or last
+    matching = (cwd for cwd in (first, last) if cwd and folder_of(cwd) == project_folder(transcript))
+    return next(matching, first or last)
 
 
 def config_dir_of(transcript: str) -> str:

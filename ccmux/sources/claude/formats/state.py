@@ -96,11 +96,6 @@ def with_steady_times(verdict: Verdict, before: Verdict | None, now: float) -> V
     return replace(verdict, since=since, event_at=since if lacks_stamp else verdict.event_at)
 
 
-def unless_stopped(verdict: Verdict, is_stopped: bool, stopped_at: float | None) -> Verdict:
-    """Ctrl-Z changes none of its files."""
-    return Verdict(State.SUSPENDED, stopped_at) if is_stopped else verdict
-
-
 def _while_handed_over(facts: Evidence, job: BackgroundJob, verdict: Verdict) -> Verdict | None:
     """A job made from a parked session reads failed, blocked and idle in turn, before any work goes on."""
     if job.parked_pid is None or job.created is None:

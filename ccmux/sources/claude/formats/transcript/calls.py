@@ -12,7 +12,7 @@ from ccmux.sources.claude.formats.transcript import events as ev
 from ccmux.sources.claude.formats.transcript.records import Block, Todo, ToolInput, ToolResult
 from ccmux.sources.common.decoding import decode, seconds
 
-AGENT_TOOLS = frozenset({"Agent", "Task"})  # renamed in 2.1.63
+_AGENT_TOOLS = frozenset({"Agent", "Task"})  # renamed in 2.1.63
 DEFAULT_AGENT_TYPE = "general-purpose"
 
 _INPUT = Decoder(ToolInput)
@@ -61,7 +61,7 @@ def read_call(
     at: float | None, call_id: str, name: str, raw: Raw, *, early: bool = False
 ) -> Iterator[ev.Event]:
     given = decode(_INPUT, raw) or ToolInput()
-    if name in AGENT_TOOLS:
+    if name in _AGENT_TOOLS:
         key = digest(given.prompt) if isinstance(given.prompt, str) else None
         agent_type = brief(given.subagent_type) or DEFAULT_AGENT_TYPE
         yield ev.AgentCalled(at, call_id, agent_type, brief(given.description), key)

@@ -31,9 +31,7 @@ class TranscriptParser:
         self.records = 0
         self.unknown_records = 0  # of an unknown type, and with no session id
         self.skipped = 0  # lines that are not records
-        self.malformed_records = (
-            0  # known records with a field in an unknown shape: the format may have changed
-        )
+        self.malformed_records = 0  # with a field in an unknown shape: the format may have changed
         self._sidechain = sidechain
         self._at: float | None = None
         self._place: tuple[object, ...] = ()
@@ -98,10 +96,6 @@ def _block_text(block: Block | str) -> str | None:
     return decode(_TEXT, block.text) if block.type == "text" else None
 
 
-def _blocks(content: Content) -> list[Block]:
-    return [block for block in content if isinstance(block, Block)] if isinstance(content, list) else []
-
-
 def _context_tokens(usage: Usage | None) -> int | None:
     if usage is None:
         return None
@@ -119,7 +113,7 @@ def _assistant(at: float | None, record: Record) -> Events:
         return
     if (message := record.message) is None:
         return
-    blocks = _blocks(message.content)
+    blocks = message.blocks
     tokens = None if message.model == "<synthetic>" else _context_tokens(message.usage)
     model = calls.brief(message.model)
     yield ev.Responded(at, message.id, _ending(message, blocks), tokens, model, record.requested_model)
@@ -152,7 +146,7 @@ def _failure(at: float | None, record: Record) -> ev.RequestFailed:
 def _user(at: float | None, record: Record) -> Events:
     if record.message is None or record.is_compact_summary:
         return
-    results = [block for block in _blocks(record.message.content) if block.type == "tool_result"]
+    results = [block for block in record.message.blocks if block.type == "tool_result"]
     for result in results:
         if result.tool_use_id:
             # A record has one `toolUseResult`, so it describes a result only when that stands alone.

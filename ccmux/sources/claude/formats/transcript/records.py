@@ -43,6 +43,11 @@ class Message(_Shape):
     usage: Usage | None = None
     content: Content = None
 
+    @property
+    def blocks(self) -> list[Block]:
+        content = self.content
+        return [block for block in content if isinstance(block, Block)] if isinstance(content, list) else []
+
 
 class Todo(_Shape, rename="camel"):
     """An item of TodoWrite, or a file under `tasks/`."""
@@ -69,7 +74,6 @@ class ToolInput(_Shape):
     subject: Any = None
     to: Any = None
     id: Any = None
-    cron: Any = None
     todos: Raw = _ABSENT
 
 

@@ -12,7 +12,7 @@ from enum import Enum, auto
 
 from ccmux.model.messages import EXCERPT, is_written_late
 from ccmux.model.session import Tasks
-from ccmux.model.times import is_before, latest, plus
+from ccmux.model.times import is_before, is_since, latest, plus
 from ccmux.sources.claude.formats.transcript import events as ev
 from ccmux.sources.claude.formats.transcript.upcoming import Queue, Schedules
 from ccmux.sources.claude.formats.transcript.work import OpenWork
@@ -83,9 +83,7 @@ class Tracker:
 
     @property
     def _awaits_first_response(self) -> bool:
-        if self.turn is not Turn.OPEN or self.prompted_at is None:
-            return False
-        return self.responded_at is None or self.responded_at < self.prompted_at
+        return self.turn is Turn.OPEN and not is_since(self.responded_at, self.prompted_at)
 
     def apply(self, events: Iterable[ev.Event]) -> None:
         for event in events:
