@@ -115,7 +115,7 @@ def _executable(conversation: Reopening, name: str) -> str:
 
 def _added_by_script(conversation: Reopening, executable: str) -> Iterator[str]:
     """What a wrapper would add that the conversation did not have, having been started past it."""
-    start = read_small(executable, _LONGEST_SCRIPT) or b""
+    start = read_small(executable, _LONGEST_SCRIPT)
     if not (conversation.was_seen and start.startswith(b"#!") and b"node" not in start.partition(b"\n")[0]):
         return
     for addition in added_by_script(start.decode(errors="replace"), conversation, program_of(conversation)):

@@ -42,6 +42,7 @@ class Engine:
         self._failed: set[str] = set()
         self._merged = Report()
         self._outside: set[int | None] | None = None  # the pids in no pane
+        self._starts = 0
         self._is_stale = True
         self._keeper = LabelKeeper()
         self._hidden_list = HiddenList(warn)
@@ -82,8 +83,10 @@ class Engine:
             if self._services.is_monitor:
                 self._keeper.note(merged)
             outside = {session.pid for session in merged.sessions if session.is_local and not session.panes}
-            self.may_lack_a_pane = self._outside is not None and bool(outside - self._outside - {None})
-            self._outside = outside
+            has_new_process = self._outside is not None and bool(outside - self._outside - {None})
+            starts = sum(report.starts for report in every)
+            self.may_lack_a_pane = has_new_process or starts != self._starts
+            self._outside, self._starts = outside, starts
         return self._merged
 
     def verify(self) -> None:

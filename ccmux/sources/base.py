@@ -70,6 +70,7 @@ class Report(Struct, frozen=True, kw_only=True):
     finished_jobs: Mapping[str, str] = {}  # by key: the last state of those that are, or were, listed
     successors: Mapping[str, str] = {}  # by key: the key of the session that has taken its work over
     zombies: int = 0  # records of jobs that have neither a process nor a state
+    starts: int = 0  # it rises when a process may have begun, in a pane of which tmux has said nothing
     backlog: Backlog = Backlog.NONE
     awaits_hosts: bool = False  # one has neither answered nor failed yet
 

@@ -37,5 +37,5 @@ SOURCES = (
 
 def agent_for_file(path: str) -> Integration:
     """Claude Code's transcripts can begin with any record, so it gets what no other agent recognises."""
-    start = read_small(path, 200) or b""
+    start = read_small(path, 200)
     return next((agent for agent in AGENTS.values() if agent.recognises_file(start)), AGENTS["claude"])

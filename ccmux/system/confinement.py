@@ -46,4 +46,4 @@ def _difference(process: psutil.Process, server: psutil.Process) -> str | None:
 
 
 def _gains_no_privileges(pid: int) -> bool:
-    return b"\nNoNewPrivs:\t1" in (read_small(f"/proc/{pid}/status") or b"")
+    return b"\nNoNewPrivs:\t1" in read_small(f"/proc/{pid}/status")

@@ -26,13 +26,13 @@ def open_regular(path: str) -> Iterator[tuple[int, os.stat_result]]:
         os.close(descriptor)
 
 
-def read_small(path: str, length: int = _LARGEST_SMALL_FILE) -> bytes | None:
-    """At most `length` bytes from its start. None if it cannot be read."""
+def read_small(path: str, length: int = _LARGEST_SMALL_FILE) -> bytes:
+    """At most `length` bytes from its start. Empty if it cannot be read."""
     try:
         with open_regular(path) as (descriptor, status):
             return os.read(descriptor, min(status.st_size + 4096, length))
     except (OSError, ValueError):
-        return None
+        return b""
 
 
 def write_to_terminal(tty: str, text: str) -> None:

@@ -17,7 +17,7 @@ class _Mount(NamedTuple):
 
 def inner_pid(pid: int) -> int:
     """The pid by which a process knows itself."""
-    match = re.search(rb"^NSpid:.*\s(\d+)$", read_small(f"/proc/{pid}/status") or b"", re.M)
+    match = re.search(rb"^NSpid:.*\s(\d+)$", read_small(f"/proc/{pid}/status"), re.M)
     return int(match[1]) if match else pid
 
 

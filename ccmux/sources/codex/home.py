@@ -51,7 +51,7 @@ class Home:
             self._index = Tail(self._index.path)
 
     def daemon_pid(self) -> int | None:
-        owner = decode(OWNER, read_small(join(self.path, "app-server-daemon/daemon.pid")) or b"")
+        owner = decode(OWNER, read_small(join(self.path, "app-server-daemon/daemon.pid")))
         return owner.pid if owner else None
 
     def last_prompt(self) -> tuple[str | None, float | None]:

@@ -74,7 +74,7 @@ def reopening(session: Session, viewer: Viewer, daemon: Worker | None) -> Reopen
 
 def key_variables(home: str, argv: tuple[str, ...]) -> list[str]:
     """The user's config names the variables that hold each provider's key and headers. No more is taken."""
-    files = (read_small(path) or b"" for path in glob.glob(os.path.join(glob.escape(home), "*config.toml")))
+    files = (read_small(path) for path in glob.glob(os.path.join(glob.escape(home), "*config.toml")))
     config = "\n".join([*argv, *(data.decode(errors="replace") for data in files)])
     return _KEY_VARIABLE.findall(config) + _HEADER_VARIABLE.findall("\n".join(_HEADER_TABLE.findall(config)))
 

@@ -43,6 +43,7 @@ class CodexSource(Source):
         self._rollouts = Followers[Rollout](services.loop)
         self._sessions = Sessions(self._rollouts, services.read_screen)
         self._report = Report()
+        self._starts = 0
         self._must_scan = self._has_new_process = True
         self._soon = Alarm(services.loop, self._scan_again)
 
@@ -59,6 +60,7 @@ class CodexSource(Source):
                 sessions=self._sessions.now(self._fleet, now),
                 panes=frozenset(self._fleet.viewers),
                 successors=self._sessions.successors,
+                starts=self._starts,
                 backlog=self._rollouts.backlog,
             )
             if report != self._report:
@@ -121,6 +123,8 @@ class CodexSource(Source):
         self._must_scan = self._has_new_process = True
 
     def _file_changed(self, path: str) -> None:
+        if (key := thread_id(path)) and key not in self._rollouts.by_key:  # a new thread's lock or rollout
+            self._starts += 1
         if thread_id(path) not in self._rollouts.by_key or path.endswith(".lock"):
             self._scan_again()
 

@@ -133,7 +133,7 @@ class JsonSubfolders(Generic[T]):
 
 def _reload(values: dict[str, T], unreadable: set[str], key: str, path: str, decoder: Decoder[T]) -> bool:
     """True if its value has changed."""
-    before, data = values.get(key), read_small(path) or b""
+    before, data = values.get(key), read_small(path)
     unreadable.discard(key)
     if (value := decode(decoder, data)) is not None:
         values[key] = value

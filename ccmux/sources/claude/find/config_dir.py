@@ -61,7 +61,7 @@ class ConfigDir:
             part.close()
 
     def supervisor(self) -> sidecars.ProcessRecord | None:
-        return decode(sidecars.PROCESS_RECORD, read_small(join(self.path, "daemon.lock")) or b"")
+        return decode(sidecars.PROCESS_RECORD, read_small(join(self.path, "daemon.lock")))
 
     def startup_todos(self, since: float) -> dict[str, float]:
         """When 1.0 and 2.0 began each session: they write it an empty todo list."""

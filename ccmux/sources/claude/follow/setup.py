@@ -42,4 +42,4 @@ def _load(path: str) -> SettingsFile | None:
 
 @lru_cache(maxsize=256)
 def _decoded(path: str, *_version: int) -> SettingsFile | None:
-    return decode(SETTINGS_FILE, read_small(path) or b"")
+    return decode(SETTINGS_FILE, read_small(path))

@@ -110,7 +110,7 @@ class SubagentFolders:
             return
         known = self.files.get(agent_id) or AgentFiles(agent_id, None, alive_at)
         # Older versions write the file in place, so it may be empty for a moment.
-        meta = (decode(AGENT_META, read_small(meta_path) or b"") or known.meta) if meta_written else None
+        meta = (decode(AGENT_META, read_small(meta_path)) or known.meta) if meta_written else None
         started, digest = known.started, known.digest
         if written and digest is None:
             opening = peek_opening(transcript, sidechain=True)
