@@ -120,6 +120,7 @@ class Service:
         self._problems = problems
         for problem in problems:
             _log.warning("%s", problem)
+        self._inner.forget()
         self._ask_tmux()  # after the hooks are in place, so that nothing falls between the two
         self._measure()
         borders = settings.border and server.run(("show-options", "-gv", "pane-border-status")) == ["off"]
@@ -203,7 +204,7 @@ class Service:
             return 0
         if is_due:
             self._publish(report)
-        if self._engine.has_nested_agent:
+        if self._engine.has_nested_agent or self._inner.stuck_until:
             self._inner_check.set_on_beat(_INNER_TMUX_BEATS)
         self._has_backlog = self._engine.is_busy
         return 0 if self._has_backlog or self._is_outdated(report) else None

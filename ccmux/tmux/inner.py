@@ -13,7 +13,7 @@ from ccmux.tmux.server import NoAnswer, Server
 from ccmux.tmux.snapshot import Snapshot, take_snapshot
 
 _FLAGS = "2CDdlNqUuVvc:f:L:S:T:"
-_PATIENCE = 0.5
+_PATIENCE = 1.5
 _AFTER_A_STALL = 10.0
 
 
@@ -24,7 +24,7 @@ class InnerTmux:
         self._sockets: dict[str, str | None] = {}  # by outer pane: of the client in it
         self._snapshots: dict[str, Snapshot] = {}  # by socket; also once its client has gone
         self._fresh: set[str] = set()  # sockets
-        self._stuck_until: dict[str, float] = {}
+        self.stuck_until: dict[str, float] = {}  # by socket: it did not answer, and is left alone till then
 
     def forget(self) -> None:
         self._sockets, self._fresh = {}, set()
@@ -33,11 +33,12 @@ class InnerTmux:
         """The outer panes and the inner ones. One in view takes the place of the pane that shows it."""
         panes = {pane.id: pane for pane in outer.panes}
         clients = [pane for pane in outer.panes if pane.command.startswith("tmux")]
-        known = self._sockets
-        self._sockets = {
-            pane.id: known[pane.id] if pane.id in known else _socket_in(pane) for pane in clients
-        }
-        for socket in {*self._snapshots, *filter(None, self._sockets.values())} - self._fresh:
+        self._sockets = {pane.id: self._sockets.get(pane.id) or _socket_in(pane) for pane in clients}
+        for socket in {
+            *self._snapshots,
+            *self.stuck_until,
+            *filter(None, self._sockets.values()),
+        } - self._fresh:
             self._look(socket)
         for inner in self._snapshots.values():
             shown = {
@@ -52,11 +53,13 @@ class InnerTmux:
 
     def _look(self, socket: str) -> None:
         self._fresh.add(socket)
+        if time.monotonic() < self.stuck_until.get(socket, 0):
+            return
+        self.stuck_until.pop(socket, None)
         try:
-            if time.monotonic() >= self._stuck_until.get(socket, 0):
-                self._snapshots[socket] = take_snapshot(Server(socket, timeout=_PATIENCE))
+            self._snapshots[socket] = take_snapshot(Server(socket, timeout=_PATIENCE))
         except NoAnswer:
-            self._stuck_until[socket] = time.monotonic() + _AFTER_A_STALL
+            self.stuck_until[socket] = time.monotonic() + _AFTER_A_STALL
         except CcmuxError:
             self._snapshots.pop(socket, None)
 

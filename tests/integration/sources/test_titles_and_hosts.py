@@ -95,6 +95,20 @@ def test_an_inner_tmux_is_asked_once_a_look_and_its_agent_is_listed_once(tmux):
             os.kill(server, signal.SIGCONT)
 
 
+def test_an_inner_tmux_that_did_not_answer_at_first_is_asked_again(tmux):
+    with World() as inner:
+        inner.env["HOME"], inner.home, inner.config = str(tmux.home), tmux.home, tmux.config
+        inner.start_tmux().claude(pane="%0", status="busy")
+        tmux.type(pane := tmux.new_pane(), f"TMUX= tmux -S {inner.socket} attach")
+        until(lambda: inner.tmux("list-clients"))
+        os.kill(server := int(inner.format("#{pid}")), signal.SIGSTOP)
+        try:
+            tmux.ccmux("start")
+        finally:
+            os.kill(server, signal.SIGCONT)
+        until(lambda: tmux.title(pane), "● claude [0]")
+
+
 def test_a_conversation_that_runs_on_a_host_is_not_opened_here_too(tmux, far):
     (claude := far.claude()).work()
     copy = shutil.copytree(far.config / "projects", tmux.config / "projects")
