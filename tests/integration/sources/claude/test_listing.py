@@ -63,11 +63,11 @@ def test_an_exit_that_the_monitor_saw_is_known_to_every_command_and_to_its_succe
     def segment():
         return re.sub(r"#\[.*?\]", "", started.format("#{ccmux_sessions}"))
 
-    staying, leaving = started.claude("a/api", status="busy"), started.claude("b/api")
+    staying, leaving = started.claude("api", status="busy"), started.claude("web")
     leaving.work()
     leaving.call("Read")
     leaving.shows("● claude [0] 🔧 Read")  # so the monitor knows its transcript
-    until(segment, lambda text: "b/api" in text)
+    until(segment, lambda text: "web" in text)
     leaving.kill()
     leaving.session_file.unlink()
     until(segment, "api")
