@@ -5,6 +5,8 @@ from itertools import takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ccmux.engine.engine import with_label
 from ccmux.errors import CcmuxError
 from ccmux.live import Live, open_by_id
@@ -46,7 +48,12 @@ class History:
                 continue
             if session and session.id not in listed:  # a session that moves may leave a stub behind
                 listed.add(session.id)
-                yield Found(self._open.get(session.id) or with_label(session), matches[0] if words else None)
+                yield Found(self._as_it_is_now(session), matches[0] if words else None)
+
+    def _as_it_is_now(self, stored: Session) -> Session:
+        """A live session is read from near its end, which may lie long after its prompt."""
+        live = self._open.get(stored.id)
+        return replace(live, prompt=live.prompt or stored.prompt) if live else with_label(stored)
 
 
 def latest_first(conversations: Iterable[Found]) -> list[Found]:

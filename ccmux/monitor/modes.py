@@ -4,21 +4,18 @@ Claude Code saves nothing when Shift-Tab changes its mode. Without this, a sessi
 would come back from a power cut with its earlier rights. A screen is read only after keys have reached it.
 """
 
-import os
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 
 from ccmux.model.screen import Pane
 from ccmux.model.session import Session
 from ccmux.sources.registry import PROGRAMS
+from ccmux.system.keys import last_read, may_hide_more
 from ccmux.system.loop import Alarm, Loop
 from ccmux.tmux.capture import capture
 from ccmux.tmux.server import Server
 
 _BEATS = 3
-_GRAIN = 8  # Linux notes only the first read from a terminal in each period of this many seconds
-_REDRAW = 0.5
 _MOST_LOOKS = 8  # at a time, since each holds up the monitor
 
 
@@ -49,8 +46,7 @@ class ModeWatch:
         self.hidden, self._missed = self.hidden & panes.keys(), self._missed & panes.keys()
         typed_in = {key: at for key, at in _last_reads(panes).items() if at != self._keys_seen.get(key)}
         for key in sorted(typed_in, key=lambda key: not panes[key].is_current)[:_MOST_LOOKS]:
-            period_end = (typed_in[key] // _GRAIN + 1) * _GRAIN
-            may_have_more = typed_in[key] <= time.time() < period_end + _REDRAW
+            may_have_more = may_hide_more(typed_in[key], time.time())
             self._look(sessions[key], panes[key])
             if not may_have_more and (key in self._missed) == (key in self.hidden):
                 self._keys_seen[key] = typed_in[key]
@@ -81,9 +77,4 @@ class ModeWatch:
 
 
 def _last_reads(panes: Mapping[str, Pane]) -> dict[str, float]:
-    """When each pane's program last read a key."""
-    times = {}
-    for key, pane in panes.items():
-        with suppress(OSError):
-            times[key] = os.stat(pane.tty).st_atime
-    return times
+    return {key: at for key, pane in panes.items() if (at := last_read(pane.tty)) is not None}

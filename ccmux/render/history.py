@@ -27,7 +27,7 @@ def history_table(
             [Span(theme.fit(session.label))],
             [Span(theme.fit(session.name or ""))],
             [Span(theme.fit(session.branch or ""))],
-            [Span(theme.fit(match or session.prompt or "", 120))],
+            [Span(theme.fit(match or session.prompt or session.reply or "", 120))],
         ]
         for session, match in found
     ]

@@ -6,7 +6,7 @@ from ccmux.model.program import Program
 from ccmux.model.wire import TOKEN_START
 from ccmux.tmux import names
 from ccmux.tmux.commands import Command, script, set_variable, set_variable_to_format, when
-from ccmux.tmux.names import EXITED, HOOK_INDEX, HOOKS, OURS, TOKEN, WAKE, WAKING_HOOKS
+from ccmux.tmux.names import EXITED, HOOK_INDEX, HOOKS, OURS, SPINNING, TOKEN, WAKE, WAKING_HOOKS
 
 _FOLDED = f"#{{E:{names.FOLD}}}"
 TITLE_COPIES = {names.OWN_TITLE: "#{pane_title}", names.FOLDED_TITLE: _FOLDED}  # by option
@@ -25,8 +25,7 @@ def install(programs: Collection[Program]) -> list[Command]:
         **dict.fromkeys(WAKING_HOOKS, script(*WAKE)),
     }
     is_unfolded = f"#{{m:* #{{pane_id}} *,#{{{names.UNFOLDED}}}}}"
-    spinners = "|".join(program.spinner_pattern for program in programs if program.spinner_pattern)
-    fold = f"#{{?{is_unfolded},#{{pane_title}},#{{s/{spinners}/spinning /:pane_title}}}}"
+    fold = f"#{{?{is_unfolded},#{{pane_title}},#{{s/{_spinners(programs)}/spinning /:pane_title}}}}"
     return [
         set_variable(names.FOLD, fold),
         *(("set-hook", "-g", f"{name}[{HOOK_INDEX}]", body) for name, body in bodies.items()),
@@ -35,6 +34,11 @@ def install(programs: Collection[Program]) -> list[Command]:
 
 def remove() -> list[Command]:
     return [("set-hook", "-gu", f"{name}[{HOOK_INDEX}]") for name in reversed(HOOKS)]
+
+
+def _spinners(programs: Collection[Program]) -> str:
+    """In brackets, since tmux replaces only once if a pattern begins with ^."""
+    return f"({'|'.join(program.spinner_pattern for program in programs if program.spinner_pattern)})"
 
 
 def _guard(programs: Collection[Program]) -> Command:
@@ -46,7 +50,12 @@ def _guard(programs: Collection[Program]) -> Command:
     if_adopted = (when(has_news, *save, *WAKE), when(OURS, restore))
     # A title with ccmux's own glyphs may be a stale one, which the monitor should clear.
     patterns = "|".join([*(program.title_pattern for program in programs), _OUR_GLYPHS])
-    if_not_adopted = [when(f"#{{m/r:{patterns},#{{pane_title}}}}", *WAKE)]
+    # A spinner may be the only sign of an agent under a wrapper. Any program may have one, though.
+    sighting = "#{pane_id}@#{=9:window_activity}"  # the same for ten seconds
+    note = set_variable_to_format(SPINNING, f"#{{=-400:{SPINNING}}} {sighting}")
+    is_first = f"#{{?#{{m:*{sighting}*,#{{{SPINNING}}}}},0,1}}"
+    if_spinning = when(f"#{{&&:#{{m/r:{_spinners(programs)},#{{pane_title}}}},{is_first}}}", note, *WAKE)
+    if_not_adopted = [when(f"#{{m/r:{patterns},#{{pane_title}}}}", *WAKE, otherwise=[if_spinning])]
     if_title = when(_IS_ADOPTED, *if_adopted, otherwise=if_not_adopted)
     # The host takes its token back, but mosh does not pass that on.
     hide_token = when(f"#{{||:{OURS},#{{m:?mosh*,#{{pane_title}}}}}}", ("select-pane", "-T", OURS))

@@ -143,10 +143,10 @@ class ProcessTable:
                     pids.append(pid)
         return list(filter(None, map(self.read, pids)))
 
-    def in_containers(self, name: str) -> list[Process]:
-        """Those of that name that have a pid namespace of their own. It walks every process."""
-        pids = psutil.pids() if self._has_proc else ()
-        named = (self.read(pid) for pid in pids if read_small(f"/proc/{pid}/comm") == f"{name}\n".encode())
+    def in_containers(self, pattern: str) -> list[Process]:
+        """Those of such a name that have a pid namespace of their own. It walks every process."""
+        pids, name = psutil.pids() if self._has_proc else (), re.compile(f"(?:{pattern})\n".encode())
+        named = (self.read(pid) for pid in pids if name.fullmatch(read_small(f"/proc/{pid}/comm")))
         return [process for process in named if process and self.is_contained(process.pid)]
 
     def is_contained(self, pid: int) -> bool:

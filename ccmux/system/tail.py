@@ -134,10 +134,11 @@ def lines_before(path: str, offset: int, markers: Iterable[bytes]) -> tuple[byte
     return b"".join(found[begin] for begin in sorted(found)), start
 
 
-def lines_back(path: str, length: int = SLICE) -> Iterator[bytes]:
+def lines_back(path: str, length: int = SLICE, end: int | None = None) -> Iterator[bytes]:
     """A file's lines in slices of about that length, the last slice first. Raises OSError."""
     with open_regular(path) as (descriptor, status):
-        end, rest = status.st_size, b""  # `rest` is the end of a line that began earlier
+        end = status.st_size if end is None else min(end, status.st_size)
+        rest = b""  # the end of a line that began earlier
         while end > 0:
             start = max(end - length, 0)
             data = os.pread(descriptor, end - start, start) + rest

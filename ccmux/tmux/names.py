@@ -22,6 +22,7 @@ EXITS = "CCMUX_DEPARTURES"  # the latest sessions that ended, and when
 LABELS = "CCMUX_LABELS"  # the label that each session was given
 LEFT = "CCMUX_LEFT"  # how many conversations an unattended restore did not open
 FOLD = "CCMUX_FOLD"  # a format that gives a pane's title with all spinner frames made alike
+SPINNING = "CCMUX_SPINNING"  # the latest panes with no agent whose spinners woke the monitor, and when
 UNFOLDED = "CCMUX_UNFOLDED"  # the panes whose every frame wakes the monitor, each between spaces
 FITTED = "CCMUX_FITTED"  # the counts and the sessions, for the default status line
 CROWDED = "CCMUX_CROWDED"  # set while the default status line has no room for everything

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from lab.claude_lab import Lab, Pane
-from lab.codex_lab import CodexLab
+from lab.codex_lab import READY, START_TIMEOUT, CodexLab
 from lab.codex_scenarios import SCENARIOS
 from tests.support.truth import Titles
 from tests.support.world import CCMUX, is_alive, until
@@ -117,3 +117,31 @@ def test_it_is_not_resumed_in_a_daemon_that_has_another_key():
         pane.exit()
         pane.shell(f"LAB_API_KEY=work {CCMUX} resume --here {thread}")
         until(lambda: [one.argv[-1] for one in lab.processes() if thread in one.argv][-1:], ["--no-daemon"])
+
+
+def test_with_a_title_of_the_users_own_from_the_question_of_trust_to_a_goals_end():
+    with CodexLab(settings={"tui.terminal_title": ["project-name", "activity", "model"]}) as lab:
+
+        def ccmux(*arguments):
+            return lab.run(CCMUX, "-S", str(lab.socket), *arguments)
+
+        def listed():
+            return [(one["state"], one["id"]) for one in json.loads(ccmux("status", "--json"))["sessions"]]
+
+        (heard := lab.root / "heard").touch()
+        lab.tmux("set", "-g", "@ccmux-notify-command", f'echo "$CCMUX_EVENT" >> {heard}')
+        ccmux("start")
+        lab.run("git", "init", "-q", "cloned")
+        pane = lab.new_pane(lab.home / "cloned")
+        pane.shell("codex")
+        pane.wait_screen("Trust this folder", START_TIMEOUT)
+        until(heard.read_text, "waiting\n")
+        pane.keys("Enter")
+        pane.wait_screen(READY, START_TIMEOUT)
+        until(listed, [("idle", None)])
+        pane.prompt("/goal Ship it [[ say step ]]")
+        until(lambda: pane.screen().count("Worked for") > 2)
+        pane.prompt("/goal clear")
+        until(listed, [("idle", lab.thread_id("say step"))])
+        until(lambda: pane.title[0], "✓")
+        until(heard.read_text, "waiting\nfinished\n")

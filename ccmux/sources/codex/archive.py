@@ -1,30 +1,37 @@
 """Codex's rollouts, read on request and apart from any session that is followed."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 
 from msgspec.structs import replace
 
-from ccmux.model.messages import Message
+from ccmux.model.messages import EXCERPT, Message
 from ccmux.model.restore import Reopening
 from ccmux.model.session import Kind, Session, State, without_activity
+from ccmux.model.times import is_since
 from ccmux.sources.base import TimelineReading
-from ccmux.sources.codex.formats.records import message_in, records
+from ccmux.sources.codex.files import origin_of, parts_of, rollouts_in, slices_back
+from ccmux.sources.codex.formats.origin import Origin
+from ccmux.sources.codex.formats.paths import home_of, thread_id
+from ccmux.sources.codex.formats.records import Record, goal_in, message_in, records
 from ccmux.sources.codex.formats.state import describe
 from ccmux.sources.codex.formats.thread import Thread
 from ccmux.sources.codex.formats.titles import Title
-from ccmux.sources.codex.home import Home, home_of, rollouts_in
+from ccmux.sources.codex.home import Home
 from ccmux.sources.codex.processes import daemon_of
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.reopening import apart_from, as_it_ended
 from ccmux.sources.codex.rollout import end_of
 from ccmux.sources.codex.timeline import LaneReader, TimelineReader, subagent_rollouts
-from ccmux.sources.common.jsonl import JsonlArchive
+from ccmux.sources.common.jsonl import JsonlArchive, first_sentence, lines_about
 from ccmux.system.processes import ProcessTable
 from ccmux.system.watch.watcher import Watcher
 
 _SUMMARY_BYTES = 128 << 10
+_MARKS = (b"UserMessage", b"AgentMessage", b"user_message", b"agent_message", b"thread_goal_updated")
 
 
 class CodexArchive(JsonlArchive):
@@ -38,12 +45,41 @@ class CodexArchive(JsonlArchive):
     def messages_in(self, slices: Iterable[bytes]) -> Iterator[Message]:
         return filter(None, (message_in(record) for lines in slices for record in records(lines) if record))
 
+    def last_exchange(self, ref: str) -> tuple[str | None, str | None]:
+        reply = None
+        with suppress(OSError):
+            for message in filter(None, map(_said, _marked_records_back(ref))):
+                if message.is_prompt:
+                    return message.text, reply
+                reply = reply or message.text
+        return None, reply
+
+    def search(self, ref: str, word: str, on_progress: Callable[[], object]) -> str | None:
+        def texts() -> Iterator[str]:
+            for part in reversed(list(parts_of(ref))):
+                limit = part.kept.end_ordinal_exclusive if part.kept else None
+                for line in lines_about(word, part.path, on_progress):
+                    own = (record for record in records(line) if record)
+                    kept = (record for record in own if limit is None or not is_since(record.ordinal, limit))
+                    yield from (message.text for message in map(_said, kept) if message)
+            yield self._name(ref) or ""
+
+        return first_sentence(word, texts())
+
     def summary(self, ref: str) -> Session | None:
-        thread = end_of(ref, _SUMMARY_BYTES)
-        if not thread.meta or thread.meta.parent_thread_id or not (thread.prompt or thread.reply):
+        origin = origin_of(ref)
+        if origin is None or origin.role:
             return None
-        session, home = without_activity(_session(ref, thread, {}), State.ENDED), self._home(home_of(ref))
-        return replace(session, name=home.names.get(session.id or ""), config_dir=home.path)
+        session = without_activity(_session(ref, end_of(ref, _SUMMARY_BYTES), {}), State.ENDED)
+        if session.prompt is None:
+            prompt, reply = self.last_exchange(ref)
+            session = replace(session, prompt=prompt and prompt[:EXCERPT], reply=reply and reply[-EXCERPT:])
+        if not (session.prompt or session.reply):
+            return None
+        return replace(session, name=self._name(ref), config_dir=home_of(ref))
+
+    def _name(self, ref: str) -> str | None:
+        return self._home(home_of(ref)).names.get(thread_id(ref) or "")
 
     def inspect(self, ref: str) -> Session:
         main = LaneReader(os.path.abspath(ref))
@@ -66,7 +102,19 @@ def _read_home(path: str) -> Home:
     return home
 
 
+def _said(record: Record) -> Message | None:
+    goal = goal_in(record)
+    return Message(record.at, goal, is_prompt=True) if goal else message_in(record)
+
+
+def _marked_records_back(path: str) -> Iterator[Record]:
+    """Those that may hold something said, the latest first."""
+    for lines in (lines for part in parts_of(path) for lines in slices_back(part)):
+        marked = (line for line in reversed(lines.splitlines()) if any(mark in line for mark in _MARKS))
+        yield from (record for line in marked for record in records(line) if record)
+
+
 def _session(path: str, thread: Thread, children: dict[str, Thread]) -> Session:
-    key = thread.meta.id if thread.meta else None
+    key = (thread.origin or Origin()).id
     base = Session(key=f"codex:{key}", id=key, program=CODEX.name, kind=Kind.RECENT, transcript=path)
-    return describe(base, thread, children, Title(), None)
+    return describe(base, thread, children, Title(), None, time.time())

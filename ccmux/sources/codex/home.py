@@ -1,6 +1,5 @@
 """One Codex directory: its threads' names, its daemon, and its rollouts. ccmux only ever reads it."""
 
-import glob
 import os
 import time
 from collections.abc import Callable
@@ -8,12 +7,13 @@ from contextlib import suppress
 from os.path import join
 
 from ccmux.sources.codex.formats.records import NAME, OWNER
-from ccmux.sources.codex.rollout import thread_id
 from ccmux.sources.common.decoding import decode
 from ccmux.system.files import modified, read_small
 from ccmux.system.tail import Rewritten, Tail
-from ccmux.system.watch.request import Watch
+from ccmux.system.watch.request import Pace, Watch
 from ccmux.system.watch.watcher import Watcher
+
+_PROCESS_FOLDERS = ("arg0", "arg0-linux")
 
 
 class Home:
@@ -31,6 +31,8 @@ class Home:
             watcher.file(self._index.path, on_change),
             watcher.file(self._history, on_change),
             watcher.directory(join(path, "thread-writer-locks"), on_change),
+            # Each process makes a folder there. Under a wrapper, nothing else precedes its first dialog.
+            *(watcher.directory(join(path, "tmp", name), on_change, Pace.SLOW) for name in _PROCESS_FOLDERS),
         ]
 
     def close(self) -> None:
@@ -62,13 +64,3 @@ class Home:
                 # A file's time is coarse, and may lie before the write.
                 return owner.session_id, (modified(self._history) or 0) + 0.01
         return None, None
-
-
-def rollouts_in(home: str) -> dict[str, str]:
-    """Their paths, by thread id."""
-    paths = glob.glob(join(glob.escape(home), "sessions/*/*/*/rollout-*.jsonl"))
-    return {key: path for path in sorted(paths) if (key := thread_id(path))}
-
-
-def home_of(rollout: str) -> str:
-    return os.path.normpath(join(rollout, *[os.pardir] * 5))

@@ -38,7 +38,7 @@ def _calls_of(rollout: Rollout) -> Iterator[OpenCall]:
         found, plan = _read(rollout.path, os.path.getsize(rollout.path), frozenset(thread.calls))
         if has_plan and plan:
             yield OpenCall(id=PLAN, name=PLAN, input={"text": plan})
-        asker, directory = thread_label(thread), thread.meta.cwd if thread.meta else None
+        asker, directory = thread_label(thread), thread.cwd
         yield from (replace(call, asker=asker, directory=directory) for call in found)
 
 
@@ -74,9 +74,8 @@ def _in_reach(rollouts: Mapping[str, Rollout], key: str | None) -> list[Rollout]
     """Those whose dialogs can open in that thread's pane: with its side chats, and all their agents."""
 
     def root(thread_id: str) -> str:
-        while (rollout := rollouts.get(thread_id)) and (meta := rollout.thread.meta):
-            is_side_chat = meta.thread_source == "tui_side_chat"
-            above = meta.parent_thread_id or (meta.forked_from_id if is_side_chat else None)
+        while (rollout := rollouts.get(thread_id)) and (origin := rollout.thread.origin):
+            above = origin.parent_id or origin.side_chat_of
             if above is None or above >= thread_id:  # ids sort by time
                 break
             thread_id = above

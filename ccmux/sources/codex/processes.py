@@ -1,21 +1,26 @@
 """Finding Codex's processes, and the threads that each runs: those whose files it holds open."""
 
 import os
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import PurePath
 from typing import NamedTuple
 
 from ccmux.model.screen import Pane
-from ccmux.sources.codex.formats.commandline import Invocation, is_launcher, read_arguments
+from ccmux.sources.codex.formats.commandline import (
+    Invocation,
+    is_codex_name,
+    is_launcher,
+    read_arguments,
+    split_flags,
+)
+from ccmux.sources.codex.formats.paths import rollout_id, thread_id
+from ccmux.sources.codex.formats.titles import Layout, read_layout, read_title
 from ccmux.sources.codex.home import Home
-from ccmux.sources.codex.program import CODEX
-from ccmux.sources.codex.rollout import thread_id
 from ccmux.sources.common.argv import is_script
 from ccmux.sources.common.containers import Pairing
 from ccmux.sources.common.finder import outermost, precedence
-from ccmux.system.processes import Process, ProcessTable, exact_start
-
-_BEFORE_PROJECT = re.compile(r".*( \| |[⠀-⣿] )")  # in a title
+from ccmux.system.files import read_small
+from ccmux.system.processes import Process, ProcessTable, exact_start, program_of
 
 
 class Worker(NamedTuple):
@@ -24,6 +29,7 @@ class Worker(NamedTuple):
     process: Process
     started: float
     threads: dict[str, str | None]  # by id, its rollout; it has none before its first prompt
+    children: tuple[Process, ...] = ()  # only where no lock shows that it records the ends of commands
 
 
 class Viewer(NamedTuple):
@@ -33,6 +39,7 @@ class Viewer(NamedTuple):
     invocation: Invocation
     home: str
     cwd: str | None
+    layout: Layout
 
 
 def search(table: ProcessTable, root: int) -> Process | None:
@@ -41,7 +48,8 @@ def search(table: ProcessTable, root: int) -> Process | None:
     def is_codex(process: Process) -> bool:
         if is_launcher(process.argv):
             return not table.children(process.pid)
-        return process.name == CODEX.name and not is_script(process.argv)
+        names = (process.name, *process.argv[:1], program_of(process.pid) or "")
+        return any(map(is_codex_name, names)) and not is_script(process.argv)
 
     every = outermost(table, root, is_codex)
     found = (process for process in every if not read_arguments(process.argv).is_utility)
@@ -61,13 +69,15 @@ def paired(
     projects = {key: os.path.basename(table.cwd(process.pid) or "") for key, process in by_key.items()}
     if not all(projects.values()):  # one that cannot be inspected may be in any of them
         return {}
-    titled = [(pane, _BEFORE_PROJECT.sub("", pane.title)) for pane in panes]
+    names = set(projects.values())
+    titled = [(pane, name) for pane in panes for name in names if read_title(pane.title, name).has_project]
     return {pane: by_key[key] for key, pane in pairing.pair(projects, titled).items()}
 
 
 def viewer_of(table: ProcessTable, process: Process) -> Viewer:
-    worker, home = _worker(table, process), _home(table, process)
-    return Viewer(worker, read_arguments(process.argv), home, table.cwd(process.pid))
+    home, cwd = _home(table, process), table.cwd(process.pid)
+    layout = read_layout(_configs(process, home, cwd))
+    return Viewer(_worker(table, process), read_arguments(process.argv), home, cwd, layout)
 
 
 def daemon_of(table: ProcessTable, home: Home, contained: Collection[Process] = ()) -> Worker | None:
@@ -81,13 +91,28 @@ def daemon_of(table: ProcessTable, home: Home, contained: Collection[Process] = 
 
 
 def _worker(table: ProcessTable, process: Process) -> Worker:
-    threads: dict[str, str | None] = {}
-    for path in table.open_files(process.pid):
-        if (key := thread_id(path)) and path.endswith(".jsonl"):
-            threads[key] = table.outer_path(process.pid, path)
-        elif key:
-            threads.setdefault(key, None)
-    return Worker(process, exact_start(process), threads)
+    paths = {path: key for path in table.open_files(process.pid) if (key := thread_id(path))}
+    rollouts = sorted((path for path in paths if path.endswith(".jsonl")), key=rollout_id)
+    threads = dict.fromkeys(paths.values()) | {
+        paths[path]: table.outer_path(process.pid, path) for path in rollouts
+    }
+    is_older = bool(rollouts) and len(rollouts) == len(paths)
+    children = filter(None, map(table.read, table.children(process.pid) if is_older else ()))
+    return Worker(process, exact_start(process), threads, tuple(children))
+
+
+def _configs(process: Process, home: str, cwd: str | None) -> Iterator[str]:
+    """The texts that may set its title, the strongest first."""
+    given = [(flag, value) for flag, value in reversed(split_flags(process.argv[1:])[0]) if value]
+    yield from (value for flag, value in given if flag in ("-c", "--config"))
+    folders = (PurePath(cwd), *PurePath(cwd).parents) if cwd else ()
+    in_project = (f"{folder}/.codex" for folder in folders if folder != PurePath(os.path.expanduser("~")))
+    paths = (
+        *(f"{folder}/config.toml" for folder in in_project),
+        *(f"{home}/{value}.config.toml" for flag, value in given if flag in ("-p", "--profile")),
+        f"{home}/config.toml",
+    )
+    yield from (read_small(path).decode(errors="replace") for path in paths)
 
 
 def _home(table: ProcessTable, process: Process) -> str:

@@ -16,31 +16,35 @@ from ccmux.system.processes import Process, ProcessTable
 
 
 def _is_present(inputs: Inputs) -> bool:
-    if any(map(os.path.isdir, named_dirs(CODEX))):
+    is_installed = any(os.path.exists(os.path.join(folder, CODEX.name)) for folder in os.get_exec_path())
+    if is_installed or any(map(os.path.isdir, named_dirs(CODEX))):  # a wrapper may give it another directory
         return True
-    panes = inputs.panes.values()
-    likely = (
-        pane for pane in panes if re.match(CODEX.command_pattern, pane.command) or is_container_client(pane)
-    )
-    return _runs_in(tuple(replace(pane, is_current=False, is_shown=False) for pane in likely))
+    likely = filter(_may_hold_it, inputs.panes.values())
+    return _runs_in(tuple(replace(pane, title="", is_current=False, is_shown=False) for pane in likely))
+
+
+def _may_hold_it(pane: Pane) -> bool:
+    """Under a wrapper, the command is the wrapper's."""
+    has_its_title = re.search(f"{CODEX.title_pattern}|{CODEX.spinner_pattern}", pane.title)
+    return bool(has_its_title or re.match(CODEX.command_pattern, pane.command) or is_container_client(pane))
 
 
 @lru_cache(maxsize=1)  # it may walk every process, which a mere switch of windows is not worth
 def _runs_in(panes: tuple[Pane, ...]) -> bool:
     def has_its_name(process: Process) -> bool:
-        return any(os.path.basename(word).startswith(CODEX.name) for word in process.argv[:2])
+        return any(CODEX.name in os.path.basename(word) for word in process.argv[:2])
 
     table = ProcessTable()
-    is_contained = any(map(is_container_client, panes)) and bool(table.in_containers(CODEX.name))
+    is_contained = any(map(is_container_client, panes)) and bool(table.in_containers(".?codex.*"))
     return is_contained or any(any(outermost(table, pane.pid, has_its_name)) for pane in panes)
 
 
 CODEX = Program(
     name="codex",
     full_name="Codex",
-    command_pattern="^(codex|node|bun)",
+    command_pattern="^([.]?codex|node|bun)",
     title_pattern="Action Required",
-    spinner_pattern="^(⠋|⠙|⠹|⠸|⠼|⠴|⠦|⠧|⠇|⠏|. [!.] .) ",
+    spinner_pattern="⠋|⠙|⠹|⠸|⠼|⠴|⠦|⠧|⠇|⠏|^. [!.] . ",
     attach=("codex", "resume"),
     resume=("codex", "resume"),
     account_variables=r"HOME|OPENAI_\w+|AZURE_OPENAI_\w+|CODEX_(API_KEY|ACCESS_TOKEN|OSS_\w+)|AWS_PROFILE",

@@ -5,20 +5,14 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ccmux.sources.base import Inputs
-from ccmux.sources.codex.formats.matching import THREAD_ID
+from ccmux.sources.codex.files import earlier_parts, origin_of, slices_back
 from ccmux.sources.codex.formats.thread import Thread
 from ccmux.sources.common.followers import Follower
 from ccmux.system.tail import Rewritten, Tail
 from ccmux.system.watch.watcher import Watcher
 
 END = 4 << 20
-
-
-def thread_id(path: str) -> str | None:
-    """Of a rollout, or of a thread's lock."""
-    found = THREAD_ID.search(name := os.path.basename(path))
-    is_threads = name.endswith(".lock") or (name.startswith("rollout-") and name.endswith(".jsonl"))
-    return found[0] if found and is_threads else None
+_EARLIER = 128 << 10  # of the part that a rewind or a fork has kept
 
 
 class Rollout(Follower):
@@ -35,7 +29,8 @@ class Rollout(Follower):
 
     def read(self, now: float, inputs: Inputs) -> None:
         try:
-            self._tail = self._tail or _open(self.path, END, self.thread)
+            if self._tail is None or not self._tail.size:  # it is made before its first line is written
+                self._tail = _open(self.path, END, self.thread)
             self.thread.apply(self._tail.read())
             self._is_behind, self.failure = self._tail.is_behind, None
         except (OSError, Rewritten) as error:
@@ -55,7 +50,10 @@ def end_of(path: str, length: int = END) -> Thread:
 
 
 def _open(path: str, length: int, thread: Thread) -> Tail:
-    """A Tail of its last bytes. If those leave out the first line, the thread gets that now."""
-    if start := max(os.path.getsize(path) - length, 0):
-        thread.apply(next(filter(None, Tail(path).slices(64 << 10)), b"").partition(b"\n")[0])
+    """A Tail of its last bytes. The thread gets what it needs of all before them now."""
+    thread.origin = origin_of(path)
+    start = max(os.path.getsize(path) - length, 0)
+    if not start and thread.origin and thread.origin.base and (part := next(earlier_parts(path), None)):
+        thread.apply(next(slices_back(part, _EARLIER), b""))
+        thread.end_earlier_part()
     return Tail(path, start)

@@ -1,140 +1,117 @@
 """The session that each pane shows, and those that go on in the daemon with no pane."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from ccmux.model.screen import DialogKind, Pane, Screen
+from ccmux.model.screen import Screen
 from ccmux.model.session import Job, Kind, Session, State
-from ccmux.model.times import is_before, latest, plus
-from ccmux.sources.codex.formats.dialogs import read_dialog
-from ccmux.sources.codex.formats.matching import Candidate, first_threads, possible
-from ccmux.sources.codex.formats.state import describe, is_in_turn, thread_label
-from ccmux.sources.codex.formats.thread import Thread, Turn, families
-from ccmux.sources.codex.formats.titles import Title, read_title
-from ccmux.sources.codex.home import Home
+from ccmux.model.times import earliest, is_before, latest, plus
+from ccmux.sources.codex.dialog_watch import DialogWatch
+from ccmux.sources.codex.fleet import Fleet
+from ccmux.sources.codex.formats.dialogs import has_plan_dialog, has_startup_dialog
+from ccmux.sources.codex.formats.matching import Candidate
+from ccmux.sources.codex.formats.paths import created
+from ccmux.sources.codex.formats.state import describe, thread_label, without_title
+from ccmux.sources.codex.formats.thread import Thread, Turn
+from ccmux.sources.codex.formats.titles import Title
 from ccmux.sources.codex.processes import Viewer, Worker
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.rollout import Rollout
 from ccmux.sources.common.followers import Followers
+from ccmux.system.checkouts import checkout_at
+from ccmux.system.keys import last_read
 
-_DRAWING = 1.0  # how long after a turn its plan's dialog may take to appear
-_FIRST_PROMPT = 30.0
+_DRAWING = 1.0  # how long the screen and the title may lag behind a rollout
+_PLAN_LOOKS = (0.25, 0.5, _DRAWING, 3.0)
+_LONGEST_START = 30.0
+_START_LOOKS = (1.0, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0, _LONGEST_START)
 
 
-class _Memory(Struct):
+class _Memory:
     """Of one process."""
 
-    earlier_jobs: frozenset[str]  # the keys of the turns that had no pane when it began
-    thread: str | None = None
-    switched_at: float | None = None
-    before: Session | None = None  # as it was last reported
-    running: Session | None = None  # the same, while it was not suspended
-    plan_look: object = None  # how things stood when the screen was last read for a plan
-    has_plan_open: bool = False
-
-
-class Fleet(Struct):
-    """What a scan has found."""
-
-    panes: Mapping[str, Pane] = {}
-    viewers: dict[str, Viewer] = {}  # by pane
-    daemons: dict[str, Worker] = {}  # by home
-    homes: dict[str, Home] = {}
-    last_prompts: dict[str | None, float | None] = {}  # by thread id
-    number: int = 0
-
-    @property
-    def workers(self) -> list[Worker]:
-        return [*self.daemons.values(), *(viewer.worker for viewer in self.viewers.values())]
+    def __init__(self, earlier_jobs: Iterable[str], read_screen: Callable[[str], Screen | None]) -> None:
+        self.earlier_jobs = frozenset(earlier_jobs)  # the keys of the turns that had no pane when it began
+        self.thread: str | None = None
+        self.switched_at: float | None = None
+        self.before: Session | None = None  # as it was last reported
+        self.running: Session | None = None  # the same, while it was not suspended
+        self.plan = DialogWatch(read_screen, has_plan_dialog, _PLAN_LOOKS)
+        self.startup = DialogWatch(read_screen, has_startup_dialog, _START_LOOKS)
 
 
 class Sessions:
     def __init__(self, rollouts: Followers[Rollout], read_screen: Callable[[str], Screen | None]) -> None:
-        self.ambiguous: set[str] = set()  # panes
         self.successors: dict[str, str] = {}
-        self.is_unsettled = False  # time alone may change one
+        self.recheck_at: float | None = None  # time alone may change one then
         self._rollouts = rollouts
         self._read_screen = read_screen
+        self._fleet = Fleet()
+        self._now = 0.0
         self._memories: dict[str, _Memory] = {}  # by key
         self._without_pane: dict[str, Session] = {}  # by key
 
     def now(self, fleet: Fleet, now: float) -> tuple[Session, ...]:
-        self.ambiguous, self.is_unsettled = set(), False
+        self._fleet, self._now, self.recheck_at = fleet, now, None
         keys = {_key(viewer) for viewer in fleet.viewers.values()}
         for key in self._memories.keys() - keys:
             self.successors[key] = _job_key(self._memories[key].thread)
-        new = _Memory(earlier_jobs=frozenset(self._without_pane))
-        self._memories = {key: self._memories.get(key) or replace(new) for key in keys}
+        self._memories = {
+            key: self._memories.get(key) or _Memory(self._without_pane, self._read_screen) for key in keys
+        }
+        before = {pane: self._memories[_key(viewer)].thread for pane, viewer in fleet.viewers.items()}
         sessions, shown = [], set[str | None]()
         for pane, viewer in fleet.viewers.items():
-            title = Title() if viewer.invocation.prints else read_title(fleet.panes[pane].title)
-            worker = viewer.worker if viewer.worker.threads else fleet.daemons.get(viewer.home, viewer.worker)
-            pool, memory = self._possible(fleet, pane, worker, title), self._memories[_key(viewer)]
+            worker, memory = fleet.worker_of(viewer), self._memories[_key(viewer)]
+            is_sure = not self._may_have_left(pane, memory.thread)
+            pool = fleet.threads_in(pane, before if is_sure else before | {pane: None}, now)
             thread_ids = [candidate.id for candidate in pool]
             if self._is_behind(worker, thread_ids or worker.threads):
                 shown.add(memory.thread)
             else:
-                memory.before = self._in_pane(fleet, pane, worker, title, pool, now)
+                memory.before = self._in_pane(pane, memory, pool)
             if (job := _job_key(memory.thread)) in memory.earlier_jobs:  # it has rejoined that turn
                 self.successors[job] = _key(viewer)
             shown.update(thread_ids)
             sessions.append(memory.before)
-        apart = (session for home in fleet.daemons for session in self._apart(fleet, home))
-        self._without_pane = {session.key: session for session in apart if session.id not in shown}
+        has_empty_pane = any(session and session.id is None for session in sessions)
+        apart = (session for home in fleet.daemons for session in self._apart(home, shown, has_empty_pane))
+        self._without_pane = {session.key: session for session in apart}
         listed = keys | self._without_pane.keys()
         self.successors = {key: after for key, after in self.successors.items() if after in listed}
         return (*filter(None, sessions), *self._without_pane.values())
 
-    def _families(self, worker: Worker) -> dict[str, dict[str, Thread]]:
-        rollouts = self._rollouts.by_key
-        return families({key: rollouts[key].thread for key in worker.threads if key in rollouts})
+    def _is_yet_to_come(self, moment: float | None) -> bool:
+        """If so, the sessions are made again then."""
+        if is_to_come := is_before(self._now, moment):
+            self.recheck_at = earliest(self.recheck_at, moment)
+        return is_to_come
+
+    def _may_have_left(self, pane: str, thread_id: str | None) -> bool:
+        """`/resume` of a thread of the same name may write nothing, and leaves the title as it is."""
+        rollout = self._rollouts.by_key.get(thread_id or "")
+        if rollout is None or rollout.thread.turn is Turn.OPEN:
+            return False
+        return is_before(rollout.thread.last_at, last_read(self._fleet.panes[pane].tty))
 
     def _is_behind(self, worker: Worker, thread_ids: Iterable[str]) -> bool:
         """Half a rollout would show a turn that is long over. So its session stays as it was."""
         behind = {key for key, rollout in self._rollouts.by_key.items() if rollout.is_behind}
-        children = self._families(worker) if behind else {}
+        children = self._fleet.families(worker) if behind else {}
         return any(behind.intersection([key, *children.get(key, ())]) for key in thread_ids)
 
-    def _possible(self, fleet: Fleet, pane: str, worker: Worker, title: Title) -> list[Candidate]:
-        viewer = fleet.viewers[pane]
-        names, candidates = fleet.homes[viewer.home].names, []
-        for key, children in self._families(worker).items():
-            main = self._rollouts.by_key[key].thread
-            turns = [is_in_turn(thread, worker.started) for thread in (main, *children.values())]
-            is_here, chosen_at = main.meta is not None and main.meta.cwd == viewer.cwd, main.chosen_at or 0
-            candidates.append(
-                Candidate(key, names.get(key), main.prompt, is_here, any(turns), turns[0], chosen_at)
-            )
-        if worker is viewer.worker and not title.name and not title.id_start:
-            # Its own threads, and no name to go by: `exec`, an older version, or one that has had no prompt.
-            is_fresh = bool(worker.threads) and worker.threads[max(worker.threads)] is None
-            return [] if is_fresh else sorted(candidates, key=lambda candidate: candidate.chosen_at)[-1:]
-        at_home = {key: other for key, other in fleet.viewers.items() if other.home == viewer.home}
-        others = {key: other for key, other in at_home.items() if not other.worker.threads}
-        starts = {other.worker.process.pid: other.worker.started for other in others.values()}
-        firsts = first_threads(starts, worker.threads)
-        elsewhere = {
-            first
-            for key, other in others.items()
-            if key != pane and (first := other.invocation.resumes or firsts.get(other.worker.process.pid))
-            if read_title(fleet.panes[key].title).name in (title.name, names.get(first))
-        }
-        return possible(title, candidates, elsewhere, self._memories[_key(viewer)].thread)
-
-    def _in_pane(
-        self, fleet: Fleet, pane: str, worker: Worker, title: Title, pool: list[Candidate], now: float
-    ) -> Session:
-        viewer = fleet.viewers[pane]
-        memory, thread_id = self._memories[_key(viewer)], pool[0].id if len(pool) == 1 else None
+    def _in_pane(self, pane: str, memory: _Memory, pool: list[Candidate]) -> Session:
+        fleet, thread_id = self._fleet, pool[0].id if len(pool) == 1 else None
+        viewer, title = fleet.viewers[pane], fleet.title_of(pane)
+        worker = fleet.worker_of(viewer)
         if thread_id and thread_id != memory.thread:
-            memory.switched_at = now - _DRAWING if memory.thread else viewer.worker.started
+            memory.switched_at = self._now - _DRAWING if memory.thread else viewer.worker.started
             memory.thread = thread_id
         base = Session(
             key=_key(viewer),
             program=CODEX.name,
-            name=title.name,
+            name=title.shown(pool[0].label) if pool else None,
             cwd=viewer.cwd,
             kind=Kind.PRINT if viewer.invocation.prints else Kind.INTERACTIVE,
             pid=viewer.worker.process.pid,
@@ -144,77 +121,83 @@ class Sessions:
             config_dir=viewer.home,
         )
         if thread_id:
-            session = self._of_thread(base, fleet.homes[viewer.home], worker, thread_id, title)
+            is_told = viewer.layout.has_activity or viewer.invocation.prints
+            session = self._of_thread(base, worker, thread_id, title if is_told else None)
             taken_at = latest(session.prompt_taken_at, fleet.last_prompts.get(thread_id))
-            session = replace(session, prompt_taken_at=taken_at)
-            session = self._with_plan(session, self._rollouts.by_key[thread_id].thread, memory, fleet, now)
+            session = self._with_plan(replace(session, prompt_taken_at=taken_at), pane, thread_id, memory)
         else:
-            session = replace(self._of_title(base, viewer, title, pool, now), is_unrecorded=bool(pool))
-            self.ambiguous |= {pane} if pool else set()
-        if not title.name:  # with a subagent in view, the title has none
-            children = (child for family in self._families(worker).values() for child in family.values())
+            session = replace(self._of_title(base, pane, memory, pool), is_unrecorded=bool(pool))
+        if not base.name:  # with a subagent in view, the title has none
+            children = (child for family in fleet.families(worker).values() for child in family.values())
             session = replace(session, subagents_in_reach=tuple(filter(None, map(thread_label, children))))
         if viewer.worker.process.stopped:
             return replace(session, state=State.SUSPENDED, reason=None, event_at=None)
-        memory.running = _steady(session, memory, now)
+        memory.running = _steady(session, memory, self._now)
         return memory.running
 
-    def _of_thread(self, base: Session, home: Home, worker: Worker, key: str, title: Title) -> Session:
+    def _of_thread(self, base: Session, worker: Worker, key: str, title: Title | None) -> Session:
         """Its state is unknown if any of its rollouts has failed."""
-        rollouts, children = self._rollouts.by_key, self._families(worker)[key]
-        base = replace(base, id=key, name=home.names.get(key) or base.name, transcript=rollouts[key].path)
+        rollouts, children = self._rollouts.by_key, self._fleet.families(worker)[key]
+        main, name = rollouts[key].thread, self._fleet.homes[base.config_dir or ""].names.get(key)
+        base = replace(base, id=key, name=name or base.name, transcript=rollouts[key].path)
+        self._is_yet_to_come(main.goes_on_until)
         with self._rollouts.guarding(key):
             if not any(rollouts[member].failure for member in (key, *children)):
-                return describe(base, rollouts[key].thread, children, title, worker.started)
+                session = describe(base, main, children, title or Title(), worker.started, self._now)
+                session = _as_it_runs(session, main, worker)
+                return session if title else without_title(session, [main, *children.values()])
         return base
 
-    def _of_title(
-        self, base: Session, viewer: Viewer, title: Title, pool: list[Candidate], now: float
-    ) -> Session:
-        """Only what the title proves. At rest it proves nothing of subagents."""
-        session = describe(base, Thread(), {}, title, None)
+    def _of_title(self, base: Session, pane: str, memory: _Memory, pool: list[Candidate]) -> Session:
+        """Only what the title and a first dialog prove. At rest, a title proves nothing of subagents."""
+        viewer, title = self._fleet.viewers[pane], self._fleet.title_of(pane)
+        session = describe(base, Thread(), {}, title, None, self._now)
         if session.state is State.WAITING:
             return replace(session, reason=None)
-        is_new = not title.name and not pool
-        if is_new and viewer.invocation.has_prompt and now < viewer.worker.started + _FIRST_PROMPT:
-            self.is_unsettled = self._memories[base.key].thread is None
-            return replace(session, state=State.WORKING) if self.is_unsettled else session
-        is_idle = title.is_set and (is_new or (bool(pool) and not any(thread.is_in_turn for thread in pool)))
-        return session if is_idle or session.state is State.WORKING else replace(session, state=State.UNKNOWN)
+        threads, started = self._fleet.worker_of(viewer).threads, viewer.worker.started
+        has_new_thread = any(created(key) >= started for key in threads)
+        has_begun = bool(pool or memory.thread) or (has_new_thread and title.has_project)
+        occasion = None if has_begun or viewer.invocation.prints else started
+        memory.startup.update(self._fleet.panes[pane], occasion, self._fleet.number, self._now)
+        self._is_yet_to_come(memory.startup.check_at)
+        if memory.startup.is_open:
+            return replace(session, state=State.WAITING, reason="permission", event_at=started)
+        is_new = not pool and (title.is_bare or not threads or None in threads.values())
+        is_starting = is_new and not memory.thread and self._is_yet_to_come(started + _LONGEST_START)
+        if session.state is State.WORKING or (is_starting and viewer.invocation.has_prompt):
+            return replace(session, state=State.WORKING)
+        is_ready = is_new and (title.has_project or has_new_thread or not is_starting)
+        is_idle = is_ready or (bool(pool) and not any(thread.is_in_turn for thread in pool))
+        return session if is_idle and not viewer.invocation.prints else replace(session, state=State.UNKNOWN)
 
-    def _with_plan(
-        self, session: Session, main: Thread, memory: _Memory, fleet: Fleet, now: float
-    ) -> Session:
-        """Only the screen shows whether a plan's dialog is still open. It is read once for each scan."""
-        has_plan = main.has_plan and main.turn is Turn.COMPLETE
-        if not (has_plan and session.pane and session.state is State.IDLE):
-            memory.plan_look = None
-            return session
-        is_due = is_before(now, plus(main.turn_since, _DRAWING))
-        if memory.plan_look is None or is_due or (memory.has_plan_open and memory.plan_look != fleet.number):
-            screen, memory.plan_look = self._read_screen(session.pane), fleet.number
-            memory.has_plan_open = screen is not None and read_dialog(screen).kind is DialogKind.PLAN
-        if memory.has_plan_open:
-            at = main.turn_since
+    def _with_plan(self, session: Session, pane: str, thread_id: str, memory: _Memory) -> Session:
+        """Only the screen shows whether a plan's dialog is still open."""
+        main = self._rollouts.by_key[thread_id].thread
+        has_plan = main.has_plan and main.turn is Turn.COMPLETE and session.state is State.IDLE
+        at = main.turn_since if has_plan else None
+        memory.plan.update(self._fleet.panes[pane], at, self._fleet.number, self._now)
+        self._is_yet_to_come(memory.plan.check_at)
+        if memory.plan.is_open:
             return replace(session, state=State.WAITING, reason="permission", event_at=at, request_stamp=at)
-        self.is_unsettled |= is_due
-        return replace(
-            session,
-            state=State.WORKING if is_due else State.IDLE,
-            event_at=None,
-        )
+        if self._is_yet_to_come(plus(at, _DRAWING)):
+            return replace(session, state=State.WORKING, event_at=None)
+        return replace(session, event_at=None) if has_plan else session
 
-    def _apart(self, fleet: Fleet, home: str) -> Iterator[Session]:
+    def _apart(self, home: str, shown: set[str | None], has_empty_pane: bool) -> Iterator[Session]:
         """The daemon's threads that are at work, or that were at work with no pane."""
-        daemon = fleet.daemons[home]
+        daemon = self._fleet.daemons[home]
         base = Session(program=CODEX.name, kind=Kind.BACKGROUND, pid=daemon.process.pid, config_dir=home)
-        for thread_id in self._families(daemon):
+        for thread_id in (key for key in self._fleet.families(daemon) if key not in shown):
             before = self._without_pane.get(key := _job_key(thread_id))
             if self._is_behind(daemon, [thread_id]):
                 yield from [before] if before else []
                 continue
-            session = self._of_thread(base, fleet.homes[home], daemon, thread_id, Title())
-            if before or session.state is State.WORKING:
+            began = self._rollouts.by_key[thread_id].thread.work_since
+            was_listed = before is not None or key in self.successors.values()
+            if not was_listed and has_empty_pane and self._is_yet_to_come(plus(began, _DRAWING)):
+                continue  # that pane's title may be about to name it
+            session = self._of_thread(base, daemon, thread_id, None)
+            if before or session.is_main_at_work or session.agents:
                 yield replace(session, key=key, job=Job(thread_id, session.state.value))
 
 
@@ -224,6 +207,17 @@ def _key(viewer: Viewer) -> str:
 
 def _job_key(thread_id: str | None) -> str:
     return f"codex:{thread_id}"
+
+
+def _as_it_runs(session: Session, main: Thread, worker: Worker) -> Session:
+    """With what only the machine knows: the present branch, and the ends that its version does not record."""
+    if (checkout := checkout_at(session.cwd or "")) and checkout.head:
+        session = replace(session, branch=checkout.branch)
+    if main.records_ends or not session.background:
+        return session
+    starts = [child.started for child in worker.children]
+    running = (command.tool for command in main.commands.values() if any(map(command.may_have_begun, starts)))
+    return replace(session, background=tuple(running))
 
 
 def _steady(session: Session, memory: _Memory, now: float) -> Session:

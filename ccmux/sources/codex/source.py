@@ -4,19 +4,22 @@ import os
 import re
 import time
 from functools import partial
+from itertools import chain
 
 from ccmux.model.finding import note, ok, problem
 from ccmux.model.restore import Reopening
 from ccmux.model.screen import OpenCall
-from ccmux.model.session import Session
+from ccmux.model.session import Session, State
 from ccmux.sources.base import Diagnosis, Inputs, Report, Services, Source
-from ccmux.sources.codex.formats.commandline import is_launcher
+from ccmux.sources.codex.fleet import Fleet
+from ccmux.sources.codex.formats.commandline import NAME_PATTERN, is_launcher
+from ccmux.sources.codex.formats.paths import thread_id
 from ccmux.sources.codex.home import Home
 from ccmux.sources.codex.processes import daemon_of, is_interactive, paired, search, viewer_of
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.reopening import reopening
-from ccmux.sources.codex.rollout import Rollout, thread_id
-from ccmux.sources.codex.sessions import Fleet, Sessions
+from ccmux.sources.codex.rollout import Rollout
+from ccmux.sources.codex.sessions import Sessions
 from ccmux.sources.common.config_dirs import named_dirs
 from ccmux.sources.common.containers import Pairing, is_container_client
 from ccmux.sources.common.finder import Finder
@@ -45,7 +48,9 @@ class CodexSource(Source):
         self._report = Report()
         self._starts = 0
         self._must_scan = self._has_new_process = True
+        self._is_stale = False
         self._soon = Alarm(services.loop, self._scan_again)
+        self._recheck = Alarm(services.loop, self._expire)
 
     def update(self, inputs: Inputs) -> None:
         self._must_scan |= inputs.panes != self._inputs.panes
@@ -53,9 +58,10 @@ class CodexSource(Source):
 
     def step(self) -> Report:
         now = time.time()
-        if was_scanned := self._must_scan:
+        if self._must_scan:
             self._scan()
-        if self._rollouts.step(now, self._inputs) or was_scanned:
+        if self._rollouts.step(now, self._inputs) or self._is_stale:
+            self._is_stale = False
             report = Report(
                 sessions=self._sessions.now(self._fleet, now),
                 panes=frozenset(self._fleet.viewers),
@@ -65,9 +71,10 @@ class CodexSource(Source):
             )
             if report != self._report:
                 self._report = report
-            self._finder.watch((worker.process for worker in self._fleet.workers), report.sessions)
-            if self._sessions.is_unsettled:
-                self._soon.set(_SOON)
+            processes = ((worker.process, *worker.children) for worker in self._fleet.workers)
+            self._finder.watch(chain.from_iterable(processes), report.sessions)
+            if self._sessions.recheck_at:
+                self._recheck.set(self._sessions.recheck_at - now)
         return self._report
 
     def verify(self) -> None:
@@ -91,10 +98,13 @@ class CodexSource(Source):
             if session.pane and (rollout := self._rollouts.by_key.get(session.id or "")) and rollout.failure:
                 remedy = "upgrade ccmux; if that does not help, report it with this output"
                 panes[session.pane] = problem(f"{text}; reading its rollout raised {rollout.failure}", remedy)
+            elif session.pane and not self._fleet.viewers[session.pane].layout.has_activity:
+                remedy = 'add "activity" to tui.terminal_title in config.toml'
+                panes[session.pane] = problem(f"{text}; its title cannot say that it needs you", remedy)
             elif session.pane and session.id:
                 panes[session.pane] = ok(f"{text}; thread {session.id}")
-            elif session.pane in self._sessions.ambiguous or (session.pane and session.name):
-                panes[session.pane or ""] = note(f"{text}; its title fits no single thread", exact)
+            elif session.pane and (session.is_unrecorded or session.state is State.UNKNOWN):
+                panes[session.pane] = note(f"{text}; its title fits no single thread", exact)
             elif session.pane:
                 panes[session.pane] = ok(f"{text}; no rollout yet")
         files = [ok(path) for path in self._fleet.homes]
@@ -122,14 +132,20 @@ class CodexSource(Source):
     def _scan_again(self) -> None:
         self._must_scan = self._has_new_process = True
 
+    def _expire(self) -> None:
+        self._is_stale = True
+
     def _file_changed(self, path: str) -> None:
-        if (key := thread_id(path)) and key not in self._rollouts.by_key:  # a new thread's lock or rollout
+        key = thread_id(path)
+        followed = self._rollouts.by_key.get(key or "")
+        if key and followed is None:  # a new thread's lock or rollout
             self._starts += 1
-        if thread_id(path) not in self._rollouts.by_key or path.endswith(".lock"):
+        if followed is None or followed.path != path:
             self._scan_again()
 
     def _scan(self) -> None:
-        before, fleet = self._fleet, Fleet(panes=self._inputs.panes, number=self._fleet.number + 1)
+        before = self._fleet
+        fleet = Fleet(self._rollouts.by_key, self._inputs.panes, number=before.number + 1)
         found, contained = self._find_processes()
         fleet.viewers = {pane: viewer_of(self._table, process) for pane, process in found.items()}
         in_use = {*(viewer.home for viewer in fleet.viewers.values()), *before.daemons}
@@ -143,10 +159,14 @@ class CodexSource(Source):
         for home in before.homes.values():
             home.close()
         paths = {key: path for worker in fleet.workers for key, path in worker.threads.items() if path}
+        for key, rollout in list(self._rollouts.by_key.items()):
+            if paths.get(key) != rollout.path:  # after a rewind, the thread goes on in another file
+                self._rollouts.drop(key)
         self._rollouts.follow(
             paths, lambda key, changed: Rollout(paths[key], self._services.watcher, changed)
         )
-        self._fleet, self._must_scan, self._has_new_process = fleet, False, False
+        self._fleet, self._is_stale = fleet, True
+        self._must_scan = self._has_new_process = False
 
     def _find_processes(self) -> tuple[dict[str, Process], list[Process]]:
         """The Codex of each pane; and those in containers, if any pane leads to one."""
@@ -159,9 +179,8 @@ class CodexSource(Source):
         has_container = clients or any(table.is_contained(process.pid) for process in found.values())
         titles = {pane.id: pane.title for pane in clients}
         if has_container and (self._has_new_process or titles != self._client_titles or not clients):
-            self._contained = table.in_containers(
-                CODEX.name
-            )  # a mere switch of windows is not worth the walk
+            # A mere switch of windows is not worth the walk.
+            self._contained = table.in_containers(NAME_PATTERN)
         self._client_titles = titles
         contained = [
             now for known in self._contained if (now := table.read(known.pid)) and now.stamp == known.stamp

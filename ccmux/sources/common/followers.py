@@ -75,14 +75,17 @@ class Followers(Generic[F]):
     def follow(self, keys: Collection[str], make: Callable[[str, Callable[[], object]], F]) -> None:
         """`make` gets a new key, and what its follower is to call when its files have changed."""
         for key in self.by_key.keys() - keys:
-            self.by_key.pop(key).close()
-            self._stale.discard(key)
-            self._put_off.discard(key)
-            self._need_earlier.pop(key, None)
+            self.drop(key)
         for key in keys:
             if key not in self.by_key:
                 self.by_key[key] = make(key, partial(self._stale.add, key))
                 self._stale.add(key)
+
+    def drop(self, key: str) -> None:
+        self.by_key.pop(key).close()
+        self._stale.discard(key)
+        self._put_off.discard(key)
+        self._need_earlier.pop(key, None)
 
     def hurry(self, *keys: str) -> None:
         """Have the next step read these."""

@@ -57,14 +57,22 @@ class JsonlArchive(Archive, ABC):
             length *= _GROWTH
 
     def search(self, ref: str, word: str, on_progress: Callable[[], object]) -> str | None:
-        from ccmux.system.search import lines_with  # only a search pays for its library
+        texts = (text for line in lines_about(word, ref, on_progress) for text in self.searchable(line))
+        return first_sentence(word, texts)
 
-        needles = [json.dumps(word, ensure_ascii=False)[1:-1].encode(errors="replace")]
-        if not word.isascii():  # JSON may also write its letters as escapes, which no case folding can match
-            needles.append(b"\\u")
-        lines = (line for needle in needles for line in lines_with(ref, needle, on_progress))
-        sentences = (sentence_with(word, text) for line in lines for text in self.searchable(line))
-        return next(filter(None, sentences), None)
+
+def lines_about(word: str, path: str, on_progress: Callable[[], object]) -> Iterator[bytes]:
+    """Those that may hold the word, once they are decoded."""
+    from ccmux.system.search import lines_with  # only a search pays for its library
+
+    needles = [json.dumps(word, ensure_ascii=False)[1:-1].encode(errors="replace")]
+    if not word.isascii():  # JSON may also write its letters as escapes, which no case folding can match
+        needles.append(b"\\u")
+    return (line for needle in needles for line in lines_with(path, needle, on_progress))
+
+
+def first_sentence(word: str, texts: Iterable[str]) -> str | None:
+    return next(filter(None, (sentence_with(word, text) for text in texts)), None)
 
 
 def records_back(

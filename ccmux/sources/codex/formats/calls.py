@@ -10,6 +10,7 @@ from ccmux.sources.common.decoding import decode
 
 STARTS = ("function_call", "custom_tool_call")
 ENDS = ("function_call_output", "custom_tool_call_output")
+QUESTION = "request_user_input"  # the tool whose call lasts until the user has answered
 _LONGEST_TEXT = 200
 _AGENT_TOOLS = re.compile(r"collaboration|multi_agent")
 STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
@@ -17,7 +18,17 @@ _SCRIPT_CALL = re.compile(rf"{STRING}|//[^\n]*|\btools\.(\w+)\s*\(", re.S)
 _COMMAND = re.compile(rf"""\bcmd["']?\s*:\s*({STRING})""", re.S)
 _STEP = re.compile(rf"""\bstep["']?\s*:\s*({STRING})""", re.S)
 _STATUS = re.compile(r"""\bstatus["']?\s*:\s*["'](\w+)""")
-_STILL_RUNNING = re.compile(rb'(?:Process running with session ID |session_id\\?": ?)(\d+)')
+_POLLED = re.compile(r"""\bsession_id["']?\s*:\s*(\d+)""")
+# A result's own words, as text or as a script prints them. What a command wrote comes later, or is quoted.
+_BEFORE_OUTPUT = rb"\A(?:(?!Output:).)*?"
+_AFTER_TIME = rb'[^\\]\\"wall_time_seconds\\": ?[\d.e-]+, ?\\"'
+_STILL_RUNNING = re.compile(
+    rb'(?:%bProcess running with session ID |%bsession_id\\": ?)(\d+)' % (_BEFORE_OUTPUT, _AFTER_TIME)
+)
+_HAS_EXITED = re.compile(
+    rb"%b(?:Process exited with code|Unknown process id)|%bexit_code" % (_BEFORE_OUTPUT, _AFTER_TIME)
+)
+_HEAD = 1000  # bytes of a result
 
 
 def text_of(call: Payload) -> str:
@@ -55,8 +66,21 @@ def plan_of(call: Payload) -> Tasks | None:
 
 def running_process(result: Payload) -> str | None:
     """The id of the command that a call has left running."""
-    found = _STILL_RUNNING.search(memoryview(result.output)[:1000])
+    found = _STILL_RUNNING.search(memoryview(result.output)[:_HEAD])
     return found[1].decode() if found else None
+
+
+def polled_process(call: Payload) -> str | None:
+    found = _POLLED.search(text_of(call))
+    return found[1] if found else None
+
+
+def has_exited(result: Payload) -> bool:
+    return _HAS_EXITED.search(memoryview(result.output)[:_HEAD]) is not None
+
+
+def may_need_approval(call: Payload) -> bool:
+    return "require_escalated" in text_of(call)
 
 
 def _unquoted(literal: str) -> str:

@@ -1,11 +1,14 @@
 """Recognising a Codex process, and what its arguments say."""
 
+import re
 from collections.abc import Sequence
 from posixpath import basename
 from typing import NamedTuple
 
 from ccmux.sources.common.argv import NONE, ONE, SEVERAL, Given, Syntax, split
 
+# Nix wraps it, and a single-file release is named after its platform.
+NAME_PATTERN = r"\.?codex(-wrapped|-raw|-(x86_64|aarch64)-.*)?"
 _UTILITIES = frozenset(
     {"app-server", "apply", "archive", "cloud", "completion", "debug", "delete", "doctor", "exec-server"}
     | {"features", "help", "login", "logout", "mcp", "mcp-server", "migrate-nfs-db", "migrate-rollouts"}
@@ -26,6 +29,10 @@ class Invocation(NamedTuple):
     prints: bool = False
     has_prompt: bool = False
     resumes: str | None = None
+
+
+def is_codex_name(path: str) -> bool:
+    return re.fullmatch(NAME_PATTERN, basename(path)) is not None
 
 
 def is_launcher(argv: Sequence[str]) -> bool:

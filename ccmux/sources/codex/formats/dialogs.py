@@ -39,6 +39,9 @@ _NO = (  # in order of preference
     "No",
     "Cancel",
 )
+_STARTUP_FOOTER = re.compile(r"enter (to )?(continue|confirm)(?!.*go back).{0,60}$", re.I)
+# A small pane has no room for the footer.
+_STARTUP_CHOICE = re.compile(r"[›>] 1\. (Trust and continue|Update now|Sign in with|Unarchive)")
 _CLEAR = "\x03"
 _KEY_COLUMN = len("  › ")
 
@@ -84,6 +87,17 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
         obstacle="its field for notes would take the key" if has_notes else None,
         erase_keys=(ESCAPE if chat.is_faint_after_cursor else _CLEAR) if has_notes else None,
     )
+
+
+def has_plan_dialog(screen: Screen) -> bool:
+    return read_dialog(screen).kind is DialogKind.PLAN
+
+
+def has_startup_dialog(screen: Screen) -> bool:
+    """Such as the question whether to trust a folder, the offer of an update, or the sign-in."""
+    text = one_line(screen.rows)
+    has_choices = any(re.match(r" *[›>] \d\. ", row) for row in screen.rows)
+    return has_choices and bool(_STARTUP_FOOTER.search(text) or _STARTUP_CHOICE.search(text))
 
 
 def _unknown(rows: Sequence[str]) -> Dialog:

@@ -1,12 +1,11 @@
 """Which thread a pane shows. With the daemon, nothing links the two, so it is inferred."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from ccmux.sources.codex.formats.paths import created
 from ccmux.sources.codex.formats.titles import Title
 
-THREAD_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LONGEST_START = 120.0  # from a process to its first thread
 
 
@@ -19,10 +18,10 @@ class Candidate(NamedTuple):
     is_main_in_turn: bool
     chosen_at: float
 
-
-def created(thread_id: str) -> float:
-    """A UUIDv7 begins with its time."""
-    return int(thread_id.replace("-", "")[:12], 16) / 1000
+    @property
+    def label(self) -> str | None:
+        """Until a name has been generated, the title has the start of the prompt."""
+        return self.name or self.prompt
 
 
 def first_threads(starts: Mapping[int, float], thread_ids: Collection[str]) -> dict[int, str]:
@@ -39,15 +38,20 @@ def first_threads(starts: Mapping[int, float], thread_ids: Collection[str]) -> d
 
 
 def possible(
-    title: Title, candidates: Sequence[Candidate], shown_elsewhere: Collection[str], before: str | None
+    title: Title,
+    candidates: Sequence[Candidate],
+    shown_elsewhere: Collection[str],
+    before: str | None,
+    *,
+    fit_all: bool = False,
 ) -> list[Candidate]:
     """The threads that a pane with this title may show. `before` is the one that it showed last."""
     if title.id_start:
         return [thread for thread in candidates if thread.id.startswith(title.id_start)]
     is_busy = title.is_spinning or title.asks
-    pool = [thread for thread in candidates if title.names(thread.name or thread.prompt)]
-    if not pool and is_busy:  # a name that is not on disk yet, or a title of the user's own
-        unnamed = (thread for thread in candidates if not (title.name and thread.name))
+    pool = [thread for thread in candidates if fit_all or title.shown(thread.label)]
+    if not pool and is_busy:  # a name that is not on disk yet, or a subagent in view
+        unnamed = (thread for thread in candidates if title.is_bare or not thread.name)
         working_here = (thread for thread in unnamed if thread.is_in_turn and thread.is_in_directory)
         pool = [thread for thread in working_here if thread.id not in shown_elsewhere]
     pool = [thread for thread in pool if thread.is_in_directory] or pool

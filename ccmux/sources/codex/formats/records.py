@@ -16,12 +16,14 @@ class Usage(Struct):
 
 
 class Detail(Struct):
-    """The small objects nested in a payload: `git`, `error` and `info`."""
+    """The small objects nested in a payload: `error`, `info`, `goal` and `turn_attribution`."""
 
-    branch: str | None = None
     message: str | None = None
     last_token_usage: Usage | None = None
     model_context_window: int | None = None
+    objective: str | None = None
+    status: str | None = None
+    turn_trigger: str | None = None
 
 
 class Part(Struct):
@@ -37,23 +39,16 @@ class Item(Struct):
 
 class Payload(Struct):
     type: str | None = None
-    id: str | None = None
-    session_id: str | None = None  # the main thread's
-    parent_thread_id: str | None = None
-    forked_from_id: str | None = None
-    thread_source: str | None = None
-    agent_role: str | None = None
-    agent_path: str | None = None
-    agent_nickname: str | None = None
-    subagent_history_start_ordinal: int | None = None
     cwd: str | None = None
-    git: Detail | None = None
     model: str | None = None
     model_context_window: int | None = None
     usage: Usage | None = None
     info: Detail | None = None
     error: Detail | None = None
+    goal: Detail | None = None
+    turn_attribution: Detail | None = None
     item: Item | None = None
+    process_id: str | int | None = None
     name: str | None = None
     namespace: str | None = None
     call_id: str | None = None
@@ -109,3 +104,9 @@ def message_in(record: Record) -> Message | None:
     else:
         return None
     return Message(record.at, text.strip(), is_prompt) if text.strip() else None
+
+
+def goal_in(record: Record) -> str | None:
+    """One that is being pursued. `/goal` leaves no prompt but this."""
+    goal = record.payload.goal
+    return goal.objective if goal and goal.status == "active" else None

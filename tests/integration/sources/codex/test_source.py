@@ -6,6 +6,7 @@ import re
 import shutil
 import sys
 
+import psutil
 import pytest
 
 from ccmux.demo.codex_scribe import CodexScribe
@@ -13,8 +14,10 @@ from ccmux.engine.engine import Engine
 from ccmux.sources.base import Services
 from ccmux.sources.codex.formats.matching import Candidate, first_threads, possible
 from ccmux.sources.codex.formats.titles import read_title
+from ccmux.sources.codex.processes import search
 from ccmux.sources.registry import SOURCES
-from tests.support.codex import Codex
+from ccmux.system.processes import ProcessTable
+from tests.support.codex import Codex, mark, rewound
 from tests.support.looks import inputs_now, settled
 from tests.support.world import until
 
@@ -24,6 +27,7 @@ def test_only_its_declaration_is_imported_until_there_is_a_sign_of_it(tmux):
         return tmux.run(sys.executable, "-X", "importtime", "-m", "ccmux", "-S", tmux.socket, "status").stderr
 
     tmux.claude()
+    tmux.env["PATH"] = str(tmux.bin)
     assert set(re.findall(r"sources\.codex\.(\w+)", imports())) <= {"program"}
     (tmux.home / ".codex").mkdir()
     assert "ccmux.sources.codex.sessions" in imports()
@@ -128,7 +132,6 @@ def test_a_wrapper_script_in_any_language_is_not_codex(tmux):
     command, finish = tmux.stand_in("webapp", name="codex")
     (wrapper := tmux.bin / "codex").write_text(f"#!{sys.executable}\nimport os\nos.system({command!r})\n")
     wrapper.chmod(0o755)
-    (tmux.home / ".codex").mkdir()
     tmux.type(pane := tmux.new_pane(), "codex")
     pid = finish(pane, "no file").pid
     assert [(session["pane"], session["pid"]) for session in tmux.sessions()] == [(pane, pid)]
@@ -163,9 +166,97 @@ def test_a_fault_in_its_source_spares_the_other_agents(tmux, monkeypatch):
     engine = Engine(SOURCES, Services())
     engine.update(inputs_now(tmux))
     assert [session.state for session in settled(engine).sessions] == ["working", "working"]
-    monkeypatch.setattr("ccmux.sources.codex.sessions.read_title", lambda *_: 1 / 0)
+    monkeypatch.setattr("ccmux.sources.codex.fleet.read_title", lambda *_: 1 / 0)
     engine.verify()
     assert {session.program: session.state for session in settled(engine).sessions} == {
         "codex": "unknown",
         "claude": "working",
     }
+
+
+@pytest.mark.parametrize(
+    ("file", "link", "first_word", "is_found"),
+    [
+        (".codex-wrapped", None, "codex", True),
+        ("codex-aarch64-apple-darwin", None, None, True),
+        ("codex", "cx", None, True),
+        ("codex-usage", None, None, False),
+    ],
+)
+def test_it_is_known_by_any_of_a_processs_names(tmux, file, link, first_word, is_found):
+    program = shutil.copy(shutil.which("sleep"), tmux.root / file)
+    if link:
+        (program := tmux.root / link).symlink_to(file)
+    process = tmux.spawn("bash", "-c", f"exec -a {first_word or program} {program} 600")
+    until(lambda: psutil.Process(process.pid).cmdline()[1:], ["600"])
+    assert bool(search(ProcessTable(), process.pid)) == is_found
+
+
+def test_under_a_wrapper_with_a_home_of_its_own_its_spinner_wakes_the_monitor_but_not_each_frame(tmux):
+    tmux.ccmux("start")
+    other = tmux.new_pane()
+    tmux.type(other, r"for frame in ⠋ ⠙ ⠹ ⠸ over; do printf '\e]0;%s\a' $frame; sleep 0.02; done")
+    until(lambda: tmux.format("#{pane_title}", other), "over")
+    assert tmux.format("#{CCMUX_SPINNING}").count(f"{other}@") in (1, 2)  # ten seconds may have turned over
+    codex = Codex(tmux, home="work", wrapper="""bash -c '"$@"; :' -""")
+    codex.work()
+    codex.set_title("webapp ⠋ model")
+    codex.shows("● codex [0]")
+    codex.set_title("webapp ⠙ model ⠙")
+    assert not re.search("[⠀-⣿]", tmux.format("#{@ccmux_folded}", codex.pane))
+
+
+def test_after_a_rewind_it_is_followed_in_its_new_file(started):
+    codex = Codex(started)
+    codex.prompt("First")
+    codex.say()
+    kept = mark(codex)
+    codex.prompt("Second")
+    codex.shows("● codex [0]")
+    after = rewound(codex, kept)
+    codex.hold(after)
+    codex.shows("○ codex [0]")
+    assert [(one["prompt"], one["transcript"]) for one in started.sessions()] == [
+        ("First", str(after.transcript))
+    ]
+    after.prompt("Again")
+    after.say()
+    codex.shows("✓ codex [0]")
+
+
+def show_until_a_key(codex, text):
+    (path := codex.world.root / "screen").write_text(text)
+    codex.run(f"clear; cat {path}; read -n 1 < /dev/tty; clear")
+    until(lambda: text.split()[-1] in codex.world.tmux("capture-pane", "-pt", codex.pane))
+
+
+def test_a_plan_that_is_dismissed_needs_nobody(started):
+    codex = Codex(started)
+    codex.prompt()
+    codex.record("event_msg", type="item_completed", item={"type": "Plan"})
+    show_until_a_key(codex, "  Implement this plan?\n\n› 1. Yes\n  2. No\n\n  Press enter to confirm")
+    codex.say()
+    codex.shows("◆ codex [0] · permission")
+    started.tmux("send-keys", "-t", codex.pane, "n")
+    codex.shows("○ codex [0]")
+
+
+def test_the_branch_is_the_present_one(tmux):
+    codex = Codex(tmux)
+    tmux.run("git", "init", "-q", "-b", "later", codex.cwd)
+    assert [session["branch"] for session in tmux.sessions()] == ["later"]
+
+
+def test_where_a_version_records_no_end_a_command_leaves_with_its_process(tmux):
+    codex = Codex(tmux)
+    codex.prompt()
+    call = codex.call('tools.exec_command({cmd: "make"})')
+    codex.run("sleep 600 &")
+    [child] = until(psutil.Process(codex.pid).children)
+    receipt = "Process running with session ID 47\nOutput:\n"
+    codex.record("response_item", type="custom_tool_call_output", call_id=call, output=receipt)
+    codex.say()
+    codex.transcript.write_text(re.sub(r'"ordinal": \d+, ', "", codex.transcript.read_text()))
+    assert [tool["summary"] for tool in tmux.sessions()[0]["background"]] == ["make"]
+    child.kill()
+    until(lambda: tmux.sessions()[0]["background"], [])

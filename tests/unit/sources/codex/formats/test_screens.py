@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from ccmux.model.screen import OpenCall, Screen
 from ccmux.model.session import Session
-from ccmux.sources.codex.formats.dialogs import read_dialog
+from ccmux.sources.codex.formats.dialogs import has_startup_dialog, read_dialog
 from ccmux.sources.codex.formats.screen import read_box
 from tests.support.records import screen
 
@@ -118,3 +118,18 @@ def test_a_prompt_would_reach_neither_a_subagent_nor_a_side_chat():
 
     assert "subagent" in obstacle("subagent-view", "Jason") and obstacle("subagent-view", "Pauli") is None
     assert "side chat" in obstacle("side-box")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_one"),
+    [
+        ("  Update available\n› 1. Later\n  2. Skip\n\n  enter continue · esc\n  skip\n\n", True),
+        ("> 1. Yes, continue\n  2. No, quit\n\n  Press enter to continue", True),
+        ("  decision will be saved.\n\n› 1. Trust and continue", True),
+        ("› 1. gpt-5.5\n  2. gpt-6\n\n  Press enter to confirm or esc to go back", False),
+        ("› 1. Fix the till\n\n  ? for shortcuts", False),
+        ("$ read -p 'Press enter to continue'", False),
+    ],
+)
+def test_a_dialog_that_comes_before_the_first_prompt(text, is_one):
+    assert has_startup_dialog(Screen(rows=tuple(text.split("\n")), width=80)) == is_one

@@ -1,0 +1,24 @@
+"""When a terminal's program last read a key. That is the terminal's access time, which costs no fork."""
+
+import os
+import time
+
+_GRAIN = 8  # Linux notes only the first read in each period of this many seconds
+_REDRAW = 0.5
+
+
+def last_read(tty: str) -> float | None:
+    try:
+        return os.stat(tty).st_atime
+    except OSError:
+        return None
+
+
+def may_hide_more(read_at: float, moment: float) -> bool:
+    """Whether keys that had no effect yet at that moment may go by the time of that read."""
+    return read_at <= time.time() and moment < (read_at // _GRAIN + 1) * _GRAIN + _REDRAW
+
+
+def may_have_read_keys(tty: str, since: float) -> bool:
+    read_at = last_read(tty)
+    return read_at is not None and may_hide_more(read_at, since)
