@@ -40,8 +40,8 @@ def origin_of(path: str) -> Origin | None:
 def earlier_parts(path: str) -> Iterator[Part]:
     """What a rewind or a fork has kept of other rollouts, the latest first. Raises OSError."""
     seen = {path}
-    # What a subagent begins with is its parent's.
-    while (origin := origin_of(path)) and origin.base and not origin.role:
+    # What a subagent or a side chat begins with is not shown as its own.
+    while (origin := origin_of(path)) and origin.base and not (origin.role or origin.side_chat_of):
         found = _find(home_of(path), origin.base.rollout_id)
         if found is None or found in seen:
             return

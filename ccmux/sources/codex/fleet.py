@@ -48,11 +48,52 @@ class Fleet(Struct):
             # Its own threads, and no name to go by: `exec`, an older version, or one that has had no prompt.
             is_fresh = bool(worker.threads) and worker.threads[max(worker.threads)] is None
             return [] if is_fresh else sorted(candidates, key=lambda thread: thread.chosen_at)[-1:]
-        if is_named or viewer.layout.has_name:
-            return possible(title, candidates, self._shown_elsewhere(pane, worker), before[pane])
-        taken = {*self._shown_elsewhere(pane, worker), *(before[other] for other in before if other != pane)}
-        pool = possible(title, _unnamed(viewer, worker, candidates, taken), (), before[pane], fit_all=True)
-        return pool if any(worker.threads[thread.id] for thread in pool) else []
+        if not (is_named or viewer.layout.has_name):
+            pool = possible(title, self._unclaimed(pane, before, now), (), before[pane], fit_all=True)
+            return pool if any(worker.threads[thread.id] for thread in pool) else []
+        elsewhere = self._shown_elsewhere(pane, worker)
+        may_be_new = any(path is None and key not in elsewhere for key, path in worker.threads.items())
+        if not (is_named or may_be_new or title.is_busy) and title.is_bare and title.has_project:
+            return possible(title, self._behind_another(pane, candidates), (), before[pane], fit_all=True)
+        return possible(title, candidates, elsewhere, before[pane])
+
+    def has_side_chat(self, thread_id: str) -> bool:
+        origins = (rollout.thread.origin for rollout in self.rollouts.values())
+        return any(origin and origin.side_chat_of == thread_id for origin in origins)
+
+    def _behind_another(self, pane: str, candidates: list[Candidate]) -> list[Candidate]:
+        """Those whose side chat or subagent it may have in view, which takes the name out of the title."""
+        children = self.families(self.worker_of(self.viewers[pane]))
+        titles = list(map(self.title_of, self.viewers))
+        return [
+            thread
+            for thread in candidates
+            if thread.is_in_directory and (children[thread.id] or self.has_side_chat(thread.id))
+            if not any(title.shown(thread.label) for title in titles)
+        ]
+
+    def _unclaimed(self, pane: str, before: Mapping[str, str | None], now: float) -> list[Candidate]:
+        """For a title that never has a name. A thread is another pane's if that can show no other."""
+        viewer = self.viewers[pane]
+        others = [key for key, other in self.viewers.items() if key != pane and other.cwd == viewer.cwd]
+        pools = (self._within_reach(other, now) for other in others)
+        taken = {*(before[other] for other in others), *(pool[0].id for pool in pools if len(pool) == 1)}
+        return [thread for thread in self._within_reach(pane, now) if thread.id not in taken]
+
+    def _within_reach(self, pane: str, now: float) -> list[Candidate]:
+        """Those that it may have begun or turned to, with a prompt or without."""
+        viewer = self.viewers[pane]
+        worker = self.worker_of(viewer)
+        fresh = (key for key, path in worker.threads.items() if path is None)
+        every = self._candidates(viewer, worker, now)
+        every += (Candidate(key, None, None, True, False, False, created(key)) for key in fresh)
+        elsewhere, resumed = self._shown_elsewhere(pane, worker), viewer.invocation.resumes
+        return [
+            thread
+            for thread in every
+            if thread.is_in_directory and thread.id not in elsewhere
+            if thread.chosen_at >= viewer.worker.started or thread.is_in_turn or thread.id == resumed
+        ]
 
     def _candidates(self, viewer: Viewer, worker: Worker, now: float) -> list[Candidate]:
         names, candidates = self.homes[viewer.home].names, []
@@ -79,19 +120,3 @@ class Fleet(Struct):
                 if fits or not other.layout.has_name:
                     shown.add(first)
         return shown
-
-
-def _unnamed(
-    viewer: Viewer, daemon: Worker, candidates: list[Candidate], taken: set[str | None]
-) -> list[Candidate]:
-    """For a title that never has a name: those that it may have begun or turned to, even with no prompt."""
-    fresh = (key for key, path in daemon.threads.items() if path is None)
-    every = [*candidates, *(Candidate(key, None, None, True, False, False, created(key)) for key in fresh)]
-    return [
-        thread
-        for thread in every
-        if thread.is_in_directory and thread.id not in taken
-        if thread.chosen_at >= viewer.worker.started
-        or thread.is_in_turn
-        or thread.id == viewer.invocation.resumes
-    ]

@@ -121,7 +121,8 @@ class Sessions:
             config_dir=viewer.home,
         )
         if thread_id:
-            is_told = viewer.layout.has_activity or viewer.invocation.prints
+            is_covered = not (base.name or title.is_busy) and fleet.has_side_chat(thread_id)
+            is_told = viewer.invocation.prints or (viewer.layout.has_activity and not is_covered)
             session = self._of_thread(base, worker, thread_id, title if is_told else None)
             taken_at = latest(session.prompt_taken_at, fleet.last_prompts.get(thread_id))
             session = self._with_plan(replace(session, prompt_taken_at=taken_at), pane, thread_id, memory)

@@ -45,12 +45,14 @@ def possible(
     *,
     fit_all: bool = False,
 ) -> list[Candidate]:
-    """The threads that a pane with this title may show. `before` is the one that it showed last."""
+    """The threads that a pane with this title may show. `before` is the one that it showed last.
+
+    `fit_all` says that the title leaves out the name.
+    """
     if title.id_start:
         return [thread for thread in candidates if thread.id.startswith(title.id_start)]
-    is_busy = title.is_spinning or title.asks
     pool = [thread for thread in candidates if fit_all or title.shown(thread.label)]
-    if not pool and is_busy:  # a name that is not on disk yet, or a subagent in view
+    if not pool and title.is_busy:  # a name that is not on disk yet, or a subagent in view
         unnamed = (thread for thread in candidates if title.is_bare or not thread.name)
         working_here = (thread for thread in unnamed if thread.is_in_turn and thread.is_in_directory)
         pool = [thread for thread in working_here if thread.id not in shown_elsewhere]
@@ -59,7 +61,7 @@ def possible(
     # A rollout changes before the title does, so an idle title is no reason to leave a thread.
     if title.asks:
         pool = [thread for thread in pool if thread.is_in_turn] or pool
-    elif is_busy or before not in {thread.id for thread in pool}:
-        pool = [thread for thread in pool if thread.is_main_in_turn == is_busy] or pool
+    elif title.is_busy or before not in {thread.id for thread in pool}:
+        pool = [thread for thread in pool if thread.is_main_in_turn == title.is_busy] or pool
     latest = max(pool, key=lambda thread: thread.chosen_at, default=None)
     return [latest] if latest and latest.id == before else pool

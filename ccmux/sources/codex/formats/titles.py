@@ -30,6 +30,10 @@ class Title(NamedTuple):
     id_start: str | None = None  # only where the user has put it there
 
     @property
+    def is_busy(self) -> bool:
+        return self.is_spinning or self.asks
+
+    @property
     def is_bare(self) -> bool:
         """As by default before the first prompt, and with a subagent in view."""
         return len(self.items) + self.has_project < 2

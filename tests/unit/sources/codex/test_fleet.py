@@ -1,0 +1,55 @@
+"""Which of the daemon's threads each pane shows, where its title has no name."""
+
+from types import SimpleNamespace
+
+from ccmux.model.screen import Pane
+from ccmux.sources.codex.fleet import Fleet
+from ccmux.sources.codex.formats.commandline import Invocation
+from ccmux.sources.codex.formats.origin import Origin
+from ccmux.sources.codex.formats.thread import Thread
+from ccmux.sources.codex.formats.titles import Layout
+from ccmux.sources.codex.processes import Viewer, Worker
+from ccmux.system.processes import Process
+
+NAMELESS = Layout(has_name=False)
+
+
+def key(made_at):
+    return f"{made_at * 1000:012x}"
+
+
+def shown(titles, threads, *, fresh=(), layout=None):
+    """Panes and threads go by the second in which each began. A thread's name is that too."""
+
+    def worker(pid, held):
+        return Worker(Process(pid, "codex", (), pid, None, False), pid, held)
+
+    origins = {key(at): Origin(created=at, cwd="/app", **more) for at, more in threads.items()}
+    held = dict.fromkeys(origins, "rollout") | dict.fromkeys(map(key, fresh))
+    fleet = Fleet(
+        rollouts={one: SimpleNamespace(thread=Thread(origin)) for one, origin in origins.items()},
+        panes={at: Pane(id=at, pid=at, title=title) for at, title in titles.items()},
+        viewers={at: Viewer(worker(at, {}), Invocation(), "", "/app", layout or Layout()) for at in titles},
+        daemons={"": worker(1, held)},
+        homes={"": SimpleNamespace(names={key(at): str(at) for at in threads})},
+    )
+    return [[int(one.name or 0) for one in fleet.threads_in(at, dict.fromkeys(titles), 0)] for at in titles]
+
+
+def test_by_default_no_name_means_no_thread():
+    assert shown({100: "app", 200: "201 | app"}, {101: {}, 201: {}}, fresh=[300]) == [[], [201]]
+
+
+def test_with_a_side_chat_or_a_subagent_in_view_it_is_still_the_main_threads_pane():
+    for other in ({"side_chat_of": key(101)}, {"role": "x", "parent_id": key(101)}):
+        threads = {101: {}, 150: other}
+        assert shown({100: "app", 200: "app"}, threads, fresh=[201]) == [[101], []]
+        assert shown({100: "app"}, threads, fresh=[160]) == [[]]
+        assert shown({100: "101 | app", 200: "app"}, threads) == [[101], []]
+
+
+def test_a_title_that_never_has_a_name_goes_by_elimination():
+    titles = {100: "app | gpt", 200: "app | gpt"}
+    assert shown(titles, {50: {}, 101: {}}, fresh=[201], layout=NAMELESS) == [[101], []]
+    assert shown(titles, {101: {}, 900: {}}, layout=NAMELESS) == [[101], [900]]
+    assert shown(titles, {101: {}, 201: {}, 900: {}}, layout=NAMELESS) == [[101, 900], [201, 900]]
