@@ -16,6 +16,7 @@ from ccmux.model.times import earliest, is_before, is_since, latest, plus
 from ccmux.sources.claude.formats import titles, versions
 from ccmux.sources.claude.formats.jobs import BackgroundJob
 from ccmux.sources.claude.formats.sidecars import SessionFile
+from ccmux.sources.claude.formats.transcript.calls import ASKING_TOOLS
 from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
 from ccmux.sources.common.decoding import seconds
 
@@ -27,9 +28,9 @@ _BLIP = 0.3  # the status reads idle for up to 250 ms between two turns
 _PROMPT_START = 60.0  # the longest that a prompt which is known to wait is given to begin
 _JOB_START = 10.0  # the same for a job's worker
 _ABANDONED = 1800.0  # with no process to ask, a turn that has been silent this long is over
+_COPIED = 30.0  # a file that changed this long after its newest record was not written by its agent
 _QUIET = (State.IDLE, State.UNKNOWN)
 _REASONS = {"permission prompt": "permission", "input needed": "question"}
-_ASKING_TOOLS = {"AskUserQuestion": "question", "ExitPlanMode": "permission"}
 
 
 class Evidence(Struct, frozen=True, kw_only=True):
@@ -54,7 +55,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
     was: State | None = None
     agents_seen_at: float | None = None
     may_be_abandoned: bool = False  # only its transcript says that it runs
-    written_at: float | None = None  # of its files
+    written_at: float | None = None  # of that transcript
 
 
 class Verdict(Struct, frozen=True):
@@ -77,9 +78,11 @@ def judge(facts: Evidence) -> Verdict:
 def _unless_abandoned(facts: Evidence, verdict: Verdict) -> Verdict:
     if not facts.may_be_abandoned or verdict.state not in BUSY or verdict.until:
         return verdict
-    if is_before(facts.now, lapses := plus(facts.written_at, _ABANDONED)):
+    active = earliest(facts.written_at, facts.main.newest_at)
+    is_copy = is_before(plus(active, _COPIED), facts.written_at)
+    if not is_copy and is_before(facts.now, lapses := plus(active, _ABANDONED)):
         return replace(verdict, until=lapses)
-    return Verdict(State.UNKNOWN, facts.written_at)
+    return Verdict(State.UNKNOWN, active)
 
 
 def with_steady_times(verdict: Verdict, before: Verdict | None, now: float) -> Verdict:
@@ -242,8 +245,8 @@ def _without_status(facts: Evidence) -> Verdict:
         return Verdict(State.WORKING, since)
     turn_is_live = _is_current(facts) and main.turn in (Turn.OPEN, Turn.PROBABLY_OVER)
     tools = [tool for tool in facts.tools if tool.agent is None and turn_is_live]
-    if asking := next((tool for tool in tools if tool.name in _ASKING_TOOLS), None):
-        return Verdict(State.WAITING, asking.started or since, _ASKING_TOOLS[asking.name])
+    if asking := next((tool for tool in tools if tool.name in ASKING_TOOLS), None):
+        return Verdict(State.WAITING, asking.started or since, ASKING_TOOLS[asking.name])
     if facts.title_spins and titles.is_resting(facts.title) and _in_turn(facts):
         return _stopped_in_mid_turn(facts, since)
     if facts.agents or tools or _in_turn(facts) or facts.is_active_teammate:

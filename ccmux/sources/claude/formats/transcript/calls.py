@@ -9,10 +9,11 @@ from msgspec.json import Decoder
 
 from ccmux.model.session import Tasks
 from ccmux.sources.claude.formats.transcript import events as ev
-from ccmux.sources.claude.formats.transcript.records import Block, Todo, ToolInput, ToolResult
+from ccmux.sources.claude.formats.transcript.records import Block, Record, Todo, ToolInput, ToolResult
 from ccmux.sources.common.decoding import decode, seconds
 
 _AGENT_TOOLS = frozenset({"Agent", "Task"})  # renamed in 2.1.63
+ASKING_TOOLS = {"AskUserQuestion": "question", "ExitPlanMode": "permission"}  # with the reason to wait
 DEFAULT_AGENT_TYPE = "general-purpose"
 
 _INPUT = Decoder(ToolInput)
@@ -25,9 +26,10 @@ _PROSE_TAGS = ("summary", "result", "event")  # they hold the agent's own words,
 _STOPPED = frozenset({"killed", "stopped"})
 _PAUSED = "is waiting on its own background work"  # how a notice's summary ends, seen on 2.1.358
 _BACKGROUNDED_MCP = re.compile(
-    rb'[^"]{0,9}(?:"type":\s*"text",\s*"text":\s*)?"MCP tool \\"[^"]{1,200}" is still running[^"]{0,80}'
-    rb"moved to the background as task (\w{1,40})"
+    rb'[^"]{0,9}(?:"type":\s*"text",\s*"text":\s*)?"MCP tool \\"(?P<tool>[^"]{1,200})" is still running'
+    rb'[^"]{0,80}moved to the background as task (?P<task>\w{1,40})'
 )
+_STOPPED_CALL = b"\"The user doesn't want to proceed with this tool use."
 _TEAMMATE_MESSAGE = re.compile(
     r'<teammate-message teammate_id="([^"]{1,200})"[^>]*>\s*(\{\s*"type":\s*"\w+")?'
 )
@@ -77,35 +79,68 @@ def read_call(
         yield ev.TeammateSeen(at, teammate, is_active=True)
 
 
-def read_result(at: float | None, block: Block, raw: Raw | None) -> Iterator[ev.Event]:
+def read_result(at: float | None, block: Block, raw: Raw | None, tool: str | None) -> Iterator[ev.Event]:
+    """`tool` is None where the call has not been read. Only the tool that gives a receipt is believed."""
     assert block.tool_use_id
     call_id, failed = block.tool_use_id, bool(block.is_error)
-    result = (None if raw is None else decode(_RESULT, raw)) or _NO_RESULT
+    is_foreign = tool is not None and tool.startswith("mcp__")  # its server chooses the details
+    result = (None if raw is None or is_foreign else decode(_RESULT, raw)) or _NO_RESULT
     agent_id, task_id = brief(result.agent_id), brief(result.task_id)
+
+    def is_from(*tools: str) -> bool:
+        return tool is None or tool in tools
+
     # Since 2.1.200 an agent's result only says "launched"; its end comes as a task notification.
     launched = result.status == "async_launched" or result.is_async is True
-    if launched and task_id and not agent_id:
+    forked = result.status == "forked" and result.background is True
+    if launched and task_id and not agent_id and is_from("Workflow"):
         yield ev.CommandBackgrounded(at, call_id, task_id, "Workflow", brief(result.run_id))
-    elif launched or (result.status == "forked" and result.background is True):
+    elif (launched or forked) and is_from(*_AGENT_TOOLS, "Skill"):
         yield ev.AgentBackgrounded(at, call_id, agent_id)
-    elif resumed := brief(result.resumed_agent_id):
+    elif (resumed := brief(result.resumed_agent_id)) and is_from("SendMessage"):
         yield ev.AgentResumed(at, call_id, resumed)
-    elif shell := brief(result.background_task_id):
+    elif (shell := brief(result.background_task_id)) and is_from("Bash", "PowerShell"):
         yield ev.CommandBackgrounded(at, call_id, shell, "Bash")
-    elif task_id and result.timeout_ms is not None:
+    elif task_id and result.timeout_ms is not None and is_from("Monitor"):
         yield ev.CommandBackgrounded(at, call_id, task_id, "Monitor")
-    elif moved := _BACKGROUNDED_MCP.match(memoryview(block.content)):  # this receipt is only text
-        yield ev.CommandBackgrounded(at, call_id, moved[1].decode(), None)
+    elif moved := _moved_mcp_task(block, raw, tool):
+        yield ev.CommandBackgrounded(at, call_id, moved, None)
     else:
         yield ev.CallAnswered(at, call_id, failed, agent_id)
         if over := _task_reported_over(result):
             yield ev.TasksEnded(at, (over,), None, ev.Carrier.RESULT)
-        elif result.next_fire_at is not None:
+        elif result.next_fire_at is not None and is_from("CronCreate"):
             yield ev.Scheduled(at, brief(result.id), _moment(result.next_fire_at), result.recurring is True)
-        elif result.scheduled_for is not None:
+        elif result.scheduled_for is not None and is_from("ScheduleWakeup"):
             yield ev.Scheduled(at, None, _moment(result.scheduled_for))
-        elif result.has_own_pane is True and (teammate := brief(result.name)):
+        elif result.has_own_pane is True and (teammate := brief(result.name)) and is_from(*_AGENT_TOOLS):
             yield ev.TeammateSeen(at, teammate, is_active=True, is_new=True)
+
+
+def _moved_mcp_task(block: Block, raw: Raw | None, tool: str | None) -> str | None:
+    """This receipt is only text, which any tool can print. It counts from the tool that it names."""
+    if (receipt := _BACKGROUNDED_MCP.match(memoryview(block.content))) is None:
+        return None
+    if tool is None:  # the details of Claude Code's own tools are objects
+        is_its_own = raw is not None and bytes(memoryview(raw)[:1]) == b"["
+    else:
+        is_its_own = _letters(tool.encode()) == _letters(b"mcp" + receipt["tool"])
+    return receipt["task"].decode() if is_its_own else None
+
+
+def _letters(name: bytes) -> bytes:
+    return re.sub(rb"[^A-Za-z0-9]", b"", name)
+
+
+def read_decision(record: Record, block: Block) -> ev.Decision | None:
+    """Older versions say neither who approved a call, nor whether it had begun when it was stopped."""
+    source = record.permission_decision.source if record.permission_decision else None
+    if source == "user_reject" or (record.tool_denial_by_person and record.tool_denial_before_run):
+        return ev.Decision.REFUSED
+    if source in ("user_temporary", "user_permanent"):
+        return ev.Decision.APPROVED
+    is_stopped = block.is_error and memoryview(block.content)[: len(_STOPPED_CALL)] == _STOPPED_CALL
+    return ev.Decision.STOPPED if is_stopped else None
 
 
 def _moment(value: object) -> float | None:

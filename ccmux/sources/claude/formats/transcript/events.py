@@ -168,6 +168,19 @@ class CallAnswered(Event, frozen=True):
     agent_id: str | None = None
 
 
+class Decision(Enum):
+    APPROVED = auto()
+    REFUSED = auto()
+    STOPPED = auto()  # refused, or interrupted while it ran: the record does not say which
+
+
+class UserDecided(Event, frozen=True):
+    """What the user made of a call. It is written with the result, and has the result's time."""
+
+    call_id: str
+    decision: Decision
+
+
 class AgentBackgrounded(Event, frozen=True):
     call_id: str
     agent_id: str | None
@@ -221,6 +234,10 @@ class TurnEnded(Event, frozen=True):
 
 class Compacted(Event, frozen=True):
     tokens: int | None
+
+
+class Rewound(Event, frozen=True):
+    """The conversation goes on from before its last response."""
 
 
 class TodosWritten(Event, frozen=True):

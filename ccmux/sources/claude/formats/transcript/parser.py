@@ -7,6 +7,7 @@ from msgspec.json import Decoder
 
 from ccmux.sources.claude.formats.transcript import calls
 from ccmux.sources.claude.formats.transcript import events as ev
+from ccmux.sources.claude.formats.transcript.chain import Chain
 from ccmux.sources.claude.formats.transcript.records import Block, Content, Message, Record, Typed, Usage
 from ccmux.sources.common.decoding import decode, decode_exactly, seconds
 
@@ -19,6 +20,7 @@ _COMMAND_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>", "<bash-st
 _ADDED = re.compile(r"\s*<(system-reminder|ide_\w+|bash-input)>")
 _PASTE_TAG = re.compile(r"</?pasted_content[^>]{0,200}>\n?")
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
+_MOST_OPEN_CALLS = 1024
 _FINAL_STOPS = frozenset({"end_turn", "stop_sequence", "refusal"})
 
 Events = Iterator[ev.Event]
@@ -35,6 +37,8 @@ class TranscriptParser:
         self._sidechain = sidechain
         self._at: float | None = None
         self._place: tuple[object, ...] = ()
+        self._chain = Chain()
+        self._tools: dict[str, str] = {}  # of the calls that have no result yet, by id
 
     def parse(self, lines: bytes) -> list[ev.Event]:
         events: list[ev.Event] = []
@@ -76,7 +80,30 @@ class TranscriptParser:
                 team, name = record.team_name, record.agent_name
                 teammate = (team, name) if team and name else None
                 events.append(ev.Located(at, *place[:3], teammate, calls.brief(record.git_branch)))
-            events += reader(at, record)
+            if self._chain.is_broken_by(record, at):
+                events.append(ev.Rewound(at))
+            if record.type == "user":
+                events += self._results(at, record)
+            for event in reader(at, record):
+                if isinstance(event, ev.ToolCalled | ev.AgentCalled):
+                    self._note_call(event)
+                events.append(event)
+
+    def _note_call(self, call: ev.ToolCalled | ev.AgentCalled) -> None:
+        self._tools[call.call_id] = call.name if isinstance(call, ev.ToolCalled) else "Agent"
+        if len(self._tools) > _MOST_OPEN_CALLS:
+            del self._tools[next(iter(self._tools))]
+
+    def _results(self, at: float | None, record: Record) -> Events:
+        results = _results_in(record)
+        # A record has one `toolUseResult`, so it describes a result only when that stands alone.
+        is_alone = len(results) == 1
+        for result in results:
+            if call_id := result.tool_use_id:
+                if is_alone and (decision := calls.read_decision(record, result)):
+                    yield ev.UserDecided(at, call_id, decision)
+                details = record.tool_use_result if is_alone else None
+                yield from calls.read_result(at, result, details, self._tools.pop(call_id, None))
 
 
 def _is_blank(line: memoryview) -> bool:
@@ -143,30 +170,31 @@ def _failure(at: float | None, record: Record) -> ev.RequestFailed:
     return ev.RequestFailed(at, message, is_at_limit, seconds(resets * 1000) if resets else None)
 
 
+def _results_in(record: Record) -> list[Block]:
+    return [block for block in record.message.blocks if block.type == "tool_result"] if record.message else []
+
+
 def _user(at: float | None, record: Record) -> Events:
     if record.message is None or record.is_compact_summary:
         return
-    results = [block for block in record.message.blocks if block.type == "tool_result"]
-    for result in results:
-        if result.tool_use_id:
-            # A record has one `toolUseResult`, so it describes a result only when that stands alone.
-            details = record.tool_use_result if len(results) == 1 else None
-            yield from calls.read_result(at, result, details)
+    results = _results_in(record)
     if results and results == record.message.content:
         return
     text = _text(record.message.content)
+    is_typed = record.origin is not None and record.origin.kind == "human"  # so any marker in it is quoted
+    has_notice = calls.is_notice(text) or (record.is_meta and "\n<task-notification>\n" in text)
     if text.startswith("[Request interrupted by user"):
         yield ev.Interrupted(at)
-    elif calls.is_notice(text) or (record.is_meta and "\n<task-notification>\n" in text):
+    elif has_notice and not is_typed:
         yield from calls.read_notices(at, text, ev.Carrier.DELIVERED)
         yield ev.Prompted(at, None, ev.Origin.REPEATER if calls.is_monitor_event(text) else ev.Origin.OTHER)
     elif results:
         return
-    elif teammates := list(calls.read_teammate_messages(at, text)):
-        yield from teammates
-        yield ev.Prompted(at, calls.digest(text), ev.Origin.OTHER)
     elif record.prompt_source != "system" and (local := _local_command(at, text)):
         yield local
+    elif not is_typed and (teammates := list(calls.read_teammate_messages(at, text))):
+        yield from teammates
+        yield ev.Prompted(at, calls.digest(text), ev.Origin.OTHER)
     elif not text.startswith(("<local-command-caveat>", "Caveat: ")):
         is_users = not record.is_meta and record.prompt_source != "system"
         yield ev.Prompted(at, calls.digest(text), ev.Origin.USER if is_users else ev.Origin.OTHER)

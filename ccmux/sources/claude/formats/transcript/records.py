@@ -113,6 +113,8 @@ class Detail(_Shape, rename="camel"):
     agent_id: str | None = None
     post_tokens: int | None = None
     resets_at: float | None = None
+    kind: str | None = None
+    source: str | None = None
     command_mode: str | None = None
     is_meta: bool | None = None
     prompt: Raw = _ABSENT
@@ -124,6 +126,8 @@ class Typed(_Shape):
 
 class Record(Typed, rename="camel"):
     subtype: str | None = None
+    uuid: str | None = None
+    parent_uuid: str | None = ""  # null for a first record
     timestamp: str | float | None = None
     session_id: str | None = None
     cwd: str | None = None
@@ -137,6 +141,9 @@ class Record(Typed, rename="camel"):
     message: Message | None = None
     requested_model: str | None = None
     tool_use_result: Raw = _ABSENT
+    permission_decision: Detail | None = None
+    tool_denial_by_person: bool | None = None
+    tool_denial_before_run: bool | None = None
     tool_use_id: str | None = None
     parent_tool_use_id: str | None = field(default=None, name="parentToolUseID")
     name: str | None = None
@@ -156,6 +163,7 @@ class Record(Typed, rename="camel"):
     task_id: str | None = None
     cron: str | None = None
     prompt_source: str | None = None
+    origin: Detail | None = None
     ai_title: str | None = None
     custom_title: str | None = None
     relocated_cwd: str | None = None

@@ -4,7 +4,7 @@ Invariants:
 - The state depends on the events alone, so the same file always gives the same state.
 - A new response ends whatever ran in the foreground before it. Background work outlives turns.
 - `answered_at` is set only by a record that ends a turn with an answer, and cleared by any sign of more.
-- Only a real response of this chain, or a compaction, changes the context figure.
+- Only a real response of this chain, or a compaction, gives the context figure. A rewind voids it.
 """
 
 from collections.abc import Iterable
@@ -46,6 +46,7 @@ class Tracker:
         self.turn_since: float | None = None
         self.first_at: float | None = None
         self.last_at: float | None = None
+        self.newest_at: float | None = None  # a call that was held back is written after newer records
         self.prompted_at: float | None = None
         self.asked_at: float | None = None  # the last prompt that was the user's
         self.responded_at: float | None = None
@@ -102,7 +103,10 @@ class Tracker:
 
     def step(self, event: ev.Event) -> None:
         self.first_at = self.first_at or event.at
-        self.last_at = event.at or self.last_at
+        if event.at:
+            self.last_at = event.at
+            if self.newest_at is None or self.newest_at < event.at:
+                self.newest_at = event.at
         match event:
             case ev.Responded():
                 self._respond(event)
@@ -187,6 +191,8 @@ class Tracker:
                 self.pull_request = event.url
             case ev.Compacted():
                 self.tokens = event.tokens
+            case ev.Rewound():
+                self.tokens = None
             case ev.TodosWritten():
                 self.todos = event.tasks
             case ev.Named(by_user=True):
@@ -194,13 +200,17 @@ class Tracker:
             case ev.Named():
                 self.generated_name = event.name
             case ev.Relocated():
-                self.cwd = event.cwd
+                self._move_to(event.cwd)
             case ev.Located():
                 self.session_id = event.session_id or self.session_id
-                self.cwd = event.cwd or self.cwd
+                self._move_to(event.cwd or self.cwd)
                 self.version = event.version or self.version
                 branch = event.branch or self.branch
                 self.branch = None if branch == "HEAD" else branch  # detached, or outside a repository
+
+    def _move_to(self, cwd: str | None) -> None:
+        if cwd != self.cwd:
+            self.cwd, self.branch = cwd, None
 
     def _prompt(self, prompt: ev.Prompted) -> None:
         self.prompted_at = prompt.at

@@ -179,7 +179,8 @@ def test_a_prompt_in_the_arguments_is_work_until_it_is_on_record():
 
 
 def test_a_lead_rests_when_its_teammates_do():
-    spawned = (*CALLING, result("c1", status="teammate_spawned", name="rita", is_splitpane=True), ANSWERED[1])
+    spawn = response("m1", use("c1", "Agent")), result("c1", name="rita", is_splitpane=True)
+    spawned = (PROMPT, *spawn, ANSWERED[1])
     message = '<teammate-message teammate_id="rita">\n{"type":"idle_notification"}\n</teammate-message>'
     heard = (*spawned, user(message), response("m3", text(), stop="end_turn"))
     busy = {"status_at": EPOCH}

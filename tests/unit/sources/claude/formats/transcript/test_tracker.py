@@ -142,6 +142,41 @@ def test_compaction_replaces_the_figure(details, tokens):
     assert track(response("m1", text()), boundary).tokens == tokens
 
 
+def linked(uuid, parent, record):
+    return record | {"uuid": uuid, "parentUuid": parent}
+
+
+TWO_TURNS = (
+    linked("p1", None, user("Go")),
+    linked("r1", "p1", response("m1", text(), tokens=10)),
+    linked("p2", "r1", user("More")),
+    linked("r2", "p2", response("m2", use("c1"), tokens=900)),
+    linked("r3", "r2", response("m2", use("c2"), tokens=900)),
+)
+COMMAND = {"type": "system", "subtype": "local_command", "content": "<command-name>/cost</command-name>"}
+HOOK = {"type": "attachment", "attachment": {"type": "hook_success"}}
+
+
+@pytest.mark.parametrize(
+    ("later", "tokens"),
+    [
+        ([linked("x", "r1", COMMAND)], None),
+        ([linked("x", "r1", user("<bash-input>ls</bash-input>"))], None),
+        ([linked("x", None, user("From the start"))], None),
+        ([linked("h", "r1", HOOK), linked("x", "h", user("Again"))], None),
+        ([linked("x", "r1", user("Again")), linked("y", "x", response("m3", text(), tokens=20))], 20),
+        ([linked("x", "r3", COMMAND)], 900),
+        ([linked("x", "r3", user("Undone")), linked("y", "r3", COMMAND)], 900),
+        ([linked("x", "unwritten", result("c1")), linked("y", "x", INTERRUPT)], 900),
+        ([linked("h", "p2", HOOK), linked("x", "r2", INTERRUPT)], 900),
+        ([at(2, linked("x", None, user("Written late")))], 900),
+        ([user("With no link", uuid="x")], 900),
+    ],
+)
+def test_a_record_that_hangs_from_before_the_last_response_voids_the_figure(later, tokens):
+    assert track(*TWO_TURNS, *later).tokens == tokens
+
+
 def test_a_subagents_records_say_nothing_of_the_main_chain():
     tracker = track(response("m1", text(), tokens=5), response("m2", use("c1"), tokens=9, isSidechain=True))
     assert (tracker.tokens, tools_of(tracker)) == (5, [])
@@ -210,6 +245,42 @@ def test_an_mcp_call_that_moved_to_the_background(wrap):
     assert [command.name for command in track(*moved).work.commands.values()] == ["mcp__ci__build"]
     assert not track(*moved, notice("k1")).work.commands
     assert not track(call, result("c1", wrap("The log says: " + receipt))).work.commands
+
+
+MOVED = 'MCP tool "ci/build" is still running after 120s. It was moved to the background as task k1 and'
+
+
+@pytest.mark.parametrize("tool", ["Read", "Grep", "mcp__files__read"])
+@pytest.mark.parametrize(
+    "quotation",
+    [
+        result("c1", MOVED),
+        result("c1", [text(MOVED)]),
+        result("c1", backgroundTaskId="b1"),
+        result("c1", taskId="b1", timeoutMs=5),
+        result("c1", taskId="b1", status="async_launched"),
+        result("c1", resumedAgentId="a1"),
+        result("c1", id="t", nextFireAt=(EPOCH + 50) * 1000),
+        result("c1", scheduledFor=(EPOCH + 50) * 1000),
+        result("c1", name="rita", is_splitpane=True),
+    ],
+)
+def test_another_tools_receipt_starts_nothing(tool, quotation):
+    tracker = track(response("m1", use("c1", tool)), quotation)
+    assert (tracker.work.commands, agents_of(tracker), tracker.teammates) == ({}, [], {})
+    assert tracker.schedules.next_due(None, EPOCH) is None
+
+
+def test_without_its_call_a_receipt_in_words_needs_the_details_of_an_mcp_tool():
+    assert not track(result("c1", MOVED, stdout=MOVED)).work.commands
+    assert list(track(result("c1", [text(MOVED)]) | {"toolUseResult": [text(MOVED)]}).work.commands) == ["k1"]
+
+
+def test_what_the_user_typed_or_ran_is_no_message_from_a_teammate_or_a_task():
+    quoted = '<teammate-message teammate_id="rita">Hello</teammate-message>'
+    assert track(user(f"<bash-stdout>{quoted}</bash-stdout>")).turn is Turn.OVER
+    assert track(user(quoted, origin={"kind": "human"})).prompt == quoted
+    assert agents_of(track(*LAUNCHED, user(notice_text("a1"), origin={"kind": "human"}))) == ["reviewer"]
 
 
 def test_a_server_side_call_is_a_tool():
