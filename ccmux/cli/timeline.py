@@ -9,6 +9,7 @@ from ccmux.cli.output import print_lines, progress_bar, terminal_width
 from ccmux.config import Settings
 from ccmux.errors import CcmuxError
 from ccmux.model.session import Session
+from ccmux.model.timeline import with_open_wait
 from ccmux.render.chart import Chart
 from ccmux.render.theme import Theme
 from ccmux.render.trace import trace
@@ -29,7 +30,8 @@ def run(arguments: Namespace) -> None:
             nonlocal done
             show(done := done + step, size)
 
-        timeline = reading.read(time.time() if session.is_at_work else None, advance)
+        now = time.time()
+        timeline = with_open_wait(reading.read(now if session.is_at_work else None, advance), session, now)
     if arguments.trace:
         events = trace(timeline, PROGRAMS[session.program].full_name)
         _write_trace(events, arguments.trace, session.transcript or "")

@@ -20,6 +20,7 @@ from ccmux.errors import CcmuxError
 from ccmux.live import Live
 from ccmux.model.screen import Request
 from ccmux.model.session import Session, State
+from ccmux.model.timeline import with_open_wait
 from ccmux.render.chart import Chart
 from ccmux.render.details import exchange_lines
 from ccmux.render.styled import styled
@@ -181,8 +182,9 @@ class DetailView(VerticalScroll, can_focus=False):
         yield Text("Reading…")
         reading = timeline_of(self._live, session, growing=True)
         while not cancelled.is_set():
-            is_at_work = self._session is not None and self._session.is_at_work
-            timeline = reading.read(time.time() if is_at_work else None, check_not_superseded)
+            latest, now = self._session or Session(), time.time()
+            timeline = reading.read(now if latest.is_at_work else None, check_not_superseded)
+            timeline = with_open_wait(timeline, latest, now)
             lines = Chart(timeline, max(self.size.width - 1, 20), self._theme).lines()
             yield Text("\n", no_wrap=True, overflow="crop").join(map(styled, lines))
             cancelled.wait(_CHART_INTERVAL)

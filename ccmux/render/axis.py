@@ -1,6 +1,7 @@
-"""A time axis in terminal cells, with long pauses folded away."""
+"""A time axis in terminal cells, with long pauses and long waits folded away."""
 
 from bisect import bisect_right
+from itertools import pairwise
 
 from ccmux.model.timeline import Stretch, Timeline, merged
 
@@ -9,8 +10,9 @@ LONG_PAUSE = 20.0
 
 class Axis:
     def __init__(self, timeline: Timeline, width: int) -> None:
-        moments = [Stretch(at, at) for at, _ in timeline.milestones]
-        stretches = [stretch for lane in timeline.lanes for stretch in lane.stretches]
+        wait_ends = (at for lane in timeline.lanes for wait in lane.waits for at in (wait.start, wait.end))
+        moments = [Stretch(at, at) for at in (*wait_ends, *(at for at, _ in timeline.milestones))]
+        stretches = [stretch for lane in timeline.lanes for stretch in lane.work]
         self.width = width
         self.pieces = merged([*moments, *stretches], LONG_PAUSE)
         self._starts = [piece.start for piece in self.pieces]
@@ -29,8 +31,8 @@ class Axis:
         return [int(offset) - 1 for offset in self._offsets[1:] if self._fold_cells]
 
     @property
-    def paused(self) -> float:
-        return self.pieces[-1].end - self.pieces[0].start - self.active
+    def gaps(self) -> list[Stretch]:
+        return [Stretch(before.end, after.start) for before, after in pairwise(self.pieces)]
 
     def cell(self, moment: float) -> int:
         index = (bisect_right(self._starts, moment) or 1) - 1

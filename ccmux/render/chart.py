@@ -6,15 +6,15 @@ from datetime import datetime
 from heapq import nlargest
 from itertools import groupby
 
-from ccmux.model.timeline import Lane, Timeline
+from ccmux.model.timeline import Call, Lane, Timeline, merged, total, without
 from ccmux.render.axis import Axis
 from ccmux.render.columns import Column, Line, clip, layout
 from ccmux.render.theme import Theme, tool_name
 from ccmux.text import Span, cells, clean, count, duration
 
 _SYMBOLS = {
-    "unicode": {"work": "─", "call": "█", "fold": "┊", "prompt": "▼", "compaction": "◇"},
-    "ascii": {"work": "-", "call": "#", "fold": ":", "prompt": "v", "compaction": "c"},
+    "unicode": {"work": "─", "wait": "░", "call": "█", "fold": "┊", "prompt": "▼", "compaction": "◇"},
+    "ascii": {"work": "-", "wait": "?", "call": "#", "fold": ":", "prompt": "v", "compaction": "c"},
 }
 _LEVELS = {"unicode": "▁▂▃▄▅▆▇█", "ascii": "_.-=+*%#"}
 _TOOL_COLOURS = ("colour33", "colour35", "colour172", "colour134", "colour37")
@@ -46,6 +46,8 @@ class Chart:
         longest = max(cells(clean(lane.name)) + lane.depth for lane in timeline.lanes)
         self._margin = max(min(longest, _NAME_CELLS, width // 4), len("context"))
         self._axis = Axis(timeline, max(width - self._margin - _TOTAL_CELLS - 1, 8))
+        self._waits = merged([wait for lane in timeline.lanes for wait in lane.waits])
+        self._wait_symbol = Span(self._symbols["wait"], theme.settings.color_waiting)
         self._calls = [(call, lane) for lane in timeline.lanes for call in lane.calls]
         self._tool_counts = Counter(call.name for call, _ in self._calls)
         times: dict[str, float] = defaultdict(float)
@@ -66,17 +68,21 @@ class Chart:
         return [clip(line, self._width, self._theme.ellipsis) for line in lines]
 
     def _heading(self) -> Line:
-        axis = self._axis
-        start, pauses = datetime.fromtimestamp(axis.pieces[0].start), len(axis.pieces) - 1
-        folded = f", and {count(pauses, 'pause')} of {_time_text(axis.paused)} in all" if pauses else ""
-        return [Span(f"{start:%Y-%m-%d %H:%M}  {_time_text(axis.active)} of work{folded}")]
+        axis, waits = self._axis, self._waits
+        standstills = without(waits, [stretch for lane in self._timeline.lanes for stretch in lane.work])
+        text = f"{_time_text(total(without(axis.pieces, standstills)))} of work"
+        if waits:
+            text += f", {_time_text(total(waits))} waiting for you"
+        if pauses := without(axis.gaps, waits):
+            text += f", and {count(len(pauses), 'pause')} of {_time_text(total(pauses))} in all"
+        return [Span(f"{datetime.fromtimestamp(axis.pieces[0].start):%Y-%m-%d %H:%M}  {text}")]
 
-    def _row(self, name: str, drawn: Mapping[int, Span], total: str = "") -> Line:
+    def _row(self, name: str, drawn: Mapping[int, Span], figure: str = "") -> Line:
         background = dict.fromkeys(self._axis.folds, Span(self._symbols["fold"], self._dim))
         track = [drawn.get(cell) or background.get(cell) or Span(" ") for cell in range(self._axis.width)]
         by_colour = groupby(track, lambda span: span.colour)
         runs = [Span("".join(span.text for span in run), colour) for colour, run in by_colour]
-        return [Span(name + " " * (self._margin + 1 - cells(name))), *runs, Span(total.rjust(_TOTAL_CELLS))]
+        return [Span(name + " " * (self._margin + 1 - cells(name))), *runs, Span(figure.rjust(_TOTAL_CELLS))]
 
     def _ticks(self) -> Line:
         places = range(0, self._axis.width - len("00:00:00") + 1, _TICK_CELLS)
@@ -96,14 +102,17 @@ class Chart:
     def _lane(self, lane: Lane) -> Line:
         work = Span(self._symbols["work"], self._dim)
         drawn = {cell: work for stretch in lane.stretches for cell in self._axis.cells(stretch)}
-        by_length = sorted(lane.calls, key=lambda call: call.length)
-        longest = {cell: call for call in by_length for cell in self._axis.cells(call)}
-        for cell, call in longest.items():
-            colour = self._theme.settings.color_failed if call.failed else self._colours.get(call.name)
-            drawn[cell] = Span(self._symbols["call"], colour)
+        by_length = sorted((*lane.calls, *lane.waits), key=lambda stretch: stretch.length)
+        longest = {cell: stretch for stretch in by_length for cell in self._axis.cells(stretch)}
+        for cell, stretch in longest.items():
+            drawn[cell] = self._call_symbol(stretch) if isinstance(stretch, Call) else self._wait_symbol
         indent = " " * min(lane.depth, 4)
         name = indent + self._theme.fit(lane.name, self._margin - len(indent))
         return self._row(name, drawn, _time_text(lane.length))
+
+    def _call_symbol(self, call: Call) -> Span:
+        colour = self._theme.settings.color_failed if call.failed else self._colours.get(call.name)
+        return Span(self._symbols["call"], colour)
 
     def _legend(self) -> Line:
         kinds = dict.fromkeys(kind for _, kind in self._timeline.milestones)
@@ -111,6 +120,8 @@ class Chart:
         keys.append((Span(self._symbols["call"]), "tool call"))
         if any(call.failed for call, _ in self._calls):
             keys.append((Span(self._symbols["call"], self._theme.settings.color_failed), "failed call"))
+        if self._waits:
+            keys.append((self._wait_symbol, "waiting for you"))
         if self._axis.folds:
             keys.append((Span(self._symbols["fold"], self._dim), "pause"))
         spans = [span for symbol, text in keys for span in (symbol, Span(f" {text}  ", self._dim))]

@@ -31,8 +31,9 @@ def trace(timeline: Timeline, program: str) -> dict[str, Any]:
             events.append(_event("M", "thread_name", thread, args={"name": clean(lane.name)}))
             events.append(_event("M", "thread_sort_index", thread, args={"sort_index": thread}))
             if row == 0:
-                for stretch in lane.stretches:
+                for stretch in lane.work:
                     events.append(timed(stretch, thread, lane.name, "agent", description=description))
+                events += (timed(wait, thread, "waiting for you", "wait") for wait in lane.waits)
             for call in calls:
                 details = {"summary": clean(call.summary or ""), "failed": call.failed}
                 events.append(timed(call, thread, tool_name(call.name), "tool", **details))

@@ -44,6 +44,13 @@ def test_the_trace(world, finished):
     assert slices == {("main", 0, 16), ("main", 7216, 4), ("[bold]reviewer", 1, 14), ("Bash", 2, 12)}
 
 
+def test_a_dialog_that_is_open_is_drawn_as_a_wait(world):
+    claude = world.claude_outside()
+    claude.prompt()
+    claude.status("waiting", "permission prompt")
+    assert "waiting for you" in world.ccmux("timeline", "webapp").stdout
+
+
 def test_a_trace_never_replaces_a_transcript(world, finished):
     before = finished.transcript.read_bytes()
     (world.home / "link").symlink_to(finished.transcript)

@@ -17,7 +17,7 @@ def test_time_is_spread_over_the_width_and_stays_within_it():
 
 def test_a_long_pause_takes_one_cell():
     folded = axis(22, (0, 10), (1000, 1010))
-    assert (folded.active, folded.paused, folded.folds) == (20, 990, [10])
+    assert (folded.active, folded.gaps, folded.folds) == (20, [Stretch(10, 1000)], [10])
     assert [folded.cell(at) for at in (10, 500, 1000, 1010)] == [9, 9, 11, 20]
     assert [folded.moment(cell) for cell in (10, 11)] == [10, 1000]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ccmux.model.timeline import Lane, Timeline
+from ccmux.model.timeline import Lane, Stretch, Timeline
 from ccmux.render.chart import Chart, _time_text
 from tests.support.values import coloured, page, plain, theme, timeline
 
@@ -49,6 +49,14 @@ def test_narrow_and_in_ascii():
     lines = Chart(timeline(), 40, theme(theme="ascii")).lines()
     assert page(lines[:7]) == TOP_IN_ASCII
     assert page(lines).isascii()
+
+
+def test_a_wait_is_drawn_apart_from_work_and_a_long_one_is_folded():
+    lane = Lane(None, [Stretch(0, 3630)], [], waits=[Stretch(10, 20), Stretch(25, 3625)])
+    heading, _, _, _, main, legend = map(plain, Chart(Timeline([lane], [], []), 72, theme()).lines()[:6])
+    assert heading.endswith("  20.0s of work, 1h00m waiting for you")
+    assert main == "main    " + "─" * 17 + "░" * 19 + "─" * 8 + "░░░" + "─" * 8 + "    20.0s"
+    assert "░ waiting for you" in legend
 
 
 def test_a_call_has_the_colour_of_its_tool_unless_it_failed():

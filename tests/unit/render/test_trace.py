@@ -40,3 +40,9 @@ def test_milestones_are_instants_and_the_context_is_a_counter():
 def test_calls_that_overlap_go_on_threads_of_their_own():
     lane = Lane(None, [Stretch(0, 9)], [Call(0, 4, "a"), Call(2, 6, "b\x1b"), Call(4, 8, "c")])
     assert events(Timeline([lane], [], []), "X", "tid", "name") == [(1, "main"), (1, "a"), (1, "c"), (2, "b")]
+
+
+def test_a_wait_is_a_slice_between_those_of_work():
+    lane = Lane(None, [Stretch(0, 9)], [], waits=[Stretch(2, 6)])
+    slices = events(Timeline([lane], [], []), "X", "cat", "ts", "dur")
+    assert slices == [("agent", 0, 2e6), ("agent", 6e6, 3e6), ("wait", 2e6, 4e6)]

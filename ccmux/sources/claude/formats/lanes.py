@@ -6,17 +6,19 @@ from typing import get_args
 from msgspec.structs import replace
 
 from ccmux.model.session import Agent, family_order
-from ccmux.model.timeline import Call, Lane, Stretch, Timeline, merged
+from ccmux.model.timeline import Call, Lane, Stretch, Timeline, merged, without
 from ccmux.model.times import is_before, latest, plus
 from ccmux.sources.claude.formats.activity import AgentFiles, describe, join_launches
 from ccmux.sources.claude.formats.transcript import events as ev
 from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
 from ccmux.sources.claude.formats.transcript.work import Answer, Launch
+from ccmux.sources.claude.formats.waits import Waits
 
 _STEP_BACK = 30.0  # records are out of order by less than this; more means that the clock was changed
 _EXPANSION = 1.0  # a command's own text follows it within this long
 _WORK = {ev.Prompted, ev.RequestSent, ev.Responded, ev.RequestFailed, ev.Interrupted}
 _WORK |= {ev.ToolCalled, ev.AgentCalled, *get_args(Answer)}
+_ABOUT_WAITS = (ev.ToolCalled, ev.UserDecided)
 _NOTED = {ev.Responded, ev.Compacted, ev.Prompted, ev.RequestFailed, ev.TasksEnded, ev.Steered, ev.CommandRun}
 
 
@@ -31,6 +33,7 @@ class LaneRecorder:
         self.runs: dict[str, list[Stretch]] = {}  # of each launch; a resumed agent has several
         self.milestones: list[tuple[float, str]] = []
         self.context: list[tuple[float, int]] = []
+        self._waits = Waits()
         self._open_calls: set[str] = set()
         self._open_runs: set[str] = set()
         self._early_answers: dict[str, Answer] = {}
@@ -48,6 +51,8 @@ class LaneRecorder:
             if kind in _WORK or (kind is ev.TurnEnded and self._in_turn):
                 self._follow_turn(at, is_prompt=kind is ev.Prompted)
             self._follow_calls(event, at)
+            if isinstance(event, _ABOUT_WAITS):
+                self._waits.note(event, at)
             if work.running or self._open_runs or kind is ev.AgentCalled:
                 self._follow_runs(event, at)
             if kind in _NOTED:
@@ -61,8 +66,12 @@ class LaneRecorder:
                 calls[key] = replace(calls[key], end=max(calls[key].end, until))
             if self.tracker.turn is Turn.OPEN and turns and turns[-1].end < until:
                 turns.append(Stretch(turns[-1].end, until))
-        in_order = sorted(calls.values(), key=lambda call: call.start)
-        return Lane(agent, merged([*turns, *in_order]), in_order)
+        waits, trimmed = self._waits.split(calls)
+        in_order = sorted(trimmed, key=lambda call: call.start)
+        # A dialog opens only once the calls before it have ended.
+        blocking = (key for key, launch in self.launches.items() if not launch.background)
+        running = [*in_order, *(run for key in blocking for run in self.runs_of(key, until))]
+        return Lane(agent, merged([*turns, *waits, *in_order]), in_order, waits=without(waits, running))
 
     def runs_of(self, call_id: str, until: float | None) -> list[Stretch]:
         runs = self.runs.get(call_id, [])

@@ -76,3 +76,64 @@ def test_every_prompt_is_marked_and_nothing_else(tmp_path):
     )
     (path := tmp_path / "t.jsonl").write_bytes(r.encode(*records))
     assert TimelineReader(str(path)).read().milestones == [(r.EPOCH + at, "prompt") for at in (0, 3, 60)]
+
+
+def spans(stretches):
+    return [(one.start - r.EPOCH, one.end - r.EPOCH) for one in stretches]
+
+
+def started(seconds, call, name="Bash"):
+    return r.at(seconds, {"type": "call-started", "toolUseId": call, "name": name})
+
+
+def ended(seconds, call, source=None, **fields):
+    return r.at(seconds, r.result(call) | {"permissionDecision": {"source": source}} | fields)
+
+
+STOPPED = "The user doesn't want to proceed with this tool use. It was rejected."
+STOP = r.at(9, r.user([{"type": "tool_result", "tool_use_id": "a", "is_error": True, "content": STOPPED}]))
+YES = "user_temporary"
+
+
+@pytest.mark.parametrize(
+    ("tools", "later", "waits", "calls"),
+    [
+        (["AskUserQuestion"], [ended(9, "a")], [(1, 9)], [(9, 9)]),
+        (["ExitPlanMode"], [started(8, "a", "ExitPlanMode"), ended(9, "a")], [(1, 8)], [(8, 9)]),
+        (["Bash"], [started(5, "a"), ended(9, "a", YES)], [(1, 5)], [(5, 9)]),
+        (["Bash"], [started(5, "a"), ended(9, "a", "config")], [], [(5, 9)]),  # a slow hook
+        (["Bash"], [ended(9, "a", YES)], [], [(1, 9)]),  # a subagent's has no record of its start
+        (["Edit"], [ended(9, "a", YES)], [(1, 9)], [(9, 9)]),
+        (["Bash"], [ended(9, "a", "user_reject")], [(1, 9)], [(9, 9)]),
+        (["Bash"], [ended(9, "a", toolDenialByPerson=True, toolDenialBeforeRun=True)], [(1, 9)], [(9, 9)]),
+        (["Edit"], [STOP], [(1, 9)], [(9, 9)]),
+        (["Bash"], [STOP], [], [(1, 9)]),
+        (["AskUserQuestion", "Grep"], [ended(8, "a"), ended(9, "b")], [(1, 8)], [(8, 8), (8, 9)]),
+        (["Agent", "AskUserQuestion"], [ended(6, "a"), ended(9, "b")], [(6, 9)], [(9, 9)]),
+        (
+            ["Bash", "Bash"],
+            [started(3, "a"), ended(5, "a", YES), started(8, "b"), ended(9, "b", YES)],
+            [(1, 3), (5, 8)],
+            [(3, 5), (8, 9)],
+        ),
+    ],
+)
+def test_a_wait_for_the_user_is_neither_work_nor_a_call(tmp_path, tools, later, waits, calls):
+    response = r.response("m", *map(r.use, "ab", tools))
+    (path := tmp_path / "t.jsonl").write_bytes(r.encode(r.user("Go"), response, *later))
+    lane = TimelineReader(str(path)).read().lanes[0]
+    assert (spans(lane.waits), spans(lane.calls)) == (waits, calls)
+    assert lane.length == 9 - sum(end - start for start, end in waits)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "count"), [("ask_user_question", 1), ("plan_approval", 1), ("permission_main", 2)]
+)
+def test_each_wait_ends_as_the_lab_saw_its_key_pressed(world, scenario, count):
+    events = r.unpack(f"2.1.358/{scenario}", world.config)
+    [path] = transcripts(world.config)
+    asked = [one["t"] for one in events if one["event"] == "api_tool_use" and one["name"] != "ToolSearch"]
+    keys = [one["t"] for one in events if one["event"] == "keys"]
+    seen = [(min(key for key in keys if key > at) - at) / 1000 for at in asked]
+    waits = TimelineReader(str(path)).read().lanes[0].waits
+    assert len(waits) == count and [wait.length for wait in waits] == pytest.approx(seen, abs=0.2)
