@@ -134,6 +134,9 @@ class ProcessTable:
                     self._children[psutil.Process(other).ppid()].append(other)
         return self._children.get(pid, [])
 
+    def everyone(self) -> Iterator[Process]:
+        yield from filter(None, map(self.read, psutil.pids()))
+
     def started_at(self, stamps: Collection[str]) -> list[Process]:
         """Those with any of these stamps. It walks every process, unless there are none to look for."""
         pids = []
@@ -170,6 +173,9 @@ class ProcessTable:
 
     def inner_pid(self, pid: int) -> int:
         return sandbox.inner_pid(pid) if self._has_proc else pid
+
+    def root_of(self, pid: int) -> str:
+        return sandbox.root_of(pid) if self._has_proc else ""
 
     def outer_path(self, pid: int, path: str) -> str:
         return sandbox.outer_path(pid, path) if self._has_proc else os.path.realpath(path)

@@ -21,11 +21,16 @@ def inner_pid(pid: int) -> int:
     return int(match[1]) if match else pid
 
 
+def root_of(pid: int) -> str:
+    """What to put before a path of that process's, for as long as it lives. Empty if it has our mounts."""
+    return "" if namespace(pid, "mnt") in (None, namespace("self", "mnt")) else f"/proc/{pid}/root"
+
+
 def outer_path(pid: int, path: str) -> str:
     """A path that leads from here to what `path` is for that process."""
-    if namespace(pid, "mnt") in (None, namespace("self", "mnt")):
+    if not (root := root_of(pid)):
         return os.path.realpath(path)
-    through_process = f"/proc/{pid}/root{path}"  # which lasts only as long as the process
+    through_process = root + path
     for candidate in (os.path.realpath(path), *_by_device(pid, PurePosixPath(path))):
         with suppress(OSError):
             if os.path.samefile(candidate, through_process):

@@ -10,6 +10,7 @@ from ccmux.model.times import earliest
 from ccmux.sources.base import FinishedJobs, Inputs
 from ccmux.sources.claude.find.claims import Claims, ExitLog
 from ccmux.sources.claude.find.config_dir import ConfigDir
+from ccmux.sources.claude.find.exits import UnrecordedExits
 from ccmux.sources.claude.find.job_list import JobList
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.find.processes import ClaudeProcess, ProcessScan
@@ -27,6 +28,8 @@ class Discovery:
         self.expires_at: float | None = None  # when the next recent session grows too old
         self._processes = processes
         self._claims = Claims(config_dir, exits)
+        self._exits = exits
+        self._unrecorded_exits = UnrecordedExits(config_dir)
 
     def sessions(self, inputs: Inputs, title_times: Mapping[str, float], now: float) -> list[Listing]:
         processes, panes = self._processes, inputs.panes
@@ -68,7 +71,8 @@ class Discovery:
         # A script called `claude` may lead to a container or another machine, whose state is unknown.
         scripts = {key for key, (_, claude) in running.items() if is_script(claude.process.argv)}
         proven = (listing for listing in claimed if listing.session_id or listing.key not in scripts)
-        return [*proven, *self._recent(now, inputs.settings.idle_timeout)]
+        taken = {listing.pid for listing in claimed if listing.session_id}
+        return [*proven, *self._recent(now, inputs.settings.idle_timeout, taken)]
 
     def _of_process(self, claude: ClaudeProcess, file: SessionFile | None) -> Listing:
         process = claude.process
@@ -130,7 +134,7 @@ class Discovery:
             for record in records
         )
 
-    def _recent(self, now: float, timeout: int) -> Iterator[Listing]:
+    def _recent(self, now: float, timeout: int, taken: set[int | None]) -> Iterator[Listing]:
         index = self.config_dir.index
         fresh: dict[str, list[tuple[str, float]]] = {}
         for path, written in index.written_since(now - timeout if timeout else None):
@@ -145,17 +149,21 @@ class Discovery:
                 others = (opening for other, opening in openings.items() if other != path)
                 session_id, created = paths.session_id(path), openings[path].created
                 is_latest_copy = index.find(session_id) == path
-                if created and is_latest_copy and not matching.is_superseded(written, others):
-                    if timeout:
-                        self.expires_at = earliest(self.expires_at, written + timeout)
-                    yield Listing(
-                        key=f"file:{session_id}",
-                        kind=Kind.RECENT,
-                        config_dir=self.config_dir.path,
-                        session_id=session_id,
-                        transcript=path,
-                        started=created,
-                    )
+                if not created or not is_latest_copy or matching.is_superseded(written, others):
+                    continue
+                if self._unrecorded_exits.has_exited(path, taken):
+                    self._exits.note([session_id], written)
+                    continue
+                if timeout:
+                    self.expires_at = earliest(self.expires_at, written + timeout)
+                yield Listing(
+                    key=f"file:{session_id}",
+                    kind=Kind.RECENT,
+                    config_dir=self.config_dir.path,
+                    session_id=session_id,
+                    transcript=path,
+                    started=created,
+                )
 
 
 def _team_of(

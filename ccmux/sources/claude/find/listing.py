@@ -35,6 +35,10 @@ class Listing(Struct, frozen=True, kw_only=True):
         return self.claude.pid if self.claude else None
 
     @property
+    def root(self) -> str:
+        return self.claude.root if self.claude else ""
+
+    @property
     def status(self) -> str | None:
         return self.file.status if self.file else None
 
@@ -42,6 +46,11 @@ class Listing(Struct, frozen=True, kw_only=True):
     def teammate(self) -> tuple[str, str] | None:
         """Its team and its name there, unless it is the lead."""
         return self.claude.invocation.teammate if self.claude else None
+
+    @property
+    def is_unclaimed(self) -> bool:
+        """A transcript that was found with no process, rather than named by the user."""
+        return self.kind is Kind.RECENT and self.config_dir is not None
 
     @property
     def is_job_without_process(self) -> bool:

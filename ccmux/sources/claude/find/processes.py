@@ -20,7 +20,7 @@ from ccmux.system.processes import Process, ProcessTable
 _CLOCK_SLACK = 2.0  # a process's start time is only known to the second
 _MAC_CLOCK_SLACK = 30.0  # setting the clock moves it there, and no pid is used again this soon
 _FILE_DELAY = 10.0  # from its start to its session file, at most
-_VARIABLES = "|".join((*paths.CONFIG_VARIABLES, *settings.VARIABLES))
+_VARIABLES = "|".join(("PWD", *paths.CONFIG_VARIABLES, *settings.VARIABLES))
 
 
 class ClaudeProcess(Struct, frozen=True):
@@ -28,7 +28,7 @@ class ClaudeProcess(Struct, frozen=True):
     invocation: Invocation
     inner_pid: int  # in a sandbox, not the pid that we see
     cwd: str | None  # as it sees it
-    outer_cwd: str | None
+    root: str  # leads from here to the paths that it sees
     config_dir: str | None
     variables: Mapping[str, str]
 
@@ -189,11 +189,9 @@ class ProcessScan:
         variables = self._table.variables(process.pid, _VARIABLES)
         invocation, cwd = read_arguments(process.argv), self._table.cwd(process.pid)
         config_dir = paths.config_dir(variables or os.environ, cwd or "/")
-        outer_config_dir, outer_cwd = (
-            self._table.outer_path(process.pid, path) if path else None for path in (config_dir, cwd)
-        )
-        inner_pid = self._table.inner_pid(process.pid)
-        claude = ClaudeProcess(process, invocation, inner_pid, cwd, outer_cwd, outer_config_dir, variables)
+        outer_config_dir = self._table.outer_path(process.pid, config_dir) if config_dir else None
+        inner_pid, root = self._table.inner_pid(process.pid), self._table.root_of(process.pid)
+        claude = ClaudeProcess(process, invocation, inner_pid, cwd, root, outer_config_dir, variables)
         self._claudes[process.pid] = claude
         return claude
 

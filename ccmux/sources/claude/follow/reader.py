@@ -10,6 +10,7 @@ from ccmux.model.session import AT_REST, BUSY, Agent, Context, Job, Kind, Sessio
 from ccmux.model.times import earliest, is_before, latest, plus
 from ccmux.sources.base import Inputs, Services
 from ccmux.sources.claude.find.listing import Listing
+from ccmux.sources.claude.follow.branch import read_branch
 from ccmux.sources.claude.follow.conversation import Conversation
 from ccmux.sources.claude.follow.setup import read_setup
 from ccmux.sources.claude.follow.startup import StartupDialog
@@ -21,7 +22,7 @@ from ccmux.sources.claude.formats.state import LONGEST_LAG, RESTING_STATUSES, Ve
 from ccmux.sources.claude.formats.transcript.calls import brief, progress
 from ccmux.sources.claude.formats.transcript.records import Todo
 from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
-from ccmux.sources.claude.formats.versions import release
+from ccmux.sources.claude.formats.versions import Version, release
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.sources.common.decoding import seconds
 from ccmux.sources.common.followers import Follower
@@ -44,6 +45,7 @@ class SessionReader(Follower):
         self._task_files: JsonFolder[Todo] | None = None
         self._keeper = StateKeeper(listing)
         self._dialog = StartupDialog(services.read_screen)
+        self._has_expired = False
         self._open()
 
     @property
@@ -57,8 +59,8 @@ class SessionReader(Follower):
 
     @property
     def was_closed(self) -> bool:
-        """Whether, with no process to ask, its last act shows that the user has left it."""
-        return self.listing.kind is Kind.RECENT and self.main.left
+        """Whether, with no process to ask, its records show that the user has left it."""
+        return self.listing.kind is Kind.RECENT and (self.main.left or self._has_expired)
 
     @property
     def needs_earlier(self) -> bool:
@@ -102,18 +104,22 @@ class SessionReader(Follower):
         self.session, self.recheck_at = _from_listing(listing), None  # all that is known, if the rest fails
         self._keeper.advance(now)
         agents, tools = self._read_conversation()
-        main, setup = self.main, read_setup(listing)
+        main = self.main
+        setup = read_setup(listing, self._version(main))
         self._dialog.update(listing, main, now)
         active = self._last_activity(agents)
         paused = self.conversation.paused if self.conversation else ()
-        verdict = self._keeper.judge(now, main, agents, tools, paused, setup, self._dialog.seen_at, active)
+        verdict = self._keeper.judge(
+            now, main, agents, tools, paused, setup, self._dialog.seen_at, self._written_at()
+        )
         if verdict.state not in BUSY or listing.is_job_without_process:
             agents, tools = [], []
         failure = main.failure if verdict.state is State.FAILED else None
         resumes = self._resumes(verdict, now)
         rests_at = self._pace_watches(verdict, now)
+        expires_at = self._note_expiry(active, inputs.settings.idle_timeout, now)
         self.recheck_at = earliest(
-            verdict.until, rests_at, self._dialog.look_again_at, plus(resumes, _OVERDUE)
+            verdict.until, rests_at, expires_at, self._dialog.look_again_at, plus(resumes, _OVERDUE)
         )
         given_name = listing.name if listing.is_named else main.custom_name
         transcript = self.conversation.main if self.conversation else None
@@ -121,7 +127,7 @@ class SessionReader(Follower):
             self.session,
             name=brief(given_name, listing.name, main.generated_name, titles.topic(listing.title)),
             cwd=listing.cwd or (self.conversation.cwd if self.conversation else None),
-            branch=main.branch,
+            branch=read_branch(listing, main),
             pull_request=main.pull_request,
             prompt=main.prompt,
             reply=main.reply,
@@ -166,6 +172,12 @@ class SessionReader(Follower):
         self._watcher.set_pace(Pace.SLOW if is_resting and not may_lag else Pace.QUICK)
         return rests_at if is_resting and may_lag else None
 
+    def _note_expiry(self, active: float | None, timeout: int, now: float) -> float | None:
+        """Discovery goes by the file's time, which a copy renews. Returns when it expires, if not yet."""
+        expires_at = plus(active, timeout) if timeout and self.listing.is_unclaimed else None
+        self._has_expired = is_before(expires_at, now)
+        return None if self._has_expired else expires_at
+
     def _read_conversation(self) -> tuple[list[Agent], list[Tool]]:
         if self.conversation is None:
             return [], []
@@ -179,13 +191,17 @@ class SessionReader(Follower):
 
     def _last_activity(self, agents: list[Agent]) -> float | None:
         listing = self.listing
-        if listing.kind is Kind.RECENT and listing.config_dir and listing.transcript:
-            return modified(listing.transcript) or self.main.last_at
+        if listing.is_unclaimed:
+            return earliest(self._written_at(), self.main.newest_at)
         files = self.conversation.folders.files if self.conversation else {}
         times = [files[agent.id].alive_at for agent in agents if agent.id in files]
         status_at = listing.file.status_at if listing.file else None
         began = listing.job.updated if listing.job else listing.started
         return latest(self.main.last_at, status_at, *times) or began
+
+    def _written_at(self) -> float | None:
+        listing = self.listing
+        return modified(listing.transcript) if listing.is_unclaimed and listing.transcript else None
 
     def _resumes(self, verdict: Verdict, now: float) -> float | None:
         main = self.main
@@ -238,10 +254,12 @@ class SessionReader(Follower):
     def _context(self, tracker: Tracker, setup: Setup, overrides: Mapping[str, int]) -> Context | None:
         if tracker.tokens is None:
             return None
-        version = release((self.listing.file.version if self.listing.file else None) or tracker.version)
         return context.measure(
-            tracker.tokens, tracker.model, tracker.requested_model, version, setup, overrides
+            tracker.tokens, tracker.model, tracker.requested_model, self._version(tracker), setup, overrides
         )
+
+    def _version(self, tracker: Tracker) -> Version:
+        return release((self.listing.file.version if self.listing.file else None) or tracker.version)
 
 
 def _from_listing(listing: Listing) -> Session:

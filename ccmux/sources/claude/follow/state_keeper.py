@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from ccmux.model.session import BUSY, Agent, Kind, State, Tool
+from ccmux.model.session import BUSY, Agent, State, Tool
 from ccmux.model.times import earliest, is_before, latest, plus
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.formats import state, titles
@@ -55,7 +55,7 @@ class StateKeeper:
         paused: Collection[str],
         setup: Setup,
         dialog_at: float | None,
-        active: float | None,
+        written_at: float | None,
     ) -> Verdict:
         listing, team = self._listing, self._listing.team
         self._has_worked |= listing.status in ("busy", "waiting")
@@ -83,8 +83,8 @@ class StateKeeper:
             dialog_at=dialog_at,
             was=self._before.state if self._before else None,
             agents_seen_at=self._agents_seen_at,
-            may_be_abandoned=listing.kind is Kind.RECENT and bool(listing.config_dir),
-            written_at=active,
+            may_be_abandoned=listing.is_unclaimed,
+            written_at=written_at,
         )
         verdict = state.with_steady_times(state.judge(facts), self._before, now)
         if agents and verdict.state in BUSY:

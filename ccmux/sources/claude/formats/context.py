@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ccmux.config import token_count
 from ccmux.model.session import Context
 from ccmux.sources.claude.formats import versions
-from ccmux.sources.claude.formats.settings import Setup
+from ccmux.sources.claude.formats.settings import CLOUDS, Setup
 from ccmux.sources.claude.formats.versions import Version
 
 STANDARD = 200_000
@@ -19,7 +19,6 @@ _MODEL = re.compile(r"claude-(?P<family>[a-z]+)(?:-(?P<major>\d{1,2})(?:-(?P<min
 _EXTENDED_SINCE = {"opus": (4, 7), "sonnet": (5, 0), "haiku": (5, 5), "fable": (0, 0), "mythos": (0, 0)}
 _EXTENDABLE_SINCE = {"opus": (4, 6), "sonnet": (4, 0)}  # with `[1m]`, which may leave no trace
 _NEVER = (100, 0)
-_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 
 
 class _Window(NamedTuple):
@@ -92,7 +91,7 @@ def _from_table(model: str, version: Version, setup: Setup) -> _Window:
     if family == "sonnet":
         is_capped = "ANTHROPIC_BASE_URL" in setup.variables and version < versions.GATEWAYS_UNCAPPED_SINCE
     else:
-        is_capped = "anthropic." in model or any(map(setup.is_set, _CLOUDS))
+        is_capped = "anthropic." in model or any(map(setup.is_set, CLOUDS))
     return _Window(STANDARD if is_capped else EXTENDED, is_guess=True)
 
 

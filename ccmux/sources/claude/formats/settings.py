@@ -1,8 +1,10 @@
 """The few of Claude Code's settings that ccmux needs. The files hold secrets, hence this allowlist."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import Any
 
-from msgspec import Struct, defstruct
+from msgspec import Struct, convert, defstruct, to_builtins
 from msgspec.json import Decoder
 from msgspec.structs import asdict
 
@@ -24,6 +26,7 @@ VARIABLES = (
     "DISABLE_AUTO_COMPACT",
     "DISABLE_COMPACT",
 )
+CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 _Value = str | int | bool | None
 _Variables = defstruct("_Variables", [(name, _Value, None) for name in VARIABLES], frozen=True)
 
@@ -53,6 +56,23 @@ class Setup(Struct, frozen=True, kw_only=True):
 
     def is_set(self, name: str) -> bool:
         return self.variables.get(name, "").lower() in ("1", "true", "yes", "on")
+
+    @property
+    def has_other_provider(self) -> bool:
+        return "ANTHROPIC_BASE_URL" in self.variables or any(map(self.is_set, CLOUDS))
+
+
+def merge(files: Sequence[SettingsFile]) -> SettingsFile | None:
+    """Several files of one level count as one, key by key. The first has the last word."""
+    if len(files) < 2:
+        return next(iter(files), None)
+    return convert(reduce(_filled_in, map(to_builtins, files)), SettingsFile)
+
+
+def _filled_in(value: Any, other: Any) -> Any:
+    if isinstance(value, dict) and isinstance(other, dict):
+        return {key: _filled_in(value.get(key), other.get(key)) for key in value | other}
+    return other if value is None else value
 
 
 def combine(

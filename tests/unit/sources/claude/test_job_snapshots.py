@@ -45,6 +45,9 @@ class RecordedTable(ProcessTable):
     def inner_pid(self, pid):
         return pid
 
+    def root_of(self, pid):
+        return ""
+
     def outer_path(self, pid, path):
         return path
 

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from ccmux.demo.scribe import Scribe
 from tests.support import records as r
 from tests.support.looks import look
 from tests.support.recent import recent
@@ -27,6 +28,44 @@ def test_helper_folders_and_agents_files_are_no_sessions(world):
 def test_the_idle_timeout(world, timeout, count):
     recent(world, created=300, updated=200)
     assert len(labels(idle_timeout=timeout)) == count
+
+
+def in_mid_call(world, age, version="2.1.358"):
+    """A transcript with no process, whose file is new."""
+    scribe = Scribe(world.config, str(world.home / "webapp"))
+    scribe.clock = time.time() - age
+    scribe.record("user", message={"content": "Go"}, version=version)
+    scribe.call("Bash")
+    return scribe
+
+
+@pytest.mark.parametrize(
+    ("age", "timeout", "states"),
+    [(0, 180, ["working"]), (100, 180, ["unknown"]), (200, 180, []), (9e6, 0, ["unknown"])],
+)
+def test_a_copied_transcript_is_as_old_as_its_records(world, age, timeout, states):
+    in_mid_call(world, age)
+    assert [session.state for session in look(idle_timeout=timeout)] == states
+
+
+def test_a_call_that_was_held_back_does_not_make_a_transcript_old(world):
+    scribe = in_mid_call(world, 700)
+    scribe.clock = None
+    scribe.record("call-started", toolUseId="c", name="Bash")
+    scribe.clock = time.time() - 600
+    scribe.respond(r.use("c"))
+    assert [session.state for session in look()] == ["working"]
+
+
+def test_an_old_version_is_recent_only_while_a_process_could_be_writing(world):
+    scribe = in_mid_call(world, 0, "2.1.210")
+    assert list(labels()) == [scribe.session_id]  # only its transcripts are shared with this machine
+    (world.config / "history.jsonl").write_bytes(r.encode({"display": "Go", "sessionId": scribe.session_id}))
+    assert labels() == {}
+    neighbour = world.claude_outside()
+    assert list(labels()) == [neighbour.session_id]
+    neighbour.session_file.unlink()
+    assert list(labels()) == [scribe.session_id]
 
 
 def test_a_session_that_was_cleared_is_dropped_until_its_next_message(world):
@@ -69,7 +108,7 @@ def test_a_session_that_was_killed_is_not_recent(world):
 def test_with_no_directory_on_record_the_folder_names_it(world):
     (folder := world.config / "projects/-Users-ed-work-api").mkdir(parents=True)
     (folder / "s.jsonl").write_bytes(r.encode(r.user("Go")))
-    assert labels() == {"s": "ed-work-api"}
+    assert labels(idle_timeout=0) == {"s": "ed-work-api"}
 
 
 def test_live_sessions_are_numbered_by_process_and_keep_their_numbers_across_clear(world):
