@@ -68,9 +68,14 @@ def mark(thread):
 
 def new_id():
     """A later one than any before it."""
-    began = round(time.time() * 1000)
-    until(lambda: time.time() * 1000 > began + 1)
-    return str(uuid.UUID(f"{began + 1:012x}7{uuid.uuid4().hex[:19]}"))
+    return str(uuid.UUID(f"{next_millisecond():012x}7{uuid.uuid4().hex[:19]}"))
+
+
+def next_millisecond():
+    """An id has no finer time than that."""
+    moment = round(time.time() * 1000) + 1
+    until(lambda: time.time() * 1000 > moment)
+    return moment
 
 
 def name_thread(home, thread, name):

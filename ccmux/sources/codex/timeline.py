@@ -76,7 +76,9 @@ class LaneReader:
     def lane(self, now: float | None) -> Lane:
         if now and self.thread.turn is Turn.OPEN:
             self._extend(now)
-        return Lane(None, self._turns, self._calls)
+        work = [call for call in self._calls if call.name != calls.QUESTION]
+        waits = [Stretch(call.start, call.end) for call in self._calls if call.name == calls.QUESTION]
+        return Lane(None, self._turns, work, waits=waits)
 
     def may_have_started(self, moment: float) -> bool:
         """A subagent that was made then. One that a rewind has cut off is its no more."""

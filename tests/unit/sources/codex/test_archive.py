@@ -2,7 +2,7 @@ import pytest
 
 from ccmux.demo.codex_scribe import CodexScribe
 from ccmux.sources.codex.archive import CodexArchive
-from tests.support.codex import mark, name_thread, new_id, rewound
+from tests.support.codex import mark, name_thread, new_id, next_millisecond, rewound
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def test_rewinds_keep_the_earlier_turns_and_no_later_one(tmp_path, thread):
         turn(thread, kept_word)
         kept = mark(thread)
         turn(thread, cut_word)
-        new_id()
+        next_millisecond()
         cut_off = CodexScribe(tmp_path, "/shop", parent_thread_id=thread.session_id)
         turn(cut_off, "subtask")
         thread = rewound(thread, kept)
@@ -72,3 +72,14 @@ def test_a_row_has_its_prompt_however_much_has_followed(tmp_path, thread, is_goa
         thread.record("future_kind", filler="x" * 50_000)
     thread.say()
     assert rows(tmp_path) == rows(tmp_path, "ship") == [("Ship", "Done.")]
+
+
+def test_a_question_is_time_spent_waiting_and_no_work(thread):
+    thread.prompt()
+    thread.answer(thread.call("tools.exec_command({})"))
+    thread.record("response_item", type="function_call", name="request_user_input", call_id="asked")
+    next_millisecond()
+    thread.answer("asked")
+    [lane] = CodexArchive().timeline(str(thread.transcript)).read().lanes
+    assert ([call.name for call in lane.calls], len(lane.waits)) == (["exec_command"], 1)
+    assert lane.length < lane.stretches[0].length
