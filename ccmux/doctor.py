@@ -30,6 +30,7 @@ from ccmux.tmux.names import (
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import Snapshot
 
+_HOST_WAIT = 12.0  # by then ssh has given up on a host that is silent, and has said why
 _SIDES, _BORDER = ("status-left", "status-right"), "pane-border-format"
 _SURFACES = {  # a pattern for each, and the options in which it may stand
     "titles": ("pane_title|#T", (_BORDER, *_SIDES, "window-status-format")),
@@ -45,7 +46,8 @@ _SURFACES = {  # a pattern for each, and the options in which it may stand
 
 def examine(live: Live) -> dict[str, list[Finding]]:
     """By heading."""
-    live.look(hosts=True)
+    live.ask_hosts()
+    live.await_hosts(_HOST_WAIT)
     agents = {program.full_name: live.sources[program.name].diagnose() for program in live.programs}
     others = [source.diagnose() for name, source in live.sources.items() if name not in AGENTS]
     panes = []

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from threading import RLock
 
@@ -12,6 +12,7 @@ from ccmux.config import Settings
 from ccmux.engine.attention import with_unseen
 from ccmux.engine.engine import SAFETY_TICK, Engine
 from ccmux.errors import CcmuxError
+from ccmux.model.finding import Finding, Level
 from ccmux.model.program import Program
 from ccmux.model.screen import OpenCall
 from ccmux.model.session import BUSY, Kind, Session, State
@@ -25,7 +26,7 @@ from ccmux.tmux.inner import InnerTmux
 from ccmux.tmux.server import NoAnswer, Server
 from ccmux.tmux.snapshot import Snapshot, read_settings, take_snapshot
 
-_LONGEST_HOST_WAIT = 4.0
+USUAL_HOST_WAIT = 4.0
 _HOST_POLL = 0.005
 _TMUX_INTERVAL = 2.0  # the hooks wake only the monitor, so others have to ask
 _MONITOR_LAG = 0.2  # by then the monitor has marked a turn that nobody saw end
@@ -64,7 +65,7 @@ class Live:
         self.sessions: list[Session] = []  # the report's, with `unseen` from tmux
         self._jobs = jobs
         self._inner = InnerTmux()
-        self._asks_hosts = False
+        self._asked: set[str] | None = set()  # the hosts; None for all
         self._ask_again_at: float | None = None
         self._lock = RLock()  # held while the sources change
         self._loop = Loop() if follow else None
@@ -81,21 +82,31 @@ class Live:
         """Those of which there is a sign."""
         return [agent.program for name, agent in AGENTS.items() if name in self.sources]
 
-    def ask_hosts(self) -> None:
+    @property
+    def host_troubles(self) -> list[Finding]:
+        """Of each host that was asked, and has given no list."""
+        findings = self.sources["hosts"].diagnose().files if "hosts" in self.sources else ()
+        return [finding for finding in findings if finding.level is Level.PROBLEM]
+
+    def ask_hosts(self, hosts: Collection[str] | None = None) -> None:
         """From now on. Until then no ssh is started, since each login may cost the user a touch of a key."""
-        self._asks_hosts = True
+        self._asked = None if hosts is None or self._asked is None else self._asked.union(hosts)
         self._update_engine()
 
     def look(self, *, hosts: bool = False, quick: bool = False) -> list[Session]:
         """The sessions. A `quick` look leaves out the earlier parts of long files, which only add detail."""
         if hosts:
             self.ask_hosts()
-        deadline = time.monotonic() + _LONGEST_HOST_WAIT
+        return self.await_hosts(USUAL_HOST_WAIT if hosts else 0, quick=quick)
+
+    def await_hosts(self, patience: float, *, quick: bool = False) -> list[Session]:
+        """The sessions, once each host that was asked has answered or failed."""
+        deadline = time.monotonic() + patience
         while True:
             self._step()
             if self.report.backlog > (Backlog.EARLIER if quick else Backlog.NONE):
                 continue
-            if not (hosts and self.report.awaits_hosts and time.monotonic() < deadline):
+            if not (self.report.awaits_hosts and time.monotonic() < deadline):
                 return self.sessions
             (self._loop.wait if self._loop else time.sleep)(_HOST_POLL)
 
@@ -167,7 +178,8 @@ class Live:
         self._update_engine()
 
     def _update_engine(self) -> None:
-        settings = self.settings if self._asks_hosts else replace(self.settings, hosts=())
+        asked = tuple(host for host in self.settings.hosts if self._asked is None or host in self._asked)
+        settings = replace(self.settings, hosts=asked)
         snapshot = self.snapshot or Snapshot()
         inputs = Inputs(settings, self._inner.panes(snapshot), snapshot.exits, snapshot.labels, self._jobs)
         with self._lock:

@@ -1,13 +1,14 @@
 """Taking the user to a session: to its pane, or to a new window that attaches to it or resumes it."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ccmux.actions.launching import launch
 from ccmux.actions.opening import being_opened, hand_over, one_at_a_time, past_conversation, wait_until_open
 from ccmux.actions.remote import attach_words
-from ccmux.actions.shell import command_text, run_in_new_pane
+from ccmux.actions.shell import command_text, run_in_new_pane, wait_until_shown
 from ccmux.errors import CcmuxError
 from ccmux.live import Live, open_by_id
 from ccmux.model.session import Session, State
@@ -31,10 +32,11 @@ def jump(server: Server, session: Session, client: str | None) -> Arrival:
     try:
         navigator = Navigator(server, client)
     except NoServer as error:
-        raise CcmuxError(f"{error}, or open it with: {' '.join(words)}" if words else error) from None
+        raise CcmuxError(f"{error}, or open it with: {shlex.join(words)}" if words else error) from None
     pane = session.pane or _attach(server, session, words or (), navigator)
+    trouble = _login_trouble(server, session, pane) if session.host and not session.pane else None
     navigator.go(pane)
-    return Arrival(pane, navigator.client is not None)
+    return Arrival(pane, navigator.client is not None, trouble)
 
 
 def jump_to_next(live: Live, client: str | None) -> Arrival | str | None:
@@ -79,6 +81,16 @@ def resume_here(live: Live, session: Session) -> None:
 def _attach_command(session: Session) -> Sequence[str] | None:
     """What shows a session that has no pane here: a job, or one in a host's tmux."""
     return attach_words(session) if session.host else PROGRAMS[session.program].attach_command(session)
+
+
+def _login_trouble(server: Server, session: Session, pane: str) -> str | None:
+    """Returns once the pane shows the host's tmux. One in which that has failed is closed."""
+    try:
+        is_shown = wait_until_shown(server, pane)
+    except CcmuxError as error:
+        server.run(("kill-pane", "-t", pane), check=False)
+        raise CcmuxError(f"cannot attach to {session.shown_name}: {error}") from None
+    return None if is_shown else f"{session.shown_name} is not shown yet; pane {pane} may be asking something"
 
 
 def _attach(server: Server, session: Session, words: Sequence[str], navigator: Navigator) -> str:

@@ -2,9 +2,13 @@
 
 import os
 import re
+import select
+import shlex
 import subprocess
 import tempfile
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import DecodeError, Struct, json
 from msgspec.structs import replace
@@ -15,6 +19,8 @@ from ccmux.model.session import Session
 from ccmux.system import ssh
 
 _LONGEST_OUTPUT = 16 << 20
+_LAST_ERRORS = 1 << 14
+_CARRIED = {"send": "prompt", "answer": "answer"}  # by the commands that must not be repeated blindly
 
 
 class _RemoteRequest(Struct):
@@ -69,33 +75,75 @@ def run_there(
     name = session.id or session.remote_pane
     if name is None or "\0" in name:
         raise CcmuxError(f"{session.shown_name} has no id yet; it gets one with its first prompt")
-    argv, pipe = ssh.ccmux_on(session.host, [command, *flags, "--", name, *operands]), subprocess.PIPE
-    with tempfile.TemporaryFile() as text, tempfile.TemporaryFile() as errors:
-        text.write(given.encode(errors="replace"))
-        text.seek(0)
-        environment = os.environ | ssh.NEVER_ASK
-        with subprocess.Popen(
-            argv, stdin=text, stdout=pipe, stderr=errors, env=environment, start_new_session=True
-        ) as process:
-            assert process.stdout
-            try:
-                output = process.stdout.read(_LONGEST_OUTPUT)
-                status = process.wait() if len(output) < _LONGEST_OUTPUT else None
-            finally:
-                process.kill()
-        errors.seek(0)
-        complaint = errors.read(4096).decode(errors="replace")
-    if status == 1 and "ccmux: " in complaint:
-        raise CcmuxError(f"on {session.host}: {complaint.rpartition('ccmux: ')[2]}")
-    if status != 0:
-        raise CcmuxError(f"{session.host}: " + "; ".join(ssh.failure(status, complaint)))
-    return output.decode(errors="replace").partition(ssh.START + "\n")[2]
+    words, tmux = [command, *flags, "--", name, *operands], session.remote_tmux
+    words = [os.path.dirname(tmux.program), "-S", tmux.socket, *words] if tmux else ["", *words]
+    with tempfile.TemporaryFile() as file:
+        process = ssh.start(session.host, ssh.COMMAND, words, file)
+        try:
+            status, output = _converse(process, given)
+        finally:
+            ssh.end(process)
+        file.seek(max(file.seek(0, os.SEEK_END) - _LAST_ERRORS, 0))
+        errors = file.read().decode(errors="replace")
+    if status == 0 and ssh.END in output:
+        return ssh.own_part(output)
+    complaints = re.findall(r"(?m)^ccmux: (.*)", errors.rpartition(ssh.START)[2])
+    if status == 1 and complaints:
+        raise CcmuxError(f"on {session.host}: {as_seen_from_here(complaints[-1], session)}")
+    has_started = ssh.START in output
+    cause, remedy, _ = ssh.failure(status, errors, has_output=bool(output), has_started=has_started)
+    if (carried := _CARRIED.get(command)) and has_started and status != 127:
+        look = f"ccmux show {shlex.quote(session.shown_name)}"
+        remedy = f"the {carried} may have arrived, so look before you repeat it: {look}"
+    elif carried:
+        remedy = f"the {carried} was not sent; {remedy}"
+    raise CcmuxError(f"{session.host}: {cause}; {remedy}")
+
+
+def _converse(process: subprocess.Popen[bytes], given: str) -> tuple[int | None, str]:
+    """The status and the output. `given` is held back until the start-up files are over, as they may read."""
+    assert process.stdin and process.stdout
+    output, deadline = bytearray(), time.monotonic() + ssh.LONGEST_LOGIN
+    while len(output) < _LONGEST_OUTPUT:
+        patience = None if process.stdin.closed else max(deadline - time.monotonic(), 0)
+        if not select.select([process.stdout], [], [], patience)[0]:
+            break
+        if not (data := process.stdout.read(1 << 20)):
+            process.stdin.close()
+            return process.wait(), output.decode(errors="replace")
+        output += data
+        if not process.stdin.closed and ssh.START.encode() in output:
+            with (
+                suppress(BrokenPipeError),
+                process.stdin,
+                open(process.stdin.fileno(), "wb", closefd=False) as pipe,
+            ):
+                pipe.write((given + ssh.END).encode(errors="replace"))
+    return None, output.decode(errors="replace")
+
+
+def as_seen_from_here(complaint: str, session: Session) -> str:
+    """Of the ccmux on its host. Here its pane ids would mean other panes, and its names other sessions."""
+
+    def hint(match: re.Match[str]) -> str:
+        if match["command"] and session.remote_pane and match["target"] == session.remote_pane:
+            return f"{match['command']} {shlex.quote(session.shown_name)}"
+        return f"ssh -t {session.host} {shlex.join(match[0].split(' '))}"
+
+    complaint = re.sub(
+        r"(?<=: )((?P<command>ccmux (jump|show)) (?P<target>.+)|tmux [^:]+ %\d+)$", hint, complaint
+    )
+    complaint = re.sub(r"\bpane %\d+", "its pane", complaint)
+    return re.sub(r"(?<=\()%\d+ | \(%\d+\)", "", complaint)  # in a list of sessions
 
 
 def attach_words(session: Session) -> list[str] | None:
     """The command that shows its pane in the host's tmux."""
-    pane = session.remote_pane
-    if session.host is None or not re.fullmatch(r"%\d+", pane or ""):
+    pane, tmux = session.remote_pane, session.remote_tmux
+    if session.host is None or pane is None or not re.fullmatch(r"%\d+", pane):
         return None
-    there = f"tmux select-window -t {pane} ';' select-pane -t {pane} ';' attach-session -t {pane}"
-    return ["ssh", "-t", "-o", "RemoteCommand=none", "--", session.host, there]
+    program = shlex.join([tmux.program, "-S", tmux.socket]) if tmux else "tmux"
+    there = f'{program} -u select-window -t {pane} ";" select-pane -t {pane} ";" attach-session -t {pane}'
+    # The user's first login may hold the forwarded ports.
+    options = ("-oRemoteCommand=none", "-oClearAllForwardings=yes", "-oControlMaster=no")
+    return ["ssh", "-t", *options, "--", session.host, there]

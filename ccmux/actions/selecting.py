@@ -1,15 +1,19 @@
 """Finding the session that the user means."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
 from ccmux.errors import CcmuxError
-from ccmux.live import Live
+from ccmux.live import USUAL_HOST_WAIT, Live, open_by_id
 from ccmux.model.session import SHORTEST_ID, Session
+from ccmux.system.processes import is_shell
 from ccmux.text import clean, inert
 
 _MOST_NAMED = 20
 _MOST_REMEMBERED = 100
+_LONGEST_HOST_WAIT = 20.0  # for a session that can be nowhere else
+_PANE_ID, _ID_START = re.compile(r"%\d+"), re.compile(rf"[0-9a-f-]{{{SHORTEST_ID},}}")
 
 
 def matching(sessions: Sequence[Session], name: str, *, acts: bool = False) -> list[Session]:
@@ -40,25 +44,32 @@ def select(sessions: Sequence[Session], name: str, *, acts: bool = False) -> Ses
         return found[0]
     if found:
         raise CcmuxError(f"{name!r} matches several sessions: {_candidates(found)}")
-    others = f"the sessions are: {_candidates(sessions)}" if sessions else "there are no sessions"
-    raise CcmuxError(f"no session matches {name!r}; {others}")
+    raise _no_match(sessions, name)
 
 
-def look_for(live: Live, *names: str, quick: bool = False) -> Sequence[Session]:
-    """The sessions to choose from. Hosts are asked only if a name is not surely of one on this machine."""
-    sessions = live.look(quick=quick)
-    local = [session for session in sessions if session.is_local]
-
-    def is_here(name: str) -> bool:
-        fits = (name in (session.shown_name, *session.panes) or _has_id(session, name) for session in local)
-        return sum(fits) == 1
-
-    return sessions if all(map(is_here, names)) else live.look(hosts=True)
+def look_for(live: Live, *names: str, acts: bool = False, timeout: float | None = None) -> Sequence[Session]:
+    """The sessions to choose from. A host is asked only if a name can mean none on this machine."""
+    live.look()
+    elsewhere = [name for name in names if not _is_here(live, name, acts=acts)]
+    if not elsewhere:
+        return live.sessions
+    patience = USUAL_HOST_WAIT
+    for name in elsewhere:
+        if _is_far(live, name):
+            patience = _LONGEST_HOST_WAIT
+        live.ask_hosts(_hosts_named(live, name) or None)
+    sessions = live.await_hosts(patience if timeout is None else min(patience, max(timeout, USUAL_HOST_WAIT)))
+    missing = [name for name in elsewhere if not matching(sessions, name, acts=acts)]
+    if missing and (troubles := live.host_troubles):
+        raise _no_match(sessions, missing[0], *(f"{trouble.text}; {trouble.remedy}" for trouble in troubles))
+    return sessions
 
 
 def find(live: Live, name: str, *, acts: bool = False) -> Session:
     # A name may have been given early in a long transcript.
-    session = select(look_for(live, name, quick=not acts or name.startswith("%")), name, acts=acts)
+    live.look(quick=not acts or name.startswith("%"))
+    sessions = live.sessions if _is_here(live, name, acts=acts) else look_for(live, name, acts=acts)
+    session = select(sessions, name, acts=acts)
     is_second_name = name != session.shown_name and name in (session.label, session.name)
     if acts and is_second_name and any(past.given_name == name for past in _past(live, _MOST_REMEMBERED)):
         raise CcmuxError(f"the session called {name!r} has ended; did you mean {_candidates([session])}?")
@@ -67,16 +78,64 @@ def find(live: Live, name: str, *, acts: bool = False) -> Session:
 
 def find_also_past(live: Live, name: str) -> Session:
     """One that is listed, or else a past conversation: by the start of its id, or by its name or project."""
-    is_unlisted_id = len(name) >= SHORTEST_ID and not matching(live.look(), name)
-    if is_unlisted_id and (found := matching(_past(live, id_start=name), name)):
-        # With a shared directory, it may be running on a host that has a session in such a project.
-        labels = live.snapshot.labels.values() if live.snapshot else ()
-        if not any(f":{past.label}" in label for past in found for label in labels):
-            return select(found, name)
-    if matching(look_for(live, name), name) or not name:
-        return select(live.sessions, name)
-    found = matching(_past(live, id_start=name), name) or matching(_past(live), name)
+    return select(_on_this_machine(live, name) or look_for(live, name), name)
+
+
+def find_here(live: Live, name: str) -> Session:
+    """Like `find_also_past`, for a command that is of no use on a host's session. It asks no host."""
+    found = _on_this_machine(live, name)
+    if not found and _is_far(live, name):
+        raise CcmuxError(
+            f"{name} is on {' or '.join(_hosts_named(live, name)) or 'a host'}; run that command there"
+        )
     return select(found or live.sessions, name)
+
+
+def find_to_resume(live: Live, name: str) -> Session:
+    """Like `find_also_past`, but it never gives the copy of a conversation that runs on a host."""
+    found = _on_this_machine(live, name)
+    if not found and (_is_far(live, name) or _ID_START.fullmatch(name)):
+        found = look_for(live, name)
+    session = select(found or live.sessions, name)
+    # With a shared directory, it may be running on a host that has a session in such a project.
+    labels = live.snapshot.labels.values() if live.snapshot and session.is_past else ()
+    if hosts := [
+        host for host in live.settings.hosts for label in labels if f"{host}:{session.label}" in label
+    ]:
+        live.ask_hosts(hosts)
+        return open_by_id(live.await_hosts(_LONGEST_HOST_WAIT)).get(session.id, session)
+    return session
+
+
+def _on_this_machine(live: Live, name: str) -> Sequence[Session]:
+    """Those that the name fits, listed or else past."""
+    listed = matching(live.look(), name)
+    if _is_far(live, name) or not name:
+        return []
+    if listed or _PANE_ID.fullmatch(name):
+        return listed
+    return matching(_past(live, id_start=name), name) or matching(_past(live), name)
+
+
+def _is_here(live: Live, name: str, *, acts: bool) -> bool:
+    """Whether no host has a say in what it means."""
+    if _is_far(live, name):
+        return False
+    return not name or bool(_PANE_ID.fullmatch(name) or matching(live.sessions, name, acts=acts))
+
+
+def _is_far(live: Live, name: str) -> bool:
+    """Whether it is a host's name for a session, or a pane in which a host has shown its token."""
+    if any(session.is_local and name in (session.shown_name, *session.panes) for session in live.sessions):
+        return False
+    panes = live.snapshot.panes if live.snapshot and live.settings.hosts else ()
+    is_tied = any(pane.id == name and pane.token and not is_shell(pane.command) for pane in panes)
+    return is_tied or bool(_hosts_named(live, name))
+
+
+def _hosts_named(live: Live, name: str) -> list[str]:
+    """A label that needs its parent directory is PARENT/HOST:PROJECT."""
+    return [host for host in live.settings.hosts if f"/{host}:" in f"/{name}"]
 
 
 def _has_id(session: Session, name: str, least: int = SHORTEST_ID) -> bool:
@@ -88,6 +147,11 @@ def _past(live: Live, most: int | None = None, id_start: str = "") -> list[Sessi
     from ccmux.actions.history import History  # most commands name a live session
 
     return [found.session for found in islice(History(live, id_start).find(), most)]
+
+
+def _no_match(sessions: Sequence[Session], name: str, *causes: str) -> CcmuxError:
+    others = f"the sessions are: {_candidates(sessions)}" if sessions else "there are no sessions"
+    return CcmuxError("; ".join([f"no session matches {name!r}", *causes, others]))
 
 
 def _candidates(sessions: Sequence[Session]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from ccmux.errors import CcmuxError
 from ccmux.model.screen import Screen
 from ccmux.system.loop import wait_until
-from ccmux.system.processes import ProcessTable, is_computing
+from ccmux.system.processes import ProcessTable, is_computing, is_shell
 from ccmux.tmux.capture import capture
 from ccmux.tmux.keyboard import Keyboard
 from ccmux.tmux.lock import WindowLock, lock_window
@@ -20,6 +20,8 @@ _INTERRUPT = "\x03"
 _SECOND_LOOK = 0.05
 _LONGEST_SHELL_START = 10.0
 _LONGEST_PROMPT_DRAWING = 2.0
+_LONGEST_COMMAND_START = 0.7
+_LONGEST_LOGIN = 20.0
 
 
 def command_text(words: Sequence[str], variables: Mapping[str, str]) -> str:
@@ -46,6 +48,32 @@ def run_in_idle_pane(server: Server, pane: str, seen: Screen, command: str) -> N
             raise CcmuxError(f"someone has typed in pane {pane}")
         time.sleep(_SECOND_LOOK)
         _type(lock, keyboard, command)
+
+
+def wait_until_shown(server: Server, pane: str) -> bool:
+    """After a command was typed there: until it has the whole screen. Raises its last words if it ends."""
+    busy_at = time.monotonic()
+
+    def is_shown() -> bool:
+        nonlocal busy_at
+        facts = server.expand("#{pane_pid} #{alternate_on}#{keypad_flag} #{pane_current_command}", pane)
+        if not (found := re.fullmatch(r"(\d+) (\d+) (.*)", facts)):
+            raise CcmuxError("its pane has closed")
+        pid, modes, command = int(found[1]), found[2], found[3]
+        if is_computing(pid) or not ProcessTable().is_at_prompt(pid, command):
+            busy_at = time.monotonic()
+            return modes == "11" or ("1" in modes and not is_shell(command))  # zsh sets the keypad's too
+        if time.monotonic() > busy_at + _LONGEST_COMMAND_START:
+            raise CcmuxError(_last_output(server, pane))
+        return False
+
+    return wait_until(is_shown, _LONGEST_LOGIN)
+
+
+def _last_output(server: Server, pane: str) -> str:
+    """Of a new pane: the lines before the prompt's last, and after the first, which has the command."""
+    lines = [line for line in server.run(("capture-pane", "-pJ", "-S-", "-t", pane)) if line.strip()]
+    return " ".join(lines[1:-1][-3:]) or "it has ended without a word"
 
 
 def empty_line(server: Server, pane: PanePlace) -> Screen | None:

@@ -15,7 +15,7 @@ def wait_for(
 ) -> str | None:
     """With `for_any`, the label of the first that is in such a state. `live` must follow changes."""
     deadline, goal = None if timeout is None else time.monotonic() + timeout, " or ".join(wanted)
-    look_for(live, *names)
+    look_for(live, *names, timeout=timeout)
     # By the label that each had at first: with no monitor, labels move up when a session ends.
     pending = {session.label: session for session in (_select(live, name) for name in names)}
     while True:

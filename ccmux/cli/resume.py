@@ -5,7 +5,7 @@ from argparse import Namespace
 from ccmux.actions.jumping import resume, resume_here
 from ccmux.actions.launching import launch
 from ccmux.actions.opening import take_over
-from ccmux.actions.selecting import find_also_past
+from ccmux.actions.selecting import find_to_resume
 from ccmux.cli.context import open_live, open_server
 from ccmux.cli.jump import arrive
 
@@ -17,8 +17,8 @@ def run(arguments: Namespace) -> int:
         return 1  # the user has said no
     live = open_live(arguments)
     if arguments.here:
-        resume_here(live, find_also_past(live, arguments.session))
+        resume_here(live, find_to_resume(live, arguments.session))
         return 1
     server.check()
-    arrive(server, resume(live, find_also_past(live, arguments.session), arguments.client))
+    arrive(server, resume(live, find_to_resume(live, arguments.session), arguments.client))
     return 0

@@ -14,6 +14,8 @@ from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS
 def run(arguments: Namespace) -> None:
     live = open_live(arguments, jobs=ALL_FINISHED_JOBS if arguments.all else NO_FINISHED_JOBS)
     sessions = live.look(hosts=True)
+    for trouble in live.host_troubles:
+        live.warn(f"{trouble.text}, so its sessions are left out")
     if arguments.json:
         print_json({"schema": SCHEMA, "sessions": [as_json(session) for session in sessions]})
         return

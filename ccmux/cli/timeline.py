@@ -41,7 +41,7 @@ def _find(arguments: Namespace) -> tuple[TimelineReading, Session, Settings]:
     if name.endswith(".jsonl") or name.startswith(("/", "./", "../")):
         return *_of_file(name), Settings()
     from ccmux.actions.reading import timeline_of  # a file needs no tmux
-    from ccmux.actions.selecting import find_also_past, matching
+    from ccmux.actions.selecting import find_here, matching
     from ccmux.cli.context import open_live
 
     live = open_live(arguments)
@@ -49,7 +49,7 @@ def _find(arguments: Namespace) -> tuple[TimelineReading, Session, Settings]:
         live = open_live(arguments, jobs=ALL_FINISHED_JOBS, quiet=True)
     if os.path.isfile(name) and not matching(live.look(quick=True), name):
         return *_of_file(name), live.settings
-    session = find_also_past(live, name)
+    session = find_here(live, name)
     return timeline_of(live, session), session, live.settings
 
 

@@ -89,6 +89,13 @@ class Job(Struct, frozen=True):
     state: str
 
 
+class RemoteTmux(Struct, frozen=True):
+    """A host's tmux server. A command there gets no variable of an interactive shell to find it by."""
+
+    program: str
+    socket: str
+
+
 class Session(Struct, frozen=True, kw_only=True):
     id: str | None = None
     program: str = ""
@@ -141,6 +148,7 @@ class Session(Struct, frozen=True, kw_only=True):
     shortens_tools: bool = True  # whether a title says `github:get_issue` for an MCP tool
     is_nested: bool = False  # its pane holds the client of an inner tmux, which has the real one
     remote_pane: str | None = None  # in its host's own tmux
+    remote_tmux: RemoteTmux | None = None  # which has that pane
     dialog_pane: str | None = None  # where its dialog is, if that is another session's pane
 
     @property

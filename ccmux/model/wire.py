@@ -7,7 +7,7 @@ not know. Any other change to these structs needs a new VERSION.
 from msgspec import Raw, Struct, convert
 from msgspec.structs import asdict
 
-from ccmux.model.session import Agent, Context, Job, Kind, Session, State, Tasks, Tool
+from ccmux.model.session import Agent, Context, Job, Kind, RemoteTmux, Session, State, Tasks, Tool
 
 VERSION = 1
 HEARTBEAT = 5.0
@@ -60,7 +60,8 @@ class _Session(Struct, frozen=True):
 
 class Entry(Struct, frozen=True):
     session: _Session
-    terminals: tuple[str, ...] = ()  # those that show it, as PATH@ctime, since a later login reuses the path
+    terminals: tuple[str, ...] = ()  # those that show it, as PATH@LOGIN, since a later login reuses the path
+    tmux: RemoteTmux | None = None
 
 
 class Update(Struct, frozen=True):
@@ -78,9 +79,9 @@ class TokenRequest(Struct, frozen=True):
     token: str
 
 
-def entry_of(session: Session, terminals: tuple[str, ...]) -> Entry:
+def entry_of(session: Session, terminals: tuple[str, ...], tmux: RemoteTmux | None) -> Entry:
     fields = asdict(session)
-    return Entry(convert(fields | {"internal": fields}, _Session), terminals)
+    return Entry(convert(fields | {"internal": fields}, _Session), terminals, tmux)
 
 
 def session_of(entry: Entry) -> Session:

@@ -2,7 +2,7 @@
 
 import os
 import re
-import sys
+import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
@@ -21,6 +21,7 @@ _DEAD = (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
 # On macOS, psutil 7.2 also raises the last two for some processes.
 _ERRORS = (psutil.Error, OSError, ValueError, OverflowError, SystemError, RuntimeError)
 _SHELL = re.compile(r"-?(ba|da|z|k|mk|tc|c|fi|a|xon)?sh|nu|elvish|pwsh")
+_NAMING = 10.0  # by then a new process has run the program that it was started for
 _OWN_START = psutil.Process().create_time()
 _handle = lru_cache(maxsize=256)(psutil.Process)  # making one costs more than asking it
 
@@ -149,6 +150,13 @@ class ProcessTable:
         named = (self.read(pid) for pid in pids if read_small(f"/proc/{pid}/comm") == f"{name}\n".encode())
         return [process for process in named if process and self.is_contained(process.pid)]
 
+    def login_of(self, pid: int) -> str | None:
+        """The same for all that run on one terminal, and never again for a later login on its path."""
+        with suppress(OSError):
+            leader = self.read(session := os.getsid(pid))
+            return leader.identity if leader else str(session)
+        return None
+
     def is_contained(self, pid: int) -> bool:
         return self.inner_pid(pid) != pid
 
@@ -200,11 +208,16 @@ def is_shell(command: str) -> bool:
     return _SHELL.fullmatch(command) is not None
 
 
-def terminal_of(pid: int) -> str | None:
+@lru_cache(maxsize=256)
+def terminal_of(process: Process) -> str | None:
     """psutil's own answer misses a terminal that was made after its first."""
-    with suppress(*_ERRORS):
-        path = os.readlink(f"/proc/{pid}/fd/0") if sys.platform == "linux" else psutil.Process(pid).terminal()
-        return path if path and path.startswith(("/dev/pts/", "/dev/tty")) else None
+    with suppress(OSError):
+        if has_linux_shortcuts():
+            path = os.readlink(f"/proc/{process.pid}/fd/0")
+        else:
+            asked = subprocess.run(["ps", "-o", "tty=", "-p", str(process.pid)], capture_output=True)
+            path = "/dev/" + os.fsdecode(asked.stdout).strip()
+        return path if path.startswith(("/dev/pts/", "/dev/tty")) else None
     return None
 
 
@@ -245,6 +258,25 @@ def _listed_children(pid: int) -> list[int]:
             with suppress(OSError), open(f"/proc/{pid}/task/{thread}/children", "rb", buffering=0) as file:
                 children += map(int, file.read().split())
     return children
+
+
+class NameWatch:
+    """Finds the processes whose name begins in some way. After its first looks, it asks only new ones."""
+
+    def __init__(self, starts: tuple[str, ...]) -> None:
+        self._starts = starts
+        self._first_seen: dict[int, float] = {}
+        self._found: set[int] = set()
+
+    def pids(self) -> set[int]:
+        now = time.monotonic()
+        self._first_seen = {pid: self._first_seen.get(pid, now) for pid in psutil.pids()}
+        self._found &= self._first_seen.keys()
+        for pid in (pid for pid, seen_at in self._first_seen.items() if now < seen_at + _NAMING):
+            with suppress(*_ERRORS):
+                if psutil.Process(pid).name().startswith(self._starts):
+                    self._found.add(pid)
+        return self._found
 
 
 class ExitWatch:

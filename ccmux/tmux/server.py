@@ -45,10 +45,14 @@ class Server:
     """With no `timeout`, a call to a stopped server waits until it resumes."""
 
     def __init__(
-        self, socket_path: str | None = None, socket_name: str | None = None, timeout: float | None = None
+        self,
+        socket_path: str | None = None,
+        socket_name: str | None = None,
+        timeout: float | None = None,
+        program: str | None = None,
     ) -> None:
         self._timeout = timeout
-        self.program = _find_program()
+        self.program = program or _find_program()
         if socket_path is None and socket_name is None:
             socket_path = os.environ.get("TMUX", "").rsplit(",", 2)[0] or None
         if socket_path is None:

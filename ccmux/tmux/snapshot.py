@@ -36,6 +36,7 @@ class PaneView(Struct, frozen=True, kw_only=True):
 
 class Client(Struct, frozen=True, kw_only=True):
     name: str
+    pid: int = 0
     tty: str
     terminal: str  # its TERM, and what it says that it is
     session: str
@@ -101,6 +102,7 @@ _SERVER = {
 }
 _CLIENT = {
     "name": "#{client_name}",
+    "pid": "#{client_pid}",
     "tty": "#{client_tty}",
     "terminal": "#{client_termname} #{client_termtype}",
     "session": "#{session_id}",

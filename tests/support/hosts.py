@@ -3,10 +3,18 @@
 from tests.support.world import CCMUX
 
 
-def add_hosts(here, far, *names):
+def put_ssh(world, script):
+    """Asked for its settings, it has none."""
+    (world.bin / "ssh").write_text(f'#!/bin/sh\n[ "$1" = -G ] && exit\n{script}\n')
+    (world.bin / "ssh").chmod(0o755)
+
+
+def add_hosts(here, far, *names, variables=None):
+    """The far ~/.rc stands for a start-up file."""
     (far.bin / "ccmux").symlink_to(CCMUX)
-    place = f"HOME={far.home} PATH={far.env['PATH']} LANG=C.UTF-8 TMUX={far.socket},0,0"
-    script = f'for last; do :; done; echo $$ > {here.root}/link.pid; exec env -i {place} sh -c "exec $last"'
-    (here.bin / "ssh").write_text(f"#!/bin/sh\n{script}\n")
-    (here.bin / "ssh").chmod(0o755)
+    (far.home / ".rc").touch()
+    place = f"HOME={far.home} PATH={far.env['PATH']} LANG=C.UTF-8 TERM=screen"
+    variables = variables or f"TMUX={far.socket},0,0"
+    login = f'exec env -i {place} {variables} sh -c ". ~/.rc; exec $last"'
+    put_ssh(here, f"for last; do :; done; echo $$ > {here.root}/link.pid; echo; {login}")
     here.option("hosts", " ".join(names))

@@ -1,7 +1,6 @@
 """One `ssh HOST ccmux watch --link`, which is started again, with back-off, whenever it ends."""
 
 import os
-import signal
 import subprocess
 import time
 from contextlib import suppress
@@ -27,7 +26,7 @@ class Connection:
     def __init__(self, host: str, loop: Loop | None) -> None:
         self.host = host
         self.entries: tuple[Entry, ...] | None = None  # the last, even when the link is down
-        self.failure: tuple[str, str] | None = None
+        self.failure: ssh.Failure | None = None
         self.clock_offset = 0.0  # to add to the host's times
         self.is_up = False
         self.due = 0.0  # on the monotonic clock: when to start, or to give up waiting
@@ -35,12 +34,18 @@ class Connection:
         self._process: subprocess.Popen[bytes] | None = None
         self._pause = 1.0
         self._line = self._errors = b""
+        self._has_output = self._has_started = False
         self._allowance, self._allowed_at = _MOST_BYTES, 0.0
 
     @property
     def descriptors(self) -> list[int]:
         pipes = (self._process.stdout, self._process.stderr) if self._process else ()
         return [pipe.fileno() for pipe in pipes if pipe]
+
+    @property
+    def trouble(self) -> ssh.Failure:
+        """While it is not up: why it last failed, or else how far its first login has come."""
+        return self.failure or self._present_failure()
 
     def step(self) -> None:
         if self._process and self._loop is None:
@@ -49,11 +54,9 @@ class Connection:
             self._fail() if self._process else self._start()
 
     def _read(self) -> None:
-        output, errors = self.descriptors
-        with suppress(BlockingIOError):
-            self._errors = (self._errors + os.read(errors, 1 << 16))[-4096:]
+        self._read_errors()
         try:
-            data = os.read(output, 1 << 18)
+            data = os.read(self.descriptors[0], 1 << 18)
         except BlockingIOError:
             return
         now = time.monotonic()
@@ -61,12 +64,18 @@ class Connection:
             self._allowance, self._allowed_at = _MOST_BYTES, now
         self._allowance -= len(data)
         *lines, self._line = (self._line + data).split(b"\n")
+        self._has_output |= bool(data)
+        self._has_started |= ssh.START.encode() in lines
         if self._allowance < 0 or len(self._line) > _LONGEST_LINE:
-            self._fail(("it sends more than ccmux takes", "see what its start-up files print"))
+            self._fail(ssh.Failure("it sends more than ccmux takes", "see what its start-up files print"))
         elif not data:
             self._fail()
-        elif update := next(filter(None, (decode_exactly(_UPDATE, line) for line in lines[:-4:-1])), None):
+        elif update := _last_update(lines):
             self._adopt(update)
+
+    def _read_errors(self) -> None:
+        with suppress(BlockingIOError):
+            self._errors = (self._errors + os.read(self.descriptors[1], 1 << 16))[-4096:]
 
     def request_token(self, terminal: str, token: str) -> None:
         if self._process and self._process.stdin:
@@ -78,13 +87,13 @@ class Connection:
             return
         if self._loop:
             self._loop.remove_reader(self.descriptors[0])
-        with self._process as process, suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)  # with its jump host's ssh
+        ssh.end(self._process)
         self._process, self.is_up = None, False
 
     def _adopt(self, update: Update) -> None:
         if update.ccmux_link != VERSION:
-            self._fail(("its ccmux speaks another version of the link", "upgrade ccmux on both ends"))
+            cause = "its ccmux speaks another version of the link"
+            self._fail(ssh.Failure(cause, "upgrade ccmux on both ends"))
             return
         offset = time.time() - update.now
         if not self.is_up and abs(offset - self.clock_offset) > 2:  # a smaller difference is network delay
@@ -95,19 +104,14 @@ class Connection:
 
     def _start(self) -> None:
         self._line = self._errors = b""
-        self.due, pipe = time.monotonic() + _SILENCE, subprocess.PIPE
+        self._has_output = self._has_started = False
+        self.due = time.monotonic() + ssh.LONGEST_LOGIN
         try:
-            self._process = subprocess.Popen(
-                ssh.ccmux_on(self.host, ["watch", "--link"]),
-                bufsize=0,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                env=os.environ | ssh.NEVER_ASK,
-                start_new_session=True,
-            )
+            self._process = ssh.start(self.host, ssh.LINK, (), subprocess.PIPE)
         except OSError as error:
-            self.failure = f"ssh cannot be run: {error.strerror}", "install OpenSSH's client"
+            self.failure = ssh.Failure(
+                f"ssh cannot be run: {error.strerror}", "run `ccmux stop; ccmux start`"
+            )
             return
         assert self._process.stdin
         for descriptor in (self._process.stdin.fileno(), *self.descriptors):
@@ -115,14 +119,25 @@ class Connection:
         if self._loop:
             self._loop.add_reader(self.descriptors[0], self._read)
 
-    def _fail(self, failure: tuple[str, str] | None = None) -> None:
+    def _fail(self, failure: ssh.Failure | None = None) -> None:
         assert self._process
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(0.05)  # its status comes just after the end of its output
-        with suppress(BlockingIOError):
-            self._errors += os.read(self.descriptors[1], 4096)
-        self.failure = failure or ssh.failure(self._process.returncode, self._errors.decode(errors="replace"))
+        self._read_errors()
+        self.failure = failure or self._present_failure()
         self.close()
-        is_refused = b"Permission denied" in self._errors
-        self.due = time.monotonic() + (_REFUSED_PAUSE if is_refused else self._pause)
+        self.due = time.monotonic() + (_REFUSED_PAUSE if self.failure.is_refusal else self._pause)
         self._pause = min(_BACK_OFF * self._pause, _LONGEST_PAUSE)
+
+    def _present_failure(self) -> ssh.Failure:
+        status, errors = (
+            self._process.poll() if self._process else None,
+            self._errors.decode(errors="replace"),
+        )
+        return ssh.failure(status, errors, has_output=self._has_output, has_started=self._has_started)
+
+
+def _last_update(lines: list[bytes]) -> Update | None:
+    """What a start-up file has left running may print between the updates, or in front of one."""
+    likely = [line[line.find(b"{") :] for line in lines if b'"ccmux_link"' in line]
+    return next(filter(None, (decode_exactly(_UPDATE, line) for line in likely[:-4:-1])), None)

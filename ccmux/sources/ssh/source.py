@@ -1,13 +1,14 @@
 """The hosts as a source. What they send is outside text: its panes and keys never stand for ours."""
 
 import hashlib
+import re
 import time
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from ccmux.model.finding import Finding, ok, problem
-from ccmux.model.session import Kind, Session, State, with_times, without_activity
+from ccmux.model.session import Kind, RemoteTmux, Session, State, with_times, without_activity
 from ccmux.model.wire import TOKEN_START, Entry, session_of
 from ccmux.sources.base import Diagnosis, Inputs, Report, Services, Source
 from ccmux.sources.ssh.connection import Connection
@@ -107,6 +108,7 @@ def _here(entry: Entry, connection: Connection, panes_by_token: dict[str, str]) 
     session, host = session_of(entry), connection.host
     tokens = (_token(host, terminal) for terminal in entry.terminals[:_MOST_TERMINALS])
     panes = tuple(panes_by_token[token] for token in tokens if token in panes_by_token)
+    is_in_reach = entry.tmux is None or _is_plain(entry.tmux)
     session = replace(
         session,
         key=f"{host}/{session.key}",
@@ -114,7 +116,8 @@ def _here(entry: Entry, connection: Connection, panes_by_token: dict[str, str]) 
         kind=Kind.INTERACTIVE if session.kind is Kind.TITLE else session.kind,
         pane=panes[0] if panes else None,
         panes=panes,
-        remote_pane=session.pane,
+        remote_pane=session.pane if is_in_reach else None,
+        remote_tmux=entry.tmux if is_in_reach else None,
         context=session.context if session.context and 0 <= session.context.percent <= 100 else None,
         agents=session.agents[:_MOST_WORK],
         tools=session.tools[:_MOST_WORK],
@@ -123,8 +126,13 @@ def _here(entry: Entry, connection: Connection, panes_by_token: dict[str, str]) 
     return with_times(session if connection.is_up else without_activity(session, State.UNKNOWN), time_here)
 
 
+def _is_plain(tmux: RemoteTmux) -> bool:
+    """Its paths are typed at a shell here, and no quoting is safe in every shell."""
+    return all(re.fullmatch(r"/[\w /.,:@+=~-]+", path) for path in (tmux.program, tmux.socket))
+
+
 def _finding(connection: Connection) -> Finding:
     if connection.is_up:
         return ok(f"{connection.host}: {count(len(connection.entries or ()), 'session')}")
-    cause, remedy = connection.failure or ("it has not answered yet", "see what `ssh HOST true` says")
-    return problem(f"{connection.host}: {cause}", remedy)
+    trouble = connection.trouble
+    return problem(f"{connection.host}: {trouble.cause}", trouble.remedy)

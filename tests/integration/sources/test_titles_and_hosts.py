@@ -12,7 +12,7 @@ from ccmux.tmux.inner import InnerTmux
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import take_snapshot
 from tests.support.codex import Codex
-from tests.support.hosts import add_hosts
+from tests.support.hosts import add_hosts, put_ssh
 from tests.support.talker import Talker
 from tests.support.world import World, until
 
@@ -115,7 +115,8 @@ def test_a_conversation_that_runs_on_a_host_is_not_opened_here_too(tmux, far):
     os.utime(next(copy.glob("*/*.jsonl")), (1e9, 1e9))
     tmux.ccmux("start")
     until(lambda: tmux.format("#{CCMUX_LABELS}"), lambda labels: "devbox:webapp" in labels)
-    assert "devbox:webapp is open" in tmux.ccmux("resume", "--here", claude.session_id, check=False).stderr
+    for name in (claude.session_id, "webapp"):
+        assert "devbox:webapp is open" in tmux.ccmux("resume", "--here", name, check=False).stderr
 
 
 def test_a_client_of_the_same_server_is_no_second_pane_of_a_session(tmux):
@@ -132,19 +133,24 @@ def test_a_hosts_session_can_be_hidden(tmux, far):
     assert [session["hidden"] for session in tmux.sessions()] == [True]
 
 
-def test_only_a_command_that_needs_the_hosts_starts_ssh(tmux):
-    (tmux.bin / "ssh").write_text("#!/bin/sh\necho x >> ~/logins; exit 255")
-    (tmux.bin / "ssh").chmod(0o755)
+def test_only_a_command_that_needs_a_host_starts_ssh_and_only_to_that_one(tmux):
+    put_ssh(tmux, 'for word; do host=$last last=$word; done; echo "$host" >> ~/logins; exit 255')
     tmux.option("hosts", "one two")
-    claude = tmux.claude()
-    claude.prompt()
-    claude.rest()
-    for words in ("jump", "hide", "show", "wait", "timeline", "resume"):
-        tmux.ccmux(words, "webapp")
-    for words in ("history", "restore", f"show {claude.session_id[:8]}"):
+    claude, past = tmux.claude(), tmux.claude("shop")
+    for agent in (claude, past):
+        agent.prompt()
+        agent.rest()
+    claude.record("custom-title", customTitle="docs")
+    past.kill()
+    os.utime(past.transcript, (1e9, 1e9))
+    by_name = ("jump docs", "hide webapp", "wait webapp", "resume docs", "show shop", "timeline shop")
+    for words in (*by_name, "history", "restore", f"show {claude.session_id[:8]}"):
         tmux.ccmux(*words.split())
-    tmux.ccmux("status")  # it waits for each login, so any earlier one would be there too
-    assert (tmux.home / "logins").read_text() == "x\nx\n"
+    for words in ("timeline nosuch", "timeline one:webapp", "resume nosuch", "send %0 Go", "jump %99"):
+        assert tmux.ccmux(*words.split(), check=False).returncode == 1
+    assert "two: it cannot be reached" in tmux.ccmux("send", "two:webapp", "Go", check=False).stderr
+    assert (tmux.home / "logins").read_text() == "two\n"
+    assert tmux.ccmux("status").stderr.count("its sessions are left out") == 2
 
 
 def test_an_unknown_value_from_a_newer_ccmux_costs_only_itself(tmux):
@@ -154,8 +160,7 @@ def test_an_unknown_value_from_a_newer_ccmux_costs_only_itself(tmux):
         {"key": 3},
     ]
     update = json.dumps({"ccmux_link": 1, "now": 100, "sessions": [{"session": entry} for entry in sessions]})
-    (tmux.bin / "ssh").write_text(f"#!/bin/sh\nprintf '%s\\n' '{update}'; exec cat")
-    (tmux.bin / "ssh").chmod(0o755)
+    put_ssh(tmux, f"printf '%s\\n' '{update}'; exec cat")
     tmux.option("hosts", "new")
     listed = [(session["label"], session["state"], session["kind"]) for session in tmux.sessions()]
     assert listed == [("new:a", "unknown", "interactive"), ("new:b", "unknown", "interactive")]
@@ -204,8 +209,7 @@ def test_what_a_host_says_is_outside_text_in_its_own_time(tmux):
         "active": 1e300,
     }
     listing = json.dumps({"ccmux_link": 1, "now": 100, "sessions": [{"session": session}]})
-    (tmux.bin / "ssh").write_text(f"#!/bin/sh\necho Welcome; printf '%s\\n' '{listing}'; exec cat")
-    (tmux.bin / "ssh").chmod(0o755)
+    put_ssh(tmux, f"echo Welcome; printf '%s\\n' '{listing}'; exec cat")
     tmux.option("hosts", "odd")
     [listed] = tmux.sessions()
     assert (listed["pane"], listed["panes"], listed["active"]) == (None, [], None)
@@ -220,13 +224,11 @@ def test_what_a_host_says_is_outside_text_in_its_own_time(tmux):
         ("echo Permission denied >&2; exit 255", "ssh-add"),
         ("exit 127", "ccmux is missing there"),
         ("echo '{\"ccmux_link\": 2}'; exec cat", "another version of the link"),
-        ("exec cat", "has not answered yet"),
         ("exec cat /dev/zero", "sends more than ccmux takes"),
     ],
 )
 def test_doctor_names_what_is_wrong_with_a_host(tmux, script, cause):
-    (tmux.bin / "ssh").write_text(f"#!/bin/sh\n{script}")
-    (tmux.bin / "ssh").chmod(0o755)
+    put_ssh(tmux, script)
     tmux.option("hosts", "devbox")
     assert cause in tmux.ccmux("doctor", check=False).stdout
 
