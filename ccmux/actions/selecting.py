@@ -48,7 +48,7 @@ def select(sessions: Sequence[Session], name: str, *, acts: bool = False) -> Ses
 
 
 def look_for(live: Live, *names: str, acts: bool = False, timeout: float | None = None) -> Sequence[Session]:
-    """The sessions to choose from. A host is asked only if a name can mean none on this machine."""
+    """The sessions to choose from. A host is asked only for a name that fits none on this machine."""
     live.look()
     elsewhere = [name for name in names if not _is_here(live, name, acts=acts)]
     if not elsewhere:
@@ -58,7 +58,9 @@ def look_for(live: Live, *names: str, acts: bool = False, timeout: float | None 
         if _is_far(live, name):
             patience = _LONGEST_HOST_WAIT
         live.ask_hosts(_hosts_named(live, name) or None)
-    sessions = live.await_hosts(patience if timeout is None else min(patience, max(timeout, USUAL_HOST_WAIT)))
+    if timeout is not None:  # but even a timeout of 0 needs the list
+        patience = min(patience, max(timeout, USUAL_HOST_WAIT))
+    sessions = live.await_hosts(patience)
     missing = [name for name in elsewhere if not matching(sessions, name, acts=acts)]
     if missing and (troubles := live.host_troubles):
         raise _no_match(sessions, missing[0], *(f"{trouble.text}; {trouble.remedy}" for trouble in troubles))
@@ -85,9 +87,8 @@ def find_here(live: Live, name: str) -> Session:
     """Like `find_also_past`, for a command that is of no use on a host's session. It asks no host."""
     found = _on_this_machine(live, name)
     if not found and _is_far(live, name):
-        raise CcmuxError(
-            f"{name} is on {' or '.join(_hosts_named(live, name)) or 'a host'}; run that command there"
-        )
+        host = next(iter(_hosts_named(live, name)), "a host")
+        raise CcmuxError(f"{name} is on {host}; run that command there")
     return select(found or live.sessions, name)
 
 
@@ -99,9 +100,8 @@ def find_to_resume(live: Live, name: str) -> Session:
     session = select(found or live.sessions, name)
     # With a shared directory, it may be running on a host that has a session in such a project.
     labels = live.snapshot.labels.values() if live.snapshot and session.is_past else ()
-    if hosts := [
-        host for host in live.settings.hosts for label in labels if f"{host}:{session.label}" in label
-    ]:
+    alike = [label for label in labels if f":{session.label}" in label]
+    if hosts := [host for label in alike for host in _hosts_named(live, label)]:
         live.ask_hosts(hosts)
         return open_by_id(live.await_hosts(_LONGEST_HOST_WAIT)).get(session.id, session)
     return session

@@ -106,4 +106,6 @@ def _login_failure(errors: str) -> Failure:
 
 
 def _quote(words: str) -> str:
-    return f" ({words.strip()[:_LONGEST_QUOTE]})" if words.strip() else ""
+    """Without the user's name, since people pass on what `doctor` prints."""
+    words = re.sub(r"\S+@", "", words.strip()[:_LONGEST_QUOTE])
+    return f" ({words})" if words else ""
