@@ -9,7 +9,7 @@ import re
 
 from ccmux.live import Live
 from ccmux.sources.registry import PROGRAMS
-from ccmux.system.processes import NameWatch, Process, ProcessTable, program_of, terminal_of
+from ccmux.system.processes import NameWatch, Process, ProcessTable, program_of
 from ccmux.tmux.server import Server
 
 _TMUX_PATIENCE = 3.0
@@ -20,7 +20,7 @@ class ServerChoice:
         self._usual_socket = usual.socket
         self._table = ProcessTable()
         self._agents = NameWatch(tuple(PROGRAMS))  # without its pane, one may not be listed
-        self._tried: set[str] = set()  # processes; one may have outlived its pane
+        self._tried: set[str] = set()  # processes; one may turn out to be no session
 
     def better(self, live: Live) -> Server | None:
         """One with an agent in it, and the usual one before others. None to stay with that of `live`."""
@@ -39,10 +39,10 @@ class ServerChoice:
         return None
 
     def _server_of(self, agent: Process) -> tuple[str, int] | None:
-        """Its socket and its pid, if it still runs and the agent is this user's."""
-        variables = self._table.variables(agent.pid, "TMUX|HOME") if terminal_of(agent) else {}
-        place = re.fullmatch(r"(/.*),(\d+),\d+", variables.get("TMUX", ""))
-        if place is None or variables.get("HOME") != os.environ.get("HOME"):
+        """The socket and the pid of the one that it runs below, if it is this user's agent."""
+        servers = (above for above in self._table.ancestors(agent.pid) if above.name.startswith("tmux"))
+        if (server := next(servers, None)) is None:
             return None
-        server = self._table.read(int(place[2]))
-        return (place[1], server.pid) if server and server.name.startswith("tmux") else None
+        variables = self._table.variables(agent.pid, "TMUX|HOME")
+        place = re.fullmatch(rf"(/.*),{server.pid},\d+", variables.get("TMUX", ""))
+        return (place[1], server.pid) if place and variables.get("HOME") == os.environ.get("HOME") else None

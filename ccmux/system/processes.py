@@ -191,6 +191,11 @@ class ProcessTable:
             }
         return {}
 
+    def ancestors(self, pid: int) -> Iterator[Process]:
+        """The nearest first."""
+        with suppress(*_ERRORS):
+            yield from filter(None, (self.read(parent.pid) for parent in psutil.Process(pid).parents()))
+
     def descendants(self, pid: int) -> Iterator[Process]:
         """With that process itself."""
         if process := self.read(pid):

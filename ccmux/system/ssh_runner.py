@@ -81,7 +81,7 @@ def _route(settings: dict[str, str], same_ssh: list[str]) -> list[str]:
     if not own:
         return []
     path = os.environ.get("PATH", os.defpath)  # any other program may run ssh in its turn
-    variables = shlex.join([f"CCMUX_OWN_PATH={path}", f"PATH={_PROXY_PATH}:{path}"]).replace("%", "%%")
+    variables = shlex.join([f"PATH_BEFORE_CCMUX={path}", f"PATH={_PROXY_PATH}:{path}"]).replace("%", "%%")
     return [f"ProxyCommand=env {variables} {own}"]
 
 
