@@ -67,7 +67,9 @@ def merged(stretches: list[Stretch], gap: float = 0.0) -> list[Stretch]:
 
 def without(stretches: list[Stretch], gaps: list[Stretch]) -> list[Stretch]:
     """In order, what is left of them outside the gaps."""
-    ahead = [gap for gap in reversed(merged(gaps)) if gap.length] if stretches else []
+    if not stretches:
+        return []
+    ahead = [gap for gap in reversed(merged(gaps)) if gap.length]
     result = []
     for stretch in merged(stretches):
         start = stretch.start

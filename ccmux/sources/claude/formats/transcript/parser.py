@@ -20,6 +20,7 @@ _COMMAND_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>", "<bash-st
 _ADDED = re.compile(r"\s*<(system-reminder|ide_\w+|bash-input)>")
 _PASTE_TAG = re.compile(r"</?pasted_content[^>]{0,200}>\n?")
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
+_CALLS = (ev.ToolCalled, ev.AgentCalled)
 _MOST_OPEN_CALLS = 1024
 _FINAL_STOPS = frozenset({"end_turn", "stop_sequence", "refusal"})
 
@@ -82,10 +83,12 @@ class TranscriptParser:
                 events.append(ev.Located(at, *place[:3], teammate, calls.brief(record.git_branch)))
             if self._chain.is_broken_by(record, at):
                 events.append(ev.Rewound(at))
-            if record.type == "user":
-                events += self._results(at, record)
+            if record.type == "user" and record.message and (results := _results_in(record.message)):
+                events += self._read_results(at, record, results)
+                if results == record.message.content:
+                    return
             for event in reader(at, record):
-                if isinstance(event, ev.ToolCalled | ev.AgentCalled):
+                if isinstance(event, _CALLS):
                     self._note_call(event)
                 events.append(event)
 
@@ -94,8 +97,7 @@ class TranscriptParser:
         if len(self._tools) > _MOST_OPEN_CALLS:
             del self._tools[next(iter(self._tools))]
 
-    def _results(self, at: float | None, record: Record) -> Events:
-        results = _results_in(record)
+    def _read_results(self, at: float | None, record: Record, results: list[Block]) -> Events:
         # A record has one `toolUseResult`, so it describes a result only when that stands alone.
         is_alone = len(results) == 1
         for result in results:
@@ -170,15 +172,12 @@ def _failure(at: float | None, record: Record) -> ev.RequestFailed:
     return ev.RequestFailed(at, message, is_at_limit, seconds(resets * 1000) if resets else None)
 
 
-def _results_in(record: Record) -> list[Block]:
-    return [block for block in record.message.blocks if block.type == "tool_result"] if record.message else []
+def _results_in(message: Message) -> list[Block]:
+    return [block for block in message.blocks if block.type == "tool_result"]
 
 
 def _user(at: float | None, record: Record) -> Events:
     if record.message is None or record.is_compact_summary:
-        return
-    results = _results_in(record)
-    if results and results == record.message.content:
         return
     text = _text(record.message.content)
     is_typed = record.origin is not None and record.origin.kind == "human"  # so any marker in it is quoted
@@ -188,7 +187,7 @@ def _user(at: float | None, record: Record) -> Events:
     elif has_notice and not is_typed:
         yield from calls.read_notices(at, text, ev.Carrier.DELIVERED)
         yield ev.Prompted(at, None, ev.Origin.REPEATER if calls.is_monitor_event(text) else ev.Origin.OTHER)
-    elif results:
+    elif _results_in(record.message):
         return
     elif record.prompt_source != "system" and (local := _local_command(at, text)):
         yield local
