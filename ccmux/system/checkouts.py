@@ -21,10 +21,10 @@ class Checkout(NamedTuple):
 
 
 def checkout_at(directory: str, root: str = "") -> Checkout | None:
-    """All paths are below `root`, which leads into a sandbox."""
+    """`directory` holds no symbolic link. All paths are below `root`, which leads into a sandbox."""
     if not os.path.isdir(root + directory):
         return None
-    top = normpath(directory) if root else os.path.realpath(directory)
+    top = normpath(directory)
     while not os.path.exists(root + join(top, ".git")):
         if top == dirname(top):
             return None

@@ -7,6 +7,7 @@ edit. They are looked at whenever the session changes, and changing a setting ch
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from os.path import join
 
@@ -26,8 +27,12 @@ def read_setup(listing: Listing, version: Version) -> Setup:
     claude, root = listing.claude, listing.root
     invocation = claude.invocation if claude else Invocation()
     variables = claude.variables if claude else {}
-    start = _starting_directory(listing)
-    shared = _shared_root(listing, start) if start and version >= LOCAL_SETTINGS_AT_ROOT_SINCE else None
+    start = shared = None
+    if listing.cwd:
+        home = (variables or os.environ).get("HOME", "/")
+        start, shared = _directories(listing.cwd, variables.get("PWD"), home, root, listing.key)
+    if shared == start or version < LOCAL_SETTINGS_AT_ROOT_SINCE:
+        shared = None
     places = {
         "local": [root + join(top, ".claude/settings.local.json") for top in (shared, start) if top],
         "project": [root + join(start, ".claude/settings.json")] if start else [],
@@ -49,27 +54,26 @@ def read_setup(listing: Listing, version: Version) -> Setup:
     return setup
 
 
-def _starting_directory(listing: Listing) -> str | None:
+def _starting_directory(cwd: str, began_in: str | None, root: str) -> str:
     """A session that goes into a worktree keeps the settings of the checkout in which it was started."""
-    began_in = listing.claude.variables.get("PWD") if listing.claude else None
-    if listing.cwd and began_in and began_in != listing.cwd:
-        before, now = checkout_at(began_in, listing.root), checkout_at(listing.cwd, listing.root)
-        if before and now and now.main == before.main and now.top not in (before.top, now.main):
-            return began_in
-    return listing.cwd
+    if began_in is None or began_in == cwd:
+        return cwd
+    began_in = began_in if root else os.path.realpath(began_in)
+    before, now = checkout_at(began_in, root), checkout_at(cwd, root)
+    has_entered = before and now and now.main == before.main and now.top not in (before.top, now.main)
+    return began_in if has_entered else cwd
 
 
-def _shared_root(listing: Listing, start: str) -> str | None:
-    """The main checkout, whose local settings hold in all its subdirectories and worktrees."""
-    checkout = checkout_at(start, listing.root)
-    if checkout is None or checkout.main is None:
-        return None
-    home = (listing.claude.variables if listing.claude else os.environ).get("HOME", "")
-    try:
-        is_own = os.stat(listing.root + checkout.main).st_uid == os.geteuid()
-    except OSError:
-        return None
-    return checkout.main if is_own and checkout.main != os.path.realpath(home) else None
+@lru_cache(maxsize=256)
+def _directories(cwd: str, began_in: str | None, home: str, root: str, _key: str) -> tuple[str, str | None]:
+    """Where it was started, and the main checkout, whose local settings hold in all of the repository."""
+    start = _starting_directory(cwd, began_in, root)
+    checkout = checkout_at(start, root)
+    with suppress(OSError):
+        if checkout and checkout.main and checkout.main != os.path.realpath(home):
+            is_own = os.stat(root + checkout.main).st_uid == os.geteuid()
+            return start, checkout.main if is_own else None
+    return start, None
 
 
 def _managed_paths(root: str) -> list[str]:
