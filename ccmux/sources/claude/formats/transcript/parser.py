@@ -219,7 +219,9 @@ def _system(at: float | None, record: Record) -> Events:
     if record.subtype == "turn_duration":
         yield ev.TurnEnded(at, record.pending_background_agent_count)
     elif record.subtype == "compact_boundary":
-        tokens = record.compact_metadata.post_tokens if record.compact_metadata else None
+        detail = record.compact_metadata
+        # `/rewind` can summarise a part, and its figure is then far below that of `/context`.
+        tokens = detail.post_tokens if detail and detail.messages_summarized is None else None
         yield ev.Compacted(at, tokens if tokens and 0 < tokens < 2**53 else None)
     elif record.subtype == "local_command":
         if local := _local_command(at, decode(_TEXT, record.content) or ""):

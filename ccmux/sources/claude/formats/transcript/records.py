@@ -112,6 +112,7 @@ class Detail(_Shape, rename="camel"):
     id: str | None = None
     agent_id: str | None = None
     post_tokens: int | None = None
+    messages_summarized: int | None = None
     resets_at: float | None = None
     kind: str | None = None
     source: str | None = None

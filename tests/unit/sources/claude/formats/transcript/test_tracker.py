@@ -136,7 +136,10 @@ def test_a_failure_keeps_the_last_real_figures():
     assert track(failure, user("Again")).turn is Turn.OPEN
 
 
-@pytest.mark.parametrize(("details", "tokens"), [({"postTokens": 70}, 70), ({}, None)])
+@pytest.mark.parametrize(
+    ("details", "tokens"),
+    [({"postTokens": 70}, 70), ({}, None), ({"postTokens": 70, "messagesSummarized": 2}, None)],
+)
 def test_compaction_replaces_the_figure(details, tokens):
     boundary = {"type": "system", "subtype": "compact_boundary", "compactMetadata": details}
     assert track(response("m1", text()), boundary).tokens == tokens
