@@ -1,42 +1,65 @@
-"""Finding the lines of a file that hold some text, in any letter case, without decoding the rest."""
+"""Finding the lines of a file that may hold some text, in any letter case, without decoding the rest."""
 
 import os
 from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 
-from stringzilla import utf8_uncased_search  # type: ignore[import-not-found]
+from hyperscan import HS_FLAG_SINGLEMATCH, Database, Scratch
 
 from ccmux.system.files import open_regular
 from ccmux.system.tail import LONGEST_LINE
 
 _CHUNK = 256 << 10  # small enough to stay in the processor's cache
-_MOST_GROWTH = 3  # in bytes, of a letter in another case
+_MOST_LETTERS = 24  # of the text that are looked for, since a long pattern is slow to compile
+_OVERLAP = 4 * _MOST_LETTERS  # the bytes that they can take
+_CASED = range(0x20000)  # Unicode's later planes have no letter with a case
 
 
-def lines_with(path: str, needle: bytes, on_progress: Callable[[], object]) -> Iterator[bytes]:
-    """Raises OSError. A line over the limit is passed over."""
-    overlap = _MOST_GROWTH * len(needle) + 4
+def lines_with(path: str, text: str, on_progress: Callable[[], object]) -> Iterator[bytes]:
+    """All that hold it, and a few that nearly do. Raises OSError. A line over the limit is passed over."""
+    pattern = _compiled(text.casefold()[:_MOST_LETTERS])
+    scratch = Scratch(pattern)  # threads cannot share one
+
+    def first_match_end(data: bytes) -> int | None:
+        ends: list[int] = []
+        pattern.scan(data, lambda _id, _start, end, *_: ends.append(end), scratch=scratch)
+        return min(ends, default=None)
+
     with open_regular(path) as (descriptor, status):
         position = 0
-        while position < status.st_size and (chunk := os.pread(descriptor, _CHUNK + overlap, position)):
+        while position < status.st_size and (chunk := os.pread(descriptor, _CHUNK + _OVERLAP, position)):
             on_progress()
             done = 0  # within the chunk; past it, after a line that runs on
-            # The search wants whole characters.
-            start, end = _character_start(chunk, 0, 1), _character_start(chunk, len(chunk) - 1, -1)
-            end = end if len(chunk) > _CHUNK and chunk[-1] > 0x7F else len(chunk)
-            while (begin := max(start, done)) < end and (
-                hit := utf8_uncased_search(memoryview(chunk)[begin:end], needle)
-            ) >= 0:
-                first, last = _line_around(descriptor, chunk, position, begin + hit)
+            while end := first_match_end(chunk[done:]):
+                first, last = _line_around(descriptor, chunk, position, done + end - 1)
                 if last - first <= LONGEST_LINE:
                     yield os.pread(descriptor, last - first, first)
                 done = last + 1 - position
             position += max(done, _CHUNK)
 
 
-def _character_start(chunk: bytes, index: int, step: int) -> int:
-    while 0 <= index < len(chunk) and chunk[index] & 0xC0 == 0x80:
-        index += step
-    return index
+@lru_cache
+def _compiled(folded: str) -> Database:
+    """Hyperscan's own caseless mode needs valid UTF-8, and does not know that "ß" is "ss"."""
+    expression = ""
+    for index, letter in enumerate(folded):
+        others = {other: fold for other, fold in _folds().items() if letter in fold}
+        expression += f"(?:{'|'.join(map(_escaped, (letter, *others)))})"
+        if index and any(folded[index - 1] + letter in fold for fold in others.values()):
+            expression += "?"  # one character may have stood for this letter and the one before
+    pattern = Database()
+    pattern.compile([expression.encode()], flags=HS_FLAG_SINGLEMATCH)
+    return pattern
+
+
+def _escaped(letter: str) -> str:
+    return "".join(rf"\x{byte:02x}" for byte in letter.encode(errors="replace"))
+
+
+@cache
+def _folds() -> dict[str, str]:
+    """What each character becomes without its case, where that is something else."""
+    return {letter: fold for letter in map(chr, _CASED) if (fold := letter.casefold()) != letter}
 
 
 def _line_around(descriptor: int, chunk: bytes, position: int, hit: int) -> tuple[int, int]:

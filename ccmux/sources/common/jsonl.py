@@ -59,9 +59,9 @@ class JsonlArchive(Archive, ABC):
     def search(self, ref: str, word: str, on_progress: Callable[[], object]) -> str | None:
         from ccmux.system.search import lines_with  # only a search pays for its library
 
-        needles = [json.dumps(word, ensure_ascii=False)[1:-1].encode(errors="replace")]
+        needles = [json.dumps(word, ensure_ascii=False)[1:-1]]
         if not word.isascii():  # JSON may also write its letters as escapes, which no case folding can match
-            needles.append(b"\\u")
+            needles.append("\\u")
         lines = (line for needle in needles for line in lines_with(ref, needle, on_progress))
         sentences = (sentence_with(word, text) for line in lines for text in self.searchable(line))
         return next(filter(None, sentences), None)

@@ -1,18 +1,45 @@
 """Searching a file in chunks."""
 
+import sys
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ccmux.system import search
 
+LETTERS = "aÄäsSßẞſtﬅfﬃiİkKΣςΐ東𐐀𐐨.\\ "
+
+
+def found(path, lines, text):
+    path.write_bytes(b"\n".join(line.encode(errors="surrogateescape") for line in lines))
+    return [line.decode(errors="surrogateescape") for line in search.lines_with(str(path), text, bool)]
+
 
 @given(
-    st.lists(st.text("aÄäß東 ", max_size=30), max_size=8),
+    st.lists(st.text("aÄäß東 ", max_size=90), max_size=8),
     st.sampled_from(["ää", "東a", "SS"]),
     st.integers(8, 40),
 )
 def test_the_lines_found_do_not_depend_on_the_chunks(tmp_path, monkeypatch, lines, word, chunk):
     monkeypatch.setattr(search, "_CHUNK", chunk)
-    (path := tmp_path / "lines").write_text("\n".join(lines))
-    wanted = [line.encode() for line in lines if word.casefold() in line.casefold()]
-    assert list(search.lines_with(str(path), word.encode(), bool)) == wanted
+    assert found(tmp_path / "lines", lines, word) == [
+        line for line in lines if word.casefold() in line.casefold()
+    ]
+
+
+@given(st.text(LETTERS, min_size=1, max_size=40), st.integers(0, 2), st.integers(1, 40))
+def test_any_part_of_a_line_finds_it_in_any_case(tmp_path, monkeypatch, said, start, length):
+    monkeypatch.setattr(search, "_CHUNK", 8)
+    part = said.casefold()[start : start + length] or said
+    lines = [said, said.upper(), said.casefold(), f"\udcff{said}\udcc3"]
+    assert found(tmp_path / "lines", ["one", *lines, "", "more"], part) == lines
+
+
+def test_the_longest_word_is_found_across_a_chunks_end(tmp_path):
+    line = " " * (search._CHUNK - 1) + "𐐀" * 1000
+    assert found(tmp_path / "lines", [line], "𐐨" * 1000) == [line]
+
+
+def test_no_later_character_has_a_case():
+    later = "".join(map(chr, range(search._CASED.stop, sys.maxunicode + 1)))
+    assert later.casefold() == later
