@@ -6,12 +6,25 @@ The checkout is installed in editable form, so an update of the code alone needs
 import fcntl
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
+# What venv, pip or uv prints, and what to tell the user. A later sign may follow from an earlier one.
+CAUSES = {
+    r"No space left on device|quota exceeded": "the disk is full",
+    r"ensurepip is not|No module named '?(venv|ensurepip)": "run `apt install python3-venv`, or install uv",
+    r"Failed (?:building wheel for |to build `(?=\S+==))([\w.-]+)": (
+        r"\1 has no wheel for this Python and system, and did not compile"
+    ),
+    r"CERTIFICATE_VERIFY_FAILED|invalid peer certificate": "the package index's certificate is not trusted",
+    r"connection broken by|error sending request|timed out": "check the network, then reload tmux's config",
+    r"No matching distribution|No solution found": "the package index lacks a version that ccmux needs",
+}
 
 
 def fingerprint(*parts: bytes) -> str:
@@ -27,40 +40,51 @@ def place() -> Path:
 
 
 def is_ready(environment: Path) -> bool:
+    if environment.is_symlink():  # to one that was made for another version
+        return False
     # The interpreter is a link, which an upgrade of the system's Python can break.
     return (environment / "complete").exists() and (environment / "bin/python").exists()
 
 
+def remove(environment: Path) -> None:
+    if environment.is_symlink():
+        environment.unlink()
+    shutil.rmtree(environment, ignore_errors=True)
+
+
+def cause(output: str) -> str:
+    for sign, text in CAUSES.items():
+        if found := re.search(sign, output):
+            return found.expand(text)
+    return "the installer failed"
+
+
 def set_up(environment: Path, lock: int) -> None:
-    shutil.rmtree(environment, ignore_errors=True)  # what an interrupted attempt has left
+    remove(environment)  # what an interrupted attempt has left
     python, target = str(environment / "bin/python"), ("--editable", str(CHECKOUT))
-    no_venv = "install it with `apt install python3-venv`, or install uv"
-    no_packages = "check the network, then reload tmux's config"
     if uv := shutil.which("uv"):
-        steps = {
-            "check uv's set-up": [uv, "venv", "--no-project", "--python", sys.executable, str(environment)],
-            no_packages: [uv, "pip", "install", "--python", python, *target],
-        }
+        create = [uv, "venv", "--no-project", "--python", sys.executable, str(environment)]
+        install = [uv, "pip", "install", "--python", python, *target]
     else:
-        steps = {
-            no_venv: [sys.executable, "-I", "-m", "venv", str(environment)],
-            no_packages: [python, "-I", "-m", "pip", "install", "--no-user", "--no-input", *target],
-        }
+        create = [sys.executable, "-I", "-m", "venv", str(environment)]
+        install = [python, "-I", "-m", "pip", "install", "--no-user", "--no-input", *target]
     log = environment.parent / ".env-setup.log"
     with log.open("w") as output:
-        for remedy, command in steps.items():
+        for command in (create, install):
             # The child holds the lock too, in case it outlives this process.
             result = subprocess.run(
                 command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, pass_fds=[lock], cwd="/"
             )
             if result.returncode:
-                what = (
-                    "could not make a virtual environment" if remedy != no_packages else "could not install"
+                sys.exit(
+                    f"ccmux: could not install; {cause(log.read_text(errors='replace'))}. Details: {log}"
                 )
-                sys.exit(f"ccmux: {what}; {remedy}. Details: {log}")
     (environment / "complete").touch()
+    # The keys and the monitors of other tmux servers still run ccmux by the older paths.
     for older in set(environment.parent.glob(".env-*")) - {environment, log}:
-        shutil.rmtree(older, ignore_errors=True)
+        remove(older)
+        with suppress(FileExistsError):  # it could not be removed
+            older.symlink_to(environment.name)
 
 
 def main() -> None:
