@@ -1,6 +1,5 @@
 """An archive whose conversations are files with a line of JSON for each record."""
 
-import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -59,10 +58,7 @@ class JsonlArchive(Archive, ABC):
     def search(self, ref: str, word: str, on_progress: Callable[[], object]) -> str | None:
         from ccmux.system.search import lines_with  # only a search pays for its library
 
-        needles = [json.dumps(word, ensure_ascii=False)[1:-1]]
-        if not word.isascii():  # JSON may also write its letters as escapes, which no case folding can match
-            needles.append("\\u")
-        lines = (line for needle in needles for line in lines_with(ref, needle, on_progress))
+        lines = lines_with(ref, word, on_progress)
         sentences = (sentence_with(word, text) for line in lines for text in self.searchable(line))
         return next(filter(None, sentences), None)
 

@@ -45,7 +45,8 @@ def test_only_what_was_said_and_names_are_searched(world):
 
 @pytest.mark.parametrize("escaped", [True, False])
 @pytest.mark.parametrize(
-    ("said", "word"), [("ПРИВЕТ", "привет"), ("STRASSE", "straße"), ("東京へ", "東京"), ('"a\\b"', '"A\\')]
+    ("said", "word"),
+    [("ПРИВЕТ", "привет"), ("STRASSE", "straße"), ("Maß", "MASS"), ("東京へ", "東京"), ('"a\\b"', '"A\\')],
 )
 def test_any_case_in_any_script(world, said, word, escaped):
     path = conversation(world, "api", said).transcript

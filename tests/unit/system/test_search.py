@@ -1,7 +1,9 @@
 """Searching a file in chunks."""
 
+import json
 import sys
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -31,13 +33,20 @@ def test_the_lines_found_do_not_depend_on_the_chunks(tmp_path, monkeypatch, line
 def test_any_part_of_a_line_finds_it_in_any_case(tmp_path, monkeypatch, said, start, length):
     monkeypatch.setattr(search, "_CHUNK", 8)
     part = said.casefold()[start : start + length] or said
-    lines = [said, said.upper(), said.casefold(), f"\udcff{said}\udcc3"]
+    cases = (said, said.upper(), said.casefold())
+    lines = [json.dumps(case, ensure_ascii=escapes)[1:-1] for case in cases for escapes in (False, True)]
+    lines.append(f"\udcff{lines[0]}\udcc3")  # among bytes that are not UTF-8
     assert found(tmp_path / "lines", ["one", *lines, "", "more"], part) == lines
 
 
-def test_the_longest_word_is_found_across_a_chunks_end(tmp_path):
-    line = " " * (search._CHUNK - 1) + "𐐀" * 1000
-    assert found(tmp_path / "lines", [line], "𐐨" * 1000) == [line]
+@pytest.mark.parametrize(("written", "letter"), [(r"\uD801\uDC00", "𐐨"), ("Ι", "ι"), ("S", "s")])
+def test_the_longest_word_is_found_across_a_chunks_end(tmp_path, written, letter):
+    line = " " * (search._CHUNK - 1) + written * 1000
+    assert found(tmp_path / "lines", [line], letter * 1000) == [line]
+
+
+def test_other_escapes_cost_no_decoding(tmp_path):
+    assert found(tmp_path / "lines", [r"caf\u00e9"], "привет") == []
 
 
 def test_no_later_character_has_a_case():
