@@ -134,6 +134,9 @@ class ProcessTable:
                     self._children[psutil.Process(other).ppid()].append(other)
         return self._children.get(pid, [])
 
+    def everyone(self) -> Iterator[Process]:
+        yield from filter(None, map(self.read, psutil.pids()))
+
     def started_at(self, stamps: Collection[str]) -> list[Process]:
         """Those with any of these stamps. It walks every process, unless there are none to look for."""
         pids = []
@@ -143,10 +146,10 @@ class ProcessTable:
                     pids.append(pid)
         return list(filter(None, map(self.read, pids)))
 
-    def in_containers(self, name: str) -> list[Process]:
-        """Those of that name that have a pid namespace of their own. It walks every process."""
-        pids = psutil.pids() if self._has_proc else ()
-        named = (self.read(pid) for pid in pids if read_small(f"/proc/{pid}/comm") == f"{name}\n".encode())
+    def in_containers(self, pattern: str) -> list[Process]:
+        """Those of such a name that have a pid namespace of their own. It walks every process."""
+        pids, name = psutil.pids() if self._has_proc else (), re.compile(f"(?:{pattern})\n".encode())
+        named = (self.read(pid) for pid in pids if name.fullmatch(read_small(f"/proc/{pid}/comm")))
         return [process for process in named if process and self.is_contained(process.pid)]
 
     def is_contained(self, pid: int) -> bool:
@@ -170,6 +173,9 @@ class ProcessTable:
 
     def inner_pid(self, pid: int) -> int:
         return sandbox.inner_pid(pid) if self._has_proc else pid
+
+    def root_of(self, pid: int) -> str:
+        return sandbox.root_of(pid) if self._has_proc else ""
 
     def outer_path(self, pid: int, path: str) -> str:
         return sandbox.outer_path(pid, path) if self._has_proc else os.path.realpath(path)

@@ -56,11 +56,19 @@ class JsonlArchive(Archive, ABC):
             length *= _GROWTH
 
     def search(self, ref: str, word: str, on_progress: Callable[[], object]) -> str | None:
-        from ccmux.system.search import lines_with  # only a search pays for its library
+        texts = (text for line in lines_about(word, ref, on_progress) for text in self.searchable(line))
+        return first_sentence(word, texts)
 
-        lines = lines_with(ref, word, on_progress)
-        sentences = (sentence_with(word, text) for line in lines for text in self.searchable(line))
-        return next(filter(None, sentences), None)
+
+def lines_about(word: str, path: str, on_progress: Callable[[], object]) -> Iterator[bytes]:
+    """Those that may hold the word, once they are decoded."""
+    from ccmux.system.search import lines_with  # only a search pays for its library
+
+    return lines_with(path, word, on_progress)
+
+
+def first_sentence(word: str, texts: Iterable[str]) -> str | None:
+    return next(filter(None, (sentence_with(word, text) for text in texts)), None)
 
 
 def records_back(
