@@ -1,6 +1,5 @@
 """An archive whose conversations are files with a line of JSON for each record."""
 
-import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -65,10 +64,7 @@ def lines_about(word: str, path: str, on_progress: Callable[[], object]) -> Iter
     """Those that may hold the word, once they are decoded."""
     from ccmux.system.search import lines_with  # only a search pays for its library
 
-    needles = [json.dumps(word, ensure_ascii=False)[1:-1].encode(errors="replace")]
-    if not word.isascii():  # JSON may also write its letters as escapes, which no case folding can match
-        needles.append(b"\\u")
-    return (line for needle in needles for line in lines_with(path, needle, on_progress))
+    return lines_with(path, word, on_progress)
 
 
 def first_sentence(word: str, texts: Iterable[str]) -> str | None:
