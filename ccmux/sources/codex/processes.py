@@ -14,6 +14,7 @@ from ccmux.sources.codex.formats.commandline import (
     split_flags,
 )
 from ccmux.sources.codex.formats.paths import rollout_id, thread_id
+from ccmux.sources.codex.formats.thread import Command
 from ccmux.sources.codex.formats.titles import Layout, read_layout, read_title
 from ccmux.sources.codex.home import Home
 from ccmux.sources.common.argv import is_script
@@ -29,7 +30,6 @@ class Worker(NamedTuple):
     process: Process
     started: float
     threads: dict[str, str | None]  # by id, its rollout; it has none before its first prompt
-    children: tuple[Process, ...] = ()  # only where no lock shows that it records the ends of commands
 
 
 class Viewer(NamedTuple):
@@ -90,15 +90,20 @@ def daemon_of(table: ProcessTable, home: Home, contained: Collection[Process] = 
     return _worker(table, process) if process and "app-server" in process.argv else None
 
 
+def processes_of(command: Command, worker: Worker) -> list[Process]:
+    """Those that may be it. Where /proc lists no children, this walks every process."""
+    table = ProcessTable()
+    children = filter(None, map(table.read, table.children(worker.process.pid)))
+    return [child for child in children if command.may_have_begun(child.started)]
+
+
 def _worker(table: ProcessTable, process: Process) -> Worker:
     paths = {path: key for path in table.open_files(process.pid) if (key := thread_id(path))}
     rollouts = sorted((path for path in paths if path.endswith(".jsonl")), key=rollout_id)
     threads = dict.fromkeys(paths.values()) | {
         paths[path]: table.outer_path(process.pid, path) for path in rollouts
     }
-    is_older = bool(rollouts) and len(rollouts) == len(paths)
-    children = filter(None, map(table.read, table.children(process.pid) if is_older else ()))
-    return Worker(process, exact_start(process), threads, tuple(children))
+    return Worker(process, exact_start(process), threads)
 
 
 def _configs(process: Process, home: str, cwd: str | None) -> Iterator[str]:

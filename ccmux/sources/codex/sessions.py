@@ -7,20 +7,21 @@ from msgspec.structs import replace
 from ccmux.model.screen import Screen
 from ccmux.model.session import Job, Kind, Session, State
 from ccmux.model.times import earliest, is_before, latest, plus
-from ccmux.sources.codex.dialog_watch import DialogWatch
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.dialogs import has_plan_dialog, has_startup_dialog
 from ccmux.sources.codex.formats.matching import Candidate
 from ccmux.sources.codex.formats.paths import created
 from ccmux.sources.codex.formats.state import describe, thread_label, without_title
-from ccmux.sources.codex.formats.thread import Thread, Turn
+from ccmux.sources.codex.formats.thread import Command, Thread, Turn
 from ccmux.sources.codex.formats.titles import Title
-from ccmux.sources.codex.processes import Viewer, Worker
+from ccmux.sources.codex.processes import Viewer, Worker, processes_of
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.rollout import Rollout
+from ccmux.sources.common.dialog_watch import DialogWatch
 from ccmux.sources.common.followers import Followers
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.keys import last_read
+from ccmux.system.processes import Process, ProcessTable
 
 _DRAWING = 1.0  # how long the screen and the title may lag behind a rollout
 _PLAN_LOOKS = (0.25, 0.5, _DRAWING, 3.0)
@@ -45,6 +46,7 @@ class Sessions:
     def __init__(self, rollouts: Followers[Rollout], read_screen: Callable[[str], Screen | None]) -> None:
         self.successors: dict[str, str] = {}
         self.recheck_at: float | None = None  # time alone may change one then
+        self.commands: dict[Command, list[Process]] = {}  # those whose ends only their processes tell
         self._rollouts = rollouts
         self._read_screen = read_screen
         self._fleet = Fleet()
@@ -60,6 +62,10 @@ class Sessions:
         self._memories = {
             key: self._memories.get(key) or _Memory(self._without_pane, self._read_screen) for key in keys
         }
+        left = {
+            command for rollout in fleet.rollouts.values() for command in rollout.thread.commands.values()
+        }
+        self.commands = {command: self.commands[command] for command in left & self.commands.keys()}
         before = {pane: self._memories[_key(viewer)].thread for pane, viewer in fleet.viewers.items()}
         sessions, shown = [], set[str | None]()
         for pane, viewer in fleet.viewers.items():
@@ -145,9 +151,21 @@ class Sessions:
         with self._rollouts.guarding(key):
             if not any(rollouts[member].failure for member in (key, *children)):
                 session = describe(base, main, children, title or Title(), worker.started, self._now)
-                session = _as_it_runs(session, main, worker)
+                session = self._as_it_runs(session, main, worker)
                 return session if title else without_title(session, [main, *children.values()])
         return base
+
+    def _as_it_runs(self, session: Session, main: Thread, worker: Worker) -> Session:
+        """With what only the machine knows: the present branch, and ends that are on no record."""
+        if (checkout := checkout_at(session.cwd or "")) and checkout.head:
+            session = replace(session, branch=checkout.branch)
+        if main.records_ends or not session.background:
+            return session
+        for command in main.commands.values():
+            known = self.commands[command] if command in self.commands else processes_of(command, worker)
+            self.commands[command] = list(filter(ProcessTable().is_unchanged, known))
+        running = (command.tool for command in main.commands.values() if self.commands[command])
+        return replace(session, background=tuple(running))
 
     def _of_title(self, base: Session, pane: str, memory: _Memory, pool: list[Candidate]) -> Session:
         """Only what the title and a first dialog prove. At rest, a title proves nothing of subagents."""
@@ -208,17 +226,6 @@ def _key(viewer: Viewer) -> str:
 
 def _job_key(thread_id: str | None) -> str:
     return f"codex:{thread_id}"
-
-
-def _as_it_runs(session: Session, main: Thread, worker: Worker) -> Session:
-    """With what only the machine knows: the present branch, and the ends that its version does not record."""
-    if (checkout := checkout_at(session.cwd or "")) and checkout.head:
-        session = replace(session, branch=checkout.branch)
-    if main.records_ends or not session.background:
-        return session
-    starts = [child.started for child in worker.children]
-    running = (command.tool for command in main.commands.values() if any(map(command.may_have_begun, starts)))
-    return replace(session, background=tuple(running))
 
 
 def _steady(session: Session, memory: _Memory, now: float) -> Session:

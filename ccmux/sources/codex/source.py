@@ -71,8 +71,8 @@ class CodexSource(Source):
             )
             if report != self._report:
                 self._report = report
-            processes = ((worker.process, *worker.children) for worker in self._fleet.workers)
-            self._finder.watch(chain.from_iterable(processes), report.sessions)
+            workers = (worker.process for worker in self._fleet.workers)
+            self._finder.watch(chain(workers, *self._sessions.commands.values()), report.sessions)
             if self._sessions.recheck_at:
                 self._recheck.set(self._sessions.recheck_at - now)
         return self._report

@@ -1,4 +1,4 @@
-"""A dialog of which no title or rollout tells. The screen is read only when it may have changed."""
+"""A dialog of which no title or file tells. The screen is read only when it may have changed."""
 
 from collections.abc import Callable, Sequence
 
