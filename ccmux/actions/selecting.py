@@ -150,7 +150,7 @@ def _past(live: Live, most: int | None = None, id_start: str = "") -> list[Sessi
 
 
 def _no_match(sessions: Sequence[Session], name: str, *causes: str) -> CcmuxError:
-    others = f"the sessions are: {_candidates(sessions)}" if sessions else "there are no sessions"
+    others = f"the sessions are: {_candidates(sessions)}" if sessions else "this machine has no sessions"
     return CcmuxError("; ".join([f"no session matches {name!r}", *causes, others]))
 
 

@@ -77,8 +77,10 @@ def _send(live: Live, session: Session, text: str, *, may_act: bool) -> Sent:
 
 def _wait_for_reply(live: Live, sent: Sent) -> str | None:
     is_command, began = PROGRAMS[sent.session.program].is_command(sent.text), time.monotonic()
+    transcript = sent.session.transcript
     while True:
         session = live.successor(sent.session)
+        transcript = session.transcript or transcript  # its pane may come to fit two threads
         if session.state is State.ENDED:
             raise CcmuxError(f"{sent.session.shown_name} ended before it had replied")
         if session.state in AT_REST and (is_since(session.active, sent.at) or session.is_unrecorded):
@@ -90,7 +92,7 @@ def _wait_for_reply(live: Live, sent: Sent) -> str | None:
         raise CcmuxError(f"{session.shown_name} failed: {session.error or 'no cause is on record'}")
     if session.reason == "interrupted":
         raise CcmuxError(f"{session.shown_name} was interrupted")
-    if (transcript := session.transcript) is None:
+    if transcript is None:
         return None
     archive = live.archive(session.program)
     since = sent.position if transcript == sent.session.transcript else 0

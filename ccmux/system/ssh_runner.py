@@ -81,8 +81,12 @@ def _route(settings: dict[str, str], same_ssh: list[str]) -> list[str]:
     if not own:
         return []
     path = os.environ.get("PATH", os.defpath)  # any other program may run ssh in its turn
-    variables = shlex.join([f"PATH_BEFORE_CCMUX={path}", f"PATH={_PROXY_PATH}:{path}"]).replace("%", "%%")
-    return [f"ProxyCommand=env {variables} {own}"]
+    variables = (
+        f"PYTHON_OF_CCMUX={sys.executable}",
+        f"PATH_BEFORE_CCMUX={path}",
+        f"PATH={_PROXY_PATH}:{path}",
+    )
+    return [f"ProxyCommand=env {shlex.join(variables).replace('%', '%%')} {own}"]
 
 
 def _become_ssh(command: str, ssh: str, *given: str) -> None:

@@ -59,7 +59,7 @@ def test_no_link_becomes_the_master_of_a_jump_host():
             ["ProxyJump gateway", "Host gateway", "ProxyJump outer"],
             [f"ProxyJump outer,dev@gateway:{far.port}"],
             ["ProxyCommand ssh -q -J outer -W %h:%p gateway"],
-            [f"ProxyCommand sh {script} %h:%p"],
+            [f"ProxyCommand sh {script} %h:%p", "Host gateway", "ProxyJump outer"],
         ):
             far.configure(*route, *sharing, "ControlPersist 5")  # so that a master would still be there
             assert "devbox: 0 sessions" in hosts_section(lab)

@@ -11,11 +11,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ccmux.errors import CcmuxError
-from ccmux.model.times import earliest, is_before, is_since
+from ccmux.model.times import earliest, is_before, is_since, latest
 from ccmux.sources.claude.formats.transcript import events as ev
 from ccmux.sources.claude.formats.transcript.opening import Opening, read_opening
 from ccmux.sources.claude.formats.transcript.parser import TranscriptParser
 from ccmux.sources.claude.formats.transcript.tracker import Tracker
+from ccmux.sources.common.decoding import seconds
 from ccmux.system.tail import Rewritten, Tail, lines_before
 
 FIRST_READ = 256 << 10
@@ -45,6 +46,7 @@ class Pass:
 
     def advance(self) -> None:
         self.tracker.apply(self.parser.parse(self.tail.read()))
+        self.tracker.newest_at = latest(self.tracker.newest_at, seconds(self.parser.last_timestamp))
 
     def to_the_end(self, *, growing: bool = False) -> Iterator[tuple[list[ev.Event], int]]:
         """The events of each slice, and its size. An empty file is a session that has not begun."""

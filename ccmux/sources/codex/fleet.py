@@ -38,71 +38,77 @@ class Fleet(Struct):
     def families(self, worker: Worker) -> dict[str, dict[str, Thread]]:
         return families({key: self.rollouts[key].thread for key in worker.threads if key in self.rollouts})
 
-    def threads_in(self, pane: str, before: Mapping[str, str | None], now: float) -> list[Candidate]:
-        """`before` has the thread that each pane showed last."""
+    def pools(self, before: Mapping[str, str | None], now: float) -> dict[str, list[Candidate]]:
+        """The threads that each pane may be showing. `before` has the one that it showed last."""
+        candidates = {pane: self._candidates(viewer, now) for pane, viewer in self.viewers.items()}
+        nameless = (pane for pane, viewer in self.viewers.items() if not viewer.layout.has_name)
+        reach = {pane: self._within_reach(pane, candidates[pane]) for pane in nameless}
+        pools = {}
+        for pane, viewer in self.viewers.items():
+            title, worker = self.title_of(pane), self.worker_of(viewer)
+            is_named = title.id_start or any(thread.is_named_by(title) for thread in candidates[pane])
+            if worker is viewer.worker and not is_named:
+                pools[pane] = _last_of_its_own(worker, candidates[pane])
+            elif is_named or pane not in reach:
+                pools[pane] = self._by_title(pane, candidates[pane], before[pane])
+            else:
+                pool = possible(title, _unclaimed(pane, reach, before), (), before[pane], fit_all=True)
+                pools[pane] = pool if any(worker.threads[thread.id] for thread in pool) else []
+        return pools
+
+    def _by_title(self, pane: str, candidates: list[Candidate], before: str | None) -> list[Candidate]:
         viewer, title = self.viewers[pane], self.title_of(pane)
         worker = self.worker_of(viewer)
-        candidates = self._candidates(viewer, worker, now)
-        is_named = title.id_start or any(map(title.shown, (thread.label for thread in candidates)))
-        if worker is viewer.worker and not is_named:
-            # Its own threads, and no name to go by: `exec`, an older version, or one that has had no prompt.
-            is_fresh = bool(worker.threads) and worker.threads[max(worker.threads)] is None
-            return [] if is_fresh else sorted(candidates, key=lambda thread: thread.chosen_at)[-1:]
-        if not (is_named or viewer.layout.has_name):
-            pool = possible(title, self._unclaimed(pane, before, now), (), before[pane], fit_all=True)
-            return pool if any(worker.threads[thread.id] for thread in pool) else []
         elsewhere = self._shown_elsewhere(pane, worker)
+        pool = possible(title, candidates, elsewhere, before)
         may_be_new = any(path is None and key not in elsewhere for key, path in worker.threads.items())
-        if not (is_named or may_be_new or title.is_busy) and title.is_bare and title.has_project:
-            return possible(title, self._behind_another(pane, candidates), (), before[pane], fit_all=True)
-        return possible(title, candidates, elsewhere, before[pane])
-
-    def has_side_chat(self, thread_id: str) -> bool:
-        origins = (rollout.thread.origin for rollout in self.rollouts.values())
-        return any(origin and origin.side_chat_of == thread_id for origin in origins)
-
-    def _behind_another(self, pane: str, candidates: list[Candidate]) -> list[Candidate]:
-        """Those whose side chat or subagent it may have in view, which takes the name out of the title."""
-        children = self.families(self.worker_of(self.viewers[pane]))
-        titles = list(map(self.title_of, self.viewers))
-        return [
+        if pool or may_be_new or title.is_busy or not (title.is_bare and title.has_project):
+            return pool
+        # A subagent or a new side chat in view takes the name out of the title.
+        titles, known = list(map(self.title_of, self.viewers)), (before, viewer.invocation.resumes)
+        began = viewer.worker.started
+        own = (thread for thread in candidates if thread.id in known or created(thread.id) >= began)
+        covered = [
             thread
-            for thread in candidates
-            if thread.is_in_directory and (children[thread.id] or self.has_side_chat(thread.id))
-            if not any(title.shown(thread.label) for title in titles)
+            for thread in own
+            if thread.is_in_directory and thread.members and not any(map(thread.is_named_by, titles))
         ]
+        return possible(title, covered, (), before, fit_all=True)
 
-    def _unclaimed(self, pane: str, before: Mapping[str, str | None], now: float) -> list[Candidate]:
-        """For a title that never has a name. A thread is another pane's if that can show no other."""
-        viewer = self.viewers[pane]
-        others = [key for key, other in self.viewers.items() if key != pane and other.cwd == viewer.cwd]
-        pools = (self._within_reach(other, now) for other in others)
-        taken = {*(before[other] for other in others), *(pool[0].id for pool in pools if len(pool) == 1)}
-        return [thread for thread in self._within_reach(pane, now) if thread.id not in taken]
-
-    def _within_reach(self, pane: str, now: float) -> list[Candidate]:
-        """Those that it may have begun or turned to, with a prompt or without."""
+    def _within_reach(self, pane: str, candidates: list[Candidate]) -> list[Candidate]:
+        """For a title that never has a name: those that it may have begun or turned to, prompted or not."""
         viewer = self.viewers[pane]
         worker = self.worker_of(viewer)
-        fresh = (key for key, path in worker.threads.items() if path is None)
-        every = self._candidates(viewer, worker, now)
-        every += (Candidate(key, None, None, True, False, False, created(key)) for key in fresh)
+        unprompted = (key for key, path in worker.threads.items() if path is None)
+        fresh = (Candidate(key, None, None, True, False, False, created(key)) for key in unprompted)
         elsewhere, resumed = self._shown_elsewhere(pane, worker), viewer.invocation.resumes
         return [
             thread
-            for thread in every
+            for thread in (*candidates, *fresh)
             if thread.is_in_directory and thread.id not in elsewhere
             if thread.chosen_at >= viewer.worker.started or thread.is_in_turn or thread.id == resumed
         ]
 
-    def _candidates(self, viewer: Viewer, worker: Worker, now: float) -> list[Candidate]:
-        names, candidates = self.homes[viewer.home].names, []
-        for key, children in self.families(worker).items():
+    def _candidates(self, viewer: Viewer, now: float) -> list[Candidate]:
+        worker, names, candidates = self.worker_of(viewer), self.homes[viewer.home].names, []
+        for key, family in self.families(worker).items():
             main = self.rollouts[key].thread
-            turns = [is_in_turn(thread, worker.started, now) for thread in (main, *children.values())]
-            is_here, chosen_at = main.cwd == viewer.cwd, main.chosen_at or 0
+            turns = [is_in_turn(thread, worker.started, now) for thread in (main, *family.values())]
+            members = {
+                other: (names.get(other) or member.prompt) if member.is_side_chat else None
+                for other, member in family.items()
+            }
             candidates.append(
-                Candidate(key, names.get(key), main.prompt, is_here, any(turns), turns[0], chosen_at)
+                Candidate(
+                    id=key,
+                    name=names.get(key),
+                    prompt=main.prompt,
+                    is_in_directory=main.cwd == viewer.cwd,
+                    is_in_turn=any(turns),
+                    is_main_in_turn=turns[0],
+                    chosen_at=main.chosen_at or 0,
+                    members=members,
+                )
             )
         return candidates
 
@@ -120,3 +126,18 @@ class Fleet(Struct):
                 if fits or not other.layout.has_name:
                     shown.add(first)
         return shown
+
+
+def _last_of_its_own(worker: Worker, candidates: list[Candidate]) -> list[Candidate]:
+    """With no daemon, and no name to go by: `exec`, an older version, or one that has had no prompt."""
+    is_fresh = bool(worker.threads) and worker.threads[max(worker.threads)] is None
+    return [] if is_fresh else sorted(candidates, key=lambda thread: thread.chosen_at)[-1:]
+
+
+def _unclaimed(
+    pane: str, reach: Mapping[str, list[Candidate]], before: Mapping[str, str | None]
+) -> list[Candidate]:
+    """A thread is another pane's if that showed it last, or can show no other."""
+    only = (pool[0].id for other, pool in reach.items() if other != pane and len(pool) == 1)
+    taken = {*only, *(thread_id for other, thread_id in before.items() if other != pane)}
+    return [thread for thread in reach[pane] if thread.id not in taken]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec.structs import replace
 
 from ccmux.model.screen import Screen
-from ccmux.model.session import Job, Kind, Session, State
+from ccmux.model.session import BUSY, Job, Kind, Session, State
 from ccmux.model.times import earliest, is_before, latest, plus
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.dialogs import has_plan_dialog, has_startup_dialog
@@ -20,10 +20,11 @@ from ccmux.sources.codex.rollout import Rollout
 from ccmux.sources.common.dialog_watch import DialogWatch
 from ccmux.sources.common.followers import Followers
 from ccmux.system.checkouts import checkout_at
-from ccmux.system.keys import last_read
+from ccmux.system.keys import last_read, may_have_read_keys
 from ccmux.system.processes import Process, ProcessTable
 
 _DRAWING = 1.0  # how long the screen and the title may lag behind a rollout
+_SWITCHING = 3.0  # from the keys that begin another thread to its first sign
 _PLAN_LOOKS = (0.25, 0.5, _DRAWING, 3.0)
 _LONGEST_START = 30.0
 _START_LOOKS = (1.0, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0, _LONGEST_START)
@@ -36,6 +37,7 @@ class _Memory:
         self.earlier_jobs = frozenset(earlier_jobs)  # the keys of the turns that had no pane when it began
         self.thread: str | None = None
         self.switched_at: float | None = None
+        self.sure_at = 0.0  # no key before this has taken it from that thread
         self.before: Session | None = None  # as it was last reported
         self.running: Session | None = None  # the same, while it was not suspended
         self.plan = DialogWatch(read_screen, has_plan_dialog, _PLAN_LOOKS)
@@ -66,12 +68,12 @@ class Sessions:
             command for rollout in fleet.rollouts.values() for command in rollout.thread.commands.values()
         }
         self.commands = {command: self.commands[command] for command in left & self.commands.keys()}
-        before = {pane: self._memories[_key(viewer)].thread for pane, viewer in fleet.viewers.items()}
+        memories = {pane: self._memories[_key(viewer)] for pane, viewer in fleet.viewers.items()}
+        before = {pane: self._last_shown(pane, memory) for pane, memory in memories.items()}
         sessions, shown = [], set[str | None]()
-        for pane, viewer in fleet.viewers.items():
-            worker, memory = fleet.worker_of(viewer), self._memories[_key(viewer)]
-            is_sure = not self._may_have_left(pane, memory.thread)
-            pool = fleet.threads_in(pane, before if is_sure else before | {pane: None}, now)
+        for pane, found in fleet.pools(before, now).items():
+            viewer, memory = fleet.viewers[pane], memories[pane]
+            worker, pool = fleet.worker_of(viewer), self._unless_untouched(pane, memory, found)
             thread_ids = [candidate.id for candidate in pool]
             if self._is_behind(worker, thread_ids or worker.threads):
                 shown.add(memory.thread)
@@ -94,12 +96,21 @@ class Sessions:
             self.recheck_at = earliest(self.recheck_at, moment)
         return is_to_come
 
-    def _may_have_left(self, pane: str, thread_id: str | None) -> bool:
-        """`/resume` of a thread of the same name may write nothing, and leaves the title as it is."""
-        rollout = self._rollouts.by_key.get(thread_id or "")
-        if rollout is None or rollout.thread.turn is Turn.OPEN:
-            return False
-        return is_before(rollout.thread.last_at, last_read(self._fleet.panes[pane].tty))
+    def _last_shown(self, pane: str, memory: _Memory) -> str | None:
+        """None after keys at rest: `/resume` of a thread of the same name may leave no sign."""
+        rollout = self._rollouts.by_key.get(memory.thread or "")
+        is_at_rest = rollout is not None and rollout.thread.turn is not Turn.OPEN
+        has_keys = rollout and is_before(rollout.thread.last_at, last_read(self._fleet.panes[pane].tty))
+        return None if is_at_rest and has_keys else memory.thread
+
+    def _unless_untouched(self, pane: str, memory: _Memory, pool: list[Candidate]) -> list[Candidate]:
+        """Only a key can take a pane to another thread."""
+        same = [thread for thread in pool if thread.id == memory.thread]
+        if same and len(pool) > 1 and not may_have_read_keys(self._fleet.panes[pane].tty, memory.sure_at):
+            pool = same
+        if len(pool) == 1:
+            memory.sure_at = self._now - _SWITCHING
+        return pool
 
     def _is_behind(self, worker: Worker, thread_ids: Iterable[str]) -> bool:
         """Half a rollout would show a turn that is long over. So its session stays as it was."""
@@ -127,7 +138,8 @@ class Sessions:
             config_dir=viewer.home,
         )
         if thread_id:
-            is_covered = not (base.name or title.is_busy) and fleet.has_side_chat(thread_id)
+            has_side_chat = any(member.is_side_chat for member in fleet.families(worker)[thread_id].values())
+            is_covered = has_side_chat and not (base.name or title.is_busy)  # the title is the side chat's
             is_told = viewer.invocation.prints or (viewer.layout.has_activity and not is_covered)
             session = self._of_thread(base, worker, thread_id, title if is_told else None)
             taken_at = latest(session.prompt_taken_at, fleet.last_prompts.get(thread_id))
@@ -216,7 +228,7 @@ class Sessions:
             if not was_listed and has_empty_pane and self._is_yet_to_come(plus(began, _DRAWING)):
                 continue  # that pane's title may be about to name it
             session = self._of_thread(base, daemon, thread_id, None)
-            if before or session.is_main_at_work or session.agents:
+            if before or session.state in BUSY or session.is_main_at_work or session.agents:
                 yield replace(session, key=key, job=Job(thread_id, session.state.value))
 
 

@@ -139,4 +139,5 @@ def subagent_rollouts(main: LaneReader) -> dict[str, str]:
         if key != origin.id and main.may_have_started(created(key)):
             with suppress(OSError):
                 threads[key] = Thread(origin_of(path))
-    return {key: paths[key] for key in families(threads).get(origin.id, ())}
+    family = families(threads).get(origin.id, {})
+    return {key: paths[key] for key, member in family.items() if not member.is_side_chat}

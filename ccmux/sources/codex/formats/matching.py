@@ -17,11 +17,17 @@ class Candidate(NamedTuple):
     is_in_turn: bool  # it or one of its agents
     is_main_in_turn: bool
     chosen_at: float
+    members: Mapping[str, str | None] = {}  # its subagents, and its side chats with their names; by id
 
     @property
     def label(self) -> str | None:
         """Until a name has been generated, the title has the start of the prompt."""
         return self.name or self.prompt
+
+    def is_named_by(self, title: Title) -> bool:
+        if title.id_start:
+            return any(key.startswith(title.id_start) for key in (self.id, *self.members))
+        return any(map(title.shown, (self.label, *self.members.values())))
 
 
 def first_threads(starts: Mapping[int, float], thread_ids: Collection[str]) -> dict[int, str]:
@@ -50,8 +56,8 @@ def possible(
     `fit_all` says that the title leaves out the name.
     """
     if title.id_start:
-        return [thread for thread in candidates if thread.id.startswith(title.id_start)]
-    pool = [thread for thread in candidates if fit_all or title.shown(thread.label)]
+        return [thread for thread in candidates if thread.is_named_by(title)]
+    pool = [thread for thread in candidates if fit_all or thread.is_named_by(title)]
     if not pool and title.is_busy:  # a name that is not on disk yet, or a subagent in view
         unnamed = (thread for thread in candidates if title.is_bare or not thread.name)
         working_here = (thread for thread in unnamed if thread.is_in_turn and thread.is_in_directory)

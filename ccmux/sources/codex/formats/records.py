@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from msgspec import Raw, Struct
+from msgspec import UNSET, Raw, Struct, UnsetType
 from msgspec.json import Decoder
 
 from ccmux.model.messages import Message
@@ -56,6 +56,7 @@ class Payload(Struct):
     input: Raw = _ABSENT
     output: Raw = _ABSENT
     message: Raw = _ABSENT
+    last_agent_message: str | UnsetType | None = UNSET
 
 
 class Record(Struct):

@@ -45,7 +45,8 @@ def describe(
     working.update(running.items())
     tools: list[Tool] = []
     for key, thread in working.items():
-        tools += (replace(tool, agent=key) for call in thread.calls.values() for tool in call)
+        agent = None if thread.is_side_chat else key
+        tools += (replace(tool, agent=agent) for call in thread.calls.values() for tool in call)
     has_ended_here = main.turn is not Turn.OPEN and is_since(main.turn_since, worker_started)
     state, reason, event_at = State.IDLE, None, None
     if title.asks:
@@ -70,7 +71,9 @@ def describe(
         reason=reason,
         error=main.error if state is State.FAILED else None,
         since=event_at or since or main.turn_since or base.started,
-        agents=tuple(agent_of(key, child, base.id) for key, child in running.items()),
+        agents=tuple(
+            agent_of(key, child, base.id) for key, child in running.items() if not child.is_side_chat
+        ),
         tools=tuple(tools),
         background=tuple(tool for tool in commands if is_since(tool.started, worker_started)),
         tasks=main.tasks,

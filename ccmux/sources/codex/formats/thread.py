@@ -51,7 +51,7 @@ class Thread:
         self.calls: dict[str, list[Tool]] = {}
         self.escalations: set[str] = set()  # the open calls that ask to leave the sandbox
         self.commands: dict[str, Command] = {}  # by process id
-        self.records_ends = False  # of commands that nobody polls; 0.142.2 does not
+        self.records_ends = False  # of failed turns, and of commands that nobody polls; 0.142.2 does not
         self.error: str | None = None
         self.model: str | None = None
         self.tasks: Tasks | None = None
@@ -68,6 +68,10 @@ class Thread:
     @property
     def cwd(self) -> str | None:
         return self._cwd or (self.origin.cwd if self.origin else None)
+
+    @property
+    def is_side_chat(self) -> bool:
+        return self.origin is not None and self.origin.side_chat_of is not None
 
     @property
     def chosen_at(self) -> float | None:
@@ -121,6 +125,8 @@ class Thread:
         elif payload.type == "task_complete":
             self._enter(Turn.FAILED if payload.error else Turn.COMPLETE, at)
             self.error = (payload.error.message or "")[:EXCERPT] or None if payload.error else None
+            if payload.last_agent_message is None and not self.records_ends:  # 0.142.2 records no failure
+                self.has_replied = False
         elif payload.type == "turn_aborted":
             self._enter(Turn.INTERRUPTED, at)
         elif payload.type == "thread_settings_applied":
@@ -190,11 +196,15 @@ class Thread:
 
 
 def families(threads: Mapping[str, Thread]) -> dict[str, dict[str, Thread]]:
-    """Each main thread, with its subagents."""
-    origins = {key: thread.origin for key, thread in sorted(threads.items()) if thread.origin}
-    found: dict[str, dict[str, Thread]] = {key: {} for key, origin in origins.items() if not origin.role}
-    roots: dict[str | None, str] = {key: key for key in found}
-    for key, origin in origins.items():  # ids sort by time, so a parent comes before its child
-        if origin.role and (root := roots.get(origin.parent_id) or roots.get(origin.main_id)):
-            roots[key], found[root][key] = root, threads[key]
+    """Each main thread, with its subagents and its side chats."""
+    found: dict[str, dict[str, Thread]] = {}
+    roots: dict[str | None, str] = {}
+    for key, thread in sorted(threads.items()):  # ids sort by time, so a parent comes before its child
+        if (origin := thread.origin) is None:
+            continue
+        above = (origin.parent_id, origin.main_id) if origin.role else (origin.side_chat_of,)
+        if root := next(filter(None, map(roots.get, above)), None):
+            roots[key], found[root][key] = root, thread
+        elif not origin.role:
+            roots[key], found[key] = key, {}
     return found

@@ -57,6 +57,14 @@ def test_a_call_that_was_held_back_does_not_make_a_transcript_old(world):
     assert [session.state for session in look()] == ["working"]
 
 
+@pytest.mark.parametrize(("kind", "more"), [("progress", {}), ("user", {"isSidechain": True})])
+def test_a_record_that_tells_nothing_else_still_shows_that_it_is_being_written(world, kind, more):
+    scribe = in_mid_call(world, 60)
+    scribe.clock = None
+    scribe.record(kind, **more)
+    assert [session.state for session in look()] == ["working"]
+
+
 def test_an_old_version_is_recent_only_while_a_process_could_be_writing(world):
     scribe = in_mid_call(world, 0, "2.1.210")
     assert list(labels()) == [scribe.session_id]  # only its transcripts are shared with this machine

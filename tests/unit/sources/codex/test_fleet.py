@@ -33,7 +33,7 @@ def shown(titles, threads, *, fresh=(), layout=None):
         daemons={"": worker(1, held)},
         homes={"": SimpleNamespace(names={key(at): str(at) for at in threads})},
     )
-    return [[int(one.name or 0) for one in fleet.threads_in(at, dict.fromkeys(titles), 0)] for at in titles]
+    return [[int(one.name or 0) for one in pool] for pool in fleet.pools(dict.fromkeys(titles), 0).values()]
 
 
 def test_by_default_no_name_means_no_thread():
@@ -46,6 +46,11 @@ def test_with_a_side_chat_or_a_subagent_in_view_it_is_still_the_main_threads_pan
         assert shown({100: "app", 200: "app"}, threads, fresh=[201]) == [[101], []]
         assert shown({100: "app"}, threads, fresh=[160]) == [[]]
         assert shown({100: "101 | app", 200: "app"}, threads) == [[101], []]
+        assert shown({200: "app"}, threads) == [[]]  # as in `codex agents`
+
+
+def test_a_side_chat_with_a_name_of_its_own_is_part_of_its_main_thread():
+    assert shown({100: "150 | app"}, {101: {}, 150: {"side_chat_of": key(101)}}) == [[101]]
 
 
 def test_a_title_that_never_has_a_name_goes_by_elimination():

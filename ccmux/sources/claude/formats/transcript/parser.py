@@ -35,6 +35,7 @@ class TranscriptParser:
         self.unknown_records = 0  # of an unknown type, and with no session id
         self.skipped = 0  # lines that are not records
         self.malformed_records = 0  # with a field in an unknown shape: the format may have changed
+        self.last_timestamp: str | float | None = None  # of any record, also one that gives no event
         self._sidechain = sidechain
         self._at: float | None = None
         self._place: tuple[object, ...] = ()
@@ -70,6 +71,7 @@ class TranscriptParser:
             self.records += 1
         else:
             self.unknown_records += 1
+        self.last_timestamp = record.timestamp or self.last_timestamp
         if record.is_sidechain and not self._sidechain:
             return
         if reader := _READERS.get(record.type):

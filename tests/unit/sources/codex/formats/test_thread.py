@@ -131,3 +131,18 @@ def test_a_subagent_has_its_real_name_and_is_never_a_main_thread(meta, role):
 def test_with_no_title_to_go_by_a_turn_that_may_be_asking_is_not_called_working(calls, state):
     thread = thread_of(START, *calls)
     assert without_title(session_of(thread), [thread]).state == state
+
+
+@pytest.mark.parametrize("answer", ["Done.", None])
+def test_an_older_versions_turn_that_failed_after_some_words_has_not_finished(answer):
+    thread = thread_of(START, REPLY[0], {"type": "task_complete", "last_agent_message": answer})
+    assert (session_of(thread).event_at is not None) == (answer is not None)
+
+
+def test_a_side_chat_at_work_keeps_its_session_working_but_is_no_agent():
+    main = thread_of(START, *REPLY)
+    side = thread_of(
+        START, *call("exec_command", cmd="ls"), thread_source="tui_side_chat", forked_from_id="a"
+    )
+    session = describe(Session(), main, families({"a": main, "b": side})["a"], Title(), None, BEGAN)
+    assert (session.state, session.agents, [tool.agent for tool in session.tools]) == ("working", (), [None])
