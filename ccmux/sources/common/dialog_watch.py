@@ -1,12 +1,14 @@
 """A dialog of which no title or file tells. The screen is read only when it may have changed."""
 
+import os
 from collections.abc import Callable, Sequence
 
 from ccmux.model.screen import Pane, Screen
 from ccmux.model.times import is_since
-from ccmux.system.keys import may_have_read_keys
+from ccmux.system.keys import may_have_read_keys, may_hide_more
 
 _KEY_CHECK = 2.0
+_OUTPUT_CHECK = 2.0
 
 
 class DialogWatch:
@@ -30,7 +32,7 @@ class DialogWatch:
     def update(self, pane: Pane, occasion: float | None, scan: int, now: float) -> None:
         """With no `occasion`, none can be open. A new `scan` says that something has happened in tmux."""
         if occasion is None:
-            self.is_open, self.check_at, self._occasion = False, None, None
+            self.stop()
             return
         if occasion != self._occasion:
             self._occasion = self._expected_from = occasion
@@ -44,8 +46,31 @@ class DialogWatch:
         looks = (self._expected_from + delay for delay in self._delays)
         self.check_at = now + _KEY_CHECK if self.is_open else next((at for at in looks if at > now), None)
 
+    def stop(self) -> None:
+        self.is_open, self.check_at, self._occasion = False, None, None
+
     def _is_due(self, pane: Pane, scan: int, now: float) -> bool:
         if self.is_open:
             has_rested = now - self._looked_at >= _KEY_CHECK / 2
             return scan != self._scan or (has_rested and may_have_read_keys(pane.tty, self._looked_at))
         return self.check_at is not None and is_since(now, self.check_at)
+
+
+class OutputWatch:
+    """When a pane's program was found to have stopped drawing. The terminal's times tell, with no fork."""
+
+    def __init__(self) -> None:
+        self.stalled_at: float | None = None  # the latest time
+        self.check_at: float | None = None
+        self._last_write: float | None = None  # before that stall
+
+    def update(self, pane: Pane, now: float) -> None:
+        try:
+            written_at = os.stat(pane.tty).st_mtime
+        except OSError:
+            self.check_at = None
+            return
+        # Linux notes writes as coarsely as reads.
+        if written_at != self._last_write and not may_hide_more(written_at, now):
+            self.stalled_at, self._last_write = now, written_at
+        self.check_at = now + _OUTPUT_CHECK

@@ -61,7 +61,6 @@ class Discovery:
                     panes=(pane.id,),
                     title=pane.title,
                     title_at=title_times.get(pane.id),
-                    gets_keys=pane.is_current,
                 )
             running[listing.key] = replace(listing, team=_team_of(claude, file, teams.values)), claude
         background = list(self._jobs(live, viewers, inputs.finished_jobs))

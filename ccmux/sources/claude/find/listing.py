@@ -28,7 +28,6 @@ class Listing(Struct, frozen=True, kw_only=True):
     panes: tuple[str, ...] = ()
     title: str = ""
     title_at: float | None = None
-    gets_keys: bool = True  # its pane is the current one of a tmux session
 
     @property
     def pid(self) -> int | None:

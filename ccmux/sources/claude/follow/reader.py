@@ -12,8 +12,8 @@ from ccmux.sources.base import Inputs, Services
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.follow.branch import read_branch
 from ccmux.sources.claude.follow.conversation import Conversation
+from ccmux.sources.claude.follow.screen_watch import ScreenWatch
 from ccmux.sources.claude.follow.setup import read_setup
-from ccmux.sources.claude.follow.startup import StartupDialog
 from ccmux.sources.claude.follow.state_keeper import StateKeeper
 from ccmux.sources.claude.formats import context, paths, titles
 from ccmux.sources.claude.formats.settings import Setup
@@ -44,7 +44,7 @@ class SessionReader(Follower):
         self._on_change = on_change
         self._task_files: JsonFolder[Todo] | None = None
         self._keeper = StateKeeper(listing)
-        self._dialog = StartupDialog(services.read_screen)
+        self._screen = ScreenWatch(services.read_screen)
         self._has_expired = False
         self._open()
 
@@ -106,11 +106,12 @@ class SessionReader(Follower):
         agents, tools = self._read_conversation()
         main = self.main
         setup = read_setup(listing, self._version(main))
-        self._dialog.update(listing, main, now)
+        pane = inputs.panes.get(listing.panes[0]) if listing.panes else None
+        self._screen.update(listing, pane, main, agents, tools, now)
         active = self._last_activity(agents)
         paused = self.conversation.paused if self.conversation else ()
         verdict = self._keeper.judge(
-            now, main, agents, tools, paused, setup, self._dialog.seen_at, self._written_at()
+            now, main, agents, tools, paused, setup, self._screen, self._written_at()
         )
         if verdict.state not in BUSY or listing.is_job_without_process:
             agents, tools = [], []
@@ -119,7 +120,7 @@ class SessionReader(Follower):
         rests_at = self._pace_watches(verdict, now)
         expires_at = self._note_expiry(active, inputs.settings.idle_timeout, now)
         self.recheck_at = earliest(
-            verdict.until, rests_at, expires_at, self._dialog.look_again_at, plus(resumes, _OVERDUE)
+            verdict.until, rests_at, expires_at, self._screen.check_at, plus(resumes, _OVERDUE)
         )
         given_name = listing.name if listing.is_named else main.custom_name
         transcript = self.conversation.main if self.conversation else None

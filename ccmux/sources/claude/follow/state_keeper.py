@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from ccmux.model.session import BUSY, Agent, State, Tool
 from ccmux.model.times import earliest, is_before, latest, plus
 from ccmux.sources.claude.find.listing import Listing
+from ccmux.sources.claude.follow.screen_watch import ScreenWatch
 from ccmux.sources.claude.formats import state, titles
 from ccmux.sources.claude.formats.settings import Setup
 from ccmux.sources.claude.formats.state import SETTLED, Evidence, Verdict, title_always_spins
@@ -54,7 +55,7 @@ class StateKeeper:
         tools: Sequence[Tool],
         paused: Collection[str],
         setup: Setup,
-        dialog_at: float | None,
+        screen: ScreenWatch,
         written_at: float | None,
     ) -> Verdict:
         listing, team = self._listing, self._listing.team
@@ -79,8 +80,9 @@ class StateKeeper:
             title=listing.title,
             title_at=listing.title_at,
             title_spins=has_own_title and (self._title_has_spun or title_always_spins(main.version)),
-            gets_keys=listing.gets_keys,
-            dialog_at=dialog_at,
+            has_startup_dialog=screen.has_startup_dialog,
+            request=screen.request,
+            is_at_prompt=screen.is_at_prompt,
             was=self._before.state if self._before else None,
             agents_seen_at=self._agents_seen_at,
             may_be_abandoned=listing.is_unclaimed,

@@ -1,4 +1,4 @@
-"""What Claude Code's screen says, apart from the dialogs of a running session."""
+"""What Claude Code's screen says, apart from what a running session's dialogs ask."""
 
 import re
 
@@ -8,6 +8,12 @@ from ccmux.unwrap import rows_matching
 
 _DIALOG_FOOTER = re.compile(r"enter to confirm.{0,40}esc to \w+$", re.I)
 _RULE = re.compile(r"─{3}.*─")  # it may carry the session's name
+_ANY_RULE = re.compile(r"╭?─{20,}.*")  # 1.0 draws a frame
+_POINTED_CHOICE = re.compile(r"(?m)^[│ ]*❯ \d+\. ")
+_CONSENT = re.compile(r"(?m)^[│ ❯]*1\. Yes\b")
+_QUESTION = re.compile(r"(?m)^Enter to select · |^[ ❯]*1\. Submit answers")
+_NOT_AT_REST = re.compile(r"esc to interrupt|Waiting for permission…")  # 2.1.100 puts a dialog off for typing
+_TRANSCRIPT_VIEW = "Showing detailed transcript"
 _SCROLLED_RULE = re.compile(r"─+ ↑ \d+ more ")  # then the prompt sign is out of sight
 _PROMPT_SIGNS = ("❯", ">")
 _SHELL_SIGN = "!"
@@ -33,6 +39,32 @@ _MODE_SIGNS = {
 def has_startup_dialog(screen: Screen) -> bool:
     """Such as one that asks to trust a folder or an MCP server. An answered one has a prompt below it."""
     return _DIALOG_FOOTER.search(" ".join(" ".join(screen.rows).split()[-20:])) is not None
+
+
+def request_on(screen: Screen) -> str | None:
+    """What a dialog asks for, on the versions before 2.1.150. None for a menu that the user has opened.
+
+    Their dialogs take the input box's place. So text that only looks like one has that box's rules below it.
+    """
+    text = _below_last_rule(screen)
+    if _QUESTION.search(text):
+        return "question"
+    return "permission" if _POINTED_CHOICE.search(text) and _CONSENT.search(text) else None
+
+
+def hides_dialogs(screen: Screen) -> bool:
+    """The view of Ctrl-O does, and has no way to answer one."""
+    return _below_last_rule(screen).lstrip().startswith(_TRANSCRIPT_VIEW)
+
+
+def is_at_prompt(screen: Screen) -> bool:
+    """The input box has the focus, and nothing speaks of work or of a dialog to come."""
+    return box_rows(screen) is not None and not any(map(_NOT_AT_REST.search, screen.rows))
+
+
+def _below_last_rule(screen: Screen) -> str:
+    rule = max(rows_matching(_ANY_RULE, screen.rows), default=-1)
+    return "\n".join(screen.rows[rule + 1 :])
 
 
 def box_rows(screen: Screen) -> range | None:

@@ -50,8 +50,9 @@ class Evidence(Struct, frozen=True, kw_only=True):
     title: str = ""
     title_at: float | None = None
     title_spins: bool = False  # whenever this process works
-    gets_keys: bool = True
-    dialog_at: float | None = None  # when a dialog was seen on its screen, before it had any file
+    has_startup_dialog: bool = False
+    request: str | None = None  # what a dialog on its screen asks for
+    is_at_prompt: bool = False  # by its screen
     was: State | None = None
     agents_seen_at: float | None = None
     may_be_abandoned: bool = False  # only its transcript says that it runs
@@ -239,14 +240,17 @@ def _is_fresh(moment: float | None, now: float) -> bool:
 def _without_status(facts: Evidence) -> Verdict:
     main = facts.main
     since = latest(main.turn_since, facts.started)
-    if facts.dialog_at:
-        return Verdict(State.WAITING, facts.dialog_at, "permission", event_at=facts.started)
+    if facts.has_startup_dialog:
+        return Verdict(State.WAITING, facts.started, "permission", event_at=facts.started)
     if titles.is_spinning(facts.title):
         return Verdict(State.WORKING, since)
     turn_is_live = _is_current(facts) and main.turn in (Turn.OPEN, Turn.PROBABLY_OVER)
     tools = [tool for tool in facts.tools if tool.agent is None and turn_is_live]
     if asking := next((tool for tool in tools if tool.name in ASKING_TOOLS), None):
         return Verdict(State.WAITING, asking.started or since, ASKING_TOOLS[asking.name])
+    if facts.request:
+        asked_at = latest(main.last_at, *(tool.started for tool in facts.tools))
+        return Verdict(State.WAITING, asked_at, facts.request)
     if facts.title_spins and titles.is_resting(facts.title) and _in_turn(facts):
         return _stopped_in_mid_turn(facts, since)
     if facts.agents or tools or _in_turn(facts) or facts.is_active_teammate:
@@ -268,10 +272,9 @@ def _stopped_in_mid_turn(facts: Evidence, since: float | None) -> Verdict:
         return Verdict(State.WAITING, facts.main.last_at, "permission")
     if facts.agents:
         return Verdict(State.WORKING, since)
-    # A permission prompt whose call is held back leaves the same files as Esc before any output.
-    # Only this tells them apart: nobody can have pressed Esc in a pane that gets no keys.
-    if facts.was is State.WAITING or (facts.was is State.WORKING and not facts.gets_keys):
-        return Verdict(State.WAITING, facts.main.last_at, "permission")
+    # Esc before any output leaves the same files as a dialog whose call is held back.
+    if facts.is_at_prompt:
+        return Verdict(State.IDLE, facts.main.last_at, "interrupted")
     return Verdict(State.UNKNOWN, facts.main.last_at)
 
 

@@ -67,6 +67,16 @@ def test_the_trust_dialog_needs_you_until_the_session_begins(started):
     claude.shows("○ claude [0]")
 
 
+def test_with_no_status_the_screen_tells_a_call_that_asks_from_one_that_runs(started):
+    claude = started.claude(status=None)
+    claude.prompt()
+    claude.call("Read")
+    claude.shows("● claude [0] 🔧 Read")
+    started.write_to(claude.pane, "\r\n Do you want to proceed?\r\n ❯ 1. Yes\r\n   2. No\r\n")
+    claude.call("Bash")
+    claude.shows("◆ claude [0] 🔧 Bash · permission")
+
+
 @pytest.mark.skipif(os.environ.get("CCMUX_PORTABLE") == "1", reason="namespaces are Linux's")
 @pytest.mark.parametrize("has_own_mounts", [False, True])
 def test_a_sandbox_is_followed_through_its_inner_pid(started, has_own_mounts):

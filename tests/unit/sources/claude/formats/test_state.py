@@ -71,14 +71,16 @@ def test_with_no_status_the_transcript_and_the_title_decide():
 
 
 def test_a_title_that_never_spins_says_nothing():
-    assert state(CALLING, title="✳ topic", was=State.WORKING, gets_keys=False) == "working"
+    assert state(CALLING, title="✳ topic", was=State.WORKING) == "working"
     assert state([], title="✳ topic") == "unknown"
 
 
-def test_a_spinner_that_stops_with_nothing_written_is_a_dialog_only_where_no_keys_go():
+def test_a_spinner_that_stops_with_nothing_written_is_a_dialog_only_where_the_screen_shows_one():
     stopped = {"title": "✳ topic", "title_spins": True, "was": State.WORKING}
     assert state([PROMPT], **stopped) == "unknown"
-    assert state([PROMPT], **stopped, gets_keys=False) == "waiting permission"
+    assert state([PROMPT], **stopped, request="permission") == "waiting permission"
+    assert state([PROMPT], **stopped, is_at_prompt=True) == "idle interrupted"
+    assert state([PROMPT], **stopped | {"was": State.WAITING}) == "unknown"
 
 
 def test_a_request_that_was_never_answered_is_esc_and_a_local_command_is_no_turn():

@@ -1,0 +1,87 @@
+"""The dialogs of which no file tells: those before the first file, and all where there is no status."""
+
+from collections.abc import Callable, Sequence
+
+from ccmux.model.screen import Pane, Screen
+from ccmux.model.session import Agent, Tool
+from ccmux.model.times import earliest, is_before, is_since, latest
+from ccmux.sources.claude.find.listing import Listing
+from ccmux.sources.claude.formats import titles
+from ccmux.sources.claude.formats.screen import has_startup_dialog, hides_dialogs, is_at_prompt, request_on
+from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
+from ccmux.sources.claude.formats.versions import SESSION_FILE_SINCE, release
+from ccmux.sources.common.dialog_watch import DialogWatch, OutputWatch
+
+# No event says that a dialog has been drawn. So the screen is read this long after an occasion for one.
+_START_LOOKS = (1.0, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0, 30.0)
+_REQUEST_LOOKS = (0.75, 2.0)
+_NO_SCANS = 0  # keys, records and the title tell when a dialog may have closed
+
+
+class ScreenWatch:
+    def __init__(self, read_screen: Callable[[str], Screen | None]) -> None:
+        self.is_at_prompt = False
+        self._reason: str | None = None
+        self._startup = DialogWatch(read_screen, has_startup_dialog, _START_LOOKS)
+        self._request = DialogWatch(read_screen, self._note_request, _REQUEST_LOOKS)
+        self._output = OutputWatch()
+
+    @property
+    def has_startup_dialog(self) -> bool:
+        return self._startup.is_open
+
+    @property
+    def request(self) -> str | None:
+        """What the open dialog asks for, as a session's `reason`."""
+        return self._reason if self._request.is_open else None
+
+    @property
+    def check_at(self) -> float | None:
+        return earliest(self._startup.check_at, self._request.check_at, self._output.check_at)
+
+    def update(
+        self,
+        listing: Listing,
+        pane: Pane | None,
+        main: Tracker,
+        agents: Sequence[Agent],
+        tools: Sequence[Tool],
+        now: float,
+    ) -> None:
+        claude = listing.claude
+        if pane is None or claude is None or claude.invocation.prints or listing.status:
+            self._startup.stop()
+            self._stop_for_requests()
+            return
+        started = claude.process.started if _is_starting(listing, main) else None
+        self._startup.update(pane, started, _NO_SCANS, now)
+        is_in_turn = main.turn is Turn.OPEN and is_since(main.last_at, listing.cutoff)
+        if titles.is_spinning(listing.title) or not (is_in_turn or agents):
+            self._stop_for_requests()
+            return
+        # A dialog may open long after its call is written, or with none. But it stops the drawing.
+        self._output.update(pane, now)
+        called_at = latest(*(tool.started for tool in tools))
+        # The result of one call lets the next one ask.
+        answered_at = main.last_at if tools else None
+        occasion = latest(called_at, answered_at, listing.title_at, self._output.stalled_at, listing.cutoff)
+        self._request.update(pane, occasion, _NO_SCANS, now)
+        if self.is_at_prompt and titles.is_resting(listing.title) and not (agents or tools):
+            self._output.check_at = None  # Esc has ended the turn, and the title will tell of the next
+
+    def _note_request(self, screen: Screen) -> bool:
+        self.is_at_prompt = is_at_prompt(screen)
+        if not hides_dialogs(screen):
+            self._reason = request_on(screen)
+        return self._reason is not None
+
+    def _stop_for_requests(self) -> None:
+        self.is_at_prompt, self._reason = False, None
+        self._request.stop()
+        self._output = OutputWatch()
+
+
+def _is_starting(listing: Listing, main: Tracker) -> bool:
+    # One that is resumed has its id from the start, and only a session file will say that it has begun.
+    awaits_file = release(main.version) >= SESSION_FILE_SINCE and is_before(main.last_at, listing.started)
+    return listing.file is None and (listing.session_id is None or awaits_file) and not listing.teammate
