@@ -89,6 +89,8 @@ def _why_unknown(reader: SessionReader) -> str:
     status = "its session file has no status" if listing.file else f"no session file in {listing.config_dir}"
     if reader.session.transcript is None:
         return f"{status}, and no transcript that is surely its own"
+    if listing.sharers:
+        return f"{status}, and another process writes to its transcript too"
     if reader.main.turn is Turn.OPEN:
         return f"{status}, and its title has stopped in mid-turn, as after Esc or at a dialog"
     return f"{status}, and this process has taken no turn"

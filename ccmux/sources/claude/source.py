@@ -15,7 +15,7 @@ from ccmux.sources.base import Backlog, Diagnosis, Inputs, Report, Services, Sou
 from ccmux.sources.claude.find.claims import ExitLog
 from ccmux.sources.claude.find.config_dir import ConfigDir
 from ccmux.sources.claude.find.discovery import Discovery
-from ccmux.sources.claude.find.listing import Listing
+from ccmux.sources.claude.find.listing import Listing, with_sharers
 from ccmux.sources.claude.find.processes import ProcessScan
 from ccmux.sources.claude.follow.reader import SessionReader, blocked_teammates
 from ccmux.sources.claude.program import CLAUDE
@@ -161,6 +161,7 @@ class ClaudeSource(Source):
             if discovery.expires_at:
                 self._expiry.set(discovery.expires_at - now + 0.05)
         listings |= self._in_containers(listings)
+        listings |= {listing.key: listing for listing in with_sharers(listings.values())}
         ends = (item for discovery in self._discoveries.values() for item in discovery.jobs.finished.items())
         self._finished_jobs = {f"job:{job_id}": state for job_id, state in ends}
         self._successors = {listing.replaces: key for key, listing in listings.items() if listing.replaces}

@@ -1,6 +1,10 @@
 """A session as discovery finds it: who runs it, where it is shown, and which file is its transcript."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ccmux.model.session import Kind
 from ccmux.sources.claude.find.processes import ClaudeProcess
@@ -28,6 +32,8 @@ class Listing(Struct, frozen=True, kw_only=True):
     panes: tuple[str, ...] = ()
     title: str = ""
     title_at: float | None = None
+    # The other processes that have its transcript, by key: since when each may work. None if it is idle.
+    sharers: Mapping[str, float | None] = {}
 
     @property
     def pid(self) -> int | None:
@@ -54,3 +60,16 @@ class Listing(Struct, frozen=True, kw_only=True):
     @property
     def is_job_without_process(self) -> bool:
         return self.job is not None and self.pid is None
+
+
+def with_sharers(listings: Iterable[Listing]) -> Iterator[Listing]:
+    """Those whose transcript another process has too."""
+    holders = defaultdict(list)
+    for listing in listings:
+        if listing.claude and listing.transcript:
+            holders[listing.transcript].append(listing)
+    for group in holders.values():
+        for listing in group:
+            others = (other for other in group if other is not listing)
+            if sharers := {other.key: None if other.status == "idle" else other.cutoff for other in others}:
+                yield replace(listing, sharers=sharers)

@@ -14,6 +14,7 @@ from ccmux.sources.claude.follow.branch import read_branch
 from ccmux.sources.claude.follow.conversation import Conversation
 from ccmux.sources.claude.follow.screen_watch import ScreenWatch
 from ccmux.sources.claude.follow.setup import read_setup
+from ccmux.sources.claude.follow.sharing import Sharing
 from ccmux.sources.claude.follow.state_keeper import StateKeeper
 from ccmux.sources.claude.formats import context, paths, titles
 from ccmux.sources.claude.formats.settings import Setup
@@ -45,6 +46,7 @@ class SessionReader(Follower):
         self._task_files: JsonFolder[Todo] | None = None
         self._keeper = StateKeeper(listing)
         self._screen = ScreenWatch(services.read_screen)
+        self._sharing = Sharing()
         self._has_expired = False
         self._open()
 
@@ -81,6 +83,8 @@ class SessionReader(Follower):
         if (listing.transcript, listing.session_id) != (before.transcript, before.session_id):
             self.close()
             self._open()
+        if listing.session_id != before.session_id:
+            self._sharing = Sharing()
 
     def can_wait(self, inputs: Inputs) -> bool:
         """Out of sight, only its agents and tools would lag: a change of state comes with a new listing."""
@@ -103,15 +107,17 @@ class SessionReader(Follower):
         listing, window_overrides = self.listing, inputs.settings.windows
         self.session, self.recheck_at = _from_listing(listing), None  # all that is known, if the rest fails
         self._keeper.advance(now)
-        agents, tools = self._read_conversation()
+        self._sharing.update(listing.sharers, now)
+        agents, tools = self._sharing.own_work(*self._read_conversation())
         main = self.main
         setup = read_setup(listing, self._version(main))
         pane = inputs.panes.get(listing.panes[0]) if listing.panes else None
         self._screen.update(listing, pane, main, agents, tools, now)
         active = self._last_activity(agents)
         paused = self.conversation.paused if self.conversation else ()
+        is_shared = self._sharing.was_shared(main.last_at)
         verdict = self._keeper.judge(
-            now, main, agents, tools, paused, setup, self._screen, self._written_at()
+            now, main, agents, tools, paused, setup, self._screen, self._written_at(), is_shared=is_shared
         )
         if verdict.state not in BUSY or listing.is_job_without_process:
             agents, tools = [], []
@@ -227,7 +233,8 @@ class SessionReader(Follower):
                 return not is_before(command.started, listing.cutoff)
             return listing.status != "idle" and not is_before(command.started, self._keeper.cutoff)
 
-        known = tuple(filter(still_runs, self.main.work.commands.values()))
+        own = filter(self._sharing.is_own, self.main.work.commands.values())
+        known = tuple(filter(still_runs, own))
         # The status also counts commands that an agent began, or that are from before a /clear.
         return known or ((Tool("Bash"),) if listing.status == "shell" else ())
 

@@ -57,6 +57,8 @@ class StateKeeper:
         setup: Setup,
         screen: ScreenWatch,
         written_at: float | None,
+        *,
+        is_shared: bool,
     ) -> Verdict:
         listing, team = self._listing, self._listing.team
         self._has_worked |= listing.status in ("busy", "waiting")
@@ -87,6 +89,7 @@ class StateKeeper:
             agents_seen_at=self._agents_seen_at,
             may_be_abandoned=listing.is_unclaimed,
             written_at=written_at,
+            is_shared=is_shared,
         )
         verdict = state.with_steady_times(state.judge(facts), self._before, now)
         if agents and verdict.state in BUSY:

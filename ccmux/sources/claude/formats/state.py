@@ -57,6 +57,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
     agents_seen_at: float | None = None
     may_be_abandoned: bool = False  # only its transcript says that it runs
     written_at: float | None = None  # of that transcript
+    is_shared: bool = False  # another process had the transcript too, at its last record
 
 
 class Verdict(Struct, frozen=True):
@@ -167,8 +168,18 @@ def _in_turn(facts: Evidence) -> bool:
     return _is_current(facts) and facts.main.turn is Turn.OPEN
 
 
+def _may_end_with_anothers_turn(facts: Evidence) -> bool:
+    """The end of a shared transcript is this process's only if it came to rest at about that time."""
+    if not facts.is_shared:
+        return False
+    rested_at, last_at = facts.status_at or facts.title_at, facts.main.last_at
+    return rested_at is None or last_at is None or not -SETTLED < rested_at - last_at < LONGEST_LAG
+
+
 def _at_rest(facts: Evidence, since: float | None) -> Verdict:
     main = facts.main
+    if _may_end_with_anothers_turn(facts):
+        return Verdict(State.IDLE, since)
     if _is_current(facts) and main.turn is Turn.FAILED:
         return Verdict(State.FAILED, since, event_at=main.failure.at if main.failure else None)
     answered_at = main.answered_at if is_since(main.answered_at, facts.started) else None
@@ -251,6 +262,8 @@ def _without_status(facts: Evidence) -> Verdict:
     if facts.request:
         asked_at = latest(main.last_at, *(tool.started for tool in facts.tools))
         return Verdict(State.WAITING, asked_at, facts.request)
+    if _may_end_with_anothers_turn(facts):
+        return Verdict(State.UNKNOWN, facts.title_at)
     if facts.title_spins and titles.is_resting(facts.title) and _in_turn(facts):
         return _stopped_in_mid_turn(facts, since)
     if facts.agents or tools or _in_turn(facts) or facts.is_active_teammate:

@@ -49,6 +49,22 @@ def test_a_session_file_that_is_swept_leaves_the_work_in_sight(started):
     second.shows("● claude [0] 🔧 Read")
 
 
+def test_two_processes_on_one_conversation_show_only_what_is_surely_their_own(started):
+    first, second = started.claude(status="busy"), started.claude()
+    second.session_id = first.session_id
+    second.status("idle")
+    first.launch("evaluator")
+    first.shows("● claude [0] 🤖 evaluator")
+    second.status("busy")
+    second.call("Bash", second.launch("reviewer"))
+    for claude in (first, second):
+        claude.shows("● claude [0]")
+    second.kill()
+    until(lambda: "claude [" not in second.title)
+    first.call("Read")
+    first.shows("● claude [0] 🔧 Read")
+
+
 def test_wait_waits_for_the_prompt_in_the_arguments(world):
     claude = world.claude_outside(arguments=["--", "task"])
     assert "still working" in world.ccmux("wait", "webapp", "--timeout", "1", check=False).stderr

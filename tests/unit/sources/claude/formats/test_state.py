@@ -83,6 +83,18 @@ def test_a_spinner_that_stops_with_nothing_written_is_a_dialog_only_where_the_sc
     assert state([PROMPT], **stopped | {"was": State.WAITING}) == "unknown"
 
 
+def test_the_end_of_a_shared_transcript_counts_only_for_the_process_that_then_came_to_rest():
+    end = track(*ANSWERED).last_at
+
+    def has_answered(status_at):
+        return verdict_on(ANSWERED, "idle", status_at=status_at, is_shared=True).event_at is not None
+
+    assert [has_answered(end + later) for later in (-30, 0.1, 30)] == [False, True, False]
+    resting = {"title": "✳ topic", "title_spins": True, "status_at": None, "is_shared": True}
+    assert state(CALLING, **resting, title_at=end - 30) == "unknown"
+    assert state(ANSWERED, **resting, title_at=end) == "idle"
+
+
 def test_a_request_that_was_never_answered_is_esc_and_a_local_command_is_no_turn():
     request = {"type": "api-request", "querySource": "repl_main_thread"}
     assert state((PROMPT, request), "idle") == "idle interrupted"
