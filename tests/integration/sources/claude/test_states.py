@@ -49,6 +49,22 @@ def test_a_session_file_that_is_swept_leaves_the_work_in_sight(started):
     second.shows("● claude [0] 🔧 Read")
 
 
+def test_two_processes_on_one_conversation_show_only_what_is_surely_their_own(started):
+    first, second = started.claude(status="busy"), started.claude()
+    second.session_id = first.session_id
+    second.status("idle")
+    first.launch("evaluator")
+    first.shows("● claude [0] 🤖 evaluator")
+    second.status("busy")
+    second.call("Bash", second.launch("reviewer"))
+    for claude in (first, second):
+        claude.shows("● claude [0]")
+    second.kill()
+    until(lambda: "claude [" not in second.title)
+    first.call("Read")
+    first.shows("● claude [0] 🔧 Read")
+
+
 def test_wait_waits_for_the_prompt_in_the_arguments(world):
     claude = world.claude_outside(arguments=["--", "task"])
     assert "still working" in world.ccmux("wait", "webapp", "--timeout", "1", check=False).stderr
@@ -65,6 +81,16 @@ def test_the_trust_dialog_needs_you_until_the_session_begins(started):
     assert started.sessions()[0]["state"] == "waiting"
     claude.status("idle")
     claude.shows("○ claude [0]")
+
+
+def test_with_no_status_the_screen_tells_a_call_that_asks_from_one_that_runs(started):
+    claude = started.claude(status=None)
+    claude.prompt()
+    claude.call("Read")
+    claude.shows("● claude [0] 🔧 Read")
+    started.write_to(claude.pane, "\r\n Do you want to proceed?\r\n ❯ 1. Yes\r\n   2. No\r\n")
+    claude.call("Bash")
+    claude.shows("◆ claude [0] 🔧 Bash · permission")
 
 
 @pytest.mark.skipif(os.environ.get("CCMUX_PORTABLE") == "1", reason="namespaces are Linux's")

@@ -71,14 +71,28 @@ def test_with_no_status_the_transcript_and_the_title_decide():
 
 
 def test_a_title_that_never_spins_says_nothing():
-    assert state(CALLING, title="✳ topic", was=State.WORKING, gets_keys=False) == "working"
+    assert state(CALLING, title="✳ topic", was=State.WORKING) == "working"
     assert state([], title="✳ topic") == "unknown"
 
 
-def test_a_spinner_that_stops_with_nothing_written_is_a_dialog_only_where_no_keys_go():
+def test_a_spinner_that_stops_with_nothing_written_is_a_dialog_only_where_the_screen_shows_one():
     stopped = {"title": "✳ topic", "title_spins": True, "was": State.WORKING}
     assert state([PROMPT], **stopped) == "unknown"
-    assert state([PROMPT], **stopped, gets_keys=False) == "waiting permission"
+    assert state([PROMPT], **stopped, request="permission") == "waiting permission"
+    assert state([PROMPT], **stopped, is_at_prompt=True) == "idle interrupted"
+    assert state([PROMPT], **stopped | {"was": State.WAITING}) == "unknown"
+
+
+def test_the_end_of_a_shared_transcript_counts_only_for_the_process_that_then_came_to_rest():
+    end = track(*ANSWERED).last_at
+
+    def has_answered(status_at):
+        return verdict_on(ANSWERED, "idle", status_at=status_at, is_shared=True).event_at is not None
+
+    assert [has_answered(end + later) for later in (-30, 0.1, 30)] == [False, True, False]
+    resting = {"title": "✳ topic", "title_spins": True, "status_at": None, "is_shared": True}
+    assert state(CALLING, **resting, title_at=end - 30) == "unknown"
+    assert state(ANSWERED, **resting, title_at=end) == "idle"
 
 
 def test_a_request_that_was_never_answered_is_esc_and_a_local_command_is_no_turn():
