@@ -78,6 +78,7 @@ def test_a_host_links_or_doctor_names_the_cause_and_no_key_is_stored():
         lab.tmux("set-option", "-g", "@ccmux-hosts", HOST)
         trusting = ("StrictHostKeyChecking accept-new", f"UserKnownHostsFile {lab.root}/keys")
         sharing = ("ControlMaster auto", f"ControlPath {lab.root}/master")
+        lab.write(script := lab.root / "proxy", 'ssh -W "$1" gateway\n')
         far.configure(*sharing)
         far.new_pane()
         for lines, said in (
@@ -89,6 +90,7 @@ def test_a_host_links_or_doctor_names_the_cause_and_no_key_is_stored():
             (["LogLevel QUIET", "User nobody"], "takes no key"),
             (trusting, "host key is unknown"),
             (["ProxyJump gateway", "Host gateway", *trusting], "host key is unknown"),
+            ([f"ProxyCommand sh {script} %h:%p", "Host gateway", *trusting], "host key is unknown"),
         ):
             far.configure(*lines)
             assert said in hosts_section(lab), lines
