@@ -1,6 +1,7 @@
 """Codex's rollouts, read on request and apart from any session that is followed."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
@@ -16,7 +17,14 @@ from ccmux.sources.base import TimelineReading
 from ccmux.sources.codex.files import origin_of, parts_of, rollouts_in, slices_back
 from ccmux.sources.codex.formats.origin import Origin
 from ccmux.sources.codex.formats.paths import home_of, thread_id
-from ccmux.sources.codex.formats.records import Record, goal_in, message_in, records
+from ccmux.sources.codex.formats.records import (
+    ROLLBACK,
+    Record,
+    goal_in,
+    message_in,
+    records,
+    without_rolled_back,
+)
 from ccmux.sources.codex.formats.state import describe
 from ccmux.sources.codex.formats.thread import Thread
 from ccmux.sources.codex.formats.titles import Title
@@ -31,7 +39,9 @@ from ccmux.system.processes import ProcessTable
 from ccmux.system.watch.watcher import Watcher
 
 _SUMMARY_BYTES = 128 << 10
-_MARKS = (b"UserMessage", b"AgentMessage", b"user_message", b"agent_message", b"thread_goal_updated")
+_MARKS = re.compile(
+    f"UserMessage|AgentMessage|user_message|agent_message|thread_goal_updated|{ROLLBACK}".encode()
+)
 
 
 class CodexArchive(JsonlArchive):
@@ -48,7 +58,7 @@ class CodexArchive(JsonlArchive):
     def last_exchange(self, ref: str) -> tuple[str | None, str | None]:
         reply = None
         with suppress(OSError):
-            for message in filter(None, map(_said, _marked_records_back(ref))):
+            for message in _said_back(ref):
                 if message.is_prompt:
                     return message.text, reply
                 reply = reply or message.text
@@ -62,9 +72,11 @@ class CodexArchive(JsonlArchive):
                     own = (record for record in records(line) if record)
                     kept = (record for record in own if limit is None or not is_since(record.ordinal, limit))
                     yield from (message.text for message in map(_said, kept) if message)
-            yield self._name(ref) or ""
 
-        return first_sentence(word, texts())
+        found = first_sentence(word, texts())
+        if found and any(lines_about(ROLLBACK, ref, on_progress)):
+            found = first_sentence(word, reversed([message.text for message in _said_back(ref)]))
+        return found or first_sentence(word, [self._name(ref) or ""])
 
     def summary(self, ref: str) -> Session | None:
         origin = origin_of(ref)
@@ -74,9 +86,8 @@ class CodexArchive(JsonlArchive):
         if session.prompt is None:
             prompt, reply = self.last_exchange(ref)
             session = replace(session, prompt=prompt and prompt[:EXCERPT], reply=reply and reply[-EXCERPT:])
-        if not (session.prompt or session.reply):
-            return None
-        return replace(session, name=self._name(ref), config_dir=home_of(ref))
+        session = replace(session, name=self._name(ref), config_dir=home_of(ref))
+        return session if session.prompt or session.reply or session.name else None
 
     def _name(self, ref: str) -> str | None:
         return self._home(home_of(ref)).names.get(thread_id(ref) or "")
@@ -107,10 +118,14 @@ def _said(record: Record) -> Message | None:
     return Message(record.at, goal, is_prompt=True) if goal else message_in(record)
 
 
+def _said_back(path: str) -> Iterator[Message]:
+    return filter(None, map(_said, without_rolled_back(_marked_records_back(path))))
+
+
 def _marked_records_back(path: str) -> Iterator[Record]:
     """Those that may hold something said, the latest first."""
     for lines in (lines for part in parts_of(path) for lines in slices_back(part)):
-        marked = (line for line in reversed(lines.splitlines()) if any(mark in line for mark in _MARKS))
+        marked = filter(_MARKS.search, reversed(lines.splitlines()))
         yield from (record for line in marked for record in records(line) if record)
 
 

@@ -61,19 +61,22 @@ class Fleet(Struct):
         worker = self.worker_of(viewer)
         elsewhere = self._shown_elsewhere(pane, worker)
         pool = possible(title, candidates, elsewhere, before)
-        may_be_new = any(path is None and key not in elsewhere for key, path in worker.threads.items())
-        if pool or may_be_new or title.is_busy or not (title.is_bare and title.has_project):
+        if pool or title.is_busy or not (title.is_bare and title.has_project):
             return pool
-        # A subagent or a new side chat in view takes the name out of the title.
+        fresh = [created(key) for key, path in worker.threads.items() if not path and key not in elsewhere]
+        if fresh:  # it may have turned to one of those, unless its own thread has been used since
+            candidates = [one for one in candidates if one.id == before and one.chosen_at > max(fresh)]
         titles, known = list(map(self.title_of, self.viewers)), (before, viewer.invocation.resumes)
         began = viewer.worker.started
         own = (thread for thread in candidates if thread.id in known or created(thread.id) >= began)
-        covered = [
+        # `/goal` and `/review` give a thread no name. A subagent or a new side chat in view hides it.
+        untitled = [
             thread
             for thread in own
-            if thread.is_in_directory and thread.members and not any(map(thread.is_named_by, titles))
+            if thread.members or not (thread.name or thread.id in elsewhere)
+            if thread.is_in_directory and not any(map(thread.is_named_by, titles))
         ]
-        return possible(title, covered, (), before, fit_all=True)
+        return possible(title, untitled, (), before, fit_all=True)
 
     def _within_reach(self, pane: str, candidates: list[Candidate]) -> list[Candidate]:
         """For a title that never has a name: those that it may have begun or turned to, prompted or not."""

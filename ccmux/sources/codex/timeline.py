@@ -10,7 +10,7 @@ from ccmux.model.timeline import Call, Lane, Stretch, Timeline
 from ccmux.sources.codex.files import Part, earlier_parts, origin_of, rollouts_in
 from ccmux.sources.codex.formats import calls
 from ccmux.sources.codex.formats.paths import created, home_of
-from ccmux.sources.codex.formats.records import message_in
+from ccmux.sources.codex.formats.records import ROLLBACK, message_in
 from ccmux.sources.codex.formats.state import agent_of
 from ccmux.sources.codex.formats.thread import Thread, Turn, families
 from ccmux.system.tail import Tail
@@ -104,7 +104,9 @@ class LaneReader:
             if self._kept_until:
                 self._rewound.append((self._kept_until, at))
                 self._kept_until = None
-            if payload.type == "task_started":
+            if payload.type == ROLLBACK:
+                self._roll_back(payload.num_turns, at)
+            elif payload.type == "task_started":
                 self._turns.append(Stretch(at, at))
                 self._open = {}
             elif thread.turn is Turn.OPEN or thread.turn_since == at:
@@ -123,6 +125,18 @@ class LaneReader:
                 self.milestones.append((at, "compaction"))
             elif (said := message_in(record)) and said.is_prompt:
                 self.milestones.append((at, "prompt"))
+
+    def _roll_back(self, prompts: int, at: float) -> None:
+        prompted = [moment for moment, kind in self.milestones if kind == "prompt"]
+        if prompts <= 0 or not prompted:
+            return
+        first = prompted[-prompts:][0]
+        cut = next((turn.start for turn in self._turns if turn.start <= first <= turn.end), first)
+        self._turns = [turn for turn in self._turns if turn.start < cut]
+        self._calls = [call for call in self._calls if call.start < cut]
+        self.milestones = [milestone for milestone in self.milestones if milestone[0] < cut]
+        self.context = [figure for figure in self.context if figure[0] < cut]
+        self._rewound.append((cut, at))
 
     def _extend(self, until: float) -> None:
         for stretch in (*self._turns[-1:], *(call for group in self._open.values() for call in group)):

@@ -42,6 +42,7 @@ _NO = (  # in order of preference
 _STARTUP_FOOTER = re.compile(r"enter (to )?(continue|confirm)(?!.*go back).{0,60}$", re.I)
 # A small pane has no room for the footer.
 _STARTUP_CHOICE = re.compile(r"[›>] 1\. (Trust and continue|Update now|Sign in with|Unarchive)")
+_TRUST_QUESTION = re.compile(r" *(Trust this folder\?|Do you trust the contents).*")  # or for the choices
 _CLEAR = "\x03"
 _KEY_COLUMN = len("  › ")
 
@@ -97,7 +98,9 @@ def has_startup_dialog(screen: Screen) -> bool:
     """Such as the question whether to trust a folder, the offer of an update, or the sign-in."""
     text = one_line(screen.rows)
     has_choices = any(re.match(r" *[›>] \d\. ", row) for row in screen.rows)
-    return has_choices and bool(_STARTUP_FOOTER.search(text) or _STARTUP_CHOICE.search(text))
+    if has_choices:
+        return bool(_STARTUP_FOOTER.search(text) or _STARTUP_CHOICE.search(text))
+    return box_rows(screen) is None and any(map(_TRUST_QUESTION.fullmatch, screen.rows))
 
 
 def _unknown(rows: Sequence[str]) -> Dialog:

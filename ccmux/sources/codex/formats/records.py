@@ -1,6 +1,6 @@
 """The shapes of a rollout's lines. Only the fields named here are ever decoded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import UNSET, Raw, Struct, UnsetType
 from msgspec.json import Decoder
@@ -8,6 +8,7 @@ from msgspec.json import Decoder
 from ccmux.model.messages import Message
 from ccmux.sources.common.decoding import decode, seconds
 
+ROLLBACK = "thread_rolled_back"  # 0.142.2 rewinds within a rollout, by `num_turns` prompts
 _ABSENT = Raw(b"null")
 
 
@@ -56,6 +57,7 @@ class Payload(Struct):
     input: Raw = _ABSENT
     output: Raw = _ABSENT
     message: Raw = _ABSENT
+    num_turns: int = 0
     last_agent_message: str | UnsetType | None = UNSET
 
 
@@ -111,3 +113,14 @@ def goal_in(record: Record) -> str | None:
     """One that is being pursued. `/goal` leaves no prompt but this."""
     goal = record.payload.goal
     return goal.objective if goal and goal.status == "active" else None
+
+
+def without_rolled_back(latest_first: Iterable[Record]) -> Iterator[Record]:
+    to_drop = 0
+    for record in latest_first:
+        if record.payload.type == ROLLBACK:
+            to_drop += record.payload.num_turns
+        elif to_drop <= 0:
+            yield record
+        elif (message := message_in(record)) and message.is_prompt:
+            to_drop -= 1

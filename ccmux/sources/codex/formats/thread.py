@@ -1,5 +1,6 @@
 """The state of one thread: its rollout's lines in, in order."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
@@ -9,9 +10,10 @@ from ccmux.model.session import Context, Tasks, Tool
 from ccmux.model.times import is_before, plus
 from ccmux.sources.codex.formats import calls
 from ccmux.sources.codex.formats.origin import Origin, read_origin
-from ccmux.sources.codex.formats.records import Payload, Record, goal_in, message_in, records
+from ccmux.sources.codex.formats.records import ROLLBACK, Payload, Record, goal_in, message_in, records
 
 _MOST_COMMANDS = 64
+_MOST_EXCHANGES = 8
 _FIXED_PROMPT = 12_000  # tokens that Codex leaves out of both the use and the window
 _GOAL_PAUSE = 2.0  # a goal's next turn usually begins within 50 ms
 _START_GRAIN = 1.5  # of a process
@@ -58,6 +60,7 @@ class Thread:
         self.prompt: str | None = None
         self.reply: str | None = None
         self.skipped = 0
+        self._exchanges: deque[tuple[str | None, str | None]] = deque(maxlen=_MOST_EXCHANGES)  # earlier ones
         self._cwd: str | None = None
         self._has_goal = False
         self._is_goal_new = False  # set since the last turn began; older versions name no trigger
@@ -129,6 +132,8 @@ class Thread:
                 self.has_replied = False
         elif payload.type == "turn_aborted":
             self._enter(Turn.INTERRUPTED, at)
+        elif payload.type == ROLLBACK:
+            self._roll_back(payload.num_turns, at)
         elif payload.type == "thread_settings_applied":
             self._chosen_at = at
         elif payload.goal:
@@ -151,6 +156,12 @@ class Thread:
         self._enter(Turn.OPEN, at)
         self.has_replied = self.has_plan = False
         self._chosen_at = at
+
+    def _roll_back(self, prompts: int, at: float | None) -> None:
+        for _ in range(min(prompts, _MOST_EXCHANGES + 1)):
+            self.prompt, self.reply = self._exchanges.pop() if self._exchanges else (None, None)
+        self._enter(Turn.NONE, at)
+        self.has_replied = self.has_plan = False
 
     def _start_call(self, key: str, call: Payload, at: float | None) -> None:
         if self.turn is Turn.NONE:  # it began before the part that was read
@@ -186,6 +197,7 @@ class Thread:
         if (goal := goal_in(record)) and self.turn is not Turn.OPEN:
             self.prompt, self.reply = goal[:EXCERPT], None
         elif (message := message_in(record)) and message.is_prompt:
+            self._exchanges.append((self.prompt, self.reply))
             self.prompt, self.reply, self.prompt_taken_at = message.text[:EXCERPT], None, message.at
         elif message:
             self.reply, self.has_replied = message.text[-EXCERPT:], True

@@ -39,6 +39,29 @@ def test_rewinds_keep_the_earlier_turns_and_no_later_one(tmp_path, thread):
     assert (len(lane.stretches), archive.inspect(path).prompt) == (3, "third")
 
 
+def test_an_older_version_rewinds_within_its_rollout(tmp_path, thread):
+    def roll_back(prompts):
+        thread.record("event_msg", type="thread_rolled_back", num_turns=prompts)
+
+    for word in ("first", "oops", "wrong"):
+        turn(thread, word)
+    roll_back(2)
+    turn(thread, "second")
+    turn(thread, "again")
+    roll_back(1)
+    archive, path = CodexArchive(), str(thread.transcript)
+    words = ("first", "oops", "wrong", "second", "again")
+    assert [word for word in words if rows(tmp_path, word)] == ["first", "second"]
+    assert rows(tmp_path) == [archive.last_exchange(path)] == [("second", "second!")]
+    timeline = archive.timeline(path).read()
+    assert (len(timeline.lanes[0].stretches), len(timeline.milestones)) == (2, 2)
+    assert archive.inspect(path).event_at is None
+    roll_back(2**60)
+    assert rows(tmp_path) == []
+    name_thread(tmp_path, thread, "The Quokka")
+    assert rows(tmp_path, "quokka") == [(None, None)]
+
+
 def test_a_fork_has_its_parents_turns_even_once_that_is_archived(tmp_path, thread):
     turn(thread, "first")
     fork = CodexScribe(tmp_path, "/shop", history_base=mark(thread))

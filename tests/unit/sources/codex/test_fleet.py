@@ -18,7 +18,7 @@ def key(made_at):
     return f"{made_at * 1000:012x}"
 
 
-def shown(titles, threads, *, fresh=(), layout=None):
+def shown(titles, threads, *, fresh=(), layout=None, unnamed=(), before=None):
     """Panes and threads go by the second in which each began. A thread's name is that too."""
 
     def worker(pid, held):
@@ -31,13 +31,22 @@ def shown(titles, threads, *, fresh=(), layout=None):
         panes={at: Pane(id=at, pid=at, title=title) for at, title in titles.items()},
         viewers={at: Viewer(worker(at, {}), Invocation(), "", "/app", layout or Layout()) for at in titles},
         daemons={"": worker(1, held)},
-        homes={"": SimpleNamespace(names={key(at): str(at) for at in threads})},
+        homes={"": SimpleNamespace(names={key(at): str(at) for at in threads if at not in unnamed})},
     )
-    return [[int(one.name or 0) for one in pool] for pool in fleet.pools(dict.fromkeys(titles), 0).values()]
+    pools = fleet.pools(dict.fromkeys(titles, before and key(before)), 0)
+    return [[int(one.id, 16) // 1000 for one in pool] for pool in pools.values()]
 
 
 def test_by_default_no_name_means_no_thread():
     assert shown({100: "app", 200: "201 | app"}, {101: {}, 201: {}}, fresh=[300]) == [[], [201]]
+
+
+def test_a_thread_that_a_goal_began_has_no_name_and_keeps_its_pane():
+    goal = {"threads": {150: {}}, "unnamed": [150]}
+    assert shown({100: "app", 200: "app"}, **goal, fresh=[201]) == [[150], []]
+    assert shown({100: "app", 149: "app"}, **goal, fresh=[101]) == [[], [150]]
+    assert shown({100: "app"}, **goal, fresh=[160], before=150) == [[]]  # after /new
+    assert shown({100: "app"}, **goal, fresh=[50], before=150) == [[150]]
 
 
 def test_with_a_side_chat_or_a_subagent_in_view_it_is_still_the_main_threads_pane():

@@ -126,6 +126,7 @@ def test_a_prompt_would_reach_neither_a_subagent_nor_a_side_chat():
         ("  Update available\n› 1. Later\n  2. Skip\n\n  enter continue · esc\n  skip\n\n", True),
         ("> 1. Yes, continue\n  2. No, quit\n\n  Press enter to continue", True),
         ("  decision will be saved.\n\n› 1. Trust and continue", True),
+        ("  Folder access\n  Trust this folder? Codex can read,\n  edit, and run files here", True),
         ("› 1. gpt-5.5\n  2. gpt-6\n\n  Press enter to confirm or esc to go back", False),
         ("› 1. Fix the till\n\n  ? for shortcuts", False),
         ("$ read -p 'Press enter to continue'", False),
