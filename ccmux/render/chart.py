@@ -69,8 +69,8 @@ class Chart:
 
     def _heading(self) -> Line:
         axis, waits = self._axis, self._waits
-        standstills = without(waits, [stretch for lane in self._timeline.lanes for stretch in lane.work])
-        text = f"{_time_text(total(without(axis.pieces, standstills)))} of work"
+        work = merged([stretch for lane in self._timeline.lanes for stretch in lane.work])
+        text = f"{_time_text(total(work))} of work"
         if waits:
             text += f", {_time_text(total(waits))} waiting for you"
         if pauses := without(axis.gaps, waits):

@@ -89,3 +89,8 @@ def test_an_empty_session():
 )
 def test_length(seconds, text):
     assert _time_text(seconds) == text
+
+
+def test_a_short_rest_between_turns_is_no_work():
+    lane = Lane(None, [Stretch(0, 2), Stretch(12, 15)], [])
+    assert plain(Chart(Timeline([lane], [], []), 72, theme()).lines()[0]).endswith("  5.0s of work")
