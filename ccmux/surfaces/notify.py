@@ -72,7 +72,8 @@ class Notifier:
         read = program.read_dialog if program else None
         screen = capture(self._server, session.pane) if read and session.pane else None
         if read and screen:
-            return clean(read(screen, ()).gist)[:EXCERPT]
+            only_call = session.tools[0].summary if len(session.tools) == 1 else None  # if none is drawn yet
+            return clean(read(screen, ()).gist or only_call or "")[:EXCERPT]
         # A job that is blocked asks in its reply.
         return next((tool.summary for tool in session.tools), session.reply) or ""
 

@@ -47,6 +47,7 @@ class SessionReader(Follower):
         self._keeper = StateKeeper(listing)
         self._screen = ScreenWatch(services.read_screen)
         self._sharing = Sharing()
+        self._setup: Setup | None = None
         self._has_expired = False
         self._open()
 
@@ -110,7 +111,7 @@ class SessionReader(Follower):
         self._sharing.update(listing.sharers, now)
         agents, tools = self._sharing.own_work(*self._read_conversation())
         main = self.main
-        setup = read_setup(listing, self._version(main))
+        setup = self._read_setup(main)
         pane = inputs.panes.get(listing.panes[0]) if listing.panes else None
         self._screen.update(listing, pane, main, agents, tools, now)
         active = self._last_activity(agents)
@@ -184,6 +185,14 @@ class SessionReader(Follower):
         expires_at = plus(active, timeout) if timeout and self.listing.is_unclaimed else None
         self._has_expired = is_before(expires_at, now)
         return None if self._has_expired else expires_at
+
+    def _read_setup(self, main: Tracker) -> Setup:
+        """A session keeps its auto-compact window until its own `/autocompact`, whatever is stored."""
+        setup = read_setup(self.listing, self._version(main))
+        if self._setup and setup.is_edited and main.command != "autocompact":
+            setup = replace(setup, window_files=self._setup.window_files)
+        self._setup = setup
+        return setup
 
     def _read_conversation(self) -> tuple[list[Agent], list[Tool]]:
         if self.conversation is None:

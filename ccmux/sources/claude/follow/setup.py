@@ -11,6 +11,9 @@ from contextlib import suppress
 from functools import lru_cache
 from os.path import join
 
+from msgspec.structs import replace
+
+from ccmux.model.times import is_before, plus
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.formats import settings
 from ccmux.sources.claude.formats.commandline import Invocation
@@ -18,9 +21,10 @@ from ccmux.sources.claude.formats.settings import SETTINGS_FILE, SettingsFile, S
 from ccmux.sources.claude.formats.versions import LOCAL_SETTINGS_AT_ROOT_SINCE, Version
 from ccmux.sources.common.decoding import decode
 from ccmux.system.checkouts import checkout_at
-from ccmux.system.files import names_in, read_small
+from ccmux.system.files import modified, names_in, read_small
 
 _MANAGED = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+_START = 5.0  # it may write to its settings as it starts
 
 
 def read_setup(listing: Listing, version: Version) -> Setup:
@@ -40,11 +44,14 @@ def read_setup(listing: Listing, version: Version) -> Setup:
     }
     sources, given = invocation.setting_sources, invocation.settings
     levels = [_load(root + join(start or "/", given)) if isinstance(given, str) else given]
-    levels += [_merged(paths) for name, paths in places.items() if sources is None or name in sources]
+    in_use = [paths for name, paths in places.items() if sources is None or name in sources]
+    levels += map(_merged, in_use)
+    is_edited = any(_names_a_window_since(path, listing.started) for paths in in_use for path in paths)
 
     def with_managed(managed: SettingsFile | None) -> Setup:
         files = [file for file in (managed, *levels) if file is not None]
-        return settings.combine(variables, files, invocation.model, invocation.autocompact)
+        combined = settings.combine(variables, files, invocation.model, invocation.autocompact)
+        return replace(combined, is_edited=is_edited)
 
     setup = with_managed(_merged(_managed_paths(root)))
     # What an organization's server sends takes the place of the managed files, but only Anthropic's sends it.
@@ -81,6 +88,11 @@ def _managed_paths(root: str) -> list[str]:
     base, parts = f"{root}{_MANAGED}/managed-settings.json", f"{root}{_MANAGED}/managed-settings.d"
     names = [name for name in names_in(parts) if name.endswith(".json") and not name.startswith(".")]
     return [*(join(parts, name) for name in sorted(names, reverse=True)), base]
+
+
+def _names_a_window_since(path: str, started: float | None) -> bool:
+    file = _load(path)
+    return file is not None and file.names_a_window and is_before(plus(started, _START), modified(path))
 
 
 def _merged(paths: Iterable[str]) -> SettingsFile | None:

@@ -89,6 +89,7 @@ class StateKeeper:
             agents_seen_at=self._agents_seen_at,
             may_be_abandoned=listing.is_unclaimed,
             written_at=written_at,
+            is_renamed=len({listing.session_id, main.session_id} - {None}) > 1,
             is_shared=is_shared,
         )
         verdict = state.with_steady_times(state.judge(facts), self._before, now)

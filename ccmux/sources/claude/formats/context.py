@@ -101,7 +101,7 @@ def _up_to_compaction(full: _Window, tokens: int, model: str, setup: Setup) -> _
     if not enabled or setup.is_set("DISABLE_COMPACT") or setup.is_set("DISABLE_AUTO_COMPACT"):
         return full
     if (chosen := _chosen_compaction(model, setup)) is not None:
-        return _Window(max(chosen, tokens)) if chosen < full.size else full
+        return _Window(max(chosen, tokens), setup.is_edited) if chosen < full.size else full
     has_usual = _is_extended_by_default(model) and "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE" not in setup.variables
     if has_usual and full.size > _USUAL_COMPACTION and tokens < _OVERSHOOT * _USUAL_COMPACTION:
         return _Window(max(_USUAL_COMPACTION, tokens), full.is_guess)
@@ -114,7 +114,7 @@ def _chosen_compaction(model: str, setup: Setup) -> int | None:
         return max(size, _LEAST_COMPACTION)
     if setup.autocompact:
         return token_count(setup.autocompact)  # "auto" is none
-    for file in setup.files:
+    for file in setup.window_files:
         for settings in (file.model_settings.get(model), file):
             size = settings.auto_compact_window if settings else None
             if size and _LEAST_COMPACTION <= size <= EXTENDED:

@@ -42,6 +42,11 @@ class SettingsFile(Struct, frozen=True, rename="camel"):
     model_settings: dict[str, ModelSettings] = {}
     env: _Variables | None = None  # type: ignore[valid-type]
 
+    @property
+    def names_a_window(self) -> bool:
+        for_models = (one.auto_compact_window for one in self.model_settings.values())
+        return any((self.auto_compact_window, *for_models))
+
 
 SETTINGS_FILE = Decoder(SettingsFile)
 
@@ -53,6 +58,10 @@ class Setup(Struct, frozen=True, kw_only=True):
     files: Sequence[SettingsFile] = ()  # the one that counts most comes first
     model: str | None = None
     autocompact: str | None = None  # the argument
+    window_files: Sequence[
+        SettingsFile
+    ] = ()  # the same files, as they were when it took its window from them
+    is_edited: bool = False  # a file that names a window has changed since the process read it
 
     def is_set(self, name: str) -> bool:
         return self.variables.get(name, "").lower() in ("1", "true", "yes", "on")
@@ -85,4 +94,4 @@ def combine(
             variables |= {name: str(value) for name, value in asdict(file.env).items() if value is not None}
     models = (model, variables.get("ANTHROPIC_MODEL"), *(file.model for file in files))
     chosen = next(filter(None, models), None)
-    return Setup(variables=variables, files=files, model=chosen, autocompact=autocompact)
+    return Setup(variables=variables, files=files, window_files=files, model=chosen, autocompact=autocompact)

@@ -57,6 +57,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
     agents_seen_at: float | None = None
     may_be_abandoned: bool = False  # only its transcript says that it runs
     written_at: float | None = None  # of that transcript
+    is_renamed: bool = False  # its last records are of another session than its name says
     is_shared: bool = False  # another process had the transcript too, at its last record
 
 
@@ -81,7 +82,7 @@ def _unless_abandoned(facts: Evidence, verdict: Verdict) -> Verdict:
     if not facts.may_be_abandoned or verdict.state not in BUSY or verdict.until:
         return verdict
     active = earliest(facts.written_at, facts.main.newest_at)
-    is_copy = is_before(plus(active, _COPIED), facts.written_at)
+    is_copy = facts.is_renamed or is_before(plus(active, _COPIED), facts.written_at)
     if not is_copy and is_before(facts.now, lapses := plus(active, _ABANDONED)):
         return replace(verdict, until=lapses)
     return Verdict(State.UNKNOWN, active)
@@ -228,6 +229,8 @@ def _patience(facts: Evidence) -> float:
     was_prompted = is_of_this_process(prompted_at) and is_since(facts.status_at, prompted_at)
     if facts.has_first_prompt and not (has_acted or was_prompted):
         return _PROMPT_START
+    if facts.is_shared:  # the signs below may be the other process's
+        return _BLIP if facts.was in BUSY else 0
     if is_of_this_process(main.queue.last_queued(notices=False)) and main.turn is not Turn.FAILED:
         return _PROMPT_START
     is_being_woken = is_of_this_process(latest(main.queue.taken_at, main.queue.last_queued(notices=True)))

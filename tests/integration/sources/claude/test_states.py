@@ -147,11 +147,29 @@ def test_a_shared_task_list_and_a_window_come_from_the_settings(world):
     (world.config / "settings.json").write_text('{"autoCompactWindow": 500000, "apiKeyHelper": "x"}')
     (local := Path(claude.cwd) / ".claude/settings.local.json").parent.mkdir()
     local.write_text('\ufeff{"autoCompactWindow": 250000, "env": {"CLAUDE_CODE_TASK_LIST_ID": "a/b"}}')
+    for file in (local, world.config / "settings.json"):
+        os.utime(file, (1, 1))
     claude.session_id = "a-b"
     claude.tasks(1, 2)
     [session] = world.sessions()
     assert (session["context"]["window"], session["context"]["estimated"]) == (250_000, False)
     assert session["tasks"]["total"] == 2
+    os.utime(local, (time.time() + 60,) * 2)
+    assert world.sessions()[0]["context"]["estimated"]
+
+
+def test_a_running_session_keeps_its_window_when_another_stores_one(started):
+    claude = started.claude()
+    claude.model = "claude-opus-5-6"
+    claude.tokens = 100_000
+    claude.say()
+    until(lambda: "~25%" in started.format("#{E:@ccmux_label}", claude.pane))
+    (new := started.config / "new").write_text('{"autoCompactWindow": 200000}')
+    os.utime(new, (time.time() + 60,) * 2)
+    new.rename(started.config / "settings.json")
+    claude.tokens = 120_000
+    claude.say()
+    until(lambda: "~30%" in started.format("#{E:@ccmux_label}", claude.pane))
 
 
 def test_why_it_has_stopped_is_on_the_label_and_in_the_table(started):

@@ -83,6 +83,17 @@ def test_a_spinner_that_stops_with_nothing_written_is_a_dialog_only_where_the_sc
     assert state([PROMPT], **stopped | {"was": State.WAITING}) == "unknown"
 
 
+def test_anothers_open_turn_is_no_reason_to_doubt_an_idle_status():
+    just_begun = {"status_at": EPOCH - 1, "after": -10}
+    assert state([PROMPT], "idle", **just_begun) == "working"
+    assert state([PROMPT], "idle", **just_begun, is_shared=True) == "idle"
+
+
+def test_a_transcript_under_another_sessions_name_is_a_copy_however_fresh():
+    assert state(CALLING, may_be_abandoned=True) == "working"
+    assert state(CALLING, may_be_abandoned=True, is_renamed=True) == "unknown"
+
+
 def test_the_end_of_a_shared_transcript_counts_only_for_the_process_that_then_came_to_rest():
     end = track(*ANSWERED).last_at
 
