@@ -63,11 +63,12 @@ class Fleet(Struct):
         pool = possible(title, candidates, elsewhere, before)
         if pool or title.is_busy or not (title.is_bare and title.has_project):
             return pool
-        fresh = [created(key) for key, path in worker.threads.items() if not path and key not in elsewhere]
-        if fresh:  # it may have turned to one of those, unless its own thread has been used since
-            candidates = [one for one in candidates if one.id == before and one.chosen_at > max(fresh)]
-        titles, known = list(map(self.title_of, self.viewers)), (before, viewer.invocation.resumes)
         began = viewer.worker.started
+        unprompted = (key for key, path in worker.threads.items() if path is None and key not in elsewhere)
+        newest = max(map(created, unprompted), default=0)
+        if newest >= began:  # it may have turned to that, unless its own thread has been used since
+            candidates = [one for one in candidates if one.id == before and one.chosen_at > newest]
+        titles, known = list(map(self.title_of, self.viewers)), (before, viewer.invocation.resumes)
         own = (thread for thread in candidates if thread.id in known or created(thread.id) >= began)
         # `/goal` and `/review` give a thread no name. A subagent or a new side chat in view hides it.
         untitled = [

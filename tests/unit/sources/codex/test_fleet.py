@@ -46,7 +46,8 @@ def test_a_thread_that_a_goal_began_has_no_name_and_keeps_its_pane():
     assert shown({100: "app", 200: "app"}, **goal, fresh=[201]) == [[150], []]
     assert shown({100: "app", 149: "app"}, **goal, fresh=[101]) == [[], [150]]
     assert shown({100: "app"}, **goal, fresh=[160], before=150) == [[]]  # after /new
-    assert shown({100: "app"}, **goal, fresh=[50], before=150) == [[150]]
+    assert shown({100: "app"}, **goal, fresh=[120], before=150) == [[150]]
+    assert shown({100: "app"}, **goal, fresh=[50]) == [[150]]
 
 
 def test_with_a_side_chat_or_a_subagent_in_view_it_is_still_the_main_threads_pane():
