@@ -173,6 +173,8 @@ def _may_end_with_anothers_turn(facts: Evidence) -> bool:
     """The end of a shared transcript is this process's only if it came to rest at about that time."""
     if not facts.is_shared:
         return False
+    if facts.file and is_before(facts.main.prompted_at, seconds(facts.file.started_at)):
+        return True
     rested_at, last_at = facts.status_at or facts.title_at, facts.main.last_at
     return rested_at is None or last_at is None or not -SETTLED < rested_at - last_at < LONGEST_LAG
 

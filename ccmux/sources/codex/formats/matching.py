@@ -62,6 +62,9 @@ def possible(
         unnamed = (thread for thread in candidates if title.is_bare or not thread.name)
         working_here = (thread for thread in unnamed if thread.is_in_turn and thread.is_in_directory)
         pool = [thread for thread in working_here if thread.id not in shown_elsewhere]
+    if not pool and not title.is_bare:  # its first name reaches the title and the disk in either order
+        last = (thread for thread in candidates if thread.id == before)
+        pool = [thread for thread in last if not thread.name or title.shown(thread.prompt)]
     pool = [thread for thread in pool if thread.is_in_directory] or pool
     pool = [thread for thread in pool if thread.id not in shown_elsewhere] or pool
     # A rollout changes before the title does, so an idle title is no reason to leave a thread.

@@ -5,9 +5,10 @@ from types import SimpleNamespace
 from ccmux.model.screen import Pane
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.commandline import Invocation
+from ccmux.sources.codex.formats.matching import Candidate, possible
 from ccmux.sources.codex.formats.origin import Origin
 from ccmux.sources.codex.formats.thread import Thread
-from ccmux.sources.codex.formats.titles import Layout
+from ccmux.sources.codex.formats.titles import Layout, read_title
 from ccmux.sources.codex.processes import Viewer, Worker
 from ccmux.system.processes import Process
 
@@ -48,6 +49,13 @@ def test_a_thread_that_a_goal_began_has_no_name_and_keeps_its_pane():
     assert shown({100: "app"}, **goal, fresh=[160], before=150) == [[]]  # after /new
     assert shown({100: "app"}, **goal, fresh=[120], before=150) == [[150]]
     assert shown({100: "app"}, **goal, fresh=[50]) == [[150]]
+
+
+def test_a_first_name_reaches_the_title_and_the_disk_in_either_order():
+    assert shown({100: "Fix | app"}, {150: {}}, unnamed=[150], before=150) == [[150]]
+    assert shown({100: "Fix | app"}, {150: {}}, before=150) == [[]]
+    named = Candidate("a", "Fix", "Fix the till", True, False, False, 0)
+    assert possible(read_title("Fix the till | app", "/app"), [named], (), "a") == [named]
 
 
 def test_with_a_side_chat_or_a_subagent_in_view_it_is_still_the_main_threads_pane():

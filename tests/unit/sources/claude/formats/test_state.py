@@ -83,6 +83,14 @@ def test_a_spinner_that_stops_with_nothing_written_is_a_dialog_only_where_the_sc
     assert state([PROMPT], **stopped | {"was": State.WAITING}) == "unknown"
 
 
+def test_a_shared_turn_that_began_before_the_process_is_not_its_own():
+    main = track(*ANSWERED)
+    for began, is_own in ((main.prompted_at - 1, True), (main.prompted_at + 0.001, False)):
+        file = SessionFile(1, "s", status="idle", started_at=began * 1000)
+        facts = {"agents": [], "tools": [], "status_at": main.last_at, "is_shared": True}
+        assert bool(judge(Evidence(now=EPOCH + 99, main=main, file=file, **facts)).event_at) == is_own
+
+
 def test_anothers_open_turn_is_no_reason_to_doubt_an_idle_status():
     just_begun = {"status_at": EPOCH - 1, "after": -10}
     assert state([PROMPT], "idle", **just_begun) == "working"
