@@ -14,7 +14,7 @@ from ccmux.surfaces.room import with_references
 from ccmux.system.files import read_small
 from ccmux.system.log import log_path
 from ccmux.system.platform import has_linux_shortcuts
-from ccmux.tmux import owner
+from ccmux.tmux import notes, owner
 from ccmux.tmux.names import (
     ADDED_BADGE,
     ADDED_LABEL,
@@ -55,9 +55,18 @@ def examine(live: Live) -> dict[str, list[Finding]]:
         said = [agent.panes[pane.id] for agent in agents.values() if pane.id in agent.panes]
         said = said or [other.panes[pane.id] for other in others if pane.id in other.panes][:1]
         panes += said or [ok(f"{pane.id}: no {' or '.join(agents)} process below pid {pane.pid}")]
-    hosts = [finding for other in others for finding in other.files]
+    hosts = [*(finding for other in others for finding in other.files), *_monitors_links(live)]
     files = {f"{name}'s files": list(diagnosis.files) for name, diagnosis in agents.items()}
     return {"Set-up": list(_setup(live)), "Panes": panes, "Hosts": hosts, **files}
+
+
+def _monitors_links(live: Live) -> Iterator[Finding]:
+    """Those that are down although this command's own have not failed."""
+    holder = owner.holder(live.server) if live.settings.hosts and not live.is_stuck else None
+    for host, cause in notes.host_failures(live.server).items() if holder and holder.process() else ():
+        if host not in live.report.host_failures:
+            remedy = "run `ccmux stop; ccmux start` in this shell, so that it logs in as you do here"
+            yield problem(f"{host}: the monitor has no link, since {cause}", remedy)
 
 
 def _setup(live: Live) -> Iterator[Finding]:

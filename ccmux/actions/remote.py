@@ -18,8 +18,11 @@ from ccmux.model.screen import Choice, Dialog, DialogKind, Request
 from ccmux.model.session import Session
 from ccmux.system import ssh
 
-_LONGEST_OUTPUT = 16 << 20
+ATTACHING = "ccmux-attaches"  # a line, which shows that the start-up files have let the command run
+_SAY_ATTACHING = 'echo ccmux-"attaches"'  # in quotes, since the command is on that screen too
+_LONGEST_OUTPUT = 64 << 20  # framed, which makes it four times as long
 _LAST_ERRORS = 1 << 14
+_STATUS_SIZE = 32  # more than its line, which may come in two reads
 _CARRIED = {"send": "prompt", "answer": "answer"}  # by the commands that must not be repeated blindly
 
 
@@ -77,22 +80,26 @@ def run_there(
         raise CcmuxError(f"{session.shown_name} has no id yet; it gets one with its first prompt")
     words, tmux = [command, *flags, "--", name, *operands], session.remote_tmux
     words = [os.path.dirname(tmux.program), "-S", tmux.socket, *words] if tmux else ["", *words]
+    data = given.encode(errors="replace")
     with tempfile.TemporaryFile() as file:
-        process = ssh.start(session.host, ssh.COMMAND, words, file)
+        process = ssh.start(session.host, ssh.COMMAND, [str(len(data)), *words], file)
         try:
-            status, output = _converse(process, given)
+            status, output = _converse(process, data)
         finally:
             ssh.end(process)
         file.seek(max(file.seek(0, os.SEEK_END) - _LAST_ERRORS, 0))
-        errors = file.read().decode(errors="replace")
-    if status == 0 and ssh.END in output:
-        return ssh.own_part(output)
-    complaints = re.findall(r"(?m)^ccmux: (.*)", errors.rpartition(ssh.START)[2])
-    if status == 1 and complaints:
+        login_errors = file.read().decode(errors="replace")
+    if status == 0 and ssh.STATUS.search(output):
+        return ssh.unframed(output, "out")
+    has_started = ssh.START.encode() in output
+    errors = ssh.unframed(output, "err") if has_started else login_errors
+    complaints = re.findall(r"(?m)^ccmux: (.*)", errors)
+    if has_started and status == 1 and complaints:
         raise CcmuxError(f"on {session.host}: {as_seen_from_here(complaints[-1], session)}")
-    has_started = ssh.START in output
-    cause, remedy, _ = ssh.failure(status, errors, has_output=bool(output), has_started=has_started)
-    if (carried := _CARRIED.get(command)) and has_started and status != 127:
+    cause, remedy, _ = ssh.failure(
+        session.host, status, errors, has_output=bool(output), has_started=has_started
+    )
+    if (carried := _CARRIED.get(command)) and has_started and status not in (127, ssh.NO_INPUT):
         look = f"ccmux show {shlex.quote(session.shown_name)}"
         remedy = f"the {carried} may have arrived, so look before you repeat it: {look}"
     elif carried:
@@ -100,26 +107,33 @@ def run_there(
     raise CcmuxError(f"{session.host}: {cause}; {remedy}")
 
 
-def _converse(process: subprocess.Popen[bytes], given: str) -> tuple[int | None, str]:
+def _converse(process: subprocess.Popen[bytes], given: bytes) -> tuple[int | None, bytes]:
     """The status and the output. `given` is held back until the start-up files are over, as they may read."""
     assert process.stdin and process.stdout
     output, deadline = bytearray(), time.monotonic() + ssh.LONGEST_LOGIN
-    while len(output) < _LONGEST_OUTPUT:
-        patience = None if process.stdin.closed else max(deadline - time.monotonic(), 0)
-        if not select.select([process.stdout], [], [], patience)[0]:
-            break
+    while len(output) < _LONGEST_OUTPUT and (process.stdin.closed or time.monotonic() < deadline):
+        is_ready = select.select([process.stdout], [], [], None if process.stdin.closed else ssh.LOGIN_PACE)[
+            0
+        ]
+        if not output:
+            ssh.tend_login(process)
+        if not is_ready:
+            continue
         if not (data := process.stdout.read(1 << 20)):
             process.stdin.close()
-            return process.wait(), output.decode(errors="replace")
+            return process.wait(), bytes(output)
         output += data
+        # A job that the start-up files have left running may hold ssh open long after this.
+        if finished := ssh.STATUS.search(output, max(len(output) - len(data) - _STATUS_SIZE, 0)):
+            return int(finished[1]), bytes(output)
         if not process.stdin.closed and ssh.START.encode() in output:
             with (
                 suppress(BrokenPipeError),
                 process.stdin,
                 open(process.stdin.fileno(), "wb", closefd=False) as pipe,
             ):
-                pipe.write((given + ssh.END).encode(errors="replace"))
-    return None, output.decode(errors="replace")
+                pipe.write(given)
+    return None, bytes(output)
 
 
 def as_seen_from_here(complaint: str, session: Session) -> str:
@@ -133,6 +147,7 @@ def as_seen_from_here(complaint: str, session: Session) -> str:
     complaint = re.sub(
         r"(?<=: )((?P<command>ccmux (jump|show)) (?P<target>.+)|tmux [^:]+ %\d+)$", hint, complaint
     )
+    complaint = complaint.replace("this tmux server", "the tmux server that ccmux follows there")
     complaint = re.sub(r"\bpane %\d+", "its pane", complaint)
     return re.sub(r"(?<=\()%\d+ | \(%\d+\)", "", complaint)  # in a list of sessions
 
@@ -146,4 +161,4 @@ def attach_words(session: Session) -> list[str] | None:
     there = f'{program} -u select-window -t {pane} ";" select-pane -t {pane} ";" attach-session -t {pane}'
     # The user's first login may hold the forwarded ports.
     options = ("-oRemoteCommand=none", "-oClearAllForwardings=yes", "-oControlMaster=no")
-    return ["ssh", "-t", *options, "--", session.host, there]
+    return ["ssh", "-t", *options, "--", session.host, f"{_SAY_ATTACHING}; {there}"]

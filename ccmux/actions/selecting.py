@@ -63,7 +63,12 @@ def look_for(live: Live, *names: str, acts: bool = False, timeout: float | None 
     sessions = live.await_hosts(patience)
     missing = [name for name in elsewhere if not matching(sessions, name, acts=acts)]
     if missing and (troubles := live.host_troubles):
-        raise _no_match(sessions, missing[0], *(f"{trouble.text}; {trouble.remedy}" for trouble in troubles))
+        causes = [f"{trouble.text}; {trouble.remedy}" for trouble in troubles]
+        if not _is_far(live, missing[0]):
+            raise _no_match(sessions, missing[0], *causes)
+        named = tuple(f"{host}: " for host in _hosts_named(live, missing[0]) or live.settings.hosts)
+        if causes := [cause for cause in causes if cause.startswith(named)]:
+            raise CcmuxError("; ".join([f"cannot look for {missing[0]!r}", *causes]))
     return sessions
 
 

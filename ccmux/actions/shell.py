@@ -70,6 +70,12 @@ def wait_until_shown(server: Server, pane: str) -> bool:
     return wait_until(is_shown, _LONGEST_LOGIN)
 
 
+def has_printed(server: Server, pane: str, ending: str) -> bool:
+    """Whether a line ends so, in view or behind a program that has the whole screen."""
+    looks = (("capture-pane", flags, "-S-", "-t", pane) for flags in ("-pJ", "-pJaq"))
+    return any(line.rstrip().endswith(ending) for line in server.run(*looks, check=False))
+
+
 def _last_output(server: Server, pane: str) -> str:
     """Of a new pane: the lines before the prompt's last, and after the first, which has the command."""
     lines = [line for line in server.run(("capture-pane", "-pJ", "-S-", "-t", pane)) if line.strip()]

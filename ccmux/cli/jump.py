@@ -1,6 +1,7 @@
 """`ccmux next`, `back` and `jump`"""
 
 import os
+import time
 from argparse import Namespace
 
 from ccmux.actions.jumping import Arrival, jump, jump_to_next
@@ -18,7 +19,8 @@ def run(arguments: Namespace) -> None:
     server.check()
     outcome: Arrival | str | None
     if arguments.command == "jump":
-        outcome = jump(server, find(open_live(arguments), arguments.session), client)
+        seen_at = time.time()
+        outcome = jump(server, find(open_live(arguments), arguments.session), client, seen_at)
     elif arguments.command == "back":
         outcome = None if Navigator(server, client).back() else "There is no jump to return from"
     else:

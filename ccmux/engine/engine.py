@@ -153,6 +153,7 @@ def _merge(
         zombies=sum(report.zombies for report in reports),
         backlog=max((report.backlog for report in reports), default=Backlog.NONE),
         awaits_hosts=any(report.awaits_hosts for report in reports),
+        host_failures={host: cause for report in reports for host, cause in report.host_failures.items()},
     )
 
 

@@ -5,7 +5,7 @@ import os
 import shlex
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -27,6 +27,7 @@ from ccmux.surfaces.publisher import Publisher
 from ccmux.system.loop import Alarm, Loop
 from ccmux.system.processes import ProcessTable
 from ccmux.text import count
+from ccmux.tmux import notes
 from ccmux.tmux.commands import if_as_read, message, set_variable
 from ccmux.tmux.inner import InnerTmux
 from ccmux.tmux.names import LEFT, RELOAD
@@ -63,6 +64,7 @@ class Service:
         self._problems: list[str] = []  # with the options
         self._untold: list[str] = []  # until a client is attached
         self._format_lengths = ""
+        self._host_failures: Mapping[str, str] | None = None  # as tmux has them
         self._paced_until = time.monotonic()
         self._needs_redraw = self._has_backlog = False
         self._is_cut_off = False
@@ -231,6 +233,9 @@ class Service:
         if self._untold and snapshot.terminal_clients:  # TPM discards what `ccmux start` prints
             text, self._untold = "ccmux: " + "; ".join(self._untold[:3]), []
             commands += message(text, snapshot.terminal_clients, self._server.version, 6)
+        if report.host_failures != self._host_failures:
+            self._host_failures = report.host_failures
+            commands.append(notes.note_host_failures(report.host_failures))
         if picture.expires_at:
             self._expiry.set(picture.expires_at - now + 0.01)
         if commands:

@@ -73,6 +73,7 @@ class Report(Struct, frozen=True, kw_only=True):
     starts: int = 0  # it rises when a process may have begun, in a pane of which tmux has said nothing
     backlog: Backlog = Backlog.NONE
     awaits_hosts: bool = False  # one has neither answered nor failed yet
+    host_failures: Mapping[str, str] = {}  # by host whose link is down: the cause
 
 
 class Diagnosis(Struct, frozen=True):

@@ -32,6 +32,7 @@ _IF_KNOWN = ("RemoteCommand=none", "SessionType=default", "ForkAfterAuthenticati
 _SETTING = re.compile(r"([a-z]\w*) (.*)\n")
 _JUMP = re.compile(r"(?:(?P<before>.*),)?(?:(?P<user>.*)@)?(?P<host>\[.*\]|[^:]*)(?::(?P<port>\d+))?")
 _BEGINS_WITH_SSH = re.compile(r"([^\s=]*/)?ssh\s")
+_SSH_WORD = re.compile(r"""(?<![^\s"'])(?:[^\s"'=]*/)?ssh(?=["']?\s)""")
 _PROXY_PATH = os.path.join(os.path.dirname(__file__), "proxy_path")
 _LONGEST_SETTING = 1 << 16
 
@@ -43,7 +44,8 @@ def through_runner(command: str) -> list[str]:
 
 def _settings(ssh: str, arguments: list[str]) -> dict[str, str]:
     settings = {}
-    with subprocess.Popen([ssh, "-G", *arguments], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as asked:
+    ask = [ssh, "-G", "-N", *arguments]  # with no command and no -N, ForkAfterAuthentication is an error
+    with subprocess.Popen(ask, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as asked:
         assert asked.stdout
         while line := asked.stdout.readline(_LONGEST_SETTING):
             if setting := _SETTING.fullmatch(os.fsdecode(line)):
@@ -76,21 +78,37 @@ def _route(settings: dict[str, str], same_ssh: list[str]) -> list[str]:
         return [f"ProxyCommand={runner} {shlex.join(words)}", "ProxyUseFdpass=no"]
     own = settings.get("proxycommand", "")
     if _BEGINS_WITH_SSH.match(own):
-        own = re.sub(r" -J ?", " -oProxyJump=", own)  # ssh refuses -J beside a ProxyCommand
         return [f"ProxyCommand={runner} {own}"]
     if not own:
         return []
+    ssh, own = _with_ssh_from_path(own)
     path = os.environ.get("PATH", os.defpath)  # any other program may run ssh in its turn
     variables = (
         f"PYTHON_OF_CCMUX={sys.executable}",
+        f"SSH_OF_CCMUX={ssh}",
         f"PATH_BEFORE_CCMUX={path}",
         f"PATH={_PROXY_PATH}:{path}",
     )
     return [f"ProxyCommand=env {shlex.join(variables).replace('%', '%%')} {own}"]
 
 
+def _with_ssh_from_path(command: str) -> tuple[str, str]:
+    """The ssh that it names first, and the command with a bare `ssh` in that place."""
+    if word := _SSH_WORD.search(command):
+        program = os.path.expanduser(os.path.expandvars(word[0]))
+        if os.path.isabs(program) and os.path.isfile(program):
+            return program, _SSH_WORD.sub("ssh", command, count=1)
+    return "ssh", command
+
+
+def _without_jump_flag(given: tuple[str, ...]) -> list[str]:
+    """ssh refuses -J beside a ProxyCommand, but not the option that it stands for."""
+    return re.sub(r"\0-J\0?", "\0-oProxyJump=", "\0".join(("", *given))).split("\0")[1:]
+
+
 def _become_ssh(command: str, ssh: str, *given: str) -> None:
-    arguments, is_jump_host = list(given), command == _NO_COMMAND
+    is_jump_host = command == _NO_COMMAND
+    arguments = _without_jump_flag(given)
     settings = _settings(ssh, arguments)
     if not is_jump_host and os.path.exists(settings.get("controlpath", "")):
         print(MASTER_IS_OPEN, file=sys.stderr, flush=True)

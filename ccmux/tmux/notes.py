@@ -1,11 +1,12 @@
-"""What one command leaves in tmux for the next, about a pane."""
+"""What one ccmux leaves in tmux for the next."""
 
 import base64
+import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ccmux.tmux.commands import Command, set_variable
-from ccmux.tmux.names import ANSWER_OF, HOLD_OF, OPENING_OF, REQUEST, variable_of
+from ccmux.tmux.names import ANSWER_OF, ATTACHED, HOLD_OF, HOST_FAILURES, OPENING_OF, REQUEST, variable_of
 from ccmux.tmux.server import Server
 
 
@@ -61,6 +62,27 @@ def note_held(pane: str, differences: Sequence[str]) -> Command:
 
 def held(server: Server, pane: str) -> list[str]:
     return base64.b64decode(server.expand(f"#{{{variable_of(HOLD_OF, pane)}}}")).decode().splitlines()
+
+
+def note_host_failures(causes: Mapping[str, str]) -> Command:
+    return set_variable(HOST_FAILURES, json.dumps(dict(causes)).encode().hex() if causes else None)
+
+
+def host_failures(server: Server) -> dict[str, str]:
+    """The monitor's, by host. Its environment is not a command's, so it may fail where a command does not."""
+    return dict(json.loads(bytes.fromhex(server.expand(f"#{{{HOST_FAILURES}}}")) or b"{}"))
+
+
+def note_attached(key: str, pane: str, moment: float) -> Command:
+    return set_variable(ATTACHED, f"{key.encode(errors='replace').hex()} {pane} {moment}")
+
+
+def attached_since(server: Server, key: str, moment: float) -> str | None:
+    """The pane in which a jump has attached to that session since then."""
+    match server.expand(f"#{{{ATTACHED}}}").split():
+        case [noted, pane, at] if noted == key.encode(errors="replace").hex() and float(at) >= moment:
+            return pane
+    return None
 
 
 def _opening_variable(conversation_id: str) -> str:

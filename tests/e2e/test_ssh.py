@@ -4,10 +4,11 @@ import json
 import os
 import subprocess
 
+import psutil
 import pytest
 
 from lab.claude_lab import Lab
-from lab.far_lab import HOST, Far
+from lab.far_lab import HOST, Far, find_program
 from tests.support.world import CCMUX, until
 
 pytestmark = [pytest.mark.e2e, pytest.mark.skipif(os.geteuid() != 0, reason="the far machine needs root")]
@@ -49,6 +50,10 @@ def hosts_section(lab):
     return done.stdout.partition("Hosts\n")[2].partition("\n")[0]
 
 
+def by_path(far):
+    return f"{find_program('ssh')} -F {far.root}/ssh_config"
+
+
 def test_no_link_becomes_the_master_of_a_jump_host():
     """One would take the user's logins with it, however the link ended."""
     with Lab() as lab, Far(lab, ccmux=CCMUX) as far:
@@ -60,6 +65,8 @@ def test_no_link_becomes_the_master_of_a_jump_host():
             [f"ProxyJump outer,dev@gateway:{far.port}"],
             ["ProxyCommand ssh -q -J outer -W %h:%p gateway"],
             [f"ProxyCommand sh {script} %h:%p", "Host gateway", "ProxyJump outer"],
+            [f"ProxyCommand env LC_ALL=C {by_path(far)} -J outer -W %h:%p gateway"],
+            [f'ProxyCommand sh -c "{by_path(far)} -W %h:%p gateway"'],
         ):
             far.configure(*route, *sharing, "ControlPersist 5")  # so that a master would still be there
             assert "devbox: 0 sessions" in hosts_section(lab)
@@ -71,6 +78,62 @@ def test_no_link_becomes_the_master_of_a_jump_host():
         lab.run(CCMUX, "-S", str(lab.socket), "stop")
         pane.shell("echo still $HOSTNAME")
         pane.wait_screen(f"still {HOST}")
+
+
+@pytest.mark.parametrize("more", [(), ("ControlPersist 5", "Host gateway", "ProxyJump outer")])
+def test_a_login_outlives_a_link_whose_proxy_script_runs_ssh_by_its_path(more):
+    with Lab() as lab, Far(lab, ccmux=CCMUX) as far:
+        lab.write(script := lab.root / "proxy", f'{by_path(far)} -W "$1" gateway\n')
+        sharing = ("Host gateway", "ControlMaster auto", f"ControlPath {lab.root}/master")
+        far.configure(f"ProxyCommand sh {script} %h:%p", *sharing, *more)
+        lab.tmux("set-option", "-g", "@ccmux-hosts", HOST)
+        lab.run(CCMUX, "-S", str(lab.socket), "start")
+        until(lambda: any("--link" in process.argv for process in far.processes()))
+        panes = [far.new_pane(), far.new_pane(relay="ssh gateway")]
+        lab.run(CCMUX, "-S", str(lab.socket), "stop")
+        until(lambda: any("--link" in process.argv for process in far.processes()), False)
+        for pane in panes:
+            pane.shell("echo still $HOSTNAME")
+            pane.wait_screen(f"still {HOST}")
+
+
+def test_a_proxy_that_hangs_ends_with_its_link():
+    with Lab() as lab, Far(lab, ccmux=CCMUX) as far:
+        lab.write(script := lab.root / "proxy", f'timeout 600 {by_path(far)} -W "$1" gateway\n')
+        far.configure(f"ProxyCommand sh {script} %h:%p")
+        lab.tmux("set-option", "-g", "@ccmux-hosts", HOST)
+
+        def proxies():
+            commands = (process.info["cmdline"] or () for process in psutil.process_iter(["cmdline"]))
+            return [words for words in commands if f"{far.root}/ssh_config" in words and "gateway" in words]
+
+        far.freeze_sshd()
+        lab.run(CCMUX, "-S", str(lab.socket), "start")
+        until(lambda: len(proxies()), 2)
+        lab.run(CCMUX, "-S", str(lab.socket), "stop")
+        until(proxies, [])
+
+
+def test_start_up_files_get_into_no_reply_and_a_prompt_that_they_take_is_not_sent():
+    with Lab() as lab, Far(lab, ccmux=CCMUX) as far:
+
+        def send():
+            words = [CCMUX, "-S", lab.socket, "send", f"{HOST}:webapp", "Go [[ say quokka ]]", "--wait"]
+            return subprocess.run(words, env=lab.env, capture_output=True, text=True)
+
+        pane = far.new_pane()
+        pane.tmux("new-session")
+        pane.wait_shell()
+        pane.claude()
+        lab.tmux("set-option", "-g", "@ccmux-hosts", HOST)
+        start_up = far.home / ".bashrc"
+        start_up.write_text("exec > >(tee ~/log) 2>&1; while printf .; do sleep 0.01; done &")
+        assert send().stdout == "quokka\n"
+        start_up.write_text("[[ $BASH_EXECUTION_STRING = *--link* ]] || exec < <(tail -c +4)")
+        assert "takes ccmux's input away; the prompt was not sent" in send().stderr
+        for taking in ("exec </dev/null", "exec <&-"):
+            start_up.write_text(taking)
+            assert "takes ccmux's input away" in hosts_section(lab)
 
 
 def test_a_host_links_or_doctor_names_the_cause_and_no_key_is_stored():
@@ -89,8 +152,13 @@ def test_a_host_links_or_doctor_names_the_cause_and_no_key_is_stored():
             ([*sharing, "PubkeyAuthentication no"], "does not share your open ControlMaster"),
             (["LogLevel QUIET", "User nobody"], "takes no key"),
             (trusting, "host key is unknown"),
-            (["ProxyJump gateway", "Host gateway", *trusting], "host key is unknown"),
-            ([f"ProxyCommand sh {script} %h:%p", "Host gateway", *trusting], "host key is unknown"),
+            (["ForkAfterAuthentication yes"], "0 sessions"),
+            (["ProxyJump gw", "Host gw", "HostKeyAlias gw"], "host key of its jump host gw is unknown"),
+            (["ProxyJump gw", "Host gw", "User nobody"], "its jump host 127.0.0.1 takes no key"),
+            (["ProxyJump gw", "User nobody"], "devbox: it takes no key"),
+            (["ProxyJump gw", "Host gw", *trusting], "is unknown"),
+            ([f"ProxyCommand sh {script} %h:%p", "Host gateway", *trusting], "is unknown"),
+            ([f"ProxyCommand timeout 600 {by_path(far)} -W %h:%p gw", "Host gw", *trusting], "is unknown"),
         ):
             far.configure(*lines)
             assert said in hosts_section(lab), lines

@@ -15,6 +15,7 @@ def add_hosts(here, far, *names, variables=None):
     (far.home / ".rc").touch()
     place = f"HOME={far.home} PATH={far.env['PATH']} LANG=C.UTF-8 TERM=screen"
     variables = variables or f"TMUX={far.socket},0,0"
-    login = f'exec env -i {place} {variables} sh -c ". ~/.rc; exec $last"'
-    put_ssh(here, f"for last; do :; done; echo $$ > {here.root}/link.pid; echo; {login}")
+    login = f'exec env -i {place} {variables} sh -c ". ~/.rc; $last"'
+    command = 'for last; do :; done; case $last in sh*) last="exec $last"; esac'
+    put_ssh(here, f"{command}; echo $$ > {here.root}/link.pid; echo; {login}")
     here.option("hosts", " ".join(names))

@@ -30,6 +30,7 @@ class Connection:
         self.clock_offset = 0.0  # to add to the host's times
         self.is_up = False
         self.due = 0.0  # on the monotonic clock: when to start, or to give up waiting
+        self.tend_at: float | None = None  # during a login
         self._loop = loop
         self._process: subprocess.Popen[bytes] | None = None
         self._pause = 1.0
@@ -52,6 +53,9 @@ class Connection:
             self._read()
         if time.monotonic() >= self.due:
             self._fail() if self._process else self._start()
+        if self._process and self.tend_at is not None and time.monotonic() >= self.tend_at:
+            ssh.tend_login(self._process)
+            self.tend_at = None if self._has_output else time.monotonic() + ssh.LOGIN_PACE
 
     def _read(self) -> None:
         self._read_errors()
@@ -88,7 +92,7 @@ class Connection:
         if self._loop:
             self._loop.remove_reader(self.descriptors[0])
         ssh.end(self._process)
-        self._process, self.is_up = None, False
+        self._process, self.is_up, self.tend_at = None, False, None
 
     def _adopt(self, update: Update) -> None:
         if update.ccmux_link != VERSION:
@@ -113,6 +117,7 @@ class Connection:
                 f"ssh cannot be run: {error.strerror}", "run `ccmux stop; ccmux start`"
             )
             return
+        self.tend_at = time.monotonic()
         assert self._process.stdin
         for descriptor in (self._process.stdin.fileno(), *self.descriptors):
             os.set_blocking(descriptor, False)
@@ -134,7 +139,9 @@ class Connection:
             self._process.poll() if self._process else None,
             self._errors.decode(errors="replace"),
         )
-        return ssh.failure(status, errors, has_output=self._has_output, has_started=self._has_started)
+        return ssh.failure(
+            self.host, status, errors, has_output=self._has_output, has_started=self._has_started
+        )
 
 
 def _last_update(lines: list[bytes]) -> Update | None:

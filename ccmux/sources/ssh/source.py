@@ -53,13 +53,17 @@ class SshSource(Source):
             link.step()
         awaits_hosts = any(link.entries is None and not link.failure for link in links)
         usable = {token: pane for token, pane in self._panes.items() if now >= self._usable_at[token]}
-        basis = [(link.host, link.is_up, link.entries) for link in links], usable, awaits_hosts
+        failures = {link.host: link.failure.cause for link in links if link.failure}
+        basis = [(link.host, link.is_up, link.entries) for link in links], usable, awaits_hosts, failures
         if basis != self._basis:
             self._basis = basis
             sessions = tuple(_here(entry, link, usable) for link in links for entry in link.entries or ())
             panes = frozenset(pane for session in sessions for pane in session.panes)
-            self._report = Report(sessions=sessions, panes=panes, awaits_hosts=awaits_hosts)
-        moments = [*(link.due for link in links), *self._usable_at.values(), *self._request_tokens(now)]
+            self._report = Report(
+                sessions=sessions, panes=panes, awaits_hosts=awaits_hosts, host_failures=failures
+            )
+        dues = [moment for link in links for moment in (link.due, link.tend_at) if moment is not None]
+        moments = [*dues, *self._usable_at.values(), *self._request_tokens(now)]
         if later := [moment for moment in moments if moment > now]:
             self._alarm.set(min(later) - now + 0.01)
         return self._report

@@ -25,8 +25,11 @@ def far(tmux):
 
 def test_start_up_files_neither_eat_a_prompt_nor_get_into_its_reply(tmux, far):
     talker = Talker(far)
-    (far.home / ".rc").write_text("timeout 0.2 head -n 1; printf 'ccmux: Permission denied %9000s' >&2")
-    assert tmux.ccmux("send", "devbox:webapp", "Go on", "--wait").stdout == "You said: Go on\n"
+    (far.home / ".rc").write_text(
+        "timeout 0.2 head -n 1; printf 'ccmux: Permission denied %9000s' >&2; exec 2>&1\n"
+        "while printf 'ccmux: noise'; do sleep 0.02; done &\n"
+    )
+    assert tmux.ccmux("send", "devbox:webapp", "Go ön", "--wait").stdout == "You said: Go ön\n"
     far.tmux("send-keys", "-t", talker.pane, "draft")
     talker.shows("draft")
     assert tmux.ccmux("send", "devbox:webapp", "Go", check=False).stderr.endswith(
@@ -46,9 +49,10 @@ def test_a_send_that_fails_says_whether_the_prompt_may_have_arrived(tmux, far):
 
 def test_half_a_prompt_is_not_passed_on(tmux, far):
     talker = Talker(far)
-    command = ("sh", "-c", ssh.COMMAND, "sh", "", "-S", far.socket, "send", talker.pane, "-")
-    assert far.run(*command, stdin=None, input="Delete all", check=False).returncode == 255
-    far.run(*command, stdin=None, input=f"Delete all logs{ssh.END}")
+    command = ("sh", "-c", ssh.COMMAND, "sh", "15", "", "-S", far.socket, "send", talker.pane, "-")
+    for part in ("Delete all", "all logs"):
+        assert far.run(*command, stdin=None, input=part, check=False).returncode == ssh.NO_INPUT
+    far.run(*command, stdin=None, input="Delete all logs")
     assert talker.notes == [["Delete all logs"]]
 
 
@@ -59,8 +63,13 @@ def test_a_jump_ends_attached_or_else_fails_and_leaves_no_window(tmux, far):
     assert failed.returncode == 1
     assert "cannot attach to devbox:webapp: No terminals here" in failed.stderr
     assert tmux.format("#{session_windows}") == "1"
-    (far.home / ".rc").write_text("")
-    tmux.ccmux("jump", "devbox:webapp")
+    (far.home / ".rc").write_text(f"[ -t 0 ] && exec tmux -S {far.socket} new-session")
+    assert "a program of its own" in tmux.ccmux("jump", "devbox:webapp", check=False).stderr
+    until(lambda: far.tmux("list-clients"), "")
+    # Each of two jumps gets its list only when the other has asked too.
+    (far.home / ".rc").write_text("echo >> ~/asked; until [ $(wc -l < ~/asked) -gt 1 ]; do sleep 0.02; done")
+    jumps = [tmux.spawn_ccmux("jump", "devbox:webapp") for _ in range(2)]
+    assert [(jump.communicate()[1], jump.returncode) for jump in jumps] == [("", 0)] * 2
     assert far.tmux("list-clients", "-F", "#{pane_id}") == codex.pane
 
 

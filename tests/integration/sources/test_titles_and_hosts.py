@@ -148,7 +148,9 @@ def test_only_a_command_that_needs_a_host_starts_ssh_and_only_to_that_one(tmux):
         tmux.ccmux(*words.split())
     for words in ("timeline nosuch", "timeline one:webapp", "resume nosuch", "send %0 Go", "jump %99"):
         assert tmux.ccmux(*words.split(), check=False).returncode == 1
-    assert "two: it cannot be reached" in tmux.ccmux("send", "two:webapp", "Go", check=False).stderr
+    assert tmux.ccmux("send", "two:webapp", "Go", check=False).stderr == (
+        "ccmux: cannot look for 'two:webapp'; two: it cannot be reached; see what `ssh two true` says\n"
+    )
     assert (tmux.home / "logins").read_text() == "two\n"
     assert tmux.ccmux("status").stderr.count("its sessions are left out") == 2
 
@@ -231,6 +233,18 @@ def test_doctor_names_what_is_wrong_with_a_host(tmux, script, cause):
     put_ssh(tmux, script)
     tmux.option("hosts", "devbox")
     assert cause in tmux.ccmux("doctor", check=False).stdout
+
+
+def test_doctor_tells_of_a_link_that_only_the_monitor_lacks(tmux):
+    update = json.dumps({"ccmux_link": 1})
+    put_ssh(tmux, f"[ -e ~/key ] && echo '{update}' && exec cat; echo Permission denied >&2; exit 255")
+    tmux.option("hosts", "devbox")
+    tmux.ccmux("start")
+    until(lambda: tmux.format("#{CCMUX_UNLINKED}"))
+    (tmux.home / "key").touch()
+    assert (
+        "devbox: the monitor has no link, since it takes no key" in tmux.ccmux("doctor", check=False).stdout
+    )
 
 
 def test_a_host_is_never_an_option(tmux):

@@ -19,6 +19,7 @@ SESSION = Session(host="devbox", name="my docs", is_named=True, remote_pane="%3"
             "its pane takes no keys; turn them on with: ssh -t devbox tmux select-pane -e -t %3",
         ),
         ("the sessions are: api (%1 5fa3b227), web (%2)", "the sessions are: api (5fa3b227), web"),
+        ("not in a pane of this tmux server", "not in a pane of the tmux server that ccmux follows there"),
         ("docs failed: 404 for /a%20b", "docs failed: 404 for /a%20b"),
         ("tmux send-keys failed: tmux is out of memory", "tmux send-keys failed: tmux is out of memory"),
     ],
