@@ -4,7 +4,6 @@ import os
 import re
 import select
 import shlex
-import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
@@ -107,7 +106,7 @@ def run_there(
     raise CcmuxError(f"{session.host}: {cause}; {remedy}")
 
 
-def _converse(process: subprocess.Popen[bytes], given: bytes) -> tuple[int | None, bytes]:
+def _converse(process: ssh.Client, given: bytes) -> tuple[int | None, bytes]:
     """The status and the output. `given` is held back until the start-up files are over, as they may read."""
     assert process.stdin and process.stdout
     output, deadline = bytearray(), time.monotonic() + ssh.LONGEST_LOGIN
@@ -116,7 +115,7 @@ def _converse(process: subprocess.Popen[bytes], given: bytes) -> tuple[int | Non
             0
         ]
         if not output:
-            ssh.tend_login(process)
+            process.proxies.tend()
         if not is_ready:
             continue
         if not (data := process.stdout.read(1 << 20)):

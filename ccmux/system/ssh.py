@@ -5,9 +5,10 @@ import re
 import shlex
 import subprocess
 from collections.abc import Sequence
+from functools import cached_property
 from typing import IO, NamedTuple
 
-from ccmux.system.ssh_proxies import end_unshared, stop_masters
+from ccmux.system.ssh_proxies import Proxies
 from ccmux.system.ssh_runner import MASTER_IS_OPEN, through_runner
 
 # A command gets no login shell, and so often lacks the place where pipx, TPM and Homebrew put programs.
@@ -18,7 +19,7 @@ _PLACES = (
 START = "ccmux-output-follows"  # start-up files may print before it, and their jobs at any time
 NO_INPUT = 66  # a script's status if its input did not arrive whole, so that it has not run ccmux
 LONGEST_LOGIN = 20.0
-LOGIN_PACE = 0.05  # between two calls of `tend_login`
+LOGIN_PACE = 0.05  # between two calls of `Proxies.tend`
 # No script has a newline, a backslash or a `!`, which fish or csh as the login shell would misread.
 _BEGIN = f'PATH="$PATH:{_PLACES}"; echo; echo {START}'
 LINK = (
@@ -53,9 +54,15 @@ class Failure(NamedTuple):
     is_refusal: bool = False
 
 
-def start(host: str, script: str, words: Sequence[str], errors: int | IO[bytes]) -> subprocess.Popen[bytes]:
+class Client(subprocess.Popen[bytes]):
+    @cached_property
+    def proxies(self) -> Proxies:
+        return Proxies(self.pid)
+
+
+def start(host: str, script: str, words: Sequence[str], errors: int | IO[bytes]) -> Client:
     """With no controlling terminal and no askpass, so that nothing on the way can ask a question."""
-    return subprocess.Popen(
+    return Client(
         [*through_runner(shlex.join(["sh", "-c", script, "sh", *words])), "ssh", "-T", "--", host],
         bufsize=0,
         stdin=subprocess.PIPE,
@@ -66,15 +73,10 @@ def start(host: str, script: str, words: Sequence[str], errors: int | IO[bytes])
     )
 
 
-def tend_login(process: subprocess.Popen[bytes]) -> None:
-    """To be called until its first output, and once after that."""
-    stop_masters(process.pid)
-
-
-def end(process: subprocess.Popen[bytes]) -> None:
+def end(process: Client) -> None:
     with process:
         process.kill()
-        end_unshared(process.pid)
+        process.proxies.end()
 
 
 def unframed(output: bytes, stream: str) -> str:

@@ -18,32 +18,41 @@ _FIRST_NAME = re.compile(r"(.+)\.\w{16}")  # ssh binds its socket to this, and t
 _LONGEST_STOP = 1.0
 
 
-def stop_masters(session: int) -> None:
-    """Each keeps its own connection, and takes no other."""
-    for process in _members(session):
-        with suppress(*_ERRORS, subprocess.TimeoutExpired):
-            paths = [found[1] for name in _sockets(process) if (found := _FIRST_NAME.fullmatch(name))]
-            if len(paths) == 1 and os.path.exists(paths[0]):
-                stop = ("-F", os.devnull, "-S", paths[0].replace("%", "%%"), "-O", "stop", "unused")
-                subprocess.run([process.exe(), *stop], input=b"", capture_output=True, timeout=_LONGEST_STOP)
+class Proxies:
+    """The processes in the session of ccmux's own ssh."""
+
+    def __init__(self, session: int) -> None:
+        self._session = session
+        self._needed: set[psutil.Process] = set()  # by a master that outlives the link
+
+    def tend(self) -> None:
+        """To be called until the first output of that ssh, and once after it."""
+        for process in _members(self._session):
+            with suppress(*_ERRORS, subprocess.TimeoutExpired):
+                if not (names := _sockets(process)):
+                    continue
+                # Under ControlPersist the master has left the session, but its own proxy is a child here.
+                self._needed.update(process.children(recursive=True))
+                paths = [found[1] for found in map(_FIRST_NAME.fullmatch, names) if found]
+                if len(paths) > 1:
+                    self._needed.add(process)
+                elif paths and os.path.exists(paths[0]):
+                    _stop_listening(process.exe(), paths[0])
+
+    def end(self) -> None:
+        """Those that are needed end with their master. One that hangs before its login is never needed."""
+        if not self._needed:
+            with suppress(OSError):
+                os.killpg(self._session, signal.SIGKILL)  # all at once, so that none starts another
+        for process in set(_members(self._session)) - self._needed:
+            with suppress(*_ERRORS):
+                process.kill()
 
 
-def end_unshared(session: int) -> None:
-    """The others end with the last login that needs them. One that hangs before its login is never needed."""
-    members, needed = list(_members(session)), set()
-    for process in members:
-        with suppress(*_ERRORS):
-            # Under ControlPersist the master has left the session, but its own proxy is still a child here.
-            if names := _sockets(process):
-                needed.update(process.children(recursive=True))
-            if len(list(filter(_FIRST_NAME.fullmatch, names))) > 1:
-                needed.add(process)
-    if not needed:  # this also reaches one that has started since
-        with suppress(OSError):
-            os.killpg(session, signal.SIGKILL)
-    for process in set(members) - needed:
-        with suppress(*_ERRORS):
-            process.kill()
+def _stop_listening(ssh: str, path: str) -> None:
+    """The master keeps its own connection."""
+    stop = [ssh, "-F", os.devnull, "-S", path.replace("%", "%%"), "-O", "stop", "unused"]
+    subprocess.run(stop, input=b"", capture_output=True, timeout=_LONGEST_STOP)
 
 
 def _members(session: int) -> Iterator[psutil.Process]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 
 import psutil
@@ -90,6 +91,9 @@ def test_a_login_outlives_a_link_whose_proxy_script_runs_ssh_by_its_path(more):
         lab.run(CCMUX, "-S", str(lab.socket), "start")
         until(lambda: any("--link" in process.argv for process in far.processes()))
         panes = [far.new_pane(), far.new_pane(relay="ssh gateway")]
+        link = next(process.pid for process in far.processes() if "--link" in process.argv)
+        os.kill(link, signal.SIGKILL)  # one link drops, and the next is stopped
+        until(lambda: any("--link" in one.argv and one.pid != link for one in far.processes()))
         lab.run(CCMUX, "-S", str(lab.socket), "stop")
         until(lambda: any("--link" in process.argv for process in far.processes()), False)
         for pane in panes:

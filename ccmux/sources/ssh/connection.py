@@ -32,7 +32,7 @@ class Connection:
         self.due = 0.0  # on the monotonic clock: when to start, or to give up waiting
         self.tend_at: float | None = None  # during a login
         self._loop = loop
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: ssh.Client | None = None
         self._pause = 1.0
         self._line = self._errors = b""
         self._has_output = self._has_started = False
@@ -54,7 +54,7 @@ class Connection:
         if time.monotonic() >= self.due:
             self._fail() if self._process else self._start()
         if self._process and self.tend_at is not None and time.monotonic() >= self.tend_at:
-            ssh.tend_login(self._process)
+            self._process.proxies.tend()
             self.tend_at = None if self._has_output else time.monotonic() + ssh.LOGIN_PACE
 
     def _read(self) -> None:
@@ -146,5 +146,5 @@ class Connection:
 
 def _last_update(lines: list[bytes]) -> Update | None:
     """What a start-up file has left running may print between the updates, or in front of one."""
-    likely = [line[line.find(b"{") :] for line in lines if b'"ccmux_link"' in line]
+    likely = [line[start:] for line in lines if (start := line.rfind(b'{"ccmux_link"')) >= 0]
     return next(filter(None, (decode_exactly(_UPDATE, line) for line in likely[:-4:-1])), None)

@@ -211,7 +211,7 @@ def test_what_a_host_says_is_outside_text_in_its_own_time(tmux):
         "active": 1e300,
     }
     listing = json.dumps({"ccmux_link": 1, "now": 100, "sessions": [{"session": session}]})
-    put_ssh(tmux, f"echo Welcome; printf '%s\\n' '{listing}'; exec cat")
+    put_ssh(tmux, f"printf {{Welcome; printf '%s\\n' '{listing}'; exec cat")
     tmux.option("hosts", "odd")
     [listed] = tmux.sessions()
     assert (listed["pane"], listed["panes"], listed["active"]) == (None, [], None)
