@@ -102,9 +102,8 @@ def _attach_once(
 ) -> tuple[str, str | None]:
     """The pane and its trouble. A jump that has overtaken this one has opened the window for both."""
     with one_at_a_time(server):
-        pane = notes.attached_since(server, session.key, seen_at) or _attach(
-            server, session, words, navigator
-        )
+        opened = notes.attached_since(server, session.key, seen_at)
+        pane = opened or _attach(server, session, words, navigator)
         trouble = _login_trouble(server, session, pane)
         server.run(notes.note_attached(session.key, pane, time.time()))
     return pane, trouble

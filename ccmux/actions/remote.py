@@ -111,9 +111,8 @@ def _converse(process: ssh.Client, given: bytes) -> tuple[int | None, bytes]:
     assert process.stdin and process.stdout
     output, deadline = bytearray(), time.monotonic() + ssh.LONGEST_LOGIN
     while len(output) < _LONGEST_OUTPUT and (process.stdin.closed or time.monotonic() < deadline):
-        is_ready = select.select([process.stdout], [], [], None if process.stdin.closed else ssh.LOGIN_PACE)[
-            0
-        ]
+        patience = None if process.stdin.closed else ssh.LOGIN_PACE
+        is_ready = select.select([process.stdout], [], [], patience)[0]
         if not output:
             process.proxies.tend()
         if not is_ready:
