@@ -3,7 +3,7 @@ VENV ?= .venv
 PYTHON ?= $(shell for name in python3 python3.15 python3.14 python3.13 python3.12 python3.11; do \
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
 BIN = $(VENV)/bin
-PYTEST = $(BIN)/python -m pytest
+PYTEST = $(BIN)/python -m pytest --dist worksteal
 
 .PHONY: demo quick test lint e2e portable chaos fuzz bench screenshots tmux
 

@@ -70,5 +70,7 @@ class Titles:
         states = {before["state"], truth["state"]}
         if was_typed:  # whole turns may have gone by, but none that asks or fails
             return allowed + "●○✓"
+        if truth["state"] == "gone" and any(event["event"] == "api_response_end" for event in events):
+            allowed += "○✓"  # `claude -p` writes its answer, and then exits
         # The end of a background command starts a turn.
         return allowed + "●" * bool(states & _BUSY or before.get("background"))
