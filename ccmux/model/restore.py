@@ -4,6 +4,8 @@ from _blake2 import blake2b  # what hashlib has under that name, without the meg
 
 from msgspec import Struct
 
+_SAME_START = 0.005  # two monitors may round one start differently; the kernel's ticks are twice this
+
 
 class Reopening(Struct, frozen=True, kw_only=True):
     program: str
@@ -28,7 +30,9 @@ class Reopening(Struct, frozen=True, kw_only=True):
         return self.started is not None
 
     def shares_process_with(self, other: "Reopening") -> bool:
-        began_together = self.was_seen and self.started == other.started
+        if self.started is None or other.started is None:
+            return False
+        began_together = abs(self.started - other.started) < _SAME_START
         return began_together and self.program == other.program and self.directory == other.directory
 
 

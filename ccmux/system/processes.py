@@ -70,14 +70,10 @@ class ProcessTable:
                     argv = process.cmdline()
                 stamp = _stat_fields(pid)[19].decode() if self._has_proc else None
                 stopped = status == psutil.STATUS_STOPPED
-                return Process(pid, process.name(), tuple(argv), self._start_of(process), stamp, stopped)
+                started = _start_at(stamp) if stamp else _start_of(process)
+                return Process(pid, process.name(), tuple(argv), started, stamp, stopped)
         except _ERRORS:
             return None
-
-    def _start_of(self, process: psutil.Process) -> float:
-        """On macOS psutil moves every start when the clock is set, our own included. This moves it back."""
-        shift = 0.0 if self._has_proc else psutil.Process().create_time() - _OWN_START
-        return round(process.create_time() - shift, 3)
 
     def exists(self, pid: int) -> bool:
         """Far cheaper than `is_unchanged`, and than psutil's own test."""
@@ -115,7 +111,7 @@ class ProcessTable:
         """Whether it still lives, and is as stopped or as running as it was."""
         if not self._has_proc:
             with suppress(*_ERRORS):
-                is_same = round(self._start_of(psutil.Process(process.pid))) == round(process.started)
+                is_same = round(_start_of(psutil.Process(process.pid))) == round(process.started)
                 return is_same and self.has_same_status(process)
             return False
         try:
@@ -232,12 +228,21 @@ def terminal_of(process: Process) -> str | None:
     return None
 
 
-def exact_start(process: Process) -> float:
-    """On Linux, `started` can be a second early, since the time of the boot is rounded."""
-    if process.stamp is None:
-        return process.started
-    booted = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
-    return round(booted + int(process.stamp) / os.sysconf("SC_CLK_TCK"), 1) - 0.05
+def _start_of(process: psutil.Process) -> float:
+    """On macOS psutil moves every start when the clock is set, our own included. This moves it back."""
+    shift = psutil.Process().create_time() - _OWN_START
+    return round(process.create_time() - shift, 3)
+
+
+def _start_at(stamp: str) -> float:
+    """psutil's can be a second early, which would give a resumed session its last process's records."""
+    return round(_exact_boot(psutil.boot_time()) + int(stamp) / os.sysconf("SC_CLK_TCK"), 3)
+
+
+@lru_cache(maxsize=1)
+def _exact_boot(whole_seconds: float) -> float:
+    """Measured again only when the clock has been set, so that a process keeps its start."""
+    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
 def is_computing(pid: int) -> bool:

@@ -21,15 +21,18 @@ from ccmux.sources.common.argv import is_script
 from ccmux.sources.common.containers import Pairing
 from ccmux.sources.common.finder import outermost, precedence
 from ccmux.system.files import read_small
-from ccmux.system.processes import Process, ProcessTable, exact_start, program_of
+from ccmux.system.processes import Process, ProcessTable, program_of
 
 
 class Worker(NamedTuple):
     """A process that runs threads: the daemon, or a Codex that does without one."""
 
     process: Process
-    started: float
     threads: dict[str, str | None]  # by id, its rollout; it has none before its first prompt
+
+    @property
+    def started(self) -> float:
+        return self.process.started
 
 
 class Viewer(NamedTuple):
@@ -103,7 +106,7 @@ def _worker(table: ProcessTable, process: Process) -> Worker:
     threads = dict.fromkeys(paths.values()) | {
         paths[path]: table.outer_path(process.pid, path) for path in rollouts
     }
-    return Worker(process, exact_start(process), threads)
+    return Worker(process, threads)
 
 
 def _configs(process: Process, home: str, cwd: str | None) -> Iterator[str]:

@@ -17,7 +17,7 @@ from ccmux.sources.common.finder import Finder, outermost, precedence
 from ccmux.system.loop import Loop
 from ccmux.system.processes import Process, ProcessTable
 
-_CLOCK_SLACK = 2.0  # a process's start time is only known to the second
+_CLOCK_SLACK = 2.0  # psutil may know a process's start only to the second
 _MAC_CLOCK_SLACK = 30.0  # setting the clock moves it there, and no pid is used again this soon
 _FILE_DELAY = 10.0  # from its start to its session file, at most
 _VARIABLES = "|".join(("PWD", *paths.CONFIG_VARIABLES, *settings.VARIABLES))

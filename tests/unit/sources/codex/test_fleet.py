@@ -23,7 +23,7 @@ def shown(titles, threads, *, fresh=(), layout=None, unnamed=(), before=None):
     """Panes and threads go by the second in which each began. A thread's name is that too."""
 
     def worker(pid, held):
-        return Worker(Process(pid, "codex", (), pid, None, False), pid, held)
+        return Worker(Process(pid, "codex", (), pid, None, False), held)
 
     origins = {key(at): Origin(created=at, cwd="/app", **more) for at, more in threads.items()}
     held = dict.fromkeys(origins, "rollout") | dict.fromkeys(map(key, fresh))
