@@ -2,4 +2,11 @@
 
 
 class CcmuxError(Exception):
-    """Trouble outside ccmux. The message is one line, and names the cause."""
+    """Trouble outside ccmux, in one line.
+
+    `advice` is a next step that needs a shell. The dashboard leaves it out, since it has keys of its own.
+    """
+
+    def __init__(self, cause: object, advice: str | None = None) -> None:
+        super().__init__(f"{cause}; {advice}" if advice else cause)
+        self.cause, self.advice = str(cause), advice

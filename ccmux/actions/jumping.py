@@ -43,7 +43,7 @@ def jump(server: Server, session: Session, client: str | None, seen_at: float | 
     try:
         navigator = Navigator(server, client)
     except NoServer as error:
-        raise CcmuxError(f"{error}, or open it with: {shlex.join(words)}" if words else error) from None
+        raise CcmuxError(error, f"or open it with: {shlex.join(words)}" if words else None) from None
     if session.host and words:
         pane, trouble = _attach_once(server, session, words, navigator, seen_at or time.time())
     else:

@@ -1,7 +1,7 @@
 """Getting a session's keyboard, at a moment when every key that came before has taken effect."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ccmux.errors import CcmuxError
@@ -12,10 +12,13 @@ from ccmux.system.processes import is_computing
 from ccmux.tmux.keyboard import Keyboard
 from ccmux.tmux.lock import WindowLock, lock_window
 
+GO_THERE = "go there"
 ATTEMPTS = 5  # at a key that the guard has stopped
 _REDRAW = 0.06  # an agent draws, and writes its status, within a frame or two of a key
 _LONGEST_COMPUTING = 0.5  # a busy agent may never be seen asleep
 _LONGEST_UNREAD = 3.0
+_REACTION = 1.5  # an agent that has read a key, and computes no more, has drawn its effect by then
+_LONGEST_REACTION = 15.0
 
 
 def require_pane(session: Session) -> str:
@@ -23,17 +26,18 @@ def require_pane(session: Session) -> str:
     if session.state in (State.SUSPENDED, State.ENDED):
         raise CcmuxError(f"{name} {'has ended' if session.state is State.ENDED else 'is suspended'}")
     if session.pane is None:
-        remedy = f"; attach to it with: {jump_command(session)}" if session.job else ""
-        raise CcmuxError(f"{name} is not in a pane of this tmux server{remedy}")
+        raise CcmuxError(
+            f"{name} is not in a pane of this tmux server", jump_advice(session) if session.job else None
+        )
     if session.is_nested:
         raise CcmuxError(
-            f"{name} is in an inner tmux, whose keys cannot be guarded from here; run ccmux there"
+            f"{name} is in an inner tmux, whose keys cannot be guarded from here", jump_advice(session)
         )
     return session.pane
 
 
-def jump_command(session: Session) -> str:
-    return f"ccmux jump {session.pane or (session.job.id if session.job else session.shown_name)}"
+def jump_advice(session: Session) -> str:
+    return f"{GO_THERE}: ccmux jump {session.pane or (session.job.id if session.job else session.shown_name)}"
 
 
 @contextmanager
@@ -48,7 +52,7 @@ def settled(live: Live, session: Session, keyboard: Keyboard) -> Session:
     if not keyboard.wait_for_user():
         raise CcmuxError(f"someone is typing in the pane of {name}; try again when they have stopped")
     if not wait_until(lambda: not keyboard.has_unread_keys, _LONGEST_UNREAD):
-        raise CcmuxError(f"{name} is not reading its keys: {jump_command(session)}")
+        raise CcmuxError(f"{name} is not reading its keys", jump_advice(session))
     _let_it_compute(pid)
     time.sleep(_REDRAW)
     _let_it_compute(pid)
@@ -57,6 +61,21 @@ def settled(live: Live, session: Session, keyboard: Keyboard) -> Session:
     if (require_pane(now), now.pid) != (pane, pid):
         raise CcmuxError(f"{name} is no longer in pane {pane}")
     return now
+
+
+def await_effect(session: Session, keyboard: Keyboard, has_happened: Callable[[], bool]) -> bool:
+    """For as long as the agent is still busy with the keys, and a little longer."""
+    pid, busy_at, result = session.pid, time.monotonic(), False
+
+    def is_decided() -> bool:
+        nonlocal busy_at, result
+        if keyboard.has_unread_keys or (pid and is_computing(pid)):
+            busy_at = time.monotonic()
+        result = has_happened()
+        return result or time.monotonic() - busy_at > _REACTION
+
+    wait_until(is_decided, _LONGEST_REACTION)
+    return result
 
 
 def _let_it_compute(pid: int | None) -> None:

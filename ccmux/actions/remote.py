@@ -6,14 +6,15 @@ import select
 import shlex
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from msgspec import DecodeError, Struct, json
 from msgspec.structs import replace
 
 from ccmux.errors import CcmuxError
-from ccmux.model.screen import Choice, Dialog, DialogKind, Request
+from ccmux.model.answer import NO
+from ccmux.model.screen import ESCAPE, Choice, Dialog, DialogKind, Request
 from ccmux.model.session import Session
 from ccmux.system import ssh
 
@@ -22,6 +23,8 @@ _SAY_ATTACHING = 'echo ccmux-"attaches"'  # in quotes, since the command is on t
 _LONGEST_OUTPUT = 64 << 20  # framed, which makes it four times as long
 _LAST_ERRORS = 1 << 14
 _STATUS_SIZE = 32  # more than its line, which may come in two reads
+_BAD_USAGE = 2
+_BEFORE_ADVICE = re.compile(r"[;:] (?=(?:[\w ]+: )?(?:ccmux (?:jump|show) |ssh -t ))")
 _CARRIED = {"send": "prompt", "answer": "answer"}  # by the commands that must not be repeated blindly
 
 
@@ -33,6 +36,10 @@ class _RemoteRequest(Struct):
     asker: str | None = None
     cut: bool = False
     no: str | None = None
+    yes: str | None = None
+    typed: str | None = None
+    ticked: tuple[str, ...] | None = None
+    takes_text: tuple[str, ...] = ()
 
 
 class _Shown(Struct):
@@ -44,7 +51,7 @@ class _Shown(Struct):
 def require_local(session: Session) -> None:
     """So that no path or pid of another machine is ever used on this one."""
     if session.host:
-        raise CcmuxError(f"{session.shown_name} is on {session.host}; run that command there")
+        raise CcmuxError(f"{session.shown_name} is on {session.host}", "run that command there")
     if not session.is_local:
         raise CcmuxError(f"{session.shown_name} is known only by its title; go to it in pane {session.pane}")
 
@@ -53,7 +60,9 @@ def show_there(session: Session) -> tuple[Session, Request | None]:
     try:
         shown = json.decode(run_there(session, "show", ["--json"]), type=_Shown)
     except (DecodeError, RecursionError):
-        raise CcmuxError(f"the answer of {session.host} cannot be read; upgrade ccmux on both ends") from None
+        raise CcmuxError(
+            f"the answer of {session.host} cannot be read", "upgrade ccmux on both ends"
+        ) from None
     session, asked = replace(session, prompt=shown.prompt, reply=shown.reply), shown.request
     if asked is None:
         return session, None
@@ -63,16 +72,26 @@ def show_there(session: Session) -> tuple[Session, Request | None]:
         text=asked.text,
         choices=asked.choices,
         asker=asked.asker,
-        no=asked.no,
+        yes=asked.yes,
+        no=asked.no or ESCAPE,  # the host knows whether that refuses
+        takes_prompt=NO in asked.takes_text,
+        typed=asked.typed,
+        ticked=asked.ticked,
+        ways_in={key: "" for key in asked.takes_text if key != NO},
         withheld=withheld,
     )
     return session, Request(asked.id, dialog)
 
 
 def run_there(
-    session: Session, command: str, flags: Sequence[str] = (), operands: Sequence[str] = (), given: str = ""
+    session: Session,
+    command: str,
+    flags: Sequence[str] = (),
+    operands: Sequence[str] = (),
+    given: str = "",
+    on_output: Callable[[str], object] = lambda _: None,
 ) -> str:
-    """What the command prints."""
+    """What the command prints. `on_output` gets that even if it then fails."""
     assert session.host
     name = session.id or session.remote_pane
     if name is None or "\0" in name:
@@ -88,22 +107,26 @@ def run_there(
             ssh.end(process)
         file.seek(max(file.seek(0, os.SEEK_END) - _LAST_ERRORS, 0))
         login_errors = file.read().decode(errors="replace")
+    on_output(printed := ssh.unframed(output, "out"))
     if status == 0 and ssh.STATUS.search(output):
-        return ssh.unframed(output, "out")
+        return printed
     has_started = ssh.START.encode() in output
     errors = ssh.unframed(output, "err") if has_started else login_errors
     complaints = re.findall(r"(?m)^ccmux: (.*)", errors)
     if has_started and status == 1 and complaints:
-        raise CcmuxError(f"on {session.host}: {as_seen_from_here(complaints[-1], session)}")
+        cause, *advice = _BEFORE_ADVICE.split(as_seen_from_here(complaints[-1], session), maxsplit=1)
+        raise CcmuxError(f"on {session.host}: {cause}", *advice)
+    if has_started and status == _BAD_USAGE:
+        raise CcmuxError(f"the ccmux on {session.host} is too old for that", "upgrade it there")
     cause, remedy, _ = ssh.failure(
         session.host, status, errors, has_output=bool(output), has_started=has_started
     )
     if (carried := _CARRIED.get(command)) and has_started and status not in (127, ssh.NO_INPUT):
         look = f"ccmux show {shlex.quote(session.shown_name)}"
-        remedy = f"the {carried} may have arrived, so look before you repeat it: {look}"
+        cause, remedy = f"{cause}; the {carried} may have arrived", f"look before you repeat it: {look}"
     elif carried:
-        remedy = f"the {carried} was not sent; {remedy}"
-    raise CcmuxError(f"{session.host}: {cause}; {remedy}")
+        cause = f"{cause}; the {carried} was not sent"
+    raise CcmuxError(f"{session.host}: {cause}", remedy)
 
 
 def _converse(process: ssh.Client, given: bytes) -> tuple[int | None, bytes]:

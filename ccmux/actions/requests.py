@@ -6,6 +6,8 @@ enlarged. What that showed stays with the pane while the dialog is open, so that
 
 import hashlib
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from msgspec import DecodeError, Struct, json
 from msgspec.structs import replace
@@ -18,7 +20,7 @@ from ccmux.model.session import Session, State
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
 from ccmux.tmux import notes
-from ccmux.tmux.capture import require_screen
+from ccmux.tmux.capture import require_screen, steady_screen
 from ccmux.tmux.enlarging import enlarging, has_selection
 from ccmux.tmux.lock import WindowLock, lock_window
 from ccmux.unwrap import squeezed
@@ -52,6 +54,10 @@ class RequestReader:
 
     def screen(self) -> Screen:
         return require_screen(self._lock.server, self._lock.pane)
+
+    def steady_screen(self) -> Screen:
+        """Not one that is half drawn."""
+        return steady_screen(self._lock.server, self._lock.pane)
 
     def read(self, screen: Screen) -> Dialog | None:
         """None unless the session waits."""
@@ -90,7 +96,8 @@ class RequestReader:
             elif has_selection(self._lock):
                 dialog = replace(in_sight, shortfall=None, withheld=_SELECTED)
             else:
-                dialog = self._read_enlarged(in_sight)
+                with self.enlarged(in_sight) as dialog:
+                    pass
                 wait_until(lambda: self.in_sight() == in_sight, _LONGEST_RETURN)
                 notes.keep_request(server, pane, json.encode(_Kept(sight, time.time(), dialog)))
                 if to_answer and kept and self.identity(kept.dialog) != self.identity(dialog):
@@ -114,7 +121,9 @@ class RequestReader:
             may_have_hidden_rival = self._holder.is_main_at_work or not dialog.lookalikes
         return has_no_lookalike and not (to_answer and may_have_hidden_rival and dialog.call is None)
 
-    def _read_enlarged(self, dialog: Dialog) -> Dialog:
+    @contextmanager
+    def enlarged(self, dialog: Dialog) -> Iterator[Dialog]:
+        """Gives as much of it as a larger window shows."""
         screen = self.screen()
         columns, rows = screen.width, len(screen.rows)
         with enlarging(self._lock) as grow:
@@ -127,7 +136,7 @@ class RequestReader:
                 if (redrawn := self._redrawn(dialog, patience)) is None:
                     break
                 dialog = redrawn
-        return dialog
+            yield dialog
 
     def _redrawn(self, old: Dialog, patience: float) -> Dialog | None:
         """The first new dialog that stays. Until the agent has redrawn, tmux shows its old rows."""

@@ -4,7 +4,7 @@ import re
 import time
 from typing import NamedTuple
 
-from ccmux.actions.keyboard import jump_command, keyboard_of
+from ccmux.actions.keyboard import jump_advice, keyboard_of
 from ccmux.actions.remote import require_local, run_there
 from ccmux.actions.typist import Typist, has_come_back
 from ccmux.errors import CcmuxError
@@ -31,7 +31,7 @@ class Sent(NamedTuple):
 
 def check_length(data: bytes) -> None:
     if len(data) > LONGEST_PROMPT:
-        raise CcmuxError("the text is over 1 MiB; save it in a file, and name that in the prompt")
+        raise CcmuxError("the text is over 1 MiB", "save it in a file, and name that in the prompt")
 
 
 def as_prompt(text: str) -> str:
@@ -60,7 +60,7 @@ def _send(live: Live, session: Session, text: str, *, may_act: bool) -> Sent:
     if program.read_box is None:
         raise CcmuxError(f"ccmux cannot send prompts to {program.full_name}")
     if (is_command := program.is_command(text)) and not may_act:
-        raise CcmuxError(f"{program.full_name} would run that as a command; add --command, or reword it")
+        raise CcmuxError(f"{program.full_name} would run that as a command", "add --command, or reword it")
     with keyboard_of(live, session) as (lock, keyboard):
         typist = Typist(live, session, text, lock, keyboard)
         session = typist.wait_for_empty_box()
@@ -71,8 +71,8 @@ def _send(live: Live, session: Session, text: str, *, may_act: bool) -> Sent:
         if is_command or _is_taken(live, sent):
             return sent
         lock.take()
-        remark, there = typist.take_back(), jump_command(session)
-    raise CcmuxError(f"{name} has not taken the prompt; a hook may have refused it{remark}: {there}")
+        remark, there = typist.take_back(), jump_advice(session)
+    raise CcmuxError(f"{name} has not taken the prompt; a hook may have refused it{remark}", there)
 
 
 def _wait_for_reply(live: Live, sent: Sent) -> str | None:

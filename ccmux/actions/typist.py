@@ -1,30 +1,21 @@
 """Putting a prompt through an agent's input box. What does not go through is taken out again."""
 
-import re
-import time
 from collections.abc import Callable
 
-from ccmux.actions.keyboard import ATTEMPTS, jump_command, settled
+from ccmux.actions.keyboard import ATTEMPTS, await_effect, jump_advice, settled
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
-from ccmux.model.screen import InputBox, Screen
+from ccmux.model.screen import ENTER, ERASE_ROW, LEFT, RIGHT, InputBox, Screen
 from ccmux.model.session import AT_REST, Session, State
-from ccmux.render.pastes import holds, typed_after
+from ccmux.render.pastes import as_paste, holds, typed_after
 from ccmux.sources.registry import PROGRAMS
-from ccmux.system.loop import wait_until
-from ccmux.system.processes import is_computing
 from ccmux.text import cells
 from ccmux.tmux.capture import capture, require_screen
 from ccmux.tmux.keyboard import Keyboard, pasted
 from ccmux.tmux.lock import WindowLock
 from ccmux.unwrap import squeezed
 
-_ENTER, _LEFT, _RIGHT = "\r", "\x1b[D", "\x1b[C"
-_ERASE_ROW = "\x15\x7f"  # up to the cursor, and the line break before it
 _MOST_ROWS = 1000  # that a paste can have without being folded
-_OPEN_ENDED = re.compile(r"\A\W|[@$]|\\\Z")  # a last word after which Enter may complete it, or add a line
-_REACTION = 1.5  # an agent that has read a key, and computes no more, has drawn its effect by then
-_LONGEST_REACTION = 15.0
 _MOST_ERASING = 100
 _MOST_ENTERS = 2  # Claude Code drops one while it loads an image, or has removed invisible characters
 
@@ -48,7 +39,7 @@ class Typist:
         self._session = session = settled(self._live, self._session, self._keyboard)
         if session.state is State.WAITING:
             raise CcmuxError(
-                f"{session.shown_name} waits for an answer; read it with: ccmux show {session.pane}"
+                f"{session.shown_name} waits for an answer", f"read it with: ccmux show {session.pane}"
             )
         if (box := self._box()) is None:
             raise self._error("does not show its input box")
@@ -60,12 +51,11 @@ class Typist:
 
     def submit(self, has_arrived: Callable[[], bool]) -> None:
         """Returns once the text has left the box for the agent."""
-        needs_space = self._is_command or _OPEN_ENDED.search(self._text.rsplit(maxsplit=1)[-1])
-        paste = pasted(self._text + " " * bool(needs_space))
+        paste = pasted(f"{self._text} " if self._is_command else as_paste(self._text))
         for _ in range(ATTEMPTS):
             # At rest no dialog can open, so Enter goes along, and no key of the user's can come between.
             with_enter = self._session.state in AT_REST and not self._is_command
-            if self._press(paste + _ENTER * with_enter):
+            if self._press(paste + ENTER * with_enter):
                 break
             self.wait_for_empty_box()
         else:
@@ -113,7 +103,7 @@ class Typist:
             if enters == _MOST_ENTERS or before.text.endswith("\n"):
                 cause = "has not accepted the command" if self._is_command else "does not send on Enter"
                 raise _Stuck(f"{cause}, so nothing was sent")
-            if self._press(_ENTER):
+            if self._press(ENTER):
                 enters += 1
                 self._await_change(before)
                 if not self._holds(self._box()) or self._await(lambda: has_arrived() or self._was_entered()):
@@ -147,7 +137,7 @@ class Typist:
             if not (kept and now and now.text.endswith(kept) and is_cursor_at_end):
                 break
             steps, rows = len(kept) + blanks, min(_MOST_ERASING + self._text.count("\n"), _MOST_ROWS)
-            is_pressed = self._press(_LEFT * steps + _ERASE_ROW * rows + _RIGHT * steps)
+            is_pressed = self._press(LEFT * steps + ERASE_ROW * rows + RIGHT * steps)
             if is_pressed and self._await(lambda: self._has_only(typed)):
                 return ""
         return "; the text may be in its input box, with what was typed there"
@@ -191,18 +181,7 @@ class Typist:
         self._await(has_changed)
 
     def _await(self, has_happened: Callable[[], bool]) -> bool:
-        """For as long as the agent is still busy with the keys, and a little longer."""
-        pid, busy_at, result = self._session.pid, time.monotonic(), False
-
-        def is_decided() -> bool:
-            nonlocal busy_at, result
-            if self._keyboard.has_unread_keys or (pid and is_computing(pid)):
-                busy_at = time.monotonic()
-            result = has_happened()
-            return result or time.monotonic() - busy_at > _REACTION
-
-        wait_until(is_decided, _LONGEST_REACTION)
-        return result
+        return await_effect(self._session, self._keyboard, has_happened)
 
     def _press(self, keys: str) -> bool:
         """Only onto the screen that was last read."""
@@ -221,7 +200,7 @@ class Typist:
         return box is not None and holds(box, self._text, may_have_hint=may_have_hint)
 
     def _error(self, trouble: str) -> CcmuxError:
-        return CcmuxError(f"{self._session.shown_name} {trouble}: {jump_command(self._session)}")
+        return CcmuxError(f"{self._session.shown_name} {trouble}", jump_advice(self._session))
 
 
 def has_come_back(live: Live, session: Session, text: str) -> bool:

@@ -50,13 +50,20 @@ def make_parser() -> argparse.ArgumentParser:
     show.add_argument("--json", action="store_true", help="print JSON")
     answer = add("answer", "answer the request that a session has open")
     answer.add_argument("session", metavar="SESSION", help=_SESSION)
-    answer.add_argument("choice", metavar="CHOICE", help="a choice's key, yes (this once) or no")
+    answer.add_argument(
+        "choice", metavar="CHOICE", help="yes (this once), no, a choice's key, or keys such as 1,3"
+    )
+    answer.add_argument(
+        "--text", help="with no, what to do instead; with a key, its typed answer; - reads it"
+    )
     answer.add_argument("--request", metavar="ID", help="only if it is this request, as `show` names it")
     send = add("send", "give a session a prompt")
     send.add_argument("session", metavar="SESSION", help=_SESSION)
     send.add_argument("text", metavar="TEXT", help="the prompt, or - to read it from standard input")
     send.add_argument("--wait", action="store_true", help="wait for that turn, and print its reply")
     send.add_argument("--command", dest="may_act", action="store_true", help="let a leading / or ! act")
+    interrupt = add("interrupt", "stop a session's turn")
+    interrupt.add_argument("session", metavar="SESSION", help=_SESSION)
 
     watch = add("watch", "print a line of JSON for each change")
     watch.add_argument("--all", action="store_true", help="include finished background jobs")

@@ -7,6 +7,7 @@ from ccmux.actions.requests import open_request
 from ccmux.actions.selecting import find_also_past
 from ccmux.cli.context import open_live
 from ccmux.cli.output import print_json, print_lines
+from ccmux.model.answer import taking_text
 from ccmux.model.screen import Request
 from ccmux.model.session import as_json
 from ccmux.render.details import details, exchange_lines
@@ -41,4 +42,8 @@ def _as_json(request: Request) -> dict[str, object]:
         "asker": dialog.asker,
         "cut": dialog.cut is not None,
         "no": next((choice.key for choice in dialog.choices if choice.key == dialog.no), None),
+        "yes": dialog.yes,
+        "typed": dialog.typed,
+        "ticked": dialog.ticked,
+        "takes_text": taking_text(dialog),
     }

@@ -33,6 +33,9 @@ class Program(Struct, frozen=True, kw_only=True):
     keys_ignored_for: float = 0  # seconds, after a dialog has opened
     undo_keys: tuple[str, ...] = ()  # to try in turn, until a paste is out of the box; none stops a turn
     clear_key: str | None = None  # empties a box that has text, while the session is at rest
+    stop_key: str | None = None  # stops the turn, and does no harm at rest
+    unqueue_key: str | None = None  # moves queued prompts into the box; without one, `stop_key` does that
+    stash_key: str | None = None  # puts a draft aside, and brings it back into an empty box
     is_command: Callable[[str], bool] = lambda text: False  # whether the box would act on it by itself
 
     def match_relayed(self, pane: Pane) -> re.Match[str] | None:

@@ -1,12 +1,16 @@
 """What a pane shows, and what an agent's screen turns out to be: a dialog, or its input box."""
 
+import re
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
 
 from msgspec import Struct
 
-ESCAPE = "\x1b"
+ESCAPE, ENTER, TAB = "\x1b", "\r", "\t"
+UP, DOWN, RIGHT, LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
+ERASE_ROW = "\x15\x7f"  # up to the cursor, and the line break before it
+CHECK_BOX = re.compile(r"^\[(.)\] ")
 PLAN = "plan"  # the name of the OpenCall that stands for a proposed plan; its input has `text`
 
 
@@ -38,7 +42,12 @@ class Choice(Struct, frozen=True):
     key: str
     text: str
     detail: str = ""
-    is_whole_answer: bool = True  # false where it opens a text field, or only ticks a box
+    needs_text: bool = False  # its key only opens a field
+
+    @property
+    def label(self) -> str:
+        """Without its check box."""
+        return CHECK_BOX.sub("", self.text)
 
 
 class Shortfall(Struct, frozen=True, kw_only=True):
@@ -62,8 +71,18 @@ class Dialog(Struct, frozen=True, kw_only=True):
     withheld: str | None = None  # why part of it cannot be had in a pane of any size
     yes: str | None = None  # the key that grants this once, and nothing more
     no: str | None = None
+    no_field: str | None = None  # the choice whose field refuses, and says what to do instead
+    takes_prompt: bool = False  # after `no`, a prompt would reach whoever asked
+    typed: str | None = None  # the choice that stands for an answer in the user's own words
+    ticked: tuple[str, ...] | None = None  # None unless its choices are check boxes
+    is_review: bool = False  # every question has its answer, and `yes` hands them in
     obstacle: str | None = None  # why a key would not reach it
-    erase_keys: str | None = None  # while its text field has the focus: the next keys on the way out of it
+    # The keys below depend on where the focus is. Each is one step, after which the dialog is read again.
+    focus: str | None = None
+    opening_keys: str | None = None  # while it is folded away
+    ways_in: Mapping[str, str] = {}  # by choice: towards its empty text field; "" once that has the focus
+    submit_keys: str | None = None  # towards handing in its ticks
+    erase_keys: str | None = None  # out of the text field that has the focus
 
     @property
     def cut(self) -> str | None:
@@ -80,6 +99,12 @@ class InputBox(Struct, frozen=True, kw_only=True):
     text: str  # as far as it is in sight, in the box's own rows. A placeholder is no text
     is_empty: bool
     obstacle: str | None = None  # why a prompt would not reach the main agent
+    is_at_rest: bool = False  # the screen says that the main agent is in no turn
+    has_queue: bool = False  # the screen shows prompts that wait for the turn's end
+    has_stash: bool = False  # a draft has been put aside
+    is_scrolled: bool = False  # its first rows are out of sight
+    is_at_row_start: bool = False  # the cursor
+    is_inserting: bool = False  # in vim's insert mode, where Escape only changes the mode
 
 
 class Pane(Struct, frozen=True, kw_only=True):

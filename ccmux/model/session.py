@@ -143,6 +143,8 @@ class Session(Struct, frozen=True, kw_only=True):
     entered_at: float | None = None  # when a prompt last left its box, even if a hook then refused it
     is_unrecorded: bool = False  # no record of a prompt will be seen
     is_main_at_work: bool = False  # its main agent is in a turn
+    has_queue: bool = False  # a prompt of the user's waits for that turn's end
+    is_plan: bool = False  # what it waits for is the approval of a plan
     subagents_in_reach: tuple[str, ...] = ()  # those that its pane may be showing, by their names there
     request_stamp: float | None = None  # tells requests apart, where `event_at` may not
     shortens_tools: bool = True  # whether a title says `github:get_issue` for an MCP tool
@@ -271,4 +273,5 @@ def without_activity(session: Session, state: State) -> Session:
         resumes=None,
         event_at=None,
         is_at_limit=False,
+        is_plan=False,
     )

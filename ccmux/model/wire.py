@@ -21,6 +21,7 @@ class _Private(Struct, frozen=True):
     is_named: bool = False
     is_recurring: bool = False
     is_at_limit: bool = False
+    is_plan: bool = False
     shortens_tools: bool = True
 
 

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from itertools import dropwhile, takewhile
 
-from ccmux.model.screen import InputBox
+from ccmux.model.screen import InputBox, Screen
+from ccmux.text import cut
 from ccmux.unwrap import squeezed
 
 _IMAGE_PATH = re.compile(
@@ -15,11 +16,30 @@ _FOLD = re.compile(
     r"\[Pasted\s+(?:text\s+#\d+(?:\s+\+(?P<lines>\d+)\s+lines?)?|Content\s+(?P<characters>\d+)\s+chars)"
 )
 _IMAGE = "[Image"
+_POINTERS = ("❯", "›")
 _LONGEST_UNFOLDED = 800
 _CODE_POINT = re.compile(r"<U\+[0-9A-F]{4,6}>")  # how an invisible character is drawn
 _SCROLLING_ROWS = 3  # a box shows at least this many before it scrolls
 _END = 20_000  # characters: more than a box shows
 _MOST_TYPED = 200
+_OPEN_ENDED = re.compile(r"\A\W|[@$]|\\\Z")  # a last word after which Enter may complete it, or add a line
+
+
+def as_paste(text: str) -> str:
+    """With a space at its end where Enter would not send it otherwise. The agents trim that."""
+    return f"{text} " if _OPEN_ENDED.search(text.rsplit(maxsplit=1)[-1]) else text
+
+
+def ends_at_cursor(screen: Screen, text: str) -> bool:
+    """Whether the word before the cursor is from the end of that text, or a label in its place."""
+    column, row = screen.cursor
+    before = cut(screen.rows[row], column, ellipsis="") or "".join(screen.rows[max(row - 1, 0) : row])
+    if not (words := _LABEL.sub("\0", before).split()):
+        return False
+    shown = _letters(words[-1].rpartition("\0")[2])
+    return shown in _letters(text[-_END:])[-2 * screen.width :] and (
+        bool(shown) or words[-1] not in _POINTERS
+    )
 
 
 def holds(box: InputBox, text: str, *, may_have_hint: bool = False) -> bool:
@@ -45,13 +65,13 @@ def holds(box: InputBox, text: str, *, may_have_hint: bool = False) -> bool:
 def typed_after(box: InputBox, text: str) -> str | None:
     """What follows that text in the box, or None if it is not there. In doubt, a character is the user's."""
 
-    def ends_at(cut: int) -> bool:
-        return holds(InputBox(text=box.text[:cut], is_empty=box.is_empty), text)
+    def ends_at(end: int) -> bool:
+        return holds(InputBox(text=box.text[:end], is_empty=box.is_empty), text)
 
-    cuts = range(len(box.text), max(len(box.text) - _MOST_TYPED, 0), -1)
-    fitting = list(takewhile(ends_at, dropwhile(lambda cut: not ends_at(cut), cuts)))
+    ends = range(len(box.text), max(len(box.text) - _MOST_TYPED, 0), -1)
+    fitting = list(takewhile(ends_at, dropwhile(lambda end: not ends_at(end), ends)))
     # `holds` overlooks signs such as "。", and the text may end in one.
-    exact = [cut for cut in fitting if squeezed(box.text[:cut]).endswith(squeezed(text[-8:]))]
+    exact = [end for end in fitting if squeezed(box.text[:end]).endswith(squeezed(text[-8:]))]
     return box.text[min(exact or fitting) :] if fitting else None
 
 

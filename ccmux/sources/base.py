@@ -160,6 +160,10 @@ class Archive:
         """The prompts and replies, whole and in order."""
         return ()
 
+    def put_back(self, ref: str, since: int) -> list[str]:
+        """The queued prompts that have gone back into the input box since that position."""
+        return []
+
     def last_exchange(self, ref: str) -> tuple[str | None, str | None]:
         return last_exchange(self.messages(ref))
 

@@ -1,6 +1,7 @@
 """Reading what a pane shows."""
 
 import re
+import time
 from collections.abc import Sequence
 
 from ccmux.errors import CcmuxError
@@ -10,6 +11,8 @@ from ccmux.tmux.server import Server
 
 _STYLE_OR_LINK = re.compile(r"\x1b\[([\d;:]*)m|\x1b\].*?\x1b\\|[\x0e\x0f]")
 _COLOUR = re.compile(r"\b[345]8;(5;\d+|2;\d+;\d+;\d+)")
+_FRAME = 0.02
+_MOST_FRAMES = 10
 
 
 def capture(server: Server, pane: str) -> Screen | None:
@@ -31,6 +34,18 @@ def capture(server: Server, pane: str) -> Screen | None:
 def require_screen(server: Server, pane: str) -> Screen:
     if (screen := capture(server, pane)) is None:
         raise CcmuxError(f"pane {pane} has gone")
+    return screen
+
+
+def steady_screen(server: Server, pane: str) -> Screen:
+    """Once the cursor and the rows from there on have held still for a moment. A frame can come in parts."""
+    screen = require_screen(server, pane)
+    for _ in range(_MOST_FRAMES):
+        time.sleep(_FRAME)
+        before, screen = screen, require_screen(server, pane)
+        row = screen.cursor[1]
+        if (before.cursor, before.rows[row:]) == (screen.cursor, screen.rows[row:]):
+            break
     return screen
 
 

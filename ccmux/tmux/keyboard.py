@@ -41,7 +41,7 @@ class Keyboard:
         window, is_off = self._server.expand("#{window_id} #{pane_input_off}", self._pane).split()
         if is_off == "1":
             remedy = f"tmux select-pane -e -t {self._pane}"
-            raise CcmuxError(f"pane {self._pane} takes no keys; turn them on with: {remedy}")
+            raise CcmuxError(f"pane {self._pane} takes no keys", f"turn them on with: {remedy}")
         self._activity = _activity_format(self._pane, window, own_client)
         self._last_activity: str | None = None
         self.aim()

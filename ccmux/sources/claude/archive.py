@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from glob import escape, iglob
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -43,6 +44,12 @@ class ClaudeArchive(JsonlArchive):
         for events in map(TranscriptParser().parse, slices):
             said = (event for event in events if isinstance(event, ev.MessageWritten))
             yield from (Message(event.at, event.text, event.is_prompt) for event in said)
+
+    def put_back(self, ref: str, since: int) -> list[str]:
+        with suppress(OSError, Rewritten):
+            events = chain.from_iterable(map(TranscriptParser().parse, Tail(ref, since).slices()))
+            return [event.put_back for event in events if isinstance(event, ev.Unqueued) and event.put_back]
+        return []
 
     def searchable(self, line: bytes) -> list[str]:
         events = TranscriptParser().parse(line)

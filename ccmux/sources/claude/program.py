@@ -1,6 +1,7 @@
 """Claude Code, as the rest of ccmux knows it. Its other modules are imported when they are needed."""
 
 from ccmux.model.program import Program
+from ccmux.model.screen import ESCAPE, UP
 from ccmux.sources.base import Integration, lazily
 from ccmux.sources.claude.formats import screen
 
@@ -33,6 +34,9 @@ CLAUDE = Program(
     keys_ignored_for=0.25,  # 2.1.358 ignores them for 0.2 s
     undo_keys=("\x1f", "\x1f", "\x15\x7f" * 40),  # undo, also of a line break; then row by row
     clear_key="\x03",
+    stop_key=ESCAPE,
+    unqueue_key=UP,
+    stash_key="\x13",
     is_command=screen.is_command,
 )
 INTEGRATION = Integration(

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from ccmux.model.screen import PLAN, OpenCall
 from ccmux.sources.codex.formats import calls
 from ccmux.sources.codex.formats.approvals import SCRIPT
+from ccmux.sources.codex.formats.questions import ASYNC_QUESTION
 from ccmux.sources.codex.formats.records import TEXT, Payload, records
 from ccmux.sources.codex.formats.scripts import literal_calls
 from ccmux.sources.codex.formats.state import thread_label
@@ -32,7 +33,7 @@ def open_calls(rollouts: Mapping[str, Rollout], key: str | None) -> list[OpenCal
 def _calls_of(rollout: Rollout) -> Iterator[OpenCall]:
     thread = rollout.thread
     has_plan = thread.has_plan and thread.turn is Turn.COMPLETE
-    if not (thread.calls or has_plan):
+    if not (thread.turn is Turn.OPEN or has_plan):
         return
     with suppress(OSError, Rewritten):
         found, plan = _read(rollout.path, os.path.getsize(rollout.path), frozenset(thread.calls))
@@ -44,11 +45,16 @@ def _calls_of(rollout: Rollout) -> Iterator[OpenCall]:
 
 @lru_cache(maxsize=16)  # the dashboard asks twice a second
 def _read(path: str, size: int, call_ids: frozenset[str]) -> tuple[list[OpenCall], str | None]:
-    """Those calls, and the last plan."""
-    found, plan = {}, None
+    """Those calls, with the questions that this turn has left to wait; and the last plan."""
+    found: dict[str | None, Payload] = {}
+    plan = None
     for lines in Tail(path, max(size - END, 0)).slices():
         for payload in (record.payload for record in records(lines) if record):
-            if payload.type in calls.STARTS and payload.call_id in call_ids:
+            if payload.type == "task_started":
+                found.clear()
+            elif payload.type in calls.STARTS and (
+                payload.call_id in call_ids or _may_leave_question(payload)
+            ):
                 found[payload.call_id] = payload
             elif payload.item and payload.item.type == "Plan":
                 plan = decode(TEXT, payload.item.text)
@@ -58,7 +64,12 @@ def _read(path: str, size: int, call_ids: frozenset[str]) -> tuple[list[OpenCall
         )
         for key, payload in found.items()
         for number, (name, given) in enumerate(_tools(payload))
+        if key in call_ids or name == ASYNC_QUESTION
     ], plan
+
+
+def _may_leave_question(call: Payload) -> bool:
+    return call.name == ASYNC_QUESTION or ASYNC_QUESTION in calls.text_of(call)
 
 
 def _tools(call: Payload) -> list[tuple[str, Any]]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from ccmux.model.program import Program
-from ccmux.model.screen import Pane
+from ccmux.model.screen import ESCAPE, Pane
 from ccmux.sources.base import Inputs, Integration, lazily
 from ccmux.sources.common.config_dirs import named_dirs
 from ccmux.sources.common.containers import is_container_client
@@ -57,6 +57,7 @@ CODEX = Program(
     keys_ignored_for=0.25,
     undo_keys=("\x03",),
     clear_key="\x03",
+    stop_key=ESCAPE,
     is_command=lambda text: text.lstrip().startswith(("/", "!")),
 )
 INTEGRATION = Integration(

@@ -209,7 +209,8 @@ class Sessions:
         memory.plan.update(self._fleet.panes[pane], at, self._fleet.number, self._now)
         self._is_yet_to_come(memory.plan.check_at)
         if memory.plan.is_open:
-            return replace(session, state=State.WAITING, reason="permission", event_at=at, request_stamp=at)
+            waiting = replace(session, state=State.WAITING, reason="permission", is_plan=True)
+            return replace(waiting, event_at=at, request_stamp=at)
         if self._is_yet_to_come(plus(at, _DRAWING)):
             return replace(session, state=State.WORKING, event_at=None)
         return replace(session, event_at=None) if has_plan else session

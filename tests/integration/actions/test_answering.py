@@ -67,7 +67,7 @@ def test_what_cannot_be_answered_gets_no_key(tmux):
     talker.shows("Stopped")
     assert "is suspended" in refused(tmux, "answer", "webapp", "yes")
     (unknown := tmux.claude("api")).ask()
-    assert f"does not know this dialog; answer it there: ccmux jump {unknown.pane}" in refused(
+    assert f"does not know this dialog; go there: ccmux jump {unknown.pane}" in refused(
         tmux, "answer", "api", "1"
     )
     assert talker.notes == []

@@ -33,7 +33,7 @@ def test_start_up_files_neither_eat_a_prompt_nor_get_into_its_reply(tmux, far):
     far.tmux("send-keys", "-t", talker.pane, "draft")
     talker.shows("draft")
     assert tmux.ccmux("send", "devbox:webapp", "Go", check=False).stderr.endswith(
-        "send or clear that first: ccmux jump devbox:webapp\n"
+        "send or clear that first; go there: ccmux jump devbox:webapp\n"
     )
 
 

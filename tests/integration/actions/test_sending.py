@@ -95,7 +95,7 @@ def test_a_prompt_that_does_not_go_through_is_taken_out_again(tmux, quirks, text
 
 def test_a_paste_that_a_question_took_is_taken_out_of_its_field(tmux):
     talker = Talker(tmux, quirks=["busy", "question"])
-    assert "by a dialog or by typing, so nothing was sent: " in send(tmux, "Carry on").stderr
+    assert "by a dialog or by typing, so nothing was sent; " in send(tmux, "Carry on").stderr
     until(lambda: talker.notes, [[""]])
 
 

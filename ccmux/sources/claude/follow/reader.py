@@ -159,6 +159,8 @@ class SessionReader(Follower):
             entered_at=seconds(listing.file.prompted_at) if listing.file else None,
             is_unrecorded=setup.is_set("CLAUDE_CODE_SKIP_PROMPT_HISTORY"),
             is_main_at_work=main.turn is Turn.OPEN,
+            has_queue=is_before(listing.cutoff or 0, main.queue.last_queued(notices=False)),
+            is_plan=verdict.state is State.WAITING and any(tool.name == "ExitPlanMode" for tool in tools),
             is_named=bool(given_name),
             is_recurring=main.is_recurring,
             is_at_limit=failure is not None and failure.is_at_limit,

@@ -6,22 +6,19 @@ from textwrap import dedent
 
 from msgspec.structs import replace
 
-from ccmux.model.screen import ESCAPE, PLAN, Choice, Dialog, DialogKind, OpenCall, Screen, Shortfall
+from ccmux.model.screen import PLAN, Dialog, DialogKind, OpenCall, Screen, Shortfall
+from ccmux.sources.claude.formats.choices import MARGINS, with_choices
 from ccmux.sources.claude.formats.layout import CHOICE, Layout, find_layout, unquoted
 from ccmux.sources.claude.formats.permissions import read_permission
-from ccmux.unwrap import glue, indent_of, may_be_wrapped, prose, rows_matching
+from ccmux.unwrap import may_be_wrapped, prose, rows_matching
 
 _PLACE = re.compile(r" {2,}(\d+) of \d+$")
 _PERMISSION = re.compile(r" *(Do you want to|Would you like to) ")
+_QUESTION_TABS = re.compile(r"Ask [· ]|(←  )?[☐☒] ")  # the second is 2.1.250's
 _PLAN_HEADING = "Ready to code?"
 _PLAN_RULE = re.compile(r" {0,2}(╌{20,}|─{20,})")
 _PLAN_SCROLLED = re.compile(r"(.*?) +[↑↓]")
 _PLAN_CHOICES = 3
-_NEEDS_MORE = re.compile(r"\[.\] |Type something|Tell Claude what|Chat about this")
-_YES = re.compile(r"Yes|Yes, manually approve edits")
-_NO = re.compile(r"No|No, and tell Claude what to do differently.*|No, keep planning")
-_MARGINS = {DialogKind.PERMISSION: 1, DialogKind.QUESTION: 2, DialogKind.PLAN: 3}
-_ERASE_ROW, _UP = "\x15", "\x1b[A"
 
 
 def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
@@ -37,18 +34,8 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
         dialog = _plan(rows, layout, calls)
     else:
         dialog = _question(rows, layout)
-    choices = tuple(_choice(layout, number, kind) for number in layout.choice_rows)
-    refusal = ESCAPE if kind is DialogKind.PLAN else None  # its last choice wants feedback
-    return replace(
-        dialog,
-        choices=choices,
-        drawn_width=layout.width,
-        place=int(place[1]) if place else None,
-        yes=next((choice.key for choice in choices if _YES.fullmatch(choice.text)), None),
-        no=next((choice.key for choice in choices if _NO.fullmatch(choice.text)), refusal),
-        obstacle=_obstacle(layout),
-        erase_keys=_erase_keys(layout, choices),
-    )
+    dialog = replace(dialog, drawn_width=layout.width, place=int(place[1]) if place else None)
+    return with_choices(dialog, layout)
 
 
 def _kind(rows: Sequence[str]) -> DialogKind:
@@ -56,7 +43,7 @@ def _kind(rows: Sequence[str]) -> DialogKind:
     has_frame = any(row.startswith("╌") for row in rows)
     if texts[:1] == [_PLAN_HEADING]:
         return DialogKind.PLAN
-    if any(text.startswith(("Ask · ", "Ask  ")) for text in texts[:4]) and not has_frame:
+    if any(map(_QUESTION_TABS.match, texts[:4])) and not has_frame:
         return DialogKind.QUESTION
     return DialogKind.PERMISSION if any(map(_PERMISSION.match, texts[-5:])) else DialogKind.OTHER
 
@@ -79,7 +66,7 @@ def _unknown(layout: Layout) -> Dialog:
 
 
 def _question(rows: Sequence[str], layout: Layout) -> Dialog:
-    lines = [line.strip() for line in prose(unquoted(rows), layout.width - _MARGINS[DialogKind.QUESTION])]
+    lines = [line.strip() for line in prose(unquoted(rows), layout.width - MARGINS[DialogKind.QUESTION])]
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
     hidden = layout.hidden_rows
     shortfall = None if hidden == 0 else Shortfall(rows=hidden)
@@ -89,7 +76,7 @@ def _question(rows: Sequence[str], layout: Layout) -> Dialog:
 def _plan(rows: Sequence[str], layout: Layout, calls: Sequence[OpenCall]) -> Dialog:
     rules = list(rows_matching(_PLAN_RULE, rows))
     start, end = (rules[0] + 1, rules[1]) if len(rules) > 1 else (1, len(rows) - 1)
-    edge = layout.width - _MARGINS[DialogKind.PLAN]
+    edge = layout.width - MARGINS[DialogKind.PLAN]
     plan_rows = rows[start:end]
     arrows = [_PLAN_SCROLLED.fullmatch(row) if may_be_wrapped([row], edge) else None for row in plan_rows]
     shown = [arrow[1] if arrow else row for arrow, row in zip(arrows, plan_rows, strict=True)]
@@ -117,35 +104,3 @@ def _is_same_plan(shown: str, markdown: str, *, is_scrolled: bool) -> bool:
 
     drawn, saved = letters(shown), letters(markdown)
     return bool(drawn) and (drawn in saved if is_scrolled else drawn == saved)
-
-
-def _choice(layout: Layout, number: int, kind: DialogKind) -> Choice:
-    match = CHOICE.fullmatch(layout.rows[number])
-    assert match
-    parts, previous = [match["text"]], layout.rows[number]
-    for row in layout.rows[number + 1 :]:
-        if indent_of(row) < match.start("text"):
-            break
-        if (between := glue(previous, row, layout.width - _MARGINS[kind])) is None:
-            parts.append(row.strip())
-        else:
-            parts[-1] += between + row.strip()
-        previous = row
-    if kind is DialogKind.PERMISSION:  # every row says what it grants
-        return Choice(match["key"], " ".join(parts))
-    detail = " ".join(parts[1:]) if kind is DialogKind.QUESTION else ""
-    return Choice(match["key"], parts[0], detail, is_whole_answer=not _NEEDS_MORE.match(parts[0]))
-
-
-def _obstacle(layout: Layout) -> str | None:
-    if layout.has_focus:
-        return None
-    return "a draft in its input box would take the key" if layout.has_box else "no choice has the focus"
-
-
-def _erase_keys(layout: Layout, choices: Sequence[Choice]) -> str | None:
-    if layout.field_row is None:
-        return None
-    index = layout.choice_rows.index(layout.field_row)
-    is_empty = _NEEDS_MORE.match(choices[index].text)  # it shows its placeholder again
-    return _UP * index if is_empty else _ERASE_ROW * 40

@@ -17,6 +17,7 @@ from ccmux.unwrap import DIVIDER, halves, indent_of, rows_matching
 CHOICE = re.compile(r" *(?:(?P<focus>❯) |[↑↓] )?(?P<key>\d+)\. (?P<text>.*)")
 _TOP = re.compile(r"─{20,}|▔{20,}")
 _RULE = re.compile(rf"(?P<line>─{{20,}}|▔{{20,}}|╌{{20,}})(?P<panel>{DIVIDER}.*)?")
+_CHAT = re.compile(r"[❯ ] \d\. Chat about this")
 _SPELT_OUT = re.compile(r"<U\+([0-9A-F]{4})>")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffd]")
 _MORE_LINES = re.compile(r" {0,2}(?:[↑↓] (\d+) more lines?\b.*)")
@@ -35,6 +36,12 @@ class Layout(Struct, frozen=True, kw_only=True):
     @property
     def body(self) -> Sequence[str]:
         return self.rows[: self.choice_rows[0]]
+
+    @property
+    def focus(self) -> str | None:
+        """The key of the choice that is pointed at."""
+        rows = (CHOICE.fullmatch(self.rows[number]) for number in self.choice_rows)
+        return next((match["key"] for match in rows if match and match["focus"]), None)
 
     @property
     def footer(self) -> Sequence[str]:
@@ -68,6 +75,7 @@ def unquoted(rows: Sequence[str]) -> list[str]:
 def find_layout(screen: Screen) -> Layout:
     box = box_rows(screen)
     rows, width = _without_panel(screen.rows[: box.start - 1 if box else None], screen.width)
+    rows = _without_rule_among_choices(rows)
     top = max(rows_matching(_TOP, rows), default=-1)
     rows, cursor_row = rows[top + 1 :], screen.cursor[1] - top - 1
     at_cursor = CHOICE.fullmatch(rows[cursor_row]) if 0 <= cursor_row < len(rows) else None
@@ -93,6 +101,12 @@ def _without_panel(rows: Sequence[str], width: int) -> tuple[Sequence[str], int]
         return rows, width
     edge = len(rule["line"])
     return [halves(row, edge)[0] for row in rows] if rule["panel"] else rows, edge
+
+
+def _without_rule_among_choices(rows: Sequence[str]) -> Sequence[str]:
+    """2.1.250 draws one before a question's last choice."""
+    pairs = zip(rows, [*rows[1:], ""], strict=False)
+    return ["" if _TOP.fullmatch(row) and _CHAT.fullmatch(following) else row for row, following in pairs]
 
 
 def _choice_rows(rows: Sequence[str], focused: int | None) -> list[int]:

@@ -23,7 +23,13 @@ _EXIT_WORDS = ("exit", "quit", ":q", ":q!", ":wq", ":wq!")
 _OTHER_BOXES = re.compile(r"for a new session|^Message @", re.I)
 # Under NO_COLOR a placeholder is not faint. But these hints stand only below an empty box.
 _EMPTY_HINTS = re.compile(r"\? for shortcuts|esc to interrupt")
-_PLACEHOLDERS = re.compile(r'Press up to edit queued messages.*|Try ".*"')
+_QUEUE_HINT = "Press up to edit queued messages"
+_PLACEHOLDERS = re.compile(rf'{_QUEUE_HINT}.*|Try ".*"')
+_MAIN_OUT_OF_VIEW = re.compile(r". ◯ main")  # in the list of agents below the box
+_INSERT = "-- INSERT --"
+_AT_REST = "? for shortcuts"
+_AWAITS_AGENTS = re.compile(r". Waiting for \d+ background agents? to finish")
+_STASHED = re.compile(r"draft stashed$|› [Ss]tashed")
 # How a row of the footer begins. The strictest comes first, since a status line can read alike.
 _MODE_SIGNS = {
     "⏸ plan": "plan",
@@ -86,21 +92,33 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
     if (box := box_rows(screen)) is None:
         return None
     text = "\n".join(screen.rows[number][_TEXT_COLUMN:] for number in box)
-    has_prompt_sign = screen.rows[box.start].startswith(_PROMPT_SIGNS)
-    if screen.cursor != (_TEXT_COLUMN, box.start) or not has_prompt_sign:
-        return InputBox(text=text, is_empty=False)
-    if _OTHER_BOXES.search(text):
-        return InputBox(text="", is_empty=True, obstacle="its pane shows another agent")
-    has_hint = any(map(_EMPTY_HINTS.search, screen.rows[box.stop :]))
-    if not text or screen.is_faint_after_cursor or has_hint or _PLACEHOLDERS.fullmatch(text):
-        return InputBox(text="", is_empty=True)
-    return InputBox(text=text, is_empty=False)
+    above, below = screen.rows[: box.start - 1], screen.rows[box.stop :]
+    is_at_start = screen.cursor == (_TEXT_COLUMN, box.start) and screen.rows[box.start].startswith(
+        _PROMPT_SIGNS
+    )
+    is_other_box = is_at_start and _OTHER_BOXES.search(text) is not None
+    is_placeholder = (
+        screen.is_faint_after_cursor or any(map(_EMPTY_HINTS.search, below)) or _PLACEHOLDERS.fullmatch(text)
+    )
+    is_empty = is_other_box or (is_at_start and bool(not text or is_placeholder))
+    shows_other = is_other_box or any(map(_MAIN_OUT_OF_VIEW.fullmatch, below))
+    return InputBox(
+        text="" if is_empty else text,
+        is_empty=is_empty,
+        obstacle="its pane shows another agent" if shows_other else None,
+        is_at_rest=any(_AT_REST in row for row in below) or any(map(_AWAITS_AGENTS.fullmatch, above[-4:])),
+        has_queue=text.startswith(_QUEUE_HINT) and is_empty,
+        has_stash=any(map(_STASHED.search, above[-2:])),
+        is_scrolled=_SCROLLED_RULE.match(screen.rows[box.start - 1]) is not None,
+        is_at_row_start=screen.cursor[0] == _TEXT_COLUMN,
+        is_inserting=any(row.lstrip().startswith(_INSERT) for row in below),
+    )
 
 
 def read_mode(screen: Screen) -> str | None:
     """The permission mode. None while a dialog, a menu or a hint covers the footer."""
     box = box_rows(screen)
-    footer = [row.lstrip().removeprefix("-- INSERT -- ") for row in screen.rows[box.stop :]] if box else []
+    footer = [row.lstrip().removeprefix(f"{_INSERT} ") for row in screen.rows[box.stop :]] if box else []
     return next((mode for sign, mode in _MODE_SIGNS.items() for row in footer if row.startswith(sign)), None)
 
 

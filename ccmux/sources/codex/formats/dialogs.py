@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ccmux.model.screen import ESCAPE, PLAN, Choice, Dialog, DialogKind, OpenCall, Screen, Shortfall
+from ccmux.model.screen import PLAN, Choice, Dialog, DialogKind, OpenCall, Screen, Shortfall
 from ccmux.sources.codex.formats import approvals
+from ccmux.sources.codex.formats.questions import CHOICE, read_waiting_question, with_notes
 from ccmux.sources.codex.formats.screen import FOOTER, box_rows, focused_chat
 from ccmux.text import cells
 from ccmux.unwrap import indent_of, one_line, prose, rows_matching
@@ -18,11 +19,9 @@ _HEADINGS = {
     DialogKind.PLAN: re.compile(r"Implement this plan\?"),
     DialogKind.QUESTION: re.compile(r"Question \d+/\d+.*"),
 }
-_CHOICE = re.compile(r" *(?P<focus>› )?(?P<key>\d+)\. (?P<text>.*)")
 _SHORTCUT = re.compile(r" \((\S{1,12})\)$")
 _HIDDEN_LINES = re.compile(r"  \[… (\d+) lines\].*")
 _HIDDEN_CHOICES = re.compile(r"option \d+/\d+")
-_NOTES = "tab or esc to clear notes"
 _YES = (
     "Yes, proceed",
     "Yes, just this once",
@@ -43,7 +42,6 @@ _STARTUP_FOOTER = re.compile(r"enter (to )?(continue|confirm)(?!.*go back).{0,60
 # A small pane has no room for the footer.
 _STARTUP_CHOICE = re.compile(r"[›>] 1\. (Trust and continue|Update now|Sign in with|Unarchive)")
 _TRUST_QUESTION = re.compile(r" *(Trust this folder\?|Do you trust the contents).*")  # or for the choices
-_CLEAR = "\x03"
 _KEY_COLUMN = len("  › ")
 
 
@@ -52,14 +50,14 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
     rows = "\n".join(chat.rows).rstrip().split("\n")
     footer = max(rows_matching(FOOTER, rows), default=None)
     if footer is None or box_rows(chat) is not None or not all(map(indent_of, rows[footer:])):
-        return _unknown(rows)
+        return read_waiting_question(chat, calls) or _unknown(rows)
     # The cursor is parked at the edge of what was drawn.
     is_parked = chat.cursor[1] >= footer and chat.cursor[0] >= max(map(cells, rows))
     width = chat.cursor[0] if is_parked else chat.width
     first = _first_choice(rows[:footer])
     headings = _headings(rows[:first]) if first else []
     if first is None or not headings:
-        is_cramped = all(indent_of(row) or not row or _CHOICE.fullmatch(row) for row in rows)
+        is_cramped = all(indent_of(row) or not row or CHOICE.fullmatch(row) for row in rows)
         shortfall = Shortfall(rows=None) if is_cramped else None
         return replace(_unknown(rows), drawn_width=width, shortfall=shortfall)
 
@@ -78,16 +76,18 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
     if hidden_lines or lacks_refusal or _HIDDEN_CHOICES.search(" ".join(rows[footer - 1 :])):
         rows_needed = int(hidden_lines[1]) if hidden_lines else None
         dialog = replace(dialog, shortfall=Shortfall(rows=rows_needed))
-    has_notes = _NOTES in rows[footer]
-    return replace(
-        dialog,
-        choices=choices,
-        drawn_width=width,
-        yes=None if kind is DialogKind.QUESTION else yes,
-        no=None if kind is DialogKind.QUESTION else no,
-        obstacle="its field for notes would take the key" if has_notes else None,
-        erase_keys=(ESCAPE if chat.is_faint_after_cursor else _CLEAR) if has_notes else None,
-    )
+    dialog = replace(dialog, choices=choices, drawn_width=width, takes_prompt=_is_main_agents(dialog, calls))
+    if kind is not DialogKind.QUESTION:
+        return replace(dialog, yes=yes, no=no)
+    pointed = (match["key"] for match in rows_matching(CHOICE, rows[first:]).values() if match["focus"])
+    return with_notes(dialog, chat, next(pointed, None), rows[footer])
+
+
+def _is_main_agents(dialog: Dialog, calls: Sequence[OpenCall]) -> bool:
+    """The screen names a subagent only while another thread is in view."""
+    may_be_its = [call for call in calls if call.id == dialog.call] or calls
+    is_subagents = bool(may_be_its) and all(call.asker for call in may_be_its)
+    return dialog.asker is None and not is_subagents
 
 
 def has_plan_dialog(screen: Screen) -> bool:
@@ -110,7 +110,7 @@ def _unknown(rows: Sequence[str]) -> Dialog:
 
 def _first_choice(rows: Sequence[str]) -> int | None:
     """The text above can look like choices, but it comes earlier; a choice's further rows are indented."""
-    found = rows_matching(_CHOICE, rows)
+    found = rows_matching(CHOICE, rows)
     return max((number for number, match in found.items() if _is_choice(match, 1)), default=None)
 
 
@@ -146,7 +146,7 @@ def _content(
 def _choices(rows: Sequence[str]) -> tuple[Choice, ...]:
     texts: list[str] = []
     for row in rows:
-        match = _CHOICE.fullmatch(row)
+        match = CHOICE.fullmatch(row)
         if match and _is_choice(match, len(texts) + 1):
             texts.append(match["text"])
         elif indent_of(row) > _KEY_COLUMN:

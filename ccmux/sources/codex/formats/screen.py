@@ -18,6 +18,9 @@ _SHELL_SIGN = "!"
 _TEXT_COLUMN = 2
 _SIDE_CHAT = re.compile(r"\A. Ask a\b|Side from main thread")  # "Ask a follow-up question", cut to fit
 _SUBAGENT = re.compile(r"Viewing sub-agent")
+_SCROLL_MARK = re.compile(r" +[↑↓]$")
+_QUEUED = re.compile(r"• (Queued follow-up inputs|Messages to be submitted.*)")
+_INSERT = re.compile(r"\bINSERT\b|Vim: Insert")
 _MAIN = "Main [default]"
 
 
@@ -60,16 +63,23 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
     chat = focused_chat(screen)
     if (box := box_rows(chat)) is None:
         return None
-    text = "\n".join(re.sub(r" +[↑↓]$", "", chat.rows[number][_TEXT_COLUMN:]) for number in box)
+    text = "\n".join(_SCROLL_MARK.sub("", chat.rows[number][_TEXT_COLUMN:]) for number in box)
     is_at_start = chat.cursor == (_TEXT_COLUMN, box.start) and chat.rows[box.start].startswith(_PROMPT_SIGNS)
-    if not (is_at_start and chat.is_faint_after_cursor):
-        return InputBox(text=text, is_empty=False)
-    return InputBox(text="", is_empty=True, obstacle=_other_thread(chat, box, session))
+    is_empty = is_at_start and chat.is_faint_after_cursor
+    return InputBox(
+        text="" if is_empty else text,
+        is_empty=is_empty,
+        obstacle=_other_thread(chat, box.start if is_empty else box.stop, box, session),
+        has_queue=any(map(_QUEUED.fullmatch, chat.rows[: box.start])),
+        is_scrolled=chat.rows[box.start].endswith(" ↑"),
+        is_at_row_start=chat.cursor[0] == _TEXT_COLUMN,
+        is_inserting=any(map(_INSERT.search, chat.rows[box.stop :])),
+    )
 
 
-def _other_thread(chat: Screen, box: range, session: Session) -> str | None:
+def _other_thread(chat: Screen, first_row: int, box: range, session: Session) -> str | None:
     """The footer's first row ends with the name of the thread in view, if there are several."""
-    below = "\n".join(chat.rows[box.start :])
+    below = "\n".join(chat.rows[first_row:])
     if _SIDE_CHAT.search(below):
         return "its pane shows a side chat"
     subagents = session.subagents_in_reach

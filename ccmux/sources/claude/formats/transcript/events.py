@@ -69,6 +69,7 @@ class Queued(Event, frozen=True):
 class Unqueued(Event, frozen=True):
     digest: int | None  # None for whichever was next
     is_taken: bool  # to begin a turn, rather than withdrawn or absorbed
+    put_back: str | None = None  # its text, if it has gone back into the input box
 
 
 class CommandRun(Event, frozen=True):

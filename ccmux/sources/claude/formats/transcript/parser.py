@@ -243,7 +243,8 @@ def _system(at: float | None, record: Record) -> Events:
 def _queue_operation(at: float | None, record: Record) -> Events:
     text = _text(decode(_CONTENT, record.content))
     if record.operation != "enqueue":
-        yield ev.Unqueued(at, calls.digest(text) if text else None, is_taken=record.operation == "dequeue")
+        put_back = _PASTE_TAG.sub("", text).strip() if record.operation == "popAll" else None
+        yield ev.Unqueued(at, calls.digest(text) if text else None, record.operation == "dequeue", put_back)
     elif calls.is_notice(text):
         yield from calls.read_notices(at, text, ev.Carrier.QUEUED)
         starts_turn = not calls.reports_only_stops(text)

@@ -19,7 +19,7 @@ from tests.support.records import screen
         ("mcp-tool", "permission", "1", "3", 'ci — Deploy Tool: (MCP): gate: "deploy"'),
         ("queued-subagent", "permission", "1", "4", "Bash command · from the reviewer agent: touch b"),
         ("plan", "plan", "2", "\x1b", "Drop the index" + " and more" * 12),
-        ("second-question", "question", None, None, "Which cache?"),
+        ("second-question", "question", None, "\x1b", "Which cache?"),
     ],
 )
 def test_what_is_asked_and_which_keys_mean_yes_and_no(name, kind, yes, no, gist):
@@ -157,7 +157,7 @@ def test_where_a_key_would_go_astray(name, cause):
 
 def test_choices_that_need_more_than_a_key():
     def whole(name):
-        return [choice.text for choice in read_dialog(screen(name)).choices if choice.is_whole_answer]
+        return [choice.text for choice in read_dialog(screen(name)).choices if not choice.needs_text]
 
     assert (whole("second-question"), whole("ticks")) == (["Postgres", "SQLite"], [])
     assert whole("submit") == ["Submit answers", "Cancel"]

@@ -26,7 +26,7 @@ def call(name, /, **given):
         ("mcp", "permission", "1", "2", 'Allow the lab MCP server to run tool "pause"?'),
         ("permissions", "permission", "1", "4", "Would you like to grant these permissions?"),
         ("plan", "plan", "1", "3", "Implement this plan?"),
-        ("question", "question", None, None, "Which?"),
+        ("question", "question", None, "\x1b", "Which?"),
         ("steer", "other", None, None, ""),
     ],
 )
