@@ -1,5 +1,7 @@
 """The one kind of error that users see."""
 
+GO_THERE = "go there"  # begins the advice to deal with it in the session's pane
+
 
 class CcmuxError(Exception):
     """Trouble outside ccmux, in one line.

@@ -67,6 +67,7 @@ class Live:
         self._inner = InnerTmux()
         self._asked: set[str] | None = set()  # the hosts; None for all
         self._ask_again_at: float | None = None
+        self._is_tmux_changed = False
         self._lock = RLock()  # held while the sources change
         self._loop = Loop() if follow else None
         self._engine = open_engine(server, self._loop, warn)
@@ -81,6 +82,11 @@ class Live:
     def programs(self) -> list[Program]:
         """Those of which there is a sign."""
         return [agent.program for name, agent in AGENTS.items() if name in self.sources]
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        """Where each pane is."""
+        return self.snapshot.addresses if self.snapshot else {}
 
     @property
     def host_troubles(self) -> list[Finding]:
@@ -139,6 +145,9 @@ class Live:
         """The sessions after the next event: the same list object if it changed nothing."""
         assert self._loop
         self._loop.wait(0 if self._engine.is_busy else timeout)
+        if self._is_tmux_changed:
+            self._is_tmux_changed = False
+            self._update_panes()
         self._step()
         return self.sessions
 
@@ -150,6 +159,11 @@ class Live:
         """End the present `wait`, from another thread."""
         assert self._loop
         self._loop.wake()
+
+    def note_change_in_tmux(self) -> None:
+        """Have the present `wait` ask tmux again, from another thread."""
+        self._is_tmux_changed = True
+        self.interrupt()
 
     def close(self) -> None:
         self._engine.close()

@@ -4,17 +4,23 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 # Control, format, surrogate and unassigned characters. tmux drops a whole title that holds one.
 _UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
 _VARIATION_SELECTOR = re.compile("[\ufe0e\ufe0f]")  # tmux and terminals disagree on the width that they give
+# Letters and marks that Unicode calls printable, but that draw nothing.
+_BLANK_LOOKING = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
+_TAB_SIGN = "→   "
 _FORMAT_SIGN = re.compile(r"#(?![0-9])")
 
 
 class Span(NamedTuple):
     text: str
-    colour: str | None = None  # as tmux names it
+    colour: str | None = None  # as tmux names it. What only the dashboard draws can have any of Rich's styles
 
 
 def clean(text: str) -> str:
@@ -28,6 +34,25 @@ def clean_lines(text: str) -> str:
     """Outside text that keeps its lines. What a terminal would obey or hide becomes U+FFFD."""
     text = text.replace("\r\n", "\n").expandtabs(4)
     return "".join(char if char == "\n" or _is_printable(char) else "\ufffd" for char in text)
+
+
+def revealed(line: str, colour: str | None, sign_colour: str) -> list[Span]:
+    """One line of a request. Each character that has no look of its own gets a sign, in `sign_colour`."""
+    if line.isascii() and line.isprintable():
+        return [Span(line, colour)]
+    spans = []
+    for is_hidden, run in groupby(line, _is_hidden):
+        text = "".join(run)
+        spans.append(Span("".join(map(_sign_for, text)), sign_colour) if is_hidden else Span(text, colour))
+    return spans
+
+
+def _sign_for(character: str) -> str:
+    return _TAB_SIGN if character == "\t" else f"<U+{ord(character):04X}>"
+
+
+def _is_hidden(character: str) -> bool:
+    return not character.isprintable() or _BLANK_LOOKING.match(character) is not None
 
 
 def _is_printable(character: str) -> bool:

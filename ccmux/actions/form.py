@@ -8,11 +8,13 @@ import re
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
+from msgspec.structs import replace
+
 from ccmux.actions.keyboard import ATTEMPTS, await_effect
 from ccmux.actions.requests import RequestReader
 from ccmux.errors import CcmuxError
 from ccmux.model.answer import Answer
-from ccmux.model.screen import ENTER, Dialog, DialogKind, Screen
+from ccmux.model.screen import ENTER, Dialog, DialogKind, Screen, Shortfall
 from ccmux.model.session import Session
 from ccmux.render.pastes import ends_at_cursor
 from ccmux.tmux.keyboard import Keyboard, pasted
@@ -69,12 +71,14 @@ class Form:
         self._follow(lambda dialog: min(wanted ^ {*(dialog.ticked or ())}, default=None))
 
     def _submit(self, wanted: set[str]) -> None:
+        dialog: Dialog | None = self._dialog(may_be_pushed_out=True)
         for _ in range(ATTEMPTS):
-            if (dialog := self._same_dialog()) is None:
+            if dialog is None:
                 return
             if {*(dialog.ticked or ())} != wanted or not dialog.submit_keys:
                 break
             self._step(dialog.submit_keys)
+            dialog = self._same_dialog()
         raise CcmuxError("it does not take the ticks")
 
     def _write(self, text: str) -> None:
@@ -125,18 +129,26 @@ class Form:
     def _await(self, has_happened: Callable[[], bool]) -> bool:
         return await_effect(self._holder, self._keyboard, has_happened)
 
-    def _dialog(self) -> Dialog:
-        if (dialog := self._same_dialog()) is None:
+    def _dialog(self, *, may_be_pushed_out: bool = False) -> Dialog:
+        dialog = self._same_dialog()
+        if dialog is None and may_be_pushed_out and (unknown := self._read_again()):  # by a long text
+            self._enlarge(replace(unknown, shortfall=Shortfall(rows=None)))
+            dialog = self._same_dialog()
+        if dialog is None:
             raise CcmuxError("that request has gone")
         return dialog
 
     def _same_dialog(self) -> Dialog | None:
         dialog = self._read()
-        if dialog and dialog.shortfall and dialog.shortfall.rows != 0 and not self._is_enlarged:
-            self._is_enlarged = True
-            self._enlargement.enter_context(self._reader.enlarged(dialog))
+        if dialog and dialog.shortfall and dialog.shortfall.rows != 0:
+            self._enlarge(dialog)
             dialog = self._read()
         return dialog if dialog and _subject(dialog) in self._subjects else None
+
+    def _enlarge(self, dialog: Dialog) -> None:
+        if not self._is_enlarged and self._reader.can_enlarge:
+            self._is_enlarged = True
+            self._enlargement.enter_context(self._reader.enlarged(dialog))
 
     def _read(self) -> Dialog | None:
         self._screen = self._reader.steady_screen()

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ccmux.errors import CcmuxError
+from ccmux.errors import GO_THERE, CcmuxError
 from ccmux.live import Live
 from ccmux.model.session import Session, State
 from ccmux.system.loop import wait_until
@@ -12,7 +12,6 @@ from ccmux.system.processes import is_computing
 from ccmux.tmux.keyboard import Keyboard
 from ccmux.tmux.lock import WindowLock, lock_window
 
-GO_THERE = "go there"
 ATTEMPTS = 5  # at a key that the guard has stopped
 _REDRAW = 0.06  # an agent draws, and writes its status, within a frame or two of a key
 _LONGEST_COMPUTING = 0.5  # a busy agent may never be seen asleep

@@ -1,13 +1,18 @@
 """What was said and done in a session."""
 
+import time
+
 from msgspec.structs import replace
 
 from ccmux.actions.remote import require_local, show_there
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
 from ccmux.model.messages import EXCERPT
-from ccmux.model.session import Session
+from ccmux.model.session import AT_REST, Session
 from ccmux.sources.base import TimelineReading
+from ccmux.surfaces.panes import mark_unseen
+from ccmux.tmux import notes
+from ccmux.tmux.names import WAKE
 
 
 def with_whole_words(live: Live, session: Session) -> Session:
@@ -22,6 +27,16 @@ def with_whole_words(live: Live, session: Session) -> Session:
     if prompt:
         return replace(session, prompt=prompt, reply=reply)
     return replace(session, reply=reply or session.reply)
+
+
+def mark(live: Live, session: Session, *, is_unread: bool) -> None:
+    """Take away the sign that its turn has ended unseen, or bring that back."""
+    if not (live.snapshot and live.snapshot.owner):
+        raise CcmuxError("nothing is marked as unread while ccmux is stopped")
+    if not session.panes or session.state not in AT_REST:
+        raise CcmuxError("only a session that is at rest in a pane can be unread")
+    for pane in session.panes:  # the option too, so that it shows before the monitor has woken
+        live.server.send([mark_unseen(pane, is_unread), notes.note_mark(pane, is_unread, time.time()), *WAKE])
 
 
 def timeline_of(live: Live, session: Session, *, growing: bool = False) -> TimelineReading:

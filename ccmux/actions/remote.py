@@ -36,6 +36,7 @@ class _RemoteRequest(Struct):
     asker: str | None = None
     cut: bool = False
     no: str | None = None
+    edit: bool = False
     yes: str | None = None
     typed: str | None = None
     ticked: tuple[str, ...] | None = None
@@ -72,6 +73,7 @@ def show_there(session: Session) -> tuple[Session, Request | None]:
         text=asked.text,
         choices=asked.choices,
         asker=asked.asker,
+        is_edit=asked.edit,
         yes=asked.yes,
         no=asked.no or ESCAPE,  # the host knows whether that refuses
         takes_prompt=NO in asked.takes_text,

@@ -52,6 +52,10 @@ class RequestReader:
         self._read_dialog = PROGRAMS[holder.program].read_dialog
         self._calls = live.open_calls(holder) if holder.state is State.WAITING else ()
 
+    @property
+    def can_enlarge(self) -> bool:
+        return not has_selection(self._lock)
+
     def screen(self) -> Screen:
         return require_screen(self._lock.server, self._lock.pane)
 
@@ -93,7 +97,7 @@ class RequestReader:
             is_trusted = kept and 0 <= time.time() - kept.at < trusting
             if kept and (is_trusted or self._is_current(kept.dialog, in_sight, to_answer)):
                 dialog = kept.dialog
-            elif has_selection(self._lock):
+            elif not self.can_enlarge:
                 dialog = replace(in_sight, shortfall=None, withheld=_SELECTED)
             else:
                 with self.enlarged(in_sight) as dialog:

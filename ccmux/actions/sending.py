@@ -4,9 +4,9 @@ import re
 import time
 from typing import NamedTuple
 
-from ccmux.actions.keyboard import jump_advice, keyboard_of
+from ccmux.actions.keyboard import jump_advice, keyboard_of, require_pane
 from ccmux.actions.remote import require_local, run_there
-from ccmux.actions.typist import Typist, has_come_back
+from ccmux.actions.typist import Typist, has_come_back, require_empty_box
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
 from ccmux.model.messages import Message, own_prompt, reply_to
@@ -14,6 +14,7 @@ from ccmux.model.session import AT_REST, Session, State
 from ccmux.model.times import is_since
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
+from ccmux.tmux.capture import capture
 
 LONGEST_PROMPT = 1 << 20
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -41,6 +42,20 @@ def as_prompt(text: str) -> str:
     if not _CONTROL.sub("", text).strip():
         raise CcmuxError("the text is empty")
     return _CONTROL.sub("\ufffd", text).rstrip()
+
+
+def check_reach(live: Live, session: Session) -> None:
+    """Raises if a prompt could not be sent just now, as far as that can be told with no key and no login."""
+    if session.host and session.state is not State.WAITING:
+        return
+    if not session.host:
+        require_local(session)
+        require_pane(session)
+    program = PROGRAMS.get(session.program)
+    if program is None or program.read_box is None:
+        raise CcmuxError(f"ccmux cannot send prompts to {program.full_name if program else session.program}")
+    screen = capture(live.server, session.pane) if session.pane and not session.host else None
+    require_empty_box(session, program.read_box(screen, session) if screen else None)
 
 
 def deliver(

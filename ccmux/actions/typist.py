@@ -37,16 +37,7 @@ class Typist:
     def wait_for_empty_box(self) -> Session:
         """Raises, having touched nothing, unless a prompt would reach the main agent. Returns the session."""
         self._session = session = settled(self._live, self._session, self._keyboard)
-        if session.state is State.WAITING:
-            raise CcmuxError(
-                f"{session.shown_name} waits for an answer", f"read it with: ccmux show {session.pane}"
-            )
-        if (box := self._box()) is None:
-            raise self._error("does not show its input box")
-        if box.obstacle:
-            raise self._error(f"would not get the prompt, since {box.obstacle}; switch to the main one first")
-        if not box.is_empty:
-            raise self._error("has a draft in its input box; send or clear that first")
+        require_empty_box(session, self._box())
         return session
 
     def submit(self, has_arrived: Callable[[], bool]) -> None:
@@ -201,6 +192,19 @@ class Typist:
 
     def _error(self, trouble: str) -> CcmuxError:
         return CcmuxError(f"{self._session.shown_name} {trouble}", jump_advice(self._session))
+
+
+def require_empty_box(session: Session, box: InputBox | None) -> None:
+    name, there = session.shown_name, jump_advice(session)
+    if session.state is State.WAITING:
+        raise CcmuxError(f"{name} waits for an answer", f"read it with: ccmux show {session.pane}")
+    if box is None:
+        raise CcmuxError(f"{name} does not show its input box", there)
+    if box.obstacle:
+        cause = f"{name} would not get the prompt, since {box.obstacle}; switch to the main one first"
+        raise CcmuxError(cause, there)
+    if not box.is_empty:
+        raise CcmuxError(f"{name} has a draft in its input box; send or clear that first", there)
 
 
 def has_come_back(live: Live, session: Session, text: str) -> bool:

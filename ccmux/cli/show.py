@@ -42,6 +42,7 @@ def _as_json(request: Request) -> dict[str, object]:
         "asker": dialog.asker,
         "cut": dialog.cut is not None,
         "no": next((choice.key for choice in dialog.choices if choice.key == dialog.no), None),
+        "edit": dialog.is_edit,
         "yes": dialog.yes,
         "typed": dialog.typed,
         "ticked": dialog.ticked,

@@ -1,345 +1,306 @@
-"""The dashboard's screen and keys. It ends once it has taken the user to a session."""
+"""The dashboard on a terminal: it takes keys and the mouse, and keeps the board up to date and drawn."""
 
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
-from functools import partial
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from threading import Event, Thread
 
-from rich.text import Text
-from textual import on, work
+from textual import events
 from textual.app import App, ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Container
-from textual.message import Message
-from textual.screen import ModalScreen
-from textual.widgets import Input, Static
-from textual.worker import get_current_worker
 
-from ccmux.actions.answering import answer
-from ccmux.actions.jumping import Arrival, jump, resume
-from ccmux.actions.sending import deliver
-from ccmux.dashboard.detail import DetailView, Page
-from ccmux.dashboard.fleet import FleetView
+from ccmux.actions.jumping import Arrival
+from ccmux.dashboard.board import Board
+from ccmux.dashboard.canvas import Canvas
+from ccmux.dashboard.desk import Desk
+from ccmux.dashboard.door import Door
+from ccmux.dashboard.editor import Editor, Field
+from ccmux.dashboard.loader import PageKeeper
+from ccmux.dashboard.lost import look_for_lost, restore_lost
+from ccmux.dashboard.pages import View
+from ccmux.dashboard.replying import Replier
+from ccmux.dashboard.unread import ReadMarks
+from ccmux.dashboard.writing import Writer
 from ccmux.engine.hidden import HiddenList
-from ccmux.errors import CcmuxError
 from ccmux.live import Live
-from ccmux.model.session import Session, State
-from ccmux.render import fleet
-from ccmux.render.table import no_sessions
-from ccmux.render.theme import Theme
-from ccmux.text import clean, count
+from ccmux.model.answer import NO, YES
+from ccmux.render.columns import Line
 
-if TYPE_CHECKING:
-    from ccmux.dashboard.editor import PromptEditor
-
-T = TypeVar("T")
 _FRAME = 0.1  # changes are gathered for this long, so that a busy fleet leaves time for keys
-_HINTS = "enter jump   s send   r past   / filter   t timeline   ? help   q quit"
-_REQUEST_HINTS = "1-9 answer   enter jump   / filter   t timeline   ? help   q quit"
-_BINDINGS = (
-    Binding(
-        "up,k", "move(-1)", "move (page up, page down, g and G go further)", key_display="up, down, j, k"
-    ),
-    Binding("down,j", "move(1)"),
-    Binding("pagedown", "move(10)"),
-    Binding("pageup", "move(-10)"),
-    Binding("end,G", "move(1000000)"),
-    Binding("home,g", "move(-1000000)"),
-    Binding("enter", "choose", "jump to the pane, or open a background job in a new window"),
-    Binding("1", "answer('1')", "answer the request that is shown", key_display="1 to 9"),
-    *(Binding(str(digit), f"answer('{digit}')") for digit in range(2, 10)),
-    # It has priority, or what is typed next would count as keys.
-    Binding("s", "write_prompt", "write a prompt; enter sends it, ctrl+j adds a line", priority=True),
-    Binding("r", "past", "search past conversations, and resume one"),
-    Binding("R", "restore", "restore what was open before tmux last ended"),
-    Binding("slash", "filter", "filter; enter keeps the filter, escape drops it", key_display="/"),
-    Binding("t", "page('timeline')", "show the timeline, or go back", key_display="t, tab"),
-    Binding("tab", "page('timeline')", priority=True),
-    Binding("p", "page('pane')", "show the pane, or go back"),
-    Binding("J", "scroll_detail(1)", "scroll what is shown", key_display="J, K"),
-    Binding("K", "scroll_detail(-1)"),
-    Binding("space", "fold", "fold or unfold the tree of subagents"),
-    Binding("h", "hide", "hide from the status line until its next activity, or unhide"),
-    Binding("question_mark", "help", "this help", key_display="?"),
-    Binding("escape", "cancel", "drop the prompt or the filter, or quit"),
-    Binding("q", "quit", "quit"),
-    Binding("ctrl+c", "quit", priority=True),
-)
-_MOUSE_HELP = "A click selects, a double click jumps, and the wheel scrolls."
+_TICK = 0.5
+_LEAST_NOTICE_TIME = 2.5  # even a key does not take a notice away sooner
+_GOOD_NEWS_TIME = 5.0
+_DOUBLED = 0.5  # an Enter that comes so soon after the one that sent a text is ignored
+_WHEEL_ROWS = 3
+_FAR = 1_000_000
+_MOVES = {"j": 1, "down": 1, "k": -1, "up": -1, "pagedown": 10, "pageup": -10}
+_MOVES |= {"G": _FAR, "end": _FAR, "g": -_FAR, "home": -_FAR}
 
 
-class HelpScreen(ModalScreen[None]):
-    def compose(self) -> ComposeResult:
-        described = (binding for binding in _BINDINGS if binding.description)
-        lines = (f"{key.key_display or key.key.replace(',', ', '):<17}{key.description}" for key in described)
-        yield Static("\n".join([*lines, "", _MOUSE_HELP]), markup=False)
+class _Pad:
+    """The editor, as the Writer sees it."""
 
-    def on_key(self, event: Message) -> None:
-        event.stop()
-        self.dismiss()
-
-    def on_click(self) -> None:
-        self.dismiss()
-
-
-class Dashboard(App[Arrival]):
-    ENABLE_COMMAND_PALETTE = False
-    AUTO_FOCUS = None
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (140, "-wide")]  # noqa: RUF012 (Textual declares it so)
-    CSS = """
-    * { scrollbar-size: 0 1; scrollbar-color: ansi_bright_black; scrollbar-background: ansi_default; }
-    Screen { background: ansi_default; color: ansi_default; }
-    FleetView { height: 3fr; overflow-x: hidden; }
-    DetailView { height: 2fr; border-top: solid ansi_bright_black; border-title-color: ansi_default; }
-    DetailView.overflowing { border-bottom: solid ansi_bright_black; border-subtitle-color: ansi_yellow; }
-    DetailView Static { text-wrap: wrap; text-overflow: fold; }
-    DetailView.pane Static, DetailView.timeline Static { text-wrap: nowrap; text-overflow: clip; }
-    DetailView RequestView { height: 100%; }
-    .-narrow DetailView.request { height: 7fr; }
-    .-wide #views { layout: horizontal; }
-    .-wide FleetView { width: 1fr; min-width: 84; height: 100%; }
-    .-wide DetailView { width: 1fr; height: 100%; border: solid ansi_bright_black; }
-    #empty { height: 1fr; padding: 1 2; }
-    #offer { height: auto; color: ansi_yellow; display: none; }
-    #hints { height: auto; max-height: 2; color: #808080; }
-    Input, Input:focus { height: 1; border: none; padding: 0; background: ansi_default; display: none; }
-    HelpScreen { align: center middle; }
-    HelpScreen Static { width: auto; max-width: 100%; border: solid ansi_bright_black; }
-    """
-    BINDINGS: ClassVar[list[BindingType]] = [*_BINDINGS]
-
-    def __init__(self, live: Live) -> None:
-        super().__init__()
-        self.theme = "ansi-dark"  # the terminal's own colours, so that it reads on light ones too
-        theme = Theme(live.settings)
-        self.fleet = FleetView(theme)
-        self.detail = DetailView(live, theme)
-        self.offer = Static(id="offer", markup=False)
-        self.hints = Static(_HINTS, id="hints", markup=False)
-        self.empty = Static(id="empty", markup=False)
-        self._views = Container(self.fleet, self.detail, id="views")
-        self._filter = Input(placeholder="filter", select_on_focus=False)
-        self._editor: PromptEditor | None = None  # made when it is first needed
-        self._addressee: Session | None = None
-        self._digit_at = 0.0
-        self._is_leaving = False
-        self._live = live
+    def __init__(self, app: App[Arrival]) -> None:
+        self._app = app
+        self.editor = Editor()
 
     @property
-    def _is_writing(self) -> bool:
-        return self._editor is not None and self._editor.display
+    def text(self) -> str:
+        return self.editor.text
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        is_typing = self.focused is not None or len(self.screen_stack) > 1
-        return not (is_typing and action in ("write_prompt", "answer"))
+    def open(self, text: str) -> None:
+        self.editor.show(text)
+        self._app.set_focus(self.editor)
+
+    def close(self) -> None:
+        self.editor.display = False
+        self._app.set_focus(None)
+
+
+class Dashboard(App[Arrival], inherit_bindings=False):
+    """It ends once it has taken the user to a session."""
+
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+    CSS = """
+    * { scrollbar-size: 0 0; }
+    Screen { background: ansi_default; color: ansi_default; }
+    Canvas { height: 1fr; }
+    """
+
+    def __init__(self, live: Live, board: Board) -> None:
+        super().__init__()
+        self.theme = "ansi-dark"  # the terminal's own colours, so that it reads on light ones too
+        self.board, self._live = board, live
+        self.canvas = Canvas(self._draw)
+        self._pad, self._filter = _Pad(self), Field("filter")
+        self._desk = Desk(live, board, self._post)
+        self._writer = Writer(self._desk, self._pad)
+        self._pages = PageKeeper(self._desk)
+        self._replier = Replier(self._desk, self._writer, self._pages.drop)
+        self._door = Door(self._desk, self._writer, self.exit)
+        self._marks = ReadMarks(self._desk)
+        self._has_ended = Event()
+        self._attended_at = time.time()  # of the last key
+        self._submitted_at = 0.0
 
     def compose(self) -> ComposeResult:
-        yield from (self._views, self.empty, self.offer, self._filter, self.hints)
+        yield self.canvas
 
     def on_mount(self) -> None:
-        self._filter.cursor_blink = False
-        self._show()
-        self.call_after_refresh(self._follow)  # or its reading would hold up the first frame
-        self.call_after_refresh(self._look_for_lost)
+        self.set_interval(_TICK, self._tick)
+        self.call_after_refresh(self._begin)  # or it would hold up Textual's first frame
 
     def on_unmount(self) -> None:
-        self.workers.cancel_all()
+        self._has_ended.set()
         self._live.interrupt()
+        self._pages.drop()
+
+    def _begin(self) -> None:
+        Thread(target=self._follow, daemon=True).start()
+        look_for_lost(self._desk)
+
+    # Keeping up
+
+    def _follow(self) -> None:
+        shown = None
+        while not self._has_ended.is_set():
+            now = self._live.wait(None if shown else 0), self._live.addresses
+            if now != shown:
+                self._post(partial(self.board.listing.update, *(shown := now)))
+                self._has_ended.wait(_FRAME)
+
+    def _post(self, change: Callable[[], object]) -> None:
+        def apply() -> None:
+            change()
+            self._refresh_board()
+
+        if not self._has_ended.is_set():
+            self.call_later(apply)
+
+    def _tick(self) -> None:
+        notice, now = self.board.notice, time.time()
+        is_good_news = notice and not notice.is_trouble and not self._desk.pending
+        if notice and is_good_news and now - notice.at > _GOOD_NEWS_TIME:
+            self.board.notice = None
+        self._writer.check()
+        if len(self.screen_stack) == 1:
+            self._marks.note_reading(now, self._attended_at)
+        self._refresh_board()
+
+    def _refresh_board(self) -> None:
+        self._door.go_on()
+        for canvas in self.screen.children:
+            if isinstance(canvas, Canvas):
+                canvas.redraw()
+
+    def _draw(self, width: int, height: int) -> Sequence[Line]:
+        board, session = self.board, self.board.listing.selected
+        self._pages.follow(session, board.view, board.page_width(width))
+        board.page = self._pages.page
+        board.has_draft = session is not None and session.key in self._writer.drafts
+        return board.lines(width, height, time.time())
+
+    # Keys and the mouse
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys are taken as they come, so that those after `s` or `/` are text, however fast they follow."""
+        if not isinstance(event, events.Key) or event.is_forwarded or len(self.screen_stack) > 1:
+            await super().on_event(event)
+            return
+        self._attended_at = time.time()
+        if self.focused:
+            await super().on_event(event)
+            return
+        await self._press(event.character if event.is_printable and event.character else event.key)
+        self._refresh_board()
+
+    async def _press(self, key: str) -> None:
+        board, now = self.board, time.time()
+        self._marks.note_reading(now, now)
+        if board.notice and now - board.notice.at > _LEAST_NOTICE_TIME:
+            board.notice = None
+        if key not in ("q", "escape", "ctrl+c", "enter"):
+            self._door.stay()
+        if board.shows_help:
+            board.shows_help = False
+            self._restart_reading()
+        elif key in _MOVES:
+            board.listing.move(_MOVES[key])
+        elif action := self._actions.get(key):
+            if key in "s/123456789":
+                await self._mount_fields()
+            action()
+
+    @cached_property
+    def _actions(self) -> dict[str, Callable[[], object]]:
+        replier = self._replier
+        return {
+            "enter": self._enter,
+            "y": partial(replier.choose, YES),
+            "n": partial(replier.choose, NO),
+            **{digit: partial(replier.choose, digit) for digit in "123456789"},
+            "s": replier.write,
+            "i": replier.interrupt,
+            "u": self._marks.mark_as_unread,
+            "J": partial(self._turn, 1),
+            "K": partial(self._turn, -1),
+            "t": partial(self._toggle, View.TIMELINE),
+            "tab": partial(self._toggle, View.TIMELINE),
+            "p": partial(self._toggle, View.PANE),
+            " ": self.board.listing.fold,
+            "/": self._open_filter,
+            "r": self._open_past,
+            "R": partial(restore_lost, self._desk),
+            "h": self._hide,
+            "?": partial(setattr, self.board, "shows_help", True),
+            "escape": self._escape,
+            "q": self._door.quit,
+            "ctrl+c": self._door.quit,
+        }
+
+    async def _mount_fields(self) -> None:
+        """Only when they are first needed, since that takes as long as several frames."""
+        if not self._filter.is_mounted:
+            self._pad.editor.display = self._filter.display = False
+            await self.mount(self._pad.editor, self._filter)
+
+    def on_click(self, event: events.Click) -> None:
+        self._attended_at = time.time()
+        is_on_list = event.widget is self.canvas and self.board.is_in_list(event.x, event.y)
+        if self.board.shows_help:
+            self.board.shows_help = False
+            self._restart_reading()
+        elif is_on_list and (session := self.board.listing.session_at(event.y)):
+            self._writer.close()
+            self.board.listing.select(session)
+            if event.chain > 1:
+                self._go()
+        self._refresh_board()
+
+    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
+        self._wheel(event, 1)
+
+    def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
+        self._wheel(event, -1)
+
+    def _wheel(self, event: events.MouseEvent, direction: int) -> None:
+        if event.widget is not self.canvas:
+            return
+        if not self.board.is_in_list(event.x, event.y) and self.board.page:
+            self.board.page.scroll(direction * _WHEEL_ROWS)
+        elif not self.focused:
+            self.board.listing.move(direction)
+        self._refresh_board()
+
+    def on_submitted(self) -> None:
+        self._submitted_at = time.time()
+        self._writer.submit()
+        self._after_typing()
+
+    def on_left(self) -> None:
+        if self._writer.purpose:
+            self._writer.close()
+        else:
+            self._drop_filter()
+        self._after_typing()
+
+    def on_input_changed(self) -> None:
+        self.board.listing.filter(self._filter.value)
+        self._refresh_board()
 
     def on_input_submitted(self) -> None:
+        self._submitted_at = time.time()
         self.set_focus(None)
         self._filter.display = bool(self._filter.value)
+        self._after_typing()
 
-    def on_prompt_editor_submitted(self) -> None:
-        editor, session = self._editor, self._addressee
-        assert editor and session
-        text = editor.text
-        self.set_focus(None)
-        editor.display = False
-        self.detail.request_view.restart_clock()
-        self._say(f"Sending to {session.shown_name}…")
+    def _after_typing(self) -> None:
+        self._restart_reading()
+        self._refresh_board()
 
-        def sent(_: object) -> None:
-            if editor.text == text:  # until then it is kept, for another try
-                editor.text = ""
-            self._say(f"Sent to {session.shown_name}")
+    # What the keys do
 
-        self._act(self._with_own_live(lambda live: deliver(live, session, text), follow=True), sent)
+    def _restart_reading(self) -> None:
+        """The user was looking at something else."""
+        if self.board.page:
+            self.board.page.drawn_at = None
 
-    def on_fleet_view_moved(self) -> None:
-        self.detail.follow(self.fleet.selected)
-        self._show_hints()
+    def _turn(self, direction: int) -> None:
+        if self.board.page:
+            self.board.page.turn(direction)
 
-    @on(DetailView.RequestShown)
-    def _show_hints(self) -> None:
-        hints = _REQUEST_HINTS if self.detail.request else _HINTS
-        if hints != self.hints.content and not self._is_writing:
-            self.hints.update(hints)
+    def _toggle(self, view: View) -> None:
+        self.board.preferred = View.WORDS if self.board.preferred is view else view
 
-    def action_move(self, steps: int) -> None:
-        self.fleet.move(steps)
-
-    def action_fold(self) -> None:
-        self.fleet.fold()
-
-    def action_help(self) -> None:
-        self.push_screen(HelpScreen(), lambda _: self.detail.request_view.restart_clock())
-
-    def action_past(self) -> None:
-        from ccmux.dashboard.past import PastScreen  # or its widgets would hold up the first frame
-
-        def resume_it(session: Session) -> None:
-            self._leave(self._with_own_live(lambda live: resume(live, session, live.own_client)))
-
-        past = PastScreen(self._live, Theme(self._live.settings), resume_it)
-        self.push_screen(past, lambda _: self.detail.request_view.restart_clock())
-
-    def action_restore(self) -> None:
-        from ccmux.actions.restoring import lost_conversations, restore
-
-        def restore_all(live: Live) -> list[str]:
-            with lost_conversations(live) as offered:
-                outcomes = restore(live, offered)
-            troubles = ((lost.name, lost.problem or outcomes.get(lost.conversation.id)) for lost in offered)
-            return [f"{name}: {trouble}" for name, trouble in troubles if trouble]
-
-        def restored(troubles: list[str]) -> None:
-            self._say("; ".join(troubles) or "All is restored")
-            self._look_for_lost()
-
-        if self.offer.display:
-            self.offer.display = False
-            self._say("Restoring…")
-            self._act(self._with_own_live(restore_all), restored)
-
-    def action_filter(self) -> None:
+    def _open_filter(self) -> None:
         self._filter.display = True
         self.set_focus(self._filter)
 
-    def action_cancel(self) -> None:
-        if self._editor and self._is_writing:
-            self._editor.text, self._editor.display = "", False
-            self.detail.request_view.restart_clock()
-        elif self._filter.display:
-            self._filter.value, self._filter.display = "", False
-        else:
-            self.exit()
+    def _drop_filter(self) -> None:
+        self._filter.value, self._filter.display = "", False
+        self.board.listing.filter("")
         self.set_focus(None)
 
-    def action_page(self, page: str) -> None:
-        self.detail.toggle(Page(page))
-
-    def action_scroll_detail(self, direction: int) -> None:
-        self.detail.turn(direction)
-        self._show_hints()
-
-    def action_answer(self, key: str) -> None:
-        session, request = self.fleet.selected, self.detail.request
-        last_digit_at, self._digit_at = self._digit_at, time.monotonic()
-        if session is None or request is None:
-            self._say("There is no request to answer here")
-        elif objection := self.detail.request_view.objection(key, not_before=last_digit_at):
-            self._say(objection)
+    def _escape(self) -> None:
+        if self.board.listing.query:
+            self._drop_filter()
         else:
+            self._door.quit()
 
-            def answer_it(live: Live) -> Session:
-                asker = session if session.host else live.successor(session)
-                answer(live, asker, key, request.id, time.time())
-                live.look_again()
-                return live.successor(session)
+    def _enter(self) -> None:
+        if time.time() - self._submitted_at > _DOUBLED and not self._replier.send_ticks():
+            self._go()
 
-            def answered(after: Session) -> None:
-                if after.state is not State.WAITING:  # or it has another question
-                    self.fleet.go_to_next_waiting(session)
+    def _go(self) -> None:
+        if session := self.board.listing.selected:
+            self._door.jump(session)
 
-            self._act(self._with_own_live(answer_it), answered)
+    def _hide(self) -> None:
+        if session := self.board.listing.selected:
+            hidden = HiddenList(lambda trouble: self._post(partial(self._desk.warn, trouble)))
+            self._desk.in_thread(partial(hidden.set, session, hidden=not session.hidden))
 
-    async def action_write_prompt(self) -> None:
-        from ccmux.dashboard.editor import PromptEditor  # or it would hold up the first frame
+    def _open_past(self) -> None:
+        from ccmux.dashboard.past import PastScreen  # or its imports would hold up the first keys
 
-        if session := self.fleet.selected:
-            if self._editor is None:
-                self._editor = PromptEditor()
-                await self.mount(self._editor, before=self.hints)
-            self._addressee, self._editor.display = session, True
-            self.set_focus(self._editor)
-            self._say(f"A prompt for {session.shown_name}: enter sends it, escape drops it")
-
-    @on(FleetView.Chosen)
-    def action_choose(self) -> None:
-        if session := self.fleet.selected:
-            self._leave(partial(jump, self._live.server, session, self._live.own_client))
-
-    def _leave(self, go: Callable[[], Arrival]) -> None:
-        def go_once() -> Arrival:
-            try:
-                return go()
-            except (CcmuxError, OSError):
-                self._is_leaving = False
-                raise
-
-        if not self._is_leaving:  # a second Enter must not open a second window
-            self._is_leaving = True
-            self._act(go_once, self.exit)
-
-    def action_hide(self) -> None:
-        if session := self.fleet.selected:
-            try:
-                HiddenList(self._say).set(session, hidden=not session.hidden)
-            except CcmuxError as error:
-                self._say(str(error))
-
-    def _say(self, text: str) -> None:
-        for hints in {self.hints, *self.screen.query("#hints").results(Static)}:
-            hints.update(Text(clean(text), style="default bold"))
-
-    @on(Input.Changed)
-    def _show(self) -> None:
-        query = self._filter.value
-        sessions = fleet.ordered(self._live.sessions, query)
-        self.fleet.show(sessions)
-        self.detail.follow(self.fleet.selected)
-        self._views.display, self.empty.display = bool(sessions), not sessions
-        if not sessions:
-            no_match = "Nothing matches. Escape drops the filter."
-            self.empty.update(no_match if query else no_sessions(self._live.programs))
-
-    def _offer(self, number: int) -> None:
-        self.offer.update(f"Press R to restore {count(number, 'conversation')} that ended with tmux")
-        self.offer.display = number > 0
-
-    @work(thread=True)
-    def _look_for_lost(self) -> None:
-        from ccmux.actions.restoring import lost_places  # or it would hold up the first frame
-
-        with suppress(CcmuxError):
-            self.call_later(self._offer, len(lost_places(self._live)))
-
-    def _with_own_live(self, action: Callable[[Live], T], *, follow: bool = False) -> Callable[[], T]:
-        """For an action that looks again as it goes. Only `_follow` may do that with the list's `Live`."""
-
-        def act() -> T:
-            with closing(Live(self._live.server, follow=follow, own_client=self._live.own_client)) as live:
-                live.look(quick=True)
-                return action(live)
-
-        return act
-
-    @work(thread=True)
-    def _act(self, action: Callable[[], T], then: Callable[[T], object]) -> None:
-        try:
-            result = action()
-        except (CcmuxError, OSError) as error:
-            self.call_later(self._say, str(error))
-        else:
-            self.call_later(then, result)
-
-    @work(thread=True)
-    def _follow(self) -> None:
-        cancelled = get_current_worker().cancelled_event
-        while not cancelled.is_set():
-            before = self._live.sessions
-            if self._live.wait() is not before:
-                self.call_later(self._show)
-                cancelled.wait(_FRAME)
+        self.push_screen(PastScreen(self._desk, self._door.resume), lambda _: self._after_typing())

@@ -20,9 +20,15 @@ class Attention:
     def __init__(self, started: float, unseen_panes: Iterable[str]) -> None:
         self.unseen_panes = frozenset(unseen_panes)
         self._started = started
+        self._marked: frozenset[str] = frozenset()  # panes that stay unread until they next come into view
         self._before: dict[str, Session] = {}
         self._last_events: dict[str, tuple[str, float]] = {}  # by key, with its time
         self._told_finished: set[str] = set()  # keys, until the user looks at the session
+
+    def mark(self, pane: str, is_unread: bool) -> None:
+        """On the user's word."""
+        self.unseen_panes = self.unseen_panes | {pane} if is_unread else self.unseen_panes - {pane}
+        self._marked |= {pane}
 
     def has_news(self, report: Report) -> bool:
         return any(map(self._new_event, report.sessions))
@@ -30,6 +36,8 @@ class Attention:
     def observe(self, report: Report, in_view: frozenset[str]) -> list[Notification]:
         """The occasions since the last call."""
         notifications, unseen = [], set[str]()
+        self._marked &= in_view & self.unseen_panes
+        in_view -= self._marked
         for session in report.sessions:
             event = self._new_event(session)
             if session.state in _EVENTS and session.event_at is not None:

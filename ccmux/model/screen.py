@@ -62,6 +62,7 @@ class Dialog(Struct, frozen=True, kw_only=True):
     text: str
     choices: tuple[Choice, ...] = ()
     gist: str = ""  # what a notification has room for
+    is_edit: bool = False  # its text has a diff
     asker: str | None = None  # None for the main agent
     place: int | None = None  # in a queue of dialogs, which may read alike; None if it is alone
     call: str | None = None  # the id of its OpenCall, where that tells it from others better than its place

@@ -146,6 +146,8 @@ class Service:
             self._stop()
         if not snapshot.is_whole:
             self._retry.set(_RETRY)
+        for pane, is_unread in notes.marks_in(snapshot.marks, before=self._snapshot.marks):
+            self._attention.mark(pane, is_unread)
         self._snapshot = snapshot
         self._published = None
         self._update_engine()

@@ -8,11 +8,12 @@ from ccmux.text import Span, cells, cut, width_of
 
 Line = list[Span]
 GAP = 2
+_NARROWEST = 6
 
 
 class Column(NamedTuple):
     heading: str
-    least: int | None = None  # the fewest cells that it may be cut to
+    least: int | None = None  # it is cut to fewer cells only when no column is left to drop
     drop: int = 0  # if cutting is not enough, the highest is dropped first; 0 is never dropped
     right: bool = False
 
@@ -30,6 +31,11 @@ def widths(columns: Sequence[Column], rows: Sequence[Sequence[Line]], width: int
     droppable.sort(key=lambda index: columns[index].drop)
     while _total(sizes) > width and droppable:
         sizes[droppable.pop()] = 0
+    while _total(sizes) > width and (cuttable := [i for i, column in enumerate(columns) if column.least]):
+        widest = max(cuttable, key=sizes.__getitem__)
+        if sizes[widest] <= _NARROWEST:
+            break
+        sizes[widest] -= 1
     spare = width - _total(sizes)
     while spare > 0 and (short := [index for index, size in enumerate(sizes) if 0 < size < natural[index]]):
         sizes[min(short, key=sizes.__getitem__)] += 1

@@ -1,24 +1,26 @@
 """The rows of the dashboard: each session, and under it the tree of what it is doing."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ccmux.model.session import Agent, Context, Session, Tool, family_order
 from ccmux.render import columns
 from ccmux.render.columns import Column, Line
 from ccmux.render.table import about, model_name
-from ccmux.render.theme import Theme, shows_reason, state_word, tool_name
+from ccmux.render.theme import Theme, reason_word, shows_reason, state_word, tool_name
 from ccmux.text import Span, clean, duration
 
 _COLUMNS = (
     Column("STATE"),
-    Column("FOR", right=True),
-    Column("SESSION", least=10),
-    Column("ABOUT", least=8, drop=1),
-    Column("PANE", drop=2),
-    Column("MODEL", least=8, drop=4),
-    Column("CONTEXT"),
-    Column("TASKS", drop=3, right=True),
+    Column("FOR", drop=1, right=True),
+    Column("SESSION", least=14),
+    Column("ABOUT", least=22),
+    Column("PANE", least=12, drop=2),
+    Column("CONTEXT", drop=3),
+    Column("TASKS", drop=4, right=True),
+    Column("AGENT", drop=5),
+    Column("BRANCH", least=12, drop=6),
+    Column("MODEL", least=12, drop=7),
 )
 _BAR_CELLS = 5
 _AGE_CELLS = 5
@@ -36,37 +38,46 @@ class Row(NamedTuple):
     is_delay: bool = False  # it says why the session is stalled
 
 
-def ordered(sessions: Sequence[Session], query: str) -> list[Session]:
-    """Those that need the user first. Every word of the query must occur somewhere."""
-    words = query.casefold().split()
-    found = [session for session in sessions if all(word in _searchable(session) for word in words)]
-    return sorted(found, key=lambda session: (session.hidden, session.urgency))
+def matches(session: Session, query: str, addresses: Mapping[str, str]) -> bool:
+    """Every word of the query must occur in what its rows can show."""
+    names = (session.label, session.name, session.shown_name, _about(session), session.program, session.model)
+    states = (state_word(session), reason_word(session), session.error, "hidden" * session.hidden)
+    places = (
+        _place(session, addresses),
+        session.branch,
+        session.job.id if session.job else "",
+        *session.panes,
+    )
+    figures = (f"{session.context.percent}%" if session.context else "", _tasks(session))
+    agents = (f"{agent.type} {agent.description or ''}" for agent in session.agents)
+    tools = (f"{tool_name(tool.name)} {tool.summary or ''}" for tool in (*session.tools, *session.background))
+    text = " ".join(filter(None, (*names, *states, *places, *figures, *agents, *tools))).casefold()
+    return all(word in text for word in query.casefold().split())
 
 
-def _searchable(session: Session) -> str:
-    job_id = session.job.id if session.job else None
-    names = (session.label, session.name, state_word(session), session.model, job_id, *session.panes)
-    agent_types = (agent.type for agent in session.agents)
-    return " ".join(filter(None, (*names, *agent_types))).casefold()
-
-
-def rows(sessions: Sequence[Session], folded: Collection[str]) -> Iterator[Row]:
-    for session in sessions:
-        yield Row(session)
-        if session.key not in folded and not session.hidden:
-            if session.error or session.retries or session.resumes:
-                yield Row(session, depth=1, is_delay=True)
-            yield from (Row(session, tool=tool, depth=1) for tool in session.tools if tool.agent is None)
-            yield from (Row(session, tool=command, depth=1) for command in session.background)
-            yield from (Row(session, agent, depth=depth + 1) for agent, depth in family_order(session.agents))
+def tree(session: Session) -> list[Row]:
+    """The rows below its own."""
+    is_stalled = session.error or session.retries or session.resumes
+    return [
+        *([Row(session, depth=1, is_delay=True)] if is_stalled else []),
+        *(Row(session, tool=tool, depth=1) for tool in session.tools if tool.agent is None),
+        *(Row(session, tool=command, depth=1) for command in session.background),
+        *(Row(session, agent, depth=depth + 1) for agent, depth in family_order(session.agents)),
+    ]
 
 
 class RowPainter:
-    def __init__(self, sessions: Sequence[Session], width: int, theme: Theme) -> None:
+    """`addresses` says where each pane is."""
+
+    def __init__(
+        self, sessions: Sequence[Session], width: int, theme: Theme, addresses: Mapping[str, str]
+    ) -> None:
         self._theme = theme
+        self._addresses = addresses
         self.width = width
         self._dim = theme.dim
         self._full, self._empty, self._branch = _DRAWING[theme.settings.theme]
+        self._has_several_programs = len({session.program for session in sessions}) > 1
         # Ages get a fixed width, so that the columns hold still while they tick.
         contents = [self._cells(session, " " * _AGE_CELLS) for session in sessions]
         self._sizes = columns.widths(_COLUMNS, contents, width)
@@ -89,16 +100,18 @@ class RowPainter:
 
     def _cells(self, session: Session, age: str) -> list[Line]:
         theme = self._theme
-        state = theme.fit(session.reason or "", 10) if shows_reason(session) else ""
+        state = theme.fit(reason_word(session), 10) if shows_reason(session) else ""
         return [
             [theme.mark(session.mark, " " + (state or state_word(session)))],
             [Span(age)],
             [Span(theme.fit(session.shown_name), self._dim if session.hidden else None)],
-            [Span("(hidden)", self._dim) if session.hidden else Span(theme.fit(about(session)))],
-            [Span(session.pane or ("job" if session.job else "-"))],
-            [Span(theme.fit(model_name(session), 16), self._dim)],
+            [Span("(hidden)", self._dim) if session.hidden else Span(theme.fit(_about(session)))],
+            [Span(theme.fit(_place(session, self._addresses), 24))],
             self._bar(session.context) if session.context else [],
-            [Span(f"{session.tasks.done}/{session.tasks.total}")] if session.tasks else [],
+            [Span(_tasks(session))],
+            [Span(theme.fit(session.program), self._dim)] if self._has_several_programs else [],
+            [Span(theme.fit(session.branch or "", 24), self._dim)],
+            [Span(theme.fit(model_name(session), 16), self._dim)],
         ]
 
     def _bar(self, context: Context) -> Line:
@@ -133,6 +146,20 @@ class RowPainter:
             Span(f"  {age} " if age else "", self._dim),
             Span(" " + _short_summary(tool), self._dim),
         ]
+
+
+def _about(session: Session) -> str:
+    return about(session) or session.prompt or ""
+
+
+def _place(session: Session, addresses: Mapping[str, str]) -> str:
+    if session.pane:
+        return addresses.get(session.pane, session.pane)
+    return "job" if session.job else "-"
+
+
+def _tasks(session: Session) -> str:
+    return f"{session.tasks.done}/{session.tasks.total}" if session.tasks else ""
 
 
 def _age(start: float | None, now: float) -> str:

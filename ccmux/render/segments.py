@@ -21,6 +21,13 @@ def counts(sessions: Sequence[Session], theme: Theme) -> list[Span]:
     return [span for part in parts for span in (Span(" "), part)][1:]
 
 
+def tab_name(active: Session, most_urgent: Session, theme: Theme) -> str:
+    """The badge that follows it is the most urgent session's, so that name comes last."""
+    if most_urgent is active or not theme.settings.badge:
+        return theme.fit(active.shown_name, NAME_CELLS)
+    return "+".join(theme.fit(session.shown_name, NAME_CELLS // 2) for session in (active, most_urgent))
+
+
 def leaves_at(session: Session, settings: Settings) -> float | None:
     """When an idle session drops out of the segment. One that works or needs you stays."""
     stays = session.state in BUSY or session.needs_you

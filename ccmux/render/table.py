@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from ccmux.model.program import Program
 from ccmux.model.session import Kind, Session, State
 from ccmux.render.columns import Column, Line, clip, layout
-from ccmux.render.theme import Theme, state_word, tool_names
+from ccmux.render.theme import Theme, reason_word, state_word, tool_names
 from ccmux.text import Span, clean, count, duration, end_of
 
 _COLUMNS = (
@@ -78,7 +78,7 @@ def _last_message(session: Session, theme: Theme) -> str:
 
 def _doing(session: Session, now: float, theme: Theme) -> str:
     delay = theme.delay(session, now)
-    parts = [theme.fit(session.reason or ""), delay.text if delay else ""]
+    parts = [theme.fit(reason_word(session)), delay.text if delay else ""]
     agent_types = [agent.type for agent in session.agents]
     for glyph, names in (("agents", agent_types), ("tools", tool_names(session))):
         if names:

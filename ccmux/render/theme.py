@@ -83,6 +83,11 @@ def shows_reason(session: Session) -> bool:
     return session.state is State.WAITING or session.reason == CUT_OFF
 
 
+def reason_word(session: Session) -> str:
+    """Scripts know a plan's approval as a permission."""
+    return "plan" if session.is_plan and session.state is State.WAITING else session.reason or ""
+
+
 def state_word(session: Session) -> str:
     return "finished" if session.mark is Mark.FINISHED else session.state
 

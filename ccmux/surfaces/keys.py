@@ -11,6 +11,7 @@ from ccmux.tmux.names import BADGE, CHOOSER, COMMAND, LABEL, POPUP, STOP
 from ccmux.tmux.server import Server
 
 RANGE = "ccmux"  # followed by a pane's number, it marks a session in the status line
+_IS_SMALL = "#{||:#{e|<:#{client_width},110},#{e|<:#{client_height},36}}"  # then a margin costs too much
 _CLICK = "MouseDown1Status"
 _USUAL_CLICKS = ("select-window -t =", "switch-client -t =")  # the second since 3.6
 _IS_OUR_CLICK = f"#{{m:{RANGE}*,#{{mouse_status_range}}}}"
@@ -50,6 +51,10 @@ def actions(ccmux: str) -> dict[str, list[Command]]:
     """`ccmux` is the shell command that runs ccmux for this server."""
     # With nobody in the queue, the command takes a look of its own, and says what it finds.
     look = ("run-shell", "-b", f"#{{{COMMAND}}} next --client #{{q:client_name}}")
+
+    def popup(width: str, height: str) -> Command:
+        return ("display-popup", "-E", "-w", width, "-h", height, f"env {POPUP}=1 {ccmux} top")
+
     return {
         "next": [
             *queue.choose(),
@@ -58,7 +63,7 @@ def actions(ccmux: str) -> dict[str, list[Command]]:
         "back": [("run-shell", "-b", f"#{{{COMMAND}}} back --client #{{q:client_name}}")],
         "top": [
             set_variable_to_format(POPUP, "#{client_name}"),  # a popup's command is not expanded
-            ("display-popup", "-E", "-w", "94%", "-h", "90%", f"env {POPUP}=1 {ccmux} top"),
+            when(_IS_SMALL, popup("100%", "100%"), otherwise=[popup("94%", "90%")]),
         ],
     }
 

@@ -102,12 +102,13 @@ class Painter:
     def _paint_window(self, picture: Picture, window: str, members: Sequence[_Drawn]) -> None:
         settings = self._theme.settings
         picture.windows.add(window)
+        in_order = sorted(members, key=lambda drawn: (not drawn.view.is_active, drawn.view.index))
+        sessions = [drawn.session for drawn in in_order]
+        most_urgent = min(sessions, key=lambda session: RANKS[session.mark])
         if settings.badge:
-            most_urgent = min((drawn.session.mark for drawn in members), key=RANKS.__getitem__)
-            picture.status_line[names.variable_of(names.BADGE_OF, window)] = self._badges[most_urgent]
+            picture.status_line[names.variable_of(names.BADGE_OF, window)] = self._badges[most_urgent.mark]
         if settings.tabs:
-            named = min(members, key=lambda drawn: (not drawn.view.is_active, drawn.view.index))
-            picture.tabs[window] = inert(self._theme.fit(named.session.shown_name, segments.NAME_CELLS))
+            picture.tabs[window] = inert(segments.tab_name(sessions[0], most_urgent, self._theme))
 
     def _draw(self, session: Session, view: PaneView, now: float) -> _Drawn:
         known = self._drawn.get(view.pane.id)

@@ -23,6 +23,7 @@ LABELS = "CCMUX_LABELS"  # the label that each session was given
 HOST_FAILURES = "CCMUX_UNLINKED"  # the hosts to which the monitor has no link, and why
 ATTACHED = "CCMUX_JUMPED"  # the last window that a jump opened for a host's session
 LEFT = "CCMUX_LEFT"  # how many conversations an unattended restore did not open
+MARKS = "CCMUX_MARKS"  # the latest panes that the user has marked as read or unread, for the monitor
 FOLD = "CCMUX_FOLD"  # a format that gives a pane's title with all spinner frames made alike
 SPINNING = "CCMUX_SPINNING"  # the latest panes with no agent whose spinners woke the monitor, and when
 UNFOLDED = "CCMUX_UNFOLDED"  # the panes whose every frame wakes the monitor, each between spaces

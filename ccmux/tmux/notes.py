@@ -2,12 +2,25 @@
 
 import base64
 import json
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 
-from ccmux.tmux.commands import Command, set_variable
-from ccmux.tmux.names import ANSWER_OF, ATTACHED, HOLD_OF, HOST_FAILURES, OPENING_OF, REQUEST, variable_of
+from ccmux.tmux.commands import Command, set_variable, set_variable_to_format
+from ccmux.tmux.names import (
+    ANSWER_OF,
+    ATTACHED,
+    HOLD_OF,
+    HOST_FAILURES,
+    MARKS,
+    OPENING_OF,
+    REQUEST,
+    variable_of,
+)
 from ccmux.tmux.server import Server
+
+_MARK = re.compile(r"(%\d+)=([01])@[\d.]+")
+_MARKS_LENGTH = 1000
 
 
 def last_answer(server: Server, pane: str) -> float | None:
@@ -18,6 +31,15 @@ def last_answer(server: Server, pane: str) -> float | None:
 
 def note_answer(pane: str, moment: float) -> Command:
     return set_variable(variable_of(ANSWER_OF, pane), str(moment))
+
+
+def note_mark(pane: str, is_unread: bool, moment: float) -> Command:
+    return set_variable_to_format(MARKS, f"#{{=-{_MARKS_LENGTH}:{MARKS}}} {pane}={is_unread:d}@{moment}")
+
+
+def marks_in(text: str, before: str) -> list[tuple[str, bool]]:
+    """The panes, and whether each is unread, that the variable has gained since it read `before`."""
+    return [(mark[1], mark[2] == "1") for mark in _MARK.finditer(text) if mark[0] not in before]
 
 
 def kept_request(server: Server, pane: str) -> bytes | None:

@@ -24,6 +24,7 @@ class PaneView(Struct, frozen=True, kw_only=True):
     pane: Pane
     window: str
     place: str  # changes when it is moved, or its window's layout or name or its tmux session's name does
+    address: str  # as a user would say it: "shop:1", or "shop:1.2" in a window of several panes
     index: int
     width: int
     is_active: bool  # in its window
@@ -58,6 +59,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     reload: str = ""
     exits: dict[str, float] = {}  # the sessions that a monitor has seen end, and when
     labels: dict[str, str] = {}  # by session key: those that a monitor has given out
+    marks: str = ""  # see names.MARKS
     left: str = ""  # how many conversations an unattended restore did not open
     format_lengths: str = ""  # changes when a theme has set the status line
     hooks_are_whole: bool = False
@@ -70,6 +72,10 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     @property
     def panes(self) -> list[Pane]:
         return [view.pane for view in self.views.values()]
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        return {pane: view.address for pane, view in self.views.items()}
 
     @property
     def panes_in_view(self) -> frozenset[str]:
@@ -97,6 +103,7 @@ _SERVER = {
     "reload": f"#{{{names.RELOAD}}}",
     "exits_text": f"#{{{names.EXITS}}}",
     "labels_text": f"#{{{names.LABELS}}}",
+    "marks": f"#{{{names.MARKS}}}",
     "left": f"#{{{names.LEFT}}}",
     "format_lengths": "#{n:status-left} #{n:status-right} #{n:window-status-format}",
 }
@@ -125,6 +132,7 @@ _PANE = {
     "is_current": _flag("#{&&:#{window_active},#{pane_active}}"),
     "window": "#{window_id}",
     "place": "#{window_index} #{=4:window_layout} #{session_name} " + _GIVEN_NAME,
+    "address": "#{session_name}:#{window_index}#{?#{==:#{window_panes},1},,.#{pane_index}}",
     "index": "#{pane_index}",
     "width": "#{pane_width}",
     "is_active": _flag("pane_active"),

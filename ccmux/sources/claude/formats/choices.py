@@ -93,7 +93,7 @@ def _as_question(dialog: Dialog, layout: Layout) -> Dialog:
     if not has_boxes:
         ways_in = {typed: "" if layout.focus == typed else typed} if typed else {}
         return replace(dialog, typed=typed, ways_in=ways_in)
-    is_on_submit = any(map(_ON_SUBMIT.fullmatch, layout.rows[layout.choice_rows[-1] :]))
+    is_on_submit = any(map(_ON_SUBMIT.fullmatch, layout.rows[layout.choice_rows[0] :]))
     return replace(
         dialog,
         typed=typed,

@@ -68,6 +68,7 @@ def read_permission(rows: Sequence[str], layout: Layout, calls: Sequence[OpenCal
         kind=DialogKind.PERMISSION,
         text="\n".join([*head, *lines, *notes]),
         gist=_gist(head, lines, is_file=file_tool is not None),
+        is_edit=file_tool is not None and not heading.startswith("Create file"),
         asker=asker,
         lookalikes=lookalikes,
         shortfall=None if is_in_sight and not is_narrow else shortfall,

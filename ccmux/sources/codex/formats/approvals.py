@@ -84,7 +84,7 @@ def _patch(dialog: Dialog, body: Sequence[str], calls: Sequence[OpenCall]) -> Di
     fitting = [(call, text) for call, text in patches if _changes(text, destinations, call.directory)]
     if not fitting:  # a command can change its directory first, so compare only the ends of the paths
         fitting = [(call, text) for call, text in patches if _changes(text, destinations, None)]
-    dialog = replace(dialog, gist=" ".join(["Edit:", *map(posixpath.basename, destinations)]))
+    dialog = replace(dialog, is_edit=True, gist=" ".join(["Edit:", *map(posixpath.basename, destinations)]))
     return _with_sole(dialog, fitting, [call for call in calls if _may_call(call, "apply_patch")])
 
 

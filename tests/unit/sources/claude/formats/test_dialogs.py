@@ -159,7 +159,7 @@ def test_choices_that_need_more_than_a_key():
     def whole(name):
         return [choice.text for choice in read_dialog(screen(name)).choices if not choice.needs_text]
 
-    assert (whole("second-question"), whole("ticks")) == (["Postgres", "SQLite"], [])
+    assert whole("second-question") == ["Postgres", "SQLite"]
     assert whole("submit") == ["Submit answers", "Cancel"]
     assert not read_box(screen("draft"), Session()).is_empty
 

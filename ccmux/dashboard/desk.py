@@ -1,0 +1,70 @@
+"""What the dashboard's parts share: the board, and a way to act without holding up the keys."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from threading import Thread
+from typing import TypeVar
+
+from ccmux.dashboard.board import Board, Notice
+from ccmux.errors import GO_THERE, CcmuxError
+from ccmux.live import Live
+
+T = TypeVar("T")
+
+
+class Desk:
+    """`post` runs a function on the screen's thread, and then redraws. It is safe from any thread."""
+
+    def __init__(self, live: Live, board: Board, post: Callable[[Callable[[], object]], object]) -> None:
+        self.live, self.board, self.post = live, board, post
+        self.pending = 0  # actions that the dashboard should not close on
+
+    def say(self, text: str) -> None:
+        self.board.notice = Notice(text, time.time(), is_trouble=False)
+
+    def warn(self, text: str) -> None:
+        self.board.notice = Notice(text, time.time(), is_trouble=True)
+
+    def in_thread(
+        self,
+        work: Callable[[], T],
+        then: Callable[[T], object] = lambda _: None,
+        otherwise: Callable[[str], object] | None = None,
+    ) -> None:
+        """`otherwise` gets what to tell the user; by default, that is told."""
+
+        def run() -> None:
+            try:
+                self.post(partial(then, work()))
+            except (CcmuxError, OSError) as error:
+                self.post(partial(otherwise or self.warn, in_words(error)))
+
+        Thread(target=run).start()
+
+    def act(
+        self, action: Callable[[Live], T], then: Callable[[T], object], otherwise: Callable[[str], object]
+    ) -> None:
+        """For an action that looks again as it goes, which it may not do with the list's `Live`."""
+
+        def work() -> T:
+            with closing(Live(self.live.server, follow=True, own_client=self.live.own_client)) as live:
+                live.look(quick=True)
+                return action(live)
+
+        def finish(report: Callable[..., object], outcome: object) -> None:
+            self.pending -= 1
+            report(outcome)
+
+        self.pending += 1
+        self.in_thread(work, partial(finish, then), partial(finish, otherwise))
+
+
+def in_words(error: CcmuxError | OSError) -> str:
+    """With no advice that needs a shell."""
+    if not isinstance(error, CcmuxError):
+        return str(error)
+    return (
+        f"{error.cause}. Enter goes to its pane" if (error.advice or "").startswith(GO_THERE) else error.cause
+    )

@@ -1,0 +1,63 @@
+"""Leaving the dashboard. Nothing that was typed is stored, so it waits for what is being sent, or asks."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ccmux.actions.jumping import Arrival, jump, resume
+from ccmux.dashboard.desk import Desk
+from ccmux.dashboard.writing import Writer
+from ccmux.model.session import Session
+
+
+class Door:
+    def __init__(self, desk: Desk, writer: Writer, end: Callable[[Arrival | None], object]) -> None:
+        self._desk, self._writer, self._end = desk, writer, end
+        self._put_off: Callable[[], object] | None = None  # until the actions under way have ended
+        self._was_warned = False
+        self._is_going = False  # a second Enter must not open a second window
+
+    def quit(self) -> None:
+        self._leave(partial(self._end, None))
+
+    def jump(self, session: Session) -> None:
+        live = self._desk.live
+        go = partial(jump, live.server, session, live.own_client)
+        self._leave(partial(self._set_out, partial(self._desk.in_thread, go, self._end, self._turn_back)))
+
+    def resume(self, session: Session) -> None:
+        def open_it() -> None:
+            self._desk.say("Opening…")
+            self._desk.act(lambda live: resume(live, session, live.own_client), self._end, self._turn_back)
+
+        self._leave(partial(self._set_out, open_it))
+
+    def stay(self) -> None:
+        """The user has gone on to something else."""
+        self._put_off, self._was_warned = None, False
+
+    def go_on(self) -> None:
+        """If what it waited for has ended well."""
+        if self._put_off and not self._desk.pending:
+            leave, notice = self._put_off, self._desk.board.notice
+            self.stay()
+            if not (notice and notice.is_trouble):
+                self._leave(leave)
+
+    def _leave(self, leave: Callable[[], object]) -> None:
+        if self._desk.pending and not self._is_going:
+            self._put_off = leave
+            self._desk.say("Closing as soon as that is done…")
+        elif self._writer.drafts and not self._was_warned:
+            self._was_warned = True
+            self._desk.warn("You have written something that is not sent. Press that key again to drop it")
+        else:
+            leave()
+
+    def _set_out(self, go: Callable[[], object]) -> None:
+        if not self._is_going:
+            self._is_going = True
+            go()
+
+    def _turn_back(self, trouble: str) -> None:
+        self._is_going = False
+        self._desk.warn(trouble)

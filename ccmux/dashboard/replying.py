@@ -1,0 +1,186 @@
+"""The keys that act on the selected session: y, n, the digits, s and i."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from ccmux.actions.answering import answer
+from ccmux.actions.interrupting import interrupt
+from ccmux.actions.sending import check_reach, deliver
+from ccmux.dashboard.desk import Desk
+from ccmux.dashboard.pages import RequestView, View
+from ccmux.dashboard.writing import Purpose, Writer
+from ccmux.errors import CcmuxError
+from ccmux.live import Live
+from ccmux.model.answer import NO, YES, answer_for
+from ccmux.model.screen import Request
+from ccmux.model.session import BUSY, Session, State
+from ccmux.sources.registry import PROGRAMS
+
+
+class Replier:
+    def __init__(self, desk: Desk, writer: Writer, read_again: Callable[[], object]) -> None:
+        """`read_again` has the page read anew."""
+        self._desk, self._writer, self._board, self._read_again = desk, writer, desk.board, read_again
+        self._answered_at = 0.0  # when a key last tried to answer
+        self._busy: set[str] = set()  # the keys of the sessions that are being answered or interrupted
+
+    def choose(self, choice: str) -> None:
+        """`choice` is yes, no, or a digit."""
+        session, page = self._board.listing.selected, self._board.request_view
+        if session is None or page is None:
+            self._desk.warn("There is no request to answer here")
+        elif choice == page.request.dialog.typed or choice in _needing_text(page.request):
+            self.write()
+        elif page.ticks is not None and choice in (offered.key for offered in page.request.dialog.choices):
+            page.ticks ^= {choice}
+        else:
+            self._answer(session, page, choice)
+
+    def send_ticks(self) -> bool:
+        """False if there are none."""
+        session, page = self._board.listing.selected, self._board.request_view
+        if session and page and page.ticks:
+            self._answer(session, page, ",".join(sorted(page.ticks)))
+        return bool(page and page.ticks)
+
+    def write(self) -> None:
+        session, page = self._board.listing.selected, self._board.request_view
+        if session and page:
+            self._writer.open(_TextAnswer(self._desk, session, page, self._after_answer))
+        elif session:
+            self._writer.open(_Prompt(self._desk, session))
+
+    def interrupt(self) -> None:
+        desk, session = self._desk, self._board.listing.selected
+        if session is None or session.key in self._busy:
+            return
+        if session.state not in BUSY:
+            desk.say(f"{session.shown_name} is not at work")
+            return
+        taken: list[str] = []
+
+        def tell(say: Callable[[str], object], outcome: str) -> None:
+            self._busy.discard(session.key)
+            self._writer.keep(session.key, "\n".join(taken))
+            say(
+                f"{outcome}. The prompt that it had not begun is now your draft: s opens it"
+                if taken
+                else outcome
+            )
+
+        self._busy.add(session.key)
+        desk.say(f"Interrupting {session.shown_name}…")
+        desk.act(
+            lambda live: interrupt(live, _in(live, session), taken.append),
+            lambda _: tell(desk.say, f"{session.shown_name} has stopped"),
+            partial(tell, desk.warn),
+        )
+
+    def _answer(self, session: Session, page: RequestView, choice: str) -> None:
+        desk, request = self._desk, page.request
+        last_try, self._answered_at = self._answered_at, time.time()
+        if session.key in self._busy:
+            return
+        try:
+            answer_for(choice, request.dialog, has_text=False)
+        except CcmuxError as error:
+            is_open_question = choice == YES and request.dialog.yes is None and not request.dialog.obstacle
+            desk.warn(
+                "None of its choices is a plain yes" if is_open_question else f"Not answered: {error.cause}"
+            )
+            return
+        approves = choice not in (NO, request.dialog.no)
+        if objection := page.objection(time.time(), not_before=last_try, approves=approves):
+            desk.warn(objection)
+            return
+
+        def failed(trouble: str) -> None:
+            self._busy.discard(session.key)
+            desk.warn(trouble)
+
+        self._busy.add(session.key)
+        desk.say(f"Answering {session.shown_name}…")
+        desk.act(partial(_give, session, request, choice, None), partial(self._after_answer, session), failed)
+
+    def _after_answer(self, session: Session, after: Session) -> None:
+        self._busy.discard(session.key)
+        self._desk.say(f"Answered {session.shown_name}")
+        if after.state is not State.WAITING:  # or it has another question
+            self._board.listing.go_to_next_waiting(session)
+        if (
+            self._board.view is View.REQUEST
+            and (selected := self._board.listing.selected)
+            and selected.key == session.key
+        ):
+            self._read_again()
+
+
+class _Prompt(Purpose):
+    def __init__(self, desk: Desk, session: Session) -> None:
+        self.key, self.heading = session.key, f"To {session.shown_name}"
+        self._desk, self._session = desk, session
+
+    def check(self) -> None:
+        session = self._desk.live.successor(self._session)
+        if session.state is State.WAITING:
+            raise CcmuxError(
+                f"{session.shown_name} waits for an answer. Escape keeps your text while you give it"
+            )
+        check_reach(self._desk.live, session)
+
+    def question(self, text: str) -> str | None:
+        program = PROGRAMS.get(self._session.program)
+        is_command = program and program.is_command(text)
+        return (
+            f"{program.full_name} will run this as a command. Enter confirms"
+            if program and is_command
+            else None
+        )
+
+    def send(self, live: Live, text: str) -> Callable[[], object]:
+        deliver(live, _in(live, self._session), text, may_act=self.question(text) is not None)
+        return partial(self._desk.say, f"Sent to {self._session.shown_name}")
+
+
+class _TextAnswer(Purpose):
+    """A typed answer where the request has one; otherwise no, and what to do instead."""
+
+    def __init__(
+        self, desk: Desk, session: Session, page: RequestView, after: Callable[[Session, Session], object]
+    ) -> None:
+        dialog, name = page.request.dialog, session.shown_name
+        self.key = session.key
+        self.heading = f"Answer {name}" if dialog.typed else f"Tell {name} no, and to do this"
+        self.may_be_empty = dialog.typed is not None and dialog.typed not in _needing_text(page.request)
+        self._choice = ",".join(sorted({*(page.ticks or ()), dialog.typed})) if dialog.typed else NO
+        self._desk, self._session, self._request, self._after = desk, session, page.request, after
+
+    def check(self) -> None:
+        page, is_waiting = (
+            self._desk.board.request_view,
+            self._desk.live.successor(self._session).state is State.WAITING,
+        )
+        if not is_waiting or (page and page.request.id != self._request.id):
+            raise CcmuxError("that request has gone. Escape keeps your text, and s opens it again")
+        answer_for(self._choice, (page.request if page else self._request).dialog, has_text=True)
+
+    def send(self, live: Live, text: str) -> Callable[[], object]:
+        now = _give(self._session, self._request, self._choice, text if text.strip() else None, live)
+        return partial(self._after, self._session, now)
+
+
+def _needing_text(request: Request) -> list[str]:
+    return [choice.key for choice in request.dialog.choices if choice.needs_text]
+
+
+def _in(live: Live, session: Session) -> Session:
+    """As an action's own `Live` has it. That asks no host."""
+    return session if session.host else live.successor(session)
+
+
+def _give(session: Session, request: Request, choice: str, text: str | None, live: Live) -> Session:
+    """The session afterwards."""
+    answer(live, _in(live, session), choice, request.id, time.time(), text)
+    live.look_again()
+    return live.successor(session)
