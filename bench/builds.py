@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from statistics import median
 
-from bench import load
+from bench import dashboard, load
 from bench.commands import in_turn
 from bench.material import TITLES_ON_BORDERS, fleet
 from bench.meter import Row, drain, megabytes, own_cpu
@@ -59,4 +59,4 @@ def two_hundred_panes(other):
     yield _row("CPU of the monitor and tmux, 200 panes, each record a new title", "% of a core", *shares)
 
 
-COMPARISONS = {"latency": latency, "idle": idle, "load": two_hundred_panes}
+COMPARISONS = {"latency": latency, "idle": idle, "load": two_hundred_panes, "keys": dashboard.keys_beside}

@@ -139,8 +139,10 @@ class _Prompt(Purpose):
         )
 
     def send(self, live: Live, text: str) -> Callable[[], object]:
-        deliver(live, _in(live, self._session), text, may_act=self.question(text) is not None)
-        return partial(self._desk.say, f"Sent to {self._session.shown_name}")
+        is_command = self.question(text) is not None
+        deliver(live, _in(live, self._session), text, may_act=is_command)
+        remark = ". p shows what its pane says" if is_command and self._session.pane else ""
+        return partial(self._desk.say, f"Sent to {self._session.shown_name}{remark}")
 
 
 class _TextAnswer(Purpose):
