@@ -36,12 +36,15 @@ def check_length(data: bytes) -> None:
 
 
 def as_prompt(text: str) -> str:
-    """No control character survives, so none can end the paste or act as a key."""
     check_length(text.encode(errors="replace"))
-    text = re.sub(r"\r\n?", "\n", text)
     if not _CONTROL.sub("", text).strip():
         raise CcmuxError("the text is empty")
-    return _CONTROL.sub("\ufffd", text).rstrip()
+    return without_controls(text).rstrip()
+
+
+def without_controls(text: str) -> str:
+    """None survives but tabs and line ends, so none can end a paste or act as a key."""
+    return _CONTROL.sub("\ufffd", re.sub(r"\r\n?", "\n", text))
 
 
 def check_reach(live: Live, session: Session) -> None:

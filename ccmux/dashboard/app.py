@@ -13,7 +13,7 @@ from ccmux.dashboard.board import Board
 from ccmux.dashboard.canvas import Canvas
 from ccmux.dashboard.desk import Desk
 from ccmux.dashboard.door import Door
-from ccmux.dashboard.editor import Editor, Field
+from ccmux.dashboard.editor import Editor, Field, edit
 from ccmux.dashboard.loader import PageKeeper
 from ccmux.dashboard.lost import look_for_lost, restore_lost
 from ccmux.dashboard.pages import View
@@ -36,26 +36,6 @@ _MOVES = {"j": 1, "down": 1, "k": -1, "up": -1, "pagedown": 10, "pageup": -10}
 _MOVES |= {"G": _FAR, "end": _FAR, "g": -_FAR, "home": -_FAR}
 
 
-class _Pad:
-    """The editor, as the Writer sees it."""
-
-    def __init__(self, app: App[Arrival]) -> None:
-        self._app = app
-        self.editor = Editor()
-
-    @property
-    def text(self) -> str:
-        return self.editor.text
-
-    def open(self, text: str) -> None:
-        self.editor.show(text)
-        self._app.set_focus(self.editor)
-
-    def close(self) -> None:
-        self.editor.display = False
-        self._app.set_focus(None)
-
-
 class Dashboard(App[Arrival], inherit_bindings=False):
     """It ends once it has taken the user to a session."""
 
@@ -72,9 +52,10 @@ class Dashboard(App[Arrival], inherit_bindings=False):
         self.theme = "ansi-dark"  # the terminal's own colours, so that it reads on light ones too
         self.board, self._live = board, live
         self.canvas = Canvas(self._draw)
-        self._pad, self._filter = _Pad(self), Field("filter")
+        self._editor, self._filter = Editor(), Field("filter")
+        self._filter.display = self._filter.can_focus = self._is_filtering = False
         self._desk = Desk(live, board, self._post)
-        self._writer = Writer(self._desk, self._pad)
+        self._writer = Writer(self._desk, self._editor)
         self._pages = PageKeeper(self._desk)
         self._replier = Replier(self._desk, self._writer, self._pages.drop)
         self._door = Door(self._desk, self._writer, self.exit)
@@ -143,16 +124,32 @@ class Dashboard(App[Arrival], inherit_bindings=False):
     # Keys and the mouse
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys are taken as they come, so that those after `s` or `/` are text, however fast they follow."""
-        if not isinstance(event, events.Key) or event.is_forwarded or len(self.screen_stack) > 1:
+        """Each key is dealt with before the next is looked at, so those after `s` are text, however fast."""
+        is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if not is_typed or len(self.screen_stack) > 1:
             await super().on_event(event)
             return
+        assert isinstance(event, events.Key | events.Paste)
         self._attended_at = time.time()
-        if self.focused:
-            await super().on_event(event)
-            return
-        await self._press(event.character if event.is_printable and event.character else event.key)
+        if self._writer.purpose or self._is_filtering:
+            await self._type(event)
+        elif isinstance(event, events.Key):
+            await self._press(event.character if event.is_printable and event.character else event.key)
         self._refresh_board()
+
+    async def _type(self, event: events.Key | events.Paste) -> None:
+        key = event.key if isinstance(event, events.Key) else None
+        if key == "enter":
+            self._submitted_at = time.time()
+            (self._keep_filter if self._is_filtering else self._writer.submit)()
+        elif key in ("escape", "ctrl+c"):
+            (self._drop_filter if self._is_filtering else self._writer.close)()
+        elif self._is_filtering:
+            await edit(self._filter, event)
+            self.board.listing.filter(self._filter.value)
+        else:
+            await edit(self._editor, event)
+        self._restart_reading()
 
     async def _press(self, key: str) -> None:
         board, now = self.board, time.time()
@@ -201,8 +198,7 @@ class Dashboard(App[Arrival], inherit_bindings=False):
     async def _mount_fields(self) -> None:
         """Only when they are first needed, since that takes as long as several frames."""
         if not self._filter.is_mounted:
-            self._pad.editor.display = self._filter.display = False
-            await self.mount(self._pad.editor, self._filter)
+            await self.mount(self._editor, self._filter)
 
     def on_click(self, event: events.Click) -> None:
         self._attended_at = time.time()
@@ -228,34 +224,8 @@ class Dashboard(App[Arrival], inherit_bindings=False):
             return
         if not self.board.is_in_list(event.x, event.y) and self.board.page:
             self.board.page.scroll(direction * _WHEEL_ROWS)
-        elif not self.focused:
+        elif not self._writer.purpose:
             self.board.listing.move(direction)
-        self._refresh_board()
-
-    def on_submitted(self) -> None:
-        self._submitted_at = time.time()
-        self._writer.submit()
-        self._after_typing()
-
-    def on_left(self) -> None:
-        if self._writer.purpose:
-            self._writer.close()
-        else:
-            self._drop_filter()
-        self._after_typing()
-
-    def on_input_changed(self) -> None:
-        self.board.listing.filter(self._filter.value)
-        self._refresh_board()
-
-    def on_input_submitted(self) -> None:
-        self._submitted_at = time.time()
-        self.set_focus(None)
-        self._filter.display = bool(self._filter.value)
-        self._after_typing()
-
-    def _after_typing(self) -> None:
-        self._restart_reading()
         self._refresh_board()
 
     # What the keys do
@@ -273,13 +243,18 @@ class Dashboard(App[Arrival], inherit_bindings=False):
         self.board.preferred = View.WORDS if self.board.preferred is view else view
 
     def _open_filter(self) -> None:
-        self._filter.display = True
+        self._filter.display = self._filter.can_focus = self._is_filtering = True
         self.set_focus(self._filter)
 
-    def _drop_filter(self) -> None:
-        self._filter.value, self._filter.display = "", False
-        self.board.listing.filter("")
+    def _keep_filter(self) -> None:
+        self._filter.display, self._is_filtering = bool(self._filter.value), False
+        self._filter.can_focus = False  # or a click on it would show a cursor that takes no keys
         self.set_focus(None)
+
+    def _drop_filter(self) -> None:
+        self._filter.value = ""
+        self.board.listing.filter("")
+        self._keep_filter()
 
     def _escape(self) -> None:
         if self.board.listing.query:
@@ -303,4 +278,6 @@ class Dashboard(App[Arrival], inherit_bindings=False):
     def _open_past(self) -> None:
         from ccmux.dashboard.past import PastScreen  # or its imports would hold up the first keys
 
-        self.push_screen(PastScreen(self._desk, self._door.resume), lambda _: self._after_typing())
+        self.push_screen(
+            PastScreen(self._desk, self._door.resume), lambda _: self._post(self._restart_reading)
+        )

@@ -19,7 +19,7 @@ from ccmux.dashboard import keys
 from ccmux.dashboard.board import heading
 from ccmux.dashboard.canvas import Canvas
 from ccmux.dashboard.desk import Desk
-from ccmux.dashboard.editor import Field, Left
+from ccmux.dashboard.editor import Field
 from ccmux.dashboard.listing import highlighted
 from ccmux.dashboard.loader import PageKeeper, Superseded
 from ccmux.dashboard.pages import View
@@ -43,6 +43,7 @@ class PastScreen(ModalScreen[None]):
         Binding("up", "move(-1)"),
         Binding("pagedown", "move(10)"),
         Binding("pageup", "move(-10)"),
+        Binding("escape,ctrl+c", "dismiss", priority=True),
     ]
 
     def __init__(self, desk: Desk, resume: Callable[[Session], object]) -> None:
@@ -66,10 +67,6 @@ class PastScreen(ModalScreen[None]):
     def on_unmount(self) -> None:
         self._cancelled.set()
         self._pages.drop()
-
-    def on_left(self, event: Left) -> None:
-        event.stop()
-        self.dismiss()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()

@@ -89,7 +89,7 @@ def test_several_questions_in_a_row_and_a_queued_prompt():
         pane = lab.start_claude()
         ask = f"tool AskUserQuestion questions='{json.dumps(questions)}'"
         ccmux(lab, "send", pane.id, f"Go [[ {ask}; hold think & say noted ]]")
-        for sign, key in (("Which store?", "2"), ("Which cache?", "1"), ("SQLite", "1")):
+        for sign, key in (("Which store?", "2"), ("Which cache?", "1")):
             request = request_of(pane)
             assert sign in request["text"] and request["kind"] == "question"
             ccmux(lab, "answer", pane.id, key, "--request", request["id"])

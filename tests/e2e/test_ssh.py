@@ -10,6 +10,7 @@ import pytest
 
 from lab.claude_lab import Lab
 from lab.far_lab import HOST, Far, find_program
+from tests.support.asking import hears, request_of
 from tests.support.world import CCMUX, until
 
 pytestmark = [pytest.mark.e2e, pytest.mark.skipif(os.geteuid() != 0, reason="the far machine needs root")]
@@ -38,6 +39,13 @@ def test_two_panes_of_one_master_get_their_own_titles_and_one_is_answered_there(
         )
         ccmux("answer", in_tmux.id, "yes", "--request", request["id"])
         until((far.home / "api/one").exists)
+        ccmux("send", f"{HOST}:api", 'Go [[ bash "touch two"; hold instead ]]')
+        until(lambda: in_tmux.title[0], "◆")
+        request_of(in_tmux, "touch two", lab=lab)
+        ccmux("answer", in_tmux.id, "no", "--text", "Use make,\nplease")
+        hears(lab, "Use make,\nplease")
+        ccmux("send", f"{HOST}:api", "Queued one")
+        assert ccmux("interrupt", in_tmux.id) == "Queued one" and not (far.home / "api/two").exists()
         far.tmux("detach-client", "-s", "work")
         until(lambda: in_tmux.format("#{E:@ccmux_label}"), "")
         ccmux("jump", f"{HOST}:api")

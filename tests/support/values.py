@@ -64,7 +64,7 @@ def timeline():
 
 
 def view(pane="%1", window="@1", **fields):
-    usual = {"place": "", "index": 0, "width": 80, "is_active": True}
+    usual = {"place": "", "address": "", "index": 0, "width": 80, "is_active": True}
     flags = ("is_unseen", "is_adopted", "shows_ours", "has_badge", "has_kept_request")
     own = Pane(id=pane, pid=1, command="claude")
     return PaneView(pane=own, window=window, **usual | dict.fromkeys(flags, False) | fields)

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from ccmux.dashboard.request import READING_TIME
+from ccmux.dashboard.pages import READING_TIME
 from tests.support.talker import Talker
 from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, until
@@ -118,14 +118,14 @@ def test_in_the_dashboard_a_digit_answers_only_what_could_be_read(tmux):
     pause_and_press("2")
     top.shows("web: conversation", "> Hello", "Ready.")
     top.press("s")
-    top.shows("A prompt for web")
+    top.shows("To web")
     top.press("test 1 thing\r")
     top.shows("You said: test 1 thing")
     assert second.notes == [["deploy", "Yes"], ["test 1 thing"]]
 
 
 def test_the_dashboard_keeps_the_choices_in_sight_and_approves_only_what_it_has_drawn(tmux):
-    command = "\n".join(f"step {number}." for number in range(15))
+    command = "\n".join(f"step {number}." for number in range(25))
     talker = Talker(tmux, commands=[command, command + " again"])
     top = Terminal(tmux, CCMUX, "-S", tmux.socket, "top", size=(80, 24))
 
@@ -133,9 +133,9 @@ def test_the_dashboard_keeps_the_choices_in_sight_and_approves_only_what_it_has_
         time.sleep(2 * READING_TIME)  # the rule under test is itself a time
         top.press(keys)
 
-    assert "step 14." not in top.shows("step 0.", "1 Yes, and don't ask again", "3 No")
+    assert "step 24." not in top.shows("step 0.", "1 Yes, and don't ask again", "3 No")
     pause_and_press("2")
-    top.shows("Not answered", "step 14.", "3 No")
+    top.shows("Not answered", "step 24.", "3 No")
     assert talker.notes == []
     pause_and_press("2")
     until(lambda: talker.notes, [[command, "Yes"]])

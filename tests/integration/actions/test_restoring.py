@@ -427,7 +427,7 @@ def test_the_dashboard_searches_the_past_and_resumes(tmux, calls):
         past.kill()
         os.utime(past.transcript, (1, 1))
     top = Terminal(tmux, CCMUX, "-S", tmux.socket, "top", size=(80, 24), env={"TMUX": f"{tmux.socket},0,0"})
-    top.shows("No Claude Code")
+    top.shows("No agent is running")
     top.press("r")
     top.shows("2 conversations", "The blog ate it.")
     top.press("QUOKKA")

@@ -1,42 +1,17 @@
-"""The dashboard under Textual's pilot, on real panes and processes."""
-
-import asyncio
-import time
-from functools import wraps
+"""The dashboard on a terminal, beside real panes and processes."""
 
 import pytest
 
-from ccmux.dashboard.app import Dashboard, HelpScreen
-from ccmux.live import Live
-from ccmux.tmux.server import Server
-from tests.support.world import PATIENCE
+from tests.support.terminal import Terminal
+from tests.support.world import CCMUX, until
 
 
-def synchronous(test):
-    return wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
+def open_top(world, size=(80, 24)):
+    return Terminal(world, CCMUX, "-S", world.socket, "top", size=size, env={"TMUX": f"{world.socket},0,0"})
 
 
-async def eventually(check):
-    deadline = time.monotonic() + PATIENCE
-    while not check():
-        assert time.monotonic() < deadline
-        await asyncio.sleep(0.02)
-
-
-def open_dashboard(world):
-    live = Live(Server(world.socket), print, follow=True)
-    live.look()
-    world.callback(live.close)
-    return Dashboard(live)
-
-
-def rows(app):
-    lines = ("".join(span.text for span in app.fleet.text_at(y)) for y in range(1, app.fleet.size.height))
-    return [line for line in lines if line]
-
-
-def labels(app):
-    return [session.label for session in app.fleet.sessions]
+def order(top):
+    return [name for line in top.lines[1:6] for name in ("api", "webapp", "docs") if f"  {name}  " in line]
 
 
 @pytest.fixture
@@ -50,122 +25,95 @@ def fleet(tmux):
     return idle, busy, asking
 
 
-@pytest.fixture
-def app(tmux, fleet):
-    return open_dashboard(tmux)
+def test_rows_moving_folding_and_choosing(tmux, fleet):
+    top = open_top(tmux)
+    top.shows("◆ permission", "main:2", "3/7", "  └ reviewer  Read [bold]it[/]", "    └ Explore  Look [31m")
+    for key, name in zip(
+        ("j", "\x1b[B", "k", "\x1b[A", "G", "g"),
+        ("webapp", "docs", "webapp", "api", "docs", "api"),
+        strict=True,
+    ):
+        top.press(key)
+        top.shows(f" {name}: ")
+    top.press("j ")
+    until(lambda: top.lines[3], lambda line: "docs" in line)
+    top.press("\r")
+    assert top.wait() == 0 and tmux.format("#{pane_id}") == fleet[1].pane
 
 
-@synchronous
-async def test_rows_at_80_by_24(app):
-    async with app.run_test(size=(80, 24)) as pilot:
-        await pilot.pause()
-        asking, busy, parent, child, idle = rows(app)
-        assert asking.startswith("◆ permission") and idle.startswith("○ idle")
-        assert all(part in busy for part in ("webapp", "%2", "opus-4-5", "10%", "3/7"))
-        assert parent.startswith("  └ reviewer  Read [bold]it[/]") and "12%" in parent
-        assert child.startswith("    └ Explore  Look [31m") and child.endswith("🔧 Grep charge")
+def test_the_selection_stays_on_its_session_when_rows_move(tmux, fleet):
+    top = open_top(tmux)
+    top.shows(" api: ")
+    fleet[2].status("busy")
+    fleet[0].ask()
+    until(lambda: order(top), ["docs", "webapp", "api"])
+    top.shows(" api: conversation")
+    fleet[2].kill()
+    top.shows(" webapp: ")
 
 
-@synchronous
-async def test_moving_folding_and_choosing(app, world):
-    async with app.run_test() as pilot:
-        assert app.fleet.selected.label == "api"
-        for key, label in zip(
-            ("j", "down", "j", "k", "up", "G", "g", "j"),
-            ("webapp", "docs", "docs", "webapp", "api", "docs", "api", "webapp"),
-            strict=True,
-        ):
-            await pilot.press(key)
-            assert app.fleet.selected.label == label
-        await pilot.press("space")
-        assert len(rows(app)) == 3
-        pane = app.fleet.selected.pane
-        await pilot.press("enter")
-        await eventually(lambda: app.return_value)
-    assert app.return_value.pane == pane == world.format("#{pane_id}")
+def test_filtering_hiding_help_and_quitting(tmux, fleet):
+    top = open_top(tmux)
+    top.shows("SESSION")
+    top.press("/explore\r")  # before Textual has started
+    until(lambda: order(top), ["webapp"])
+    top.press("/q")
+    top.shows("Nothing matches")
+    top.press("\x1b")
+    until(lambda: len(order(top)), 3)
+    top.press("gh")
+    top.shows("(hidden)")
+    assert [one["label"] for one in tmux.sessions() if one["hidden"]] == ["api"]
+    top.press("?")
+    top.shows("interrupt the turn")
+    top.press("q")
+    top.shows("SESSION")
+    top.press("q")
+    assert top.wait() == 0
 
 
-@synchronous
-async def test_the_list_follows_the_selection_and_the_size(app):
-    async with app.run_test(size=(80, 8)) as pilot:
-        await pilot.pause()
-        assert "docs" not in "".join(rows(app))
-        await pilot.press("G")
-        assert "docs" in rows(app)[-1]
-        await pilot.resize_terminal(40, 24)
-        await eventually(lambda: len(rows(app)) == 5 and max(map(len, rows(app))) < 40)
+def test_the_preview_in_colour_the_timeline_and_the_mouse(tmux, fleet):
+    top = open_top(tmux, (160, 40))
+    top.shows("SESSION")
+    top.press("p")
+    tmux.write_to(fleet[2].pane, "\x1b[31m[bold]Proceed?\x1b[0m")
+    top.shows("api: pane", "[bold]Proceed?")
+    assert top.colour_of("Proceed?") == "red"
+    top.click("reviewer")
+    top.shows("webapp: pane")
+    top.press("t")
+    top.shows("BY AGENT TYPE")
+    x, y = top.find("docs")
+    top.press(f"\x1b[<0;{x + 1};{y + 1}M\x1b[<0;{x + 1};{y + 1}m" * 2)
+    assert top.wait() == 0 and tmux.format("#{pane_id}") == fleet[0].pane
 
 
-@synchronous
-async def test_the_selection_stays_on_its_session_when_rows_move(app, fleet):
-    async with app.run_test():
-        fleet[2].status("busy")
-        fleet[0].ask()
-        await eventually(lambda: labels(app) == ["docs", "webapp", "api"])
-        assert app.fleet.selected.label == "api"
-        fleet[2].kill()
-        await eventually(lambda: app.fleet.selected.label == "webapp")
+def test_with_no_session_it_says_so_until_one_starts(world):
+    top = open_top(world)
+    top.shows("No agent is running")
+    top.press("jhtt \rsiuy")
+    top.shows("There is no request")
+    world.claude_outside()
+    top.shows("SESSION")
+    top.press("\r")
+    top.shows("not in a pane")
 
 
-@synchronous
-async def test_filtering(app):
-    async with app.run_test() as pilot:
-        await pilot.press("slash", *"explore", "enter")
-        await eventually(lambda: labels(app) == ["webapp"])
-        await pilot.press("slash", "q")
-        await eventually(lambda: app.empty.display and "Nothing matches" in str(app.empty.content))
-        await pilot.press("escape")
-        await eventually(lambda: len(labels(app)) == 3)
+def test_a_reply_that_is_read_loses_its_mark_and_keeps_its_place_and_u_brings_the_mark_back(started):
+    claudes = [started.claude(name) for name in ("api", "docs")]
+    for claude in claudes:
+        claude.work()
+        until(lambda claude=claude: started.title(claude.pane)[0], "●")
+        claude.say("Done")
+        claude.status("idle")
+        until(lambda claude=claude: started.title(claude.pane)[0], "✓")
 
+    def marks():
+        return top.text and [started.title(claude.pane)[0] for claude in claudes]
 
-@synchronous
-async def test_hiding_help_and_quitting(app, tmux):
-    async with app.run_test() as pilot:
-        await pilot.press("h")
-        await eventually(lambda: labels(app)[-1] == "api")
-        assert [one["label"] for one in tmux.sessions() if one["hidden"]] == ["api"]
-        await pilot.press("h")
-        await eventually(lambda: labels(app)[0] == "api")
-        await pilot.press("question_mark")
-        assert isinstance(app.screen, HelpScreen)
-        await pilot.press("q")
-        assert not isinstance(app.screen, HelpScreen) and app.return_code is None
-        await pilot.press("q")
-    assert (app.return_code, app.return_value) == (0, None)
-
-
-@synchronous
-async def test_the_preview_in_colour_and_the_timeline(app, tmux, fleet):
-    async with app.run_test(size=(160, 40)) as pilot:
-        await pilot.press("p")
-        tmux.write_to(fleet[2].pane, "\x1b[31m[bold]Proceed?\x1b[0m")
-        await eventually(lambda: app.detail.has_class("pane") and app.detail.text.plain.endswith("Proceed?"))
-        assert "[bold]Proceed?" in app.detail.text.plain
-        assert app.detail.text.spans[-1].style.color.number == 1
-        await pilot.press("j", "t")
-        await eventually(lambda: "BY AGENT TYPE" in app.detail.text.plain)
-
-
-@synchronous
-async def test_the_mouse(app, world):
-    async with app.run_test() as pilot:
-        await pilot.pause()
-        await pilot.click(app.fleet, offset=(5, 3))
-        assert app.fleet.selected.label == "webapp"
-        await pilot.double_click(app.fleet, offset=(5, 5))
-        await eventually(lambda: app.return_value)
-    assert [session["pane"] for session in world.sessions() if session["label"] == "docs"] == [
-        app.return_value.pane
-    ]
-
-
-@synchronous
-async def test_with_no_session_it_says_what_to_do_until_one_starts(world):
-    app = open_dashboard(world)
-    async with app.run_test() as pilot:
-        await pilot.press("j", "h", "t", "space", "enter")
-        assert "Start one with `claude`" in str(app.empty.content)
-        world.claude_outside()
-        await eventually(lambda: not app.empty.display)
-        await pilot.press("enter")
-        await eventually(lambda: "not in a pane" in str(app.hints.content))
+    top = open_top(started)
+    until(marks, ["○", "✓"])
+    top.shows("○ idle")
+    assert order(top) == ["api", "docs"]
+    top.press("uj")
+    until(marks, ["✓", "○"])

@@ -54,3 +54,13 @@ def test_recurring_turns_give_one_finish_until_the_pane_is_seen():
     assert play(*tick(101), WORKING, step("idle", 102))[0] == ["finished"] * 2
     others = (step("waiting", 102, recurring=True), step("waiting", 103), step("failed", 104, recurring=True))
     assert play(*tick(101), *others)[0] == ["finished", "waiting", "waiting", "failed"]
+
+
+def test_a_pane_that_is_marked_unread_while_in_view_stays_so_until_it_comes_into_view_again():
+    attention, report = Attention(STARTED, ()), Report(sessions=(step("idle")[0],))
+    attention.mark("%1", True)
+    seen = []
+    for in_view in (["%1"], [], ["%1"]):
+        attention.observe(report, frozenset(in_view))
+        seen.append(bool(attention.unseen_panes))
+    assert seen == [True, True, False]

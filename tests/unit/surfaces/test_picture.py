@@ -36,9 +36,10 @@ def test_each_pane_has_a_title_and_a_label():
     assert (picture.asking, picture.unseen, picture.windows) == ({"%1"}, {"%3"}, {"@1", "@2"})
 
 
-def test_a_window_has_its_most_urgent_badge_and_its_active_panes_name():
+def test_a_window_has_its_most_urgent_badge_after_the_name_of_the_session_that_it_is_of():
     picture = paint(painter())
-    assert picture.tabs == {"@1": "web", "@2": "docs"}
+    assert picture.tabs == {"@1": "web+api", "@2": "docs"}
+    assert paint(painter(badge=False)).tabs["@1"] == "web"
     assert unstyled(picture.status_line) == {
         "CCMUX_B1": "◆",
         "CCMUX_B2": "✓",

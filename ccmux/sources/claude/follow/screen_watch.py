@@ -7,7 +7,15 @@ from ccmux.model.session import Agent, Tool
 from ccmux.model.times import earliest, is_before, is_since, latest
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.formats import titles
-from ccmux.sources.claude.formats.screen import has_startup_dialog, hides_dialogs, is_at_prompt, request_on
+from ccmux.sources.claude.formats.screen import (
+    box_rows,
+    has_startup_dialog,
+    hides_dialogs,
+    is_at_prompt,
+    request_on,
+    shows_plan,
+)
+from ccmux.sources.claude.formats.state import Verdict
 from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
 from ccmux.sources.claude.formats.versions import SESSION_FILE_SINCE, release
 from ccmux.sources.common.dialog_watch import DialogWatch, OutputWatch
@@ -79,6 +87,28 @@ class ScreenWatch:
         self.is_at_prompt, self._reason = False, None
         self._request.stop()
         self._output = OutputWatch()
+
+
+class PlanWatch:
+    """Whether a request is a plan. Its call may be held back until it is answered; then the screen says."""
+
+    def __init__(self, read_screen: Callable[[str], Screen | None]) -> None:
+        self.is_plan = False
+        self.check_at: float | None = None
+        self._read_screen = read_screen
+        self._asked_at: float | None = None
+
+    def update(self, pane: Pane | None, verdict: Verdict, tools: Sequence[Tool], now: float) -> None:
+        asked_at = verdict.event_at if verdict.reason == "permission" else None
+        is_new, self._asked_at = asked_at != self._asked_at, asked_at
+        own = [tool.name for tool in tools if tool.agent is None]
+        if asked_at is None or pane is None or own:
+            self.is_plan, self.check_at = asked_at is not None and "ExitPlanMode" in own, None
+        elif is_new or (self.check_at is not None and now >= self.check_at):
+            screen = self._read_screen(pane.id)
+            self.is_plan = screen is not None and shows_plan(screen)
+            is_yet_to_be_drawn = is_new and screen is not None and box_rows(screen) is not None
+            self.check_at = now + _REQUEST_LOOKS[0] if is_yet_to_be_drawn else None
 
 
 def _is_starting(listing: Listing, main: Tracker) -> bool:

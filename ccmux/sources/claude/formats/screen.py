@@ -12,6 +12,7 @@ _ANY_RULE = re.compile(r"╭?─{20,}.*")  # 1.0 draws a frame
 _POINTED_CHOICE = re.compile(r"(?m)^[│ ]*❯ \d+\. ")
 _CONSENT = re.compile(r"(?m)^[│ ❯]*1\. Yes\b")
 _QUESTION = re.compile(r"(?m)^Enter to select · |^[ ❯]*1\. Submit answers")
+_PLAN = re.compile(r"(?m)^ {0,3}Ready to code\?$|^[ ❯]{5}2\. Yes, manually approve edits")
 _NOT_AT_REST = re.compile(r"esc to interrupt|Waiting for permission…")  # 2.1.100 puts a dialog off for typing
 _TRANSCRIPT_VIEW = "Showing detailed transcript"
 _SCROLLED_RULE = re.compile(r"─+ ↑ \d+ more ")  # then the prompt sign is out of sight
@@ -56,6 +57,10 @@ def request_on(screen: Screen) -> str | None:
     if _QUESTION.search(text):
         return "question"
     return "permission" if _POINTED_CHOICE.search(text) and _CONSENT.search(text) else None
+
+
+def shows_plan(screen: Screen) -> bool:
+    return _PLAN.search(_below_last_rule(screen)) is not None
 
 
 def hides_dialogs(screen: Screen) -> bool:

@@ -1,0 +1,81 @@
+"""What an answer comes to, at the real agents' dialogs."""
+
+import pytest
+from msgspec.structs import replace
+
+from ccmux.errors import CcmuxError
+from ccmux.model.answer import Answer, answer_for
+from ccmux.model.screen import ESCAPE, OpenCall
+from ccmux.sources.claude.formats import dialogs as claude
+from ccmux.sources.codex.formats import dialogs as codex
+from tests.support.records import screen
+
+WAITING = [{"title": "Gone?"}, {"title": "Which one?", "options": ["Redis", "SQLite"]}]
+CALLS = [OpenCall(id="1", name="request_user_input_async", input={"questions": WAITING})]
+
+
+def dialog(name):
+    if name.startswith("codex"):
+        return codex.read_dialog(screen(name, is_faint_after_cursor=True), CALLS * ("waiting" in name))
+    return claude.read_dialog(screen(name))
+
+
+@pytest.mark.parametrize(
+    ("name", "choice", "has_text", "expected"),
+    [
+        ("queued-subagent", "no", True, Answer(field="4")),
+        ("queued-subagent", "4", True, Answer(field="4")),
+        ("plan", "no", True, Answer(field="3")),
+        ("plan", "NO", False, Answer(key=ESCAPE)),
+        ("second-question", "3", True, Answer(field="3")),
+        ("second-question", "no", True, Answer(key=ESCAPE, has_prompt=True)),
+        ("older-question", "3", True, Answer(field="3")),
+        ("ticks", "2, 1,2", False, Answer(ticks=("2", "1"))),
+        ("ticks", "1,3", True, Answer(ticks=("1", "3"), field="3")),
+        ("codex-approval", "no", True, Answer(key="3", has_prompt=True)),
+        ("codex-question", "1", True, Answer(field="1")),
+        ("codex-question", "3", False, Answer(key="3")),
+        ("codex-waiting-question", "2", False, Answer(key="2")),
+        ("codex-waiting-question", "no", True, Answer(field="3")),
+    ],
+)
+def test_the_way_that_an_answer_takes(name, choice, has_text, expected):
+    whole = replace(dialog(name), shortfall=None)
+    assert answer_for(choice, whole, has_text=has_text) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "choice", "has_text", "cause"),
+    [
+        ("queued-subagent", "yes", True, "only these answers take a text: no, 4"),
+        ("queued-subagent", "1,2", False, "no check boxes"),
+        ("second-question", "yes", False, "'yes' is none of its choices"),
+        ("second-question", "3", False, "needs a text"),
+        ("ticks", "1,9", False, "'9' is none of its choices"),
+        ("ticks", "", False, "'' is none of its choices"),
+        ("amending", "no", True, "no choice has the focus"),
+        ("tall-command", "yes", False, "cannot be approved from here"),
+    ],
+)
+def test_what_is_no_answer(name, choice, has_text, cause):
+    with pytest.raises(CcmuxError, match=cause):
+        answer_for(choice, dialog(name), has_text=has_text)
+
+
+def test_no_text_for_a_subagent_of_codexs_even_while_its_own_thread_is_in_view():
+    call = OpenCall(id="1", name="exec_command", input={"cmd": "x"}, asker="/root/task")
+    with pytest.raises(CcmuxError, match="would not reach the subagent"):
+        answer_for("no", codex.read_dialog(screen("codex-approval"), [call]), has_text=True)
+
+
+def test_the_way_to_no_passes_no_choice_that_grants_more():
+    assert dialog("queued-subagent").ways_in == {"4": "\x1b[A"}
+
+
+def test_only_a_review_with_every_answer_is_handed_in():
+    assert dialog("submit").is_review and not dialog("submit-unanswered").is_review
+
+
+def test_a_waiting_question_reads_alike_folded_and_open():
+    folded, opened = dialog("codex-waiting-question"), dialog("codex-open-question")
+    assert folded.opening_keys and replace(folded, opening_keys=None) == opened
