@@ -139,7 +139,7 @@ class Live:
         found = by_key.get(session.key) or by_key.get(self.report.successors.get(session.key, ""))
         if found is None and session.kind is Kind.RECENT:  # a process may have claimed it
             found = next((other for other in self.sessions if other.id == session.id), None)
-        return found or Session(state=State.ENDED, label=session.label)
+        return found or Session(state=State.ENDED, label=session.label, program=session.program)
 
     def wait(self, timeout: float | None = None) -> list[Session]:
         """The sessions after the next event: the same list object if it changed nothing."""

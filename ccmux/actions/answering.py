@@ -69,7 +69,9 @@ class _Answerer:
             try:
                 given = answer_for(choice, dialog, has_text=text is not None)
                 if given.key is None or dialog.opening_keys:
-                    Form(self._holder, reader, keyboard, (in_sight, dialog)).hand_in(given, text)
+                    Form(self._holder, reader, keyboard, (in_sight, dialog)).hand_in(
+                        given, text and given.lead + text
+                    )
                     break
             except CcmuxError as error:
                 raise CcmuxError(f"{name} was not answered: {error}", there) from None

@@ -77,17 +77,20 @@ class BoxEditor:
 
     def text_before(self, draft: InputBox) -> str:
         """With its true line breaks, for which the window may have to grow."""
-        box, width = self.read(), self._screen.width
+        whole = box = self.read()
+        width = self._screen.width
         is_cramped = box and (box.is_scrolled or may_be_wrapped(box.text.split("\n"), width - _MARGINS))
-        if is_cramped and not has_selection(self._lock):
+        if is_cramped and has_selection(self._lock):
+            raise CcmuxError("its pane is too small to read it, and text is selected in that window")
+        if is_cramped:
             with enlarging(self._lock) as grow:
                 grow(*_LARGE)
                 wait_until(lambda: self.read() not in (None, box) or self._is_redrawn(), _LONGEST_REDRAW)
-                large, edge = self.read(), self._screen.width - _MARGINS
+                whole, width = self.read(), self._screen.width
             wait_until(lambda: self.read() == box, _LONGEST_REDRAW)
-            lines = prose(large.text.split("\n"), edge) if large else []
-        else:
-            lines = box.text.split("\n") if box else []
+        if whole is None or whole.is_scrolled:
+            raise CcmuxError("not all of it can be read")
+        lines = prose(whole.text.split("\n"), width - _MARGINS)
         left = len(squeezed(draft.text))
         while lines and left > 0:
             left -= len(squeezed(lines.pop()))

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from ccmux.actions.box_editor import BoxEditor
-from ccmux.actions.keyboard import jump_advice, keyboard_of, settled
+from ccmux.actions.keyboard import jump_advice, keyboard_of, require_pane, settled
 from ccmux.actions.remote import require_local, run_there
 from ccmux.actions.requests import RequestReader
 from ccmux.errors import CcmuxError
@@ -65,7 +65,7 @@ class _Stopper:
         self._program, self._archive = PROGRAMS[session.program], live.archive(session.program)
         self._editor = BoxEditor(session, lock, keyboard)
         self._draft: InputBox | None = None  # what the box had of the user's own; None until it was seen
-        self._is_stashed = self._was_inserting = False
+        self._is_stashed = self._was_inserting = self._has_let_queue_go = False
         self._is_reported = False  # what the box holds besides the draft
 
     def run(self) -> Session:
@@ -80,12 +80,16 @@ class _Stopper:
             remark = "; its draft is stashed there" if self._is_stashed else ""
             raise CcmuxError(f"{name} {stage}: {error.cause}{remark}", jump_advice(self._session)) from None
         self._await(lambda: self._session.state not in BUSY or bool(self._session.agents), _USUAL_STOPPING)
+        if self._has_let_queue_go:
+            raise CcmuxError(f"{name} has stopped, but only after it had begun its queued prompt")
         return self._session
 
     def _stop(self) -> None:
         for _ in range(_MOST_PRESSES):
             if self._has_stopped():
                 return
+            if self._session.state not in BUSY:  # at rest, the same key would open Rewind
+                raise CcmuxError("ccmux cannot tell whether it is at work")
             self._press_stop()
         if not self._await(self._has_stopped, _LONGEST_STOPPING):
             raise CcmuxError("it works on, or its subagents do" if self._session.agents else "it works on")
@@ -132,7 +136,17 @@ class _Stopper:
         self._editor.read()
         if reader.in_sight() == in_sight and self._editor.press(self._program.stop_key):
             self._live.server.run(notes.note_answer(self._lock.pane, time.time()))
-            self._await(self._has_stopped, _USUAL_STOPPING)
+            if self._session.has_queue and self._program.unqueue_key:
+                self._await_queued_turn()
+            else:
+                self._await(self._has_stopped, _USUAL_STOPPING)
+
+    def _await_queued_turn(self) -> None:
+        """Behind a dialog, a queue cannot be taken out. Its turn gives it back if it is stopped at once."""
+        self._has_let_queue_go = True
+        self._await(
+            lambda: not self._session.has_queue and self._session.state is State.WORKING, _USUAL_STOPPING
+        )
 
     def _shows_something(self) -> bool:
         return self._session.state is State.WAITING or self._editor.read() is not None
@@ -180,6 +194,7 @@ class _Stopper:
         if draft.is_empty:
             if not self._is_reported:
                 self._on_taken(self._returned_prompt(box) or self._editor.text_before(draft))
+            self._has_let_queue_go = False
             assert self._program.clear_key
             self._editor.change(self._program.clear_key, lambda now: not now.text)
             self._editor.erase()  # the sign of a shell command stays
@@ -199,10 +214,9 @@ class _Stopper:
 
     def _has_stopped(self) -> bool:
         session = self._session
-        if session.state is State.ENDED:
-            raise CcmuxError("it has ended")
+        require_pane(session)
         if session.state not in BUSY:
-            return True
+            return session.state in AT_REST
         if not session.agents:
             return False
         if not session.is_main_at_work:

@@ -37,10 +37,10 @@ class _RemoteRequest(Struct):
     cut: bool = False
     no: str | None = None
     edit: bool = False
-    yes: str | None = None
+    yes: str | None = "1"  # a ccmux that does not say still knows what `yes` means there
     typed: str | None = None
     ticked: tuple[str, ...] | None = None
-    takes_text: tuple[str, ...] = ()
+    takes_text: tuple[str, ...] = (NO,)  # one that does not say is too old, and will say that
 
 
 class _Shown(Struct):

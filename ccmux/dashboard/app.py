@@ -147,13 +147,16 @@ class Dashboard(App[Arrival], inherit_bindings=False):
         elif self._is_filtering:
             await edit(self._filter, event)
             self.board.listing.filter(self._filter.value)
+        elif key == "tab":
+            self._writer.vary()
         else:
             await edit(self._editor, event)
         self._restart_reading()
 
     async def _press(self, key: str) -> None:
         board, now = self.board, time.time()
-        self._marks.note_reading(now, now)
+        if key != "u":
+            self._marks.note_reading(now, now)
         if board.notice and now - board.notice.at > _LEAST_NOTICE_TIME:
             board.notice = None
         if key not in ("q", "escape", "ctrl+c", "enter"):

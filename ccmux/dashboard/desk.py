@@ -32,16 +32,18 @@ class Desk:
         work: Callable[[], T],
         then: Callable[[T], object] = lambda _: None,
         otherwise: Callable[[str], object] | None = None,
+        *,
+        may_be_dropped: bool = False,
     ) -> None:
         """`otherwise` gets what to tell the user; by default, that is told."""
 
         def run() -> None:
             try:
                 self.post(partial(then, work()))
-            except (CcmuxError, OSError) as error:
+            except Exception as error:  # even after a fault of ours, a text must come back
                 self.post(partial(otherwise or self.warn, in_words(error)))
 
-        Thread(target=run).start()
+        Thread(target=run, daemon=may_be_dropped).start()
 
     def act(
         self, action: Callable[[Live], T], then: Callable[[T], object], otherwise: Callable[[str], object]
@@ -58,13 +60,15 @@ class Desk:
             report(outcome)
 
         self.pending += 1
-        self.in_thread(work, partial(finish, then), partial(finish, otherwise))
+        self.in_thread(
+            work, partial(finish, then), partial(finish, otherwise), may_be_dropped=True
+        )  # see Door
 
 
-def in_words(error: CcmuxError | OSError) -> str:
+def in_words(error: Exception) -> str:
     """With no advice that needs a shell."""
     if not isinstance(error, CcmuxError):
-        return str(error)
+        return str(error) if isinstance(error, OSError) else f"a fault in ccmux: {error!r}"
     return (
         f"{error.cause}. Enter goes to its pane" if (error.advice or "").startswith(GO_THERE) else error.cause
     )

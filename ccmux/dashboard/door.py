@@ -1,5 +1,6 @@
 """Leaving the dashboard. Nothing that was typed is stored, so it waits for what is being sent, or asks."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -8,11 +9,14 @@ from ccmux.dashboard.desk import Desk
 from ccmux.dashboard.writing import Writer
 from ccmux.model.session import Session
 
+_PATIENCE = 3.0  # so that a doubled key does not cut off a prompt on its way
+
 
 class Door:
     def __init__(self, desk: Desk, writer: Writer, end: Callable[[Arrival | None], object]) -> None:
         self._desk, self._writer, self._end = desk, writer, end
         self._put_off: Callable[[], object] | None = None  # until the actions under way have ended
+        self._put_off_at = 0.0
         self._was_warned = False
         self._is_going = False  # a second Enter must not open a second window
 
@@ -44,9 +48,12 @@ class Door:
                 self._leave(leave)
 
     def _leave(self, leave: Callable[[], object]) -> None:
-        if self._desk.pending and not self._is_going:
+        is_insisting = self._put_off is not None and time.time() - self._put_off_at > _PATIENCE
+        if self._desk.pending and not (self._is_going or is_insisting):
+            if self._put_off is None:
+                self._put_off_at = time.time()
             self._put_off = leave
-            self._desk.say("Closing as soon as that is done…")
+            self._desk.say("Closing as soon as that is done. If it hangs, press that key again")
         elif self._writer.drafts and not self._was_warned:
             self._was_warned = True
             self._desk.warn("You have written something that is not sent. Press that key again to drop it")

@@ -16,6 +16,9 @@ from ccmux.model.answer import NO, YES, answer_for
 from ccmux.model.screen import Request
 from ccmux.model.session import BUSY, Session, State
 from ccmux.sources.registry import PROGRAMS
+from ccmux.text import fit
+
+_LABEL_CELLS = 20
 
 
 class Replier:
@@ -32,7 +35,7 @@ class Replier:
             self._desk.warn("There is no request to answer here")
         elif choice == page.request.dialog.typed or choice in _needing_text(page.request):
             self.write()
-        elif page.ticks is not None and choice in (offered.key for offered in page.request.dialog.choices):
+        elif page.ticks is not None and choice in page.request.dialog.boxes:
             page.ticks ^= {choice}
         else:
             self._answer(session, page, choice)
@@ -62,7 +65,7 @@ class Replier:
 
         def tell(say: Callable[[str], object], outcome: str) -> None:
             self._busy.discard(session.key)
-            self._writer.keep(session.key, "\n".join(taken))
+            self._writer.keep(session, "\n".join(taken))
             say(
                 f"{outcome}. The prompt that it had not begun is now your draft: s opens it"
                 if taken
@@ -118,11 +121,10 @@ class Replier:
 
 class _Prompt(Purpose):
     def __init__(self, desk: Desk, session: Session) -> None:
-        self.key, self.heading = session.key, f"To {session.shown_name}"
-        self._desk, self._session = desk, session
+        self.session, self.heading, self._desk = session, f"To {session.shown_name}", desk
 
     def check(self) -> None:
-        session = self._desk.live.successor(self._session)
+        session = self._desk.live.successor(self.session)
         if session.state is State.WAITING:
             raise CcmuxError(
                 f"{session.shown_name} waits for an answer. Escape keeps your text while you give it"
@@ -130,19 +132,18 @@ class _Prompt(Purpose):
         check_reach(self._desk.live, session)
 
     def question(self, text: str) -> str | None:
-        program = PROGRAMS.get(self._session.program)
-        is_command = program and program.is_command(text)
+        program = PROGRAMS.get(self.session.program)
         return (
-            f"{program.full_name} will run this as a command. Enter confirms"
-            if program and is_command
+            f"{program.full_name} will run this as a command"
+            if program and program.is_command(text)
             else None
         )
 
     def send(self, live: Live, text: str) -> Callable[[], object]:
         is_command = self.question(text) is not None
-        deliver(live, _in(live, self._session), text, may_act=is_command)
-        remark = ". p shows what its pane says" if is_command and self._session.pane else ""
-        return partial(self._desk.say, f"Sent to {self._session.shown_name}{remark}")
+        deliver(live, _in(live, self.session), text, may_act=is_command)
+        remark = ". p shows what its pane says" if is_command and self.session.pane else ""
+        return partial(self._desk.say, f"Sent to {self.session.shown_name}{remark}")
 
 
 class _TextAnswer(Purpose):
@@ -152,24 +153,29 @@ class _TextAnswer(Purpose):
         self, desk: Desk, session: Session, page: RequestView, after: Callable[[Session, Session], object]
     ) -> None:
         dialog, name = page.request.dialog, session.shown_name
-        self.key = session.key
+        self.session, self._desk, self._request, self._after = session, desk, page.request, after
         self.heading = f"Answer {name}" if dialog.typed else f"Tell {name} no, and to do this"
         self.may_be_empty = dialog.typed is not None and dialog.typed not in _needing_text(page.request)
+        self.can_vary = dialog.typed in dialog.ways_in and len(dialog.ways_in) > 1
         self._choice = ",".join(sorted({*(page.ticks or ()), dialog.typed})) if dialog.typed else NO
-        self._desk, self._session, self._request, self._after = desk, session, page.request, after
+
+    def vary(self) -> None:
+        dialog = self._request.dialog
+        keys = list(dialog.ways_in)
+        self._choice = keys[(keys.index(self._choice) + 1) % len(keys)]
+        label = next(choice.label for choice in dialog.choices if choice.key == self._choice)
+        self.heading = f"Answer {self._choice} {fit(label, _LABEL_CELLS)}, with this note"
 
     def check(self) -> None:
-        page, is_waiting = (
-            self._desk.board.request_view,
-            self._desk.live.successor(self._session).state is State.WAITING,
-        )
+        page = self._desk.board.request_view
+        is_waiting = self._desk.live.successor(self.session).state is State.WAITING
         if not is_waiting or (page and page.request.id != self._request.id):
             raise CcmuxError("that request has gone. Escape keeps your text, and s opens it again")
         answer_for(self._choice, (page.request if page else self._request).dialog, has_text=True)
 
     def send(self, live: Live, text: str) -> Callable[[], object]:
-        now = _give(self._session, self._request, self._choice, text if text.strip() else None, live)
-        return partial(self._after, self._session, now)
+        now = _give(self.session, self._request, self._choice, text if text.strip() else None, live)
+        return partial(self._after, self.session, now)
 
 
 def _needing_text(request: Request) -> list[str]:
@@ -178,7 +184,9 @@ def _needing_text(request: Request) -> list[str]:
 
 def _in(live: Live, session: Session) -> Session:
     """As an action's own `Live` has it. That asks no host."""
-    return session if session.host else live.successor(session)
+    if not session.host and (session := live.successor(session)).state is State.ENDED:
+        raise CcmuxError(f"{session.shown_name} has ended")
+    return session
 
 
 def _give(session: Session, request: Request, choice: str, text: str | None, live: Live) -> Session:

@@ -9,7 +9,7 @@ from ccmux.dashboard.pages import View
 from ccmux.errors import CcmuxError
 from ccmux.model.session import Session
 
-READING_TIME = 1.0
+_LEAST_TIME_IN_SIGHT = 1.0
 
 
 class ReadMarks:
@@ -28,7 +28,8 @@ class ReadMarks:
         ):
             return
         has_reader = attended_at >= (session.since or 0)
-        if has_reader and now - drawn_at >= READING_TIME and self._settled != (session.key, session.since):
+        is_new = self._settled != (session.key, session.since)
+        if has_reader and now - drawn_at >= _LEAST_TIME_IN_SIGHT and is_new:
             self._settled = session.key, session.since
             self._desk.in_thread(partial(self._mark_as_read, session))
 

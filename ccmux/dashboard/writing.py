@@ -2,15 +2,17 @@
 
 import time
 from collections.abc import Callable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from ccmux.actions.sending import without_controls
 from ccmux.dashboard import keys
 from ccmux.dashboard.desk import Desk, in_words
+from ccmux.dashboard.pages import READING_TIME
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
+from ccmux.model.session import Session
 from ccmux.text import Span, clean
 
-_DOUBLED = 0.4  # an Enter that follows another so soon is no confirmation
 _CHECK_INTERVAL = 0.5
 _KEYS = (("enter", "send"), ("ctrl+j", "new line"), ("esc", "keep for later"))
 
@@ -18,9 +20,13 @@ _KEYS = (("enter", "send"), ("ctrl+j", "new line"), ("esc", "keep for later"))
 class Purpose:
     """What a text is for."""
 
-    key: str  # a draft is kept for each
+    session: Session  # a draft is kept for each
     heading: str
     may_be_empty = False
+    can_vary = False
+
+    def vary(self) -> None:
+        """Go on to the next choice that takes a text."""
 
     def check(self) -> None:
         """Raises CcmuxError if it could not be sent just now. It runs in a thread."""
@@ -32,6 +38,11 @@ class Purpose:
     def send(self, live: Live, text: str) -> Callable[[], object]:
         """Runs in a thread. Returns what to do on the screen afterwards."""
         raise NotImplementedError
+
+
+class Draft(NamedTuple):
+    session: Session
+    text: str
 
 
 class Pad(Protocol):
@@ -48,7 +59,8 @@ class Pad(Protocol):
 class Writer:
     def __init__(self, desk: Desk, pad: Pad) -> None:
         self.purpose: Purpose | None = None  # while the editor is open
-        self.drafts: dict[str, str] = {}
+        self.drafts: dict[str, Draft] = {}  # by their sessions' keys
+        self._orphan: Draft | None = None  # in the editor, though its own session has gone
         self._desk, self._pad = desk, pad
         self._obstacle: str | None = None
         self._checked_at: float | None = None  # None while a check runs
@@ -56,33 +68,37 @@ class Writer:
 
     def open(self, purpose: Purpose) -> None:
         """Even if nothing can be sent: otherwise, what is typed next would count as keys."""
-        listed = {session.key for session in self._desk.live.sessions}
-        orphan = next((key for key in self.drafts if key and key not in listed), None)
-        if purpose.key not in self.drafts and orphan:  # its session has ended
-            self.drafts[purpose.key] = self.drafts.pop(orphan)
+        self.close()
+        draft = self.drafts.pop(purpose.session.key, None)
+        self._orphan = None if draft else self._take_orphan()
         self.purpose, self._obstacle, self._asked, self._checked_at = purpose, None, None, 0
-        self._pad.open(self.drafts.pop(purpose.key, ""))
+        self._pad.open(shown.text if (shown := draft or self._orphan) else "")
         self._desk.board.notice = None
-        self._desk.board.prompt = [
-            Span(f"{clean(purpose.heading)}  ", "bold"),
-            *keys.hints(_KEYS, self._desk.board.theme)[:-1],
-        ]
+        if self._orphan:
+            self._desk.warn(f"You wrote this for {self._orphan.session.shown_name}, which has gone")
+        self._show_heading(purpose)
         self.check()
+
+    def vary(self) -> None:
+        if self.purpose and self.purpose.can_vary:
+            self.purpose.vary()
+            self._show_heading(self.purpose)
 
     def close(self) -> None:
         if self.purpose:
-            key = self.purpose.key
+            owner = self._owner(self.purpose)
             self._shut()
-            self.keep(key, self._pad.text)
+            self.keep(owner, self._pad.text)
 
-    def keep(self, key: str, text: str) -> None:
-        """Before whatever has been written for that key since."""
-        if not text.strip():
+    def keep(self, session: Session, text: str) -> None:
+        """Before whatever has been written for that session since."""
+        if not (text := without_controls(text)).strip():
             return
-        if self.purpose and self.purpose.key == key:
+        if self.purpose and self.purpose.session.key == session.key:
             self._pad.open("\n".join(filter(None, (text, self._pad.text))))
         else:
-            self.drafts[key] = "\n".join(filter(None, (text, self.drafts.get(key))))
+            later = self.drafts.get(session.key)
+            self.drafts[session.key] = Draft(session, f"{text}\n{later.text}" if later else text)
 
     def check(self) -> None:
         """Say at once, and while the user writes, if it could not be sent."""
@@ -95,22 +111,43 @@ class Writer:
         purpose, text, desk = self.purpose, self._pad.text, self._desk
         if purpose is None or not (text.strip() or purpose.may_be_empty):
             return
-        is_confirmed = self._asked and self._asked[0] == text and time.time() - self._asked[1] > _DOUBLED
-        if (question := purpose.question(text)) and not is_confirmed:
+        is_confirmed = self._asked and self._asked[0] == text and time.time() - self._asked[1] > READING_TIME
+        if (question := self._question(purpose, text)) and not is_confirmed:
             self._asked = text, time.time()
-            desk.warn(question)
+            desk.warn(f"{question}. Enter confirms")
             return
         if self._obstacle:
             desk.warn(f"Not sent: {self._obstacle}")
             return
 
         def failed(trouble: str) -> None:
-            self.keep(purpose.key, text)
+            self.keep(purpose.session, text)
             desk.warn(f"{trouble}. Your text is kept: s opens it")
 
         self._shut()
         desk.say("Sending…")
         desk.act(lambda live: purpose.send(live, text), lambda afterwards: afterwards(), failed)
+
+    def _take_orphan(self) -> Draft | None:
+        """It could not be reached any more otherwise."""
+        listed = {session.key for session in self._desk.live.sessions}
+        return next((self.drafts.pop(key) for key in list(self.drafts) if key not in listed), None)
+
+    def _owner(self, purpose: Purpose) -> Session:
+        """Of the text in the editor. A session of a host's that was out of reach may come back."""
+        is_orphan = self._orphan and self._orphan.text in self._pad.text
+        return self._orphan.session if self._orphan and is_orphan else purpose.session
+
+    def _question(self, purpose: Purpose, text: str) -> str | None:
+        owner = self._owner(purpose)
+        mix_up = f"This was written for {owner.shown_name}, and would go to {purpose.session.shown_name}"
+        doubts = (mix_up if owner is not purpose.session else None, purpose.question(text))
+        return ". ".join(filter(None, doubts))
+
+    def _show_heading(self, purpose: Purpose) -> None:
+        pairs = (("tab", "next choice"), *_KEYS) if purpose.can_vary else _KEYS
+        board = self._desk.board
+        board.prompt = [Span(f"{clean(purpose.heading)}  ", "bold"), *keys.hints(pairs, board.theme)[:-1]]
 
     def _note(self, purpose: Purpose, obstacle: str | None) -> None:
         if purpose is not self.purpose:
@@ -132,6 +169,6 @@ def _obstacle_to(purpose: Purpose) -> str | None:
         purpose.check()
     except CcmuxError as error:
         return error.cause
-    except OSError as error:
+    except Exception as error:
         return in_words(error)
     return None

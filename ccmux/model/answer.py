@@ -12,6 +12,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     key: str | None = None  # settles the dialog by itself
     ticks: tuple[str, ...] | None = None  # the choices to tick; all others are cleared
     field: str | None = None  # the choice whose field takes the text
+    lead: str = ""  # goes before the text
     has_prompt: bool = False  # the text follows the key, as a prompt
 
 
@@ -33,7 +34,7 @@ def answer_for(choice: str, dialog: Dialog, *, has_text: bool) -> Answer:
     field = next((key for key in keys if key in dialog.ways_in), None) if has_text else None
     if has_text and field is None:
         raise CcmuxError(f"only these answers take a text: {', '.join(taking_text(dialog)) or 'none'}")
-    if dialog.ticked is not None:
+    if keys[0] in dialog.boxes:
         return Answer(ticks=keys, field=field)
     return Answer(field=field) if field else Answer(key=keys[0])
 
@@ -46,7 +47,8 @@ def taking_text(dialog: Dialog) -> list[str]:
 
 def _refusal(dialog: Dialog, *, has_text: bool) -> Answer:
     if has_text and (field := _field_of_refusal(dialog)):
-        return Answer(field=field)
+        # The field for a typed answer refuses nothing by itself.
+        return Answer(field=field, lead="No. " if field == dialog.typed else "")
     if dialog.no is None:
         raise CcmuxError("none of its choices is a plain no")
     if has_text and not dialog.takes_prompt:
@@ -69,6 +71,8 @@ def _keys(choice: str, dialog: Dialog) -> tuple[str, ...]:
         raise CcmuxError(f"{unknown!r} is none of its choices ({', '.join(offered)})")
     if len(keys) > 1 and dialog.ticked is None:
         raise CcmuxError("it has no check boxes, so it takes only one choice")
+    if len(keys) > 1 and (bare := next((key for key in keys if key not in dialog.boxes), None)):
+        raise CcmuxError(f"choice {bare} has no check box, so it can only be taken alone")
     if long := next((key for key in keys if len(key) > 1), None):
         raise CcmuxError(f"choice {long} has no key of its own")
     return keys

@@ -86,6 +86,12 @@ class Dialog(Struct, frozen=True, kw_only=True):
     erase_keys: str | None = None  # out of the text field that has the focus
 
     @property
+    def boxes(self) -> list[str]:
+        """The keys of the choices that can be ticked."""
+        has_boxes = self.ticked is not None
+        return [choice.key for choice in self.choices if has_boxes and choice.label != choice.text]
+
+    @property
     def cut(self) -> str | None:
         """Why `text` is not the whole request."""
         return "its pane is too small for all of it" if self.shortfall else self.withheld

@@ -3,7 +3,7 @@
 from enum import IntEnum, auto
 
 from ccmux.model.session import Session
-from ccmux.render.theme import NAME_CELLS, Theme, shows_reason, tool_name
+from ccmux.render.theme import NAME_CELLS, Theme, reason_word, shows_reason, tool_name
 from ccmux.text import Span, duration, width_of
 
 LONG_CALL = 60  # seconds after which a call's age is shown, in whole minutes
@@ -51,7 +51,7 @@ def _spans(session: Session, squeeze: _Squeeze, name_cells: int, now: float, the
         topic = theme.fit(session.topic, NAME_CELLS if squeeze < _Squeeze.LONG_TOPIC else _SHORT_NAME)
         spans.append(Span(" " + topic, theme.dim))
     if session.reason and shows_reason(session):
-        spans += [Span(f" {dot} "), Span(theme.fit(session.reason), theme.colour(session.mark))]
+        spans += [Span(f" {dot} "), Span(theme.fit(reason_word(session)), theme.colour(session.mark))]
     delay = theme.delay(session, now, NAME_CELLS if squeeze < _Squeeze.LONG_NAME else _SHORT_NAME)
     if delay and squeeze < _Squeeze.DELAY:
         spans += [Span(f" {dot} "), delay]

@@ -34,6 +34,8 @@ def warning_lines(dialog: Dialog, theme: Theme) -> list[Line]:
 def choice_line(choice: Choice, ticks: Collection[str] | None, theme: Theme) -> Line:
     """With `ticks`, its box shows those rather than the agent's."""
     key = Span(f"{clean(choice.key)} ", theme.settings.color_waiting)
-    text = choice.text if ticks is None else f"[{'x' if choice.key in ticks else ' '}] {choice.label}"
+    text = choice.text
+    if ticks is not None and choice.label != text:
+        text = f"[{'x' if choice.key in ticks else ' '}] {choice.label}"
     detail = [Span(f"  {clean(choice.detail)}", theme.dim)] if choice.detail else []
     return [key, Span(clean(text)), *detail]

@@ -78,6 +78,18 @@ def test_interrupting_claude_code_keeps_the_draft_and_prints_the_queue(settings)
         assert "unwanted" not in json.dumps(lab.api.requests)
 
 
+def test_a_queue_behind_a_request_is_printed_too():
+    with Lab() as lab:
+        pane = lab.start_claude()
+        act(pane, "send", 'Go [[ hold first & bash "touch one" ]]')
+        lab.wait_hold("first")
+        act(pane, "send", "Then [[ hold never ]]")
+        lab.release("first")
+        request_of(pane)
+        assert act(pane, "interrupt").stdout == "Then [[ hold never ]]\n"
+        pane.wait_screen(r"(?m)^─{20,}.*\n❯\s*\n─")
+
+
 def test_codex_takes_texts_where_they_reach_whoever_asked_and_is_interrupted():
     with CodexLab() as lab:
         pane = lab.start_codex()

@@ -70,3 +70,22 @@ def test_it_closes_only_once_the_prompt_has_arrived(tmux):
     top.shows("Sen")  # "Sending", or "Sent"
     top.press("q")
     assert top.wait() == 0 and talker.notes == [["Carry on"]]
+
+
+def test_a_text_for_a_session_that_has_ended_goes_to_another_only_when_confirmed(tmux):
+    api, web = Talker(tmux, "api"), Talker(tmux, "web")
+    top = open_top(tmux)
+    top.shows("api: conversation", "Ready.")
+    top.press("sDrop the table")
+    tmux.tmux("kill-pane", "-t", api.pane)
+    top.shows("web: conversation", "api has ended")
+    top.press("\x1b")
+    top.lacks("Drop the table")
+    top.press("s")
+    top.shows("To web", "You wrote this for api", "Drop the table")
+    top.press("\r")
+    top.shows("would go to web")
+    time.sleep(1)  # the rule under test is itself a time
+    assert web.notes == []
+    top.press("\r")
+    until(lambda: top.text and web.notes, [["Drop the table"]])

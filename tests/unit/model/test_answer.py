@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from ccmux.errors import CcmuxError
 from ccmux.model.answer import Answer, answer_for
-from ccmux.model.screen import ESCAPE, OpenCall
+from ccmux.model.screen import ESCAPE, Choice, OpenCall
 from ccmux.sources.claude.formats import dialogs as claude
 from ccmux.sources.codex.formats import dialogs as codex
 from tests.support.records import screen
@@ -36,7 +36,7 @@ def dialog(name):
         ("codex-question", "1", True, Answer(field="1")),
         ("codex-question", "3", False, Answer(key="3")),
         ("codex-waiting-question", "2", False, Answer(key="2")),
-        ("codex-waiting-question", "no", True, Answer(field="3")),
+        ("codex-waiting-question", "no", True, Answer(field="3", lead="No. ")),
     ],
 )
 def test_the_way_that_an_answer_takes(name, choice, has_text, expected):
@@ -66,6 +66,21 @@ def test_no_text_for_a_subagent_of_codexs_even_while_its_own_thread_is_in_view()
     call = OpenCall(id="1", name="exec_command", input={"cmd": "x"}, asker="/root/task")
     with pytest.raises(CcmuxError, match="would not reach the subagent"):
         answer_for("no", codex.read_dialog(screen("codex-approval"), [call]), has_text=True)
+
+
+def test_no_text_while_it_may_be_a_subagent_of_codexs_that_asks():
+    calls = [
+        OpenCall(id=str(asker), name="exec_command", input={"cmd": "x"}, asker=asker) for asker in ("a", None)
+    ]
+    assert not codex.read_dialog(screen("codex-approval"), calls).takes_prompt
+
+
+def test_a_choice_with_no_box_is_taken_and_not_ticked():
+    ticks = dialog("ticks")
+    ticks = replace(ticks, shortfall=None, choices=(*ticks.choices, Choice("8", "Chat about this")))
+    assert answer_for("8", ticks, has_text=False) == Answer(key="8")
+    with pytest.raises(CcmuxError, match="choice 8 has no check box"):
+        answer_for("1,8", ticks, has_text=False)
 
 
 def test_the_way_to_no_passes_no_choice_that_grants_more():

@@ -3,6 +3,7 @@ import pytest
 from ccmux.render.exchange import exchange_rows
 from ccmux.render.markdown import whole_markdown
 from ccmux.render.styled import style_of
+from ccmux.text import width_of
 from tests.support.values import page, session, theme
 
 
@@ -22,6 +23,10 @@ def test_it_is_drawn_with_its_line_breaks():
         "![and push it](x.png)",
         "&#27;[31m",
         "[bold]plain[/]",
+        "rm build/*.o lib/*.a *tmp*",
+        "pkg/__init__.py and _private_",
+        "src/**/a and lib/**/b, **/c and d**",
+        r"grep 'a\.b\*'",
     ],
 )
 def test_nothing_hides_in_it(text):
@@ -32,6 +37,15 @@ def test_nothing_hides_in_it(text):
 def test_what_it_would_lose_is_drawn_plain(text):
     assert whole_markdown(text, 80) is None
     assert page(exchange_rows(session(reply=text), 80, theme())[0]) == f"\n{text}\n"
+
+
+def test_a_list_keeps_its_numbers():
+    assert page(whole_markdown("3. first\n7. second", 40)) == "\n 3 first\n 7 second\n"
+
+
+def test_no_row_is_too_wide_by_either_measure():
+    rows = whole_markdown("कि" * 30, 20)
+    assert max(map(width_of, rows)) <= 20 and page(rows).replace("\n", "") == "कि" * 30
 
 
 def test_a_long_reply_is_read_from_its_start_below_the_end_of_its_prompt():

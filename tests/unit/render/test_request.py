@@ -2,6 +2,7 @@
 
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.cells import cell_len
 
 from ccmux.config import Settings
 from ccmux.model.screen import Choice, Dialog, DialogKind
@@ -15,12 +16,13 @@ THEME = Theme(Settings())
 CHOICES = (Choice("1", "Yes"), Choice("2", "Yes, and always allow " + "/long/path" * 9), Choice("3", "No"))
 
 
-@given(st.text("ab 日\n\t↪\u0301\u202e", max_size=400), st.integers(12, 90), st.integers(4, 30))
+@given(st.text("ab 日☰\n\t↪\u0301\u202e", max_size=400), st.integers(12, 90), st.integers(4, 30))
 def test_every_character_is_kept_and_every_choice_is_in_sight(text, width, height):
     dialog = Dialog(kind=DialogKind.PERMISSION, text=text, choices=CHOICES)
     page = lay_out(dialog, text_rows(dialog, width, THEME), None, (width, height), THEME)
     assert page.has_choices and page.room + page.has_counter + len(page.choices) <= height
     assert all(width_of(row) <= width for row in (*page.text, *page.choices))
+    assert all(cell_len(plain(row)) <= width for row in page.text)
     assert [row[0].text for row in page.choices if row[0].text.strip()] == ["1 ", "2 ", "3 "]
 
     rows = ["".join(span.text for span in row) for row in page.text]

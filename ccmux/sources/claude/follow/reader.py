@@ -12,7 +12,7 @@ from ccmux.sources.base import Inputs, Services
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.follow.branch import read_branch
 from ccmux.sources.claude.follow.conversation import Conversation
-from ccmux.sources.claude.follow.screen_watch import ScreenWatch
+from ccmux.sources.claude.follow.screen_watch import PlanWatch, ScreenWatch
 from ccmux.sources.claude.follow.setup import read_setup
 from ccmux.sources.claude.follow.sharing import Sharing
 from ccmux.sources.claude.follow.state_keeper import StateKeeper
@@ -46,6 +46,7 @@ class SessionReader(Follower):
         self._task_files: JsonFolder[Todo] | None = None
         self._keeper = StateKeeper(listing)
         self._screen = ScreenWatch(services.read_screen)
+        self._plan = PlanWatch(services.read_screen)
         self._sharing = Sharing()
         self._setup: Setup | None = None
         self._has_expired = False
@@ -120,15 +121,15 @@ class SessionReader(Follower):
         verdict = self._keeper.judge(
             now, main, agents, tools, paused, setup, self._screen, self._written_at(), is_shared=is_shared
         )
+        self._plan.update(pane, verdict, tools, now)
         if verdict.state not in BUSY or listing.is_job_without_process:
             agents, tools = [], []
         failure = main.failure if verdict.state is State.FAILED else None
         resumes = self._resumes(verdict, now)
         rests_at = self._pace_watches(verdict, now)
         expires_at = self._note_expiry(active, inputs.settings.idle_timeout, now)
-        self.recheck_at = earliest(
-            verdict.until, rests_at, expires_at, self._screen.check_at, plus(resumes, _OVERDUE)
-        )
+        looks_at = earliest(self._screen.check_at, self._plan.check_at)
+        self.recheck_at = earliest(verdict.until, rests_at, expires_at, looks_at, plus(resumes, _OVERDUE))
         given_name = listing.name if listing.is_named else main.custom_name
         transcript = self.conversation.main if self.conversation else None
         self.session = replace(
@@ -160,7 +161,7 @@ class SessionReader(Follower):
             is_unrecorded=setup.is_set("CLAUDE_CODE_SKIP_PROMPT_HISTORY"),
             is_main_at_work=main.turn is Turn.OPEN,
             has_queue=is_before(listing.cutoff or 0, main.queue.last_queued(notices=False)),
-            is_plan=verdict.state is State.WAITING and any(tool.name == "ExitPlanMode" for tool in tools),
+            is_plan=self._plan.is_plan,
             is_named=bool(given_name),
             is_recurring=main.is_recurring,
             is_at_limit=failure is not None and failure.is_at_limit,

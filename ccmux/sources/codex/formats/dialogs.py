@@ -86,8 +86,7 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
 def _is_main_agents(dialog: Dialog, calls: Sequence[OpenCall]) -> bool:
     """The screen names a subagent only while another thread is in view."""
     may_be_its = [call for call in calls if call.id == dialog.call] or calls
-    is_subagents = bool(may_be_its) and all(call.asker for call in may_be_its)
-    return dialog.asker is None and not is_subagents
+    return dialog.asker is None and not any(call.asker for call in may_be_its)
 
 
 def has_plan_dialog(screen: Screen) -> bool:

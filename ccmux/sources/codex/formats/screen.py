@@ -1,6 +1,7 @@
 """Codex's screen: the chat that has the focus, and its input box."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -73,8 +74,15 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
         has_queue=any(map(_QUEUED.fullmatch, chat.rows[: box.start])),
         is_scrolled=chat.rows[box.start].endswith(" ↑"),
         is_at_row_start=chat.cursor[0] == _TEXT_COLUMN,
-        is_inserting=any(map(_INSERT.search, chat.rows[box.stop :])),
+        is_inserting=any(map(_INSERT.search, _footer(chat.rows[box.stop :]))),
     )
+
+
+def _footer(rows: Sequence[str]) -> Sequence[str]:
+    """Of the rows below the cursor, where a draft may go on. A rule or a blank row ends the box."""
+    last = max((number for number, row in enumerate(rows) if row), default=0)
+    ends = (number for number, row in enumerate(rows[:last]) if not row.startswith(" "))
+    return rows[max(ends, default=last) :]
 
 
 def _other_thread(chat: Screen, first_row: int, box: range, session: Session) -> str | None:

@@ -25,6 +25,7 @@ LINES = {
     "unhide": 0,
     "answer shop yes": 1,  # it asks nothing
     "send shop Go": 1,  # the stand-in has no input box
+    "interrupt shop": 1,
     "next": 0,
     "jump shop": 0,
     "back": 0,

@@ -7,13 +7,14 @@ import pytest
 from msgspec.structs import replace
 
 from ccmux.model.screen import Pane, Screen
-from ccmux.model.session import Kind
+from ccmux.model.session import Kind, State
 from ccmux.sources.claude.find.listing import Listing
-from ccmux.sources.claude.follow.screen_watch import ScreenWatch
+from ccmux.sources.claude.follow.screen_watch import PlanWatch, ScreenWatch
 from ccmux.sources.claude.formats.activity import open_calls
 from ccmux.sources.claude.formats.screen import is_at_prompt, request_on
 from ccmux.sources.claude.formats.sidecars import SessionFile
-from tests.support.records import response, track, use, user
+from ccmux.sources.claude.formats.state import Verdict
+from tests.support.records import response, screen, track, use, user
 
 RULE = "─" * 40
 ASKS = (RULE, " Bash command", " Do you want to proceed?", " ❯ 1. Yes", "   2. No", " Esc to cancel")
@@ -99,3 +100,14 @@ def test_after_esc_it_sleeps(watched):
     watched.listing, watched.tools = replace(watched.listing, title="✳ topic"), []
     watched.show(BOX, 60)
     assert (watched.watch.is_at_prompt, watched.watch.check_at) == (True, None)
+
+
+def test_a_plan_whose_call_is_held_back_takes_one_look_once_it_is_drawn():
+    screens = [screen_of(RUNS), screen("plan"), screen_of(ASKS)]
+    watch, pane, said = PlanWatch(lambda _: screens.pop(0)), Pane(id="%1", pid=1), []
+    for now, asked_at in ((1, 1), (5, 1), (6, 1), (7, 7), (9, 7)):
+        watch.update(
+            pane, Verdict(state=State.WAITING, reason="permission", since=1, event_at=asked_at), [], now
+        )
+        said.append(watch.is_plan)
+    assert said == [False, True, True, False, False] and not screens

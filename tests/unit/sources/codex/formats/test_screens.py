@@ -134,3 +134,9 @@ def test_a_prompt_would_reach_neither_a_subagent_nor_a_side_chat():
 )
 def test_a_dialog_that_comes_before_the_first_prompt(text, is_one):
     assert has_startup_dialog(Screen(rows=tuple(text.split("\n")), width=80)) == is_one
+
+
+@pytest.mark.parametrize(("mode", "is_inserting"), [("INSERT", True), ("NORMAL", False), ("", False)])
+def test_only_the_footer_says_which_mode_vim_is_in(mode, is_inserting):
+    rows = ("─" * 30, "› Run", "  INSERT INTO t", "─" * 30, "  ~/shop", f"  ? for shortcuts  {mode}", "")
+    assert read_box(Screen(rows=rows, width=30, cursor=(5, 1)), Session()).is_inserting is is_inserting
