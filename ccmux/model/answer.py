@@ -21,7 +21,8 @@ def answer_for(choice: str, dialog: Dialog, *, has_text: bool) -> Answer:
     if dialog.obstacle:
         raise CcmuxError(dialog.obstacle)
     word = choice.lower()
-    if word == NO or choice == dialog.no or (has_text and choice == dialog.no_field):
+    is_field_of_refusal = has_text and choice == dialog.no_field != dialog.typed
+    if word == NO or choice == dialog.no or is_field_of_refusal:
         return _refusal(dialog, has_text=has_text)
     if dialog.cut:
         raise CcmuxError(f"it cannot be approved from here, since {dialog.cut}")

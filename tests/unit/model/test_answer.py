@@ -35,6 +35,7 @@ def dialog(name):
         ("codex-approval", "no", True, Answer(key="3", has_prompt=True)),
         ("codex-question", "1", True, Answer(field="1")),
         ("codex-question", "3", False, Answer(key="3")),
+        ("codex-waiting-question", "3", True, Answer(field="3")),
         ("codex-waiting-question", "2", False, Answer(key="2")),
         ("codex-waiting-question", "no", True, Answer(field="3", lead="No. ")),
     ],

@@ -8,7 +8,6 @@ from ccmux.model.times import earliest, is_before, is_since, latest
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.formats import titles
 from ccmux.sources.claude.formats.screen import (
-    box_rows,
     has_startup_dialog,
     hides_dialogs,
     is_at_prompt,
@@ -22,6 +21,7 @@ from ccmux.sources.common.dialog_watch import DialogWatch, OutputWatch
 
 # No event says that a dialog has been drawn. So the screen is read this long after an occasion for one.
 _START_LOOKS = (1.0, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0, 30.0)
+_PLAN_LOOKS = 3  # the status can say "waiting" before the dialog is drawn
 _REQUEST_LOOKS = (0.75, 2.0)
 _NO_SCANS = 0  # keys, records and the title tell when a dialog may have closed
 
@@ -97,18 +97,21 @@ class PlanWatch:
         self.check_at: float | None = None
         self._read_screen = read_screen
         self._asked_at: float | None = None
+        self._looks_left = 0
 
     def update(self, pane: Pane | None, verdict: Verdict, tools: Sequence[Tool], now: float) -> None:
         asked_at = verdict.event_at if verdict.reason == "permission" else None
-        is_new, self._asked_at = asked_at != self._asked_at, asked_at
+        if asked_at != self._asked_at:
+            self._asked_at, self._looks_left, self.check_at = asked_at, _PLAN_LOOKS, None
         own = [tool.name for tool in tools if tool.agent is None]
         if asked_at is None or pane is None or own:
             self.is_plan, self.check_at = asked_at is not None and "ExitPlanMode" in own, None
-        elif is_new or (self.check_at is not None and now >= self.check_at):
+        elif self._looks_left and not is_before(now, self.check_at):
             screen = self._read_screen(pane.id)
             self.is_plan = screen is not None and shows_plan(screen)
-            is_yet_to_be_drawn = is_new and screen is not None and box_rows(screen) is not None
-            self.check_at = now + _REQUEST_LOOKS[0] if is_yet_to_be_drawn else None
+            is_drawn = self.is_plan or screen is None or request_on(screen) is not None
+            self._looks_left = 0 if is_drawn else self._looks_left - 1
+            self.check_at = now + _REQUEST_LOOKS[0] if self._looks_left else None
 
 
 def _is_starting(listing: Listing, main: Tracker) -> bool:
