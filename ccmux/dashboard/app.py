@@ -155,6 +155,8 @@ class Dashboard(App[Arrival], inherit_bindings=False):
 
     async def _press(self, key: str) -> None:
         board, now = self.board, time.time()
+        if key != "enter":
+            self._submitted_at = 0.0
         if key != "u":
             self._marks.note_reading(now, now)
         if board.notice and now - board.notice.at > _LEAST_NOTICE_TIME:
