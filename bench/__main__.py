@@ -24,6 +24,7 @@ BENCHMARKS = {
     "load": load.two_hundred_panes,
     "status": commands.status,
     "inbox": commands.inbox,
+    "diff": commands.diff,
     "search": commands.search,
     "dashboard": dashboard.speed,
 }

@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import time
 from statistics import median
 
 from bench.material import fill, fleet, old_transcripts
 from bench.meter import PEERS, Row, timed
 from ccmux.demo.scribe import Scribe
+from tests.support.repository import Repository
 from tests.support.talker import Talker
 from tests.support.world import CCMUX, World
 
@@ -51,6 +53,31 @@ def status():
         "`status`, 20 sessions and 10,000 old transcripts in 500 projects",
         f"{many.seconds:.2f} s ({many.seconds / few.seconds:.2f}×)",
         f"the 20 alone: {few.seconds:.2f} s",
+    )
+
+
+def diff():
+    with World() as world:
+        shop = Repository.made_at(world.home / "shop")
+        shop.commit(
+            {f"part{number // 50}/file{number}.py": f"number = {number}\n" for number in range(50_000)}
+        )
+        time.sleep(1)  # or git would distrust the index's times, and read every file
+        shop.write(
+            {f"part{number}/file{number * 50}.py": "changed = 1\n" for number in range(20)} | {"new": "x\n"}
+        )
+        shop.git("status")
+        world.start_tmux().claude("shop")
+        ccmux = (world, CCMUX, "-S", world.socket)
+        ours, start, own = in_turn(
+            (*ccmux, "diff", "shop"), (*ccmux, "status"), (world, "git", "-C", shop.path, "diff")
+        )
+    assert ours.output.count("diff --git") == own.output.count("diff --git") + 1 == 21
+    ratio = (ours.seconds - start.seconds) / own.seconds
+    yield Row(
+        "`diff`, 50,000 files, of which 20 are changed and one is untracked",
+        f"{ours.seconds:.3f} s: `status` and {ratio:.2f} times `git diff`",
+        f"`status` {start.seconds:.3f} s; `git diff` {own.seconds:.3f} s, without the untracked",
     )
 
 

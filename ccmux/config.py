@@ -176,6 +176,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     context_critical: Annotated[int, _percent] = 75
     config_dirs: Annotated[tuple[str, ...], _directories] = ()
     hosts: Annotated[tuple[str, ...], _hosts] = ()
+    worktree_dir: Annotated[str | None, str] = None
     windows: Mapping[str, int] = {}  # by model: the size of its context window
 
 

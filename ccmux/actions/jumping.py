@@ -12,6 +12,7 @@ from ccmux.actions.remote import ATTACHING, attach_words
 from ccmux.actions.shell import command_text, has_printed, run_in_new_pane, wait_until_shown
 from ccmux.errors import CcmuxError
 from ccmux.live import Live, open_by_id
+from ccmux.model.restore import Launch
 from ccmux.model.session import Session, State
 from ccmux.sources.common.config_dirs import variables_for
 from ccmux.sources.registry import PROGRAMS
@@ -77,7 +78,7 @@ def resume(live: Live, session: Session, client: str | None) -> Arrival:
             if (pane := being_opened(live, [key]).get(key)) is None:
                 conversation = past_conversation(live, session)
                 pane = new_window(server, navigator.session, conversation.directory)
-                run_in_new_pane(server, pane, hand_over(server, conversation))
+                run_in_new_pane(server, pane, hand_over(server, key, Launch(conversation)))
             navigator.go(pane)
             trouble = wait_until_open(live, {key: pane})[key]
             return Arrival(pane, navigator.client is not None, trouble and f"{session.shown_name}: {trouble}")
@@ -89,7 +90,7 @@ def resume_here(live: Live, session: Session) -> None:
     is_open = not session.is_past or session.id in open_by_id(live.sessions)
     if is_open or being_opened(live, [session.id or ""]):
         raise CcmuxError(f"{session.shown_name} is open or waits in a pane; without --here, this goes to it")
-    launch(live.server, past_conversation(live, session))
+    launch(live.server, Launch(past_conversation(live, session)))
 
 
 def _attach_command(session: Session) -> Sequence[str] | None:

@@ -19,10 +19,10 @@ from ccmux.actions.wrappers import added_by_script
 from ccmux.errors import CcmuxError
 from ccmux.live import Live, open_by_id
 from ccmux.model.program import Program
-from ccmux.model.restore import Reopening, digest
+from ccmux.model.restore import Launch, Reopening, digest
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.files import read_small
-from ccmux.text import clean
+from ccmux.text import clean, clean_lines
 from ccmux.tmux import notes
 from ccmux.tmux.commands import Command
 from ccmux.tmux.names import CUT_OFF
@@ -77,9 +77,10 @@ def _changed_variables(conversation: Reopening, environment: Mapping[str, str]) 
             yield f"{name} had another value"
 
 
-def launch(server: Server, conversation: Reopening) -> None:
+def launch(server: Server, what: Launch) -> None:
     """Returns only if it had to ask, and got no yes."""
-    program, words = program_of(conversation), _resume_words(conversation)
+    conversation = what.conversation
+    program, words = program_of(conversation), list(what.words or _resume_words(conversation))
     environment = dict(os.environ) | {"PWD": conversation.directory}
     if conversation.was_seen:
         environment.pop(program.config_variable or "", None)
@@ -88,9 +89,11 @@ def launch(server: Server, conversation: Reopening) -> None:
     additions = _added_by_script(conversation, executable)
     differences = [*lost_limits(conversation), *_changed_variables(conversation, environment), *additions]
     pane = os.environ.get("TMUX_PANE")
-    if differences and not _is_confirmed(server, pane, conversation, list(map(clean, differences))):
+    if differences and not _is_confirmed(server, pane, what, list(map(clean, differences))):
+        if what.has_prompt:
+            print(f"Its prompt was:\n{clean_lines(words[-1])}")
         return
-    if differences and conversation.id in open_by_id(Live(server).look()):
+    if differences and not what.words and conversation.id in open_by_id(Live(server).look()):
         raise CcmuxError("it has been opened elsewhere meanwhile")
     if conversation.was_cut_off:
         print("This conversation was cut off in the middle of a turn.", flush=True)
@@ -122,10 +125,14 @@ def _added_by_script(conversation: Reopening, executable: str) -> Iterator[str]:
         yield f"{executable} is a script that {addition}"
 
 
-def _is_confirmed(server: Server, pane: str | None, conversation: Reopening, differences: list[str]) -> bool:
-    print("This conversation would not come back as it was:", *differences, sep="\n  - ")
-    print(f"It would open as: {clean(resume_command(conversation))}")
-    print(f"If you say no, you can open it later from a shell with: ccmux resume --here {conversation.id}")
+def _is_confirmed(server: Server, pane: str | None, what: Launch, differences: list[str]) -> bool:
+    if what.words:
+        print("This fork would not be as its parent is:", *differences, sep="\n  - ")
+    else:
+        print("This conversation would not come back as it was:", *differences, sep="\n  - ")
+        print(f"It would open as: {clean(resume_command(what.conversation))}")
+        later = f"ccmux resume --here {what.conversation.id}"
+        print(f"If you say no, you can open it later from a shell with: {later}")
     if not sys.stdin.isatty():
         return False
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # keys that came earlier are no answer

@@ -14,8 +14,9 @@ from msgspec.structs import replace
 from ccmux.actions.launching import program_of
 from ccmux.engine.record import remembered
 from ccmux.errors import CcmuxError
+from ccmux.git.worktrees import bring_back
 from ccmux.live import Live, open_by_id
-from ccmux.model.restore import Reopening
+from ccmux.model.restore import Launch, Reopening
 from ccmux.model.session import SHORTEST_ID, Session, State
 from ccmux.monitor.lifecycle import command_line
 from ccmux.sources.common.launch import plain_reopening
@@ -40,15 +41,23 @@ def one_at_a_time(server: Server) -> AbstractContextManager[None]:
 def past_conversation(live: Live, session: Session) -> Reopening:
     """As the monitor last saw it, or else as the agent's own resume would open it."""
     try:
-        if (plain := plain_reopening(session, PROGRAMS[session.program])) is None:
-            raise CcmuxError("its directory is not on record")
         known = remembered(live.warn)
-        stored = next((other for other in reversed(known) if other.id == plain.id), plain)
-        conversation = replace(stored, transcript=plain.transcript)  # it may have moved
+        conversation = stored_conversation(session, known)
+        if not os.path.isdir(conversation.directory):
+            bring_back(
+                conversation.directory, [".", *filter(None, (other.repository for other in live.sessions))]
+            )
         require_reopenable(live, conversation)
         return brought_up_to_date(live, conversation, known)
     except CcmuxError as error:
         raise CcmuxError(f"cannot resume {session.shown_name}: {error}") from None
+
+
+def stored_conversation(session: Session, known: Sequence[Reopening]) -> Reopening:
+    if (plain := plain_reopening(session, PROGRAMS[session.program])) is None:
+        raise CcmuxError("its directory is not on record")
+    stored = next((other for other in reversed(known) if other.id == plain.id), plain)
+    return replace(stored, transcript=plain.transcript)  # it may have moved
 
 
 def brought_up_to_date(live: Live, conversation: Reopening, known: Sequence[Reopening]) -> Reopening:
@@ -72,17 +81,19 @@ def require_reopenable(live: Live, conversation: Reopening) -> None:
         raise CcmuxError(f"its transcript is missing: {conversation.transcript}")
 
 
-def hand_over(server: Server, conversation: Reopening) -> str:
-    """Returns the command that opens it, for a pane's shell."""
-    notes.hand_over(server, conversation.id, json.dumps(msgspec.to_builtins(conversation)).encode())
-    return shlex.join([*command_line(server), "resume", HANDED_OVER, conversation.id])
+def hand_over(server: Server, key: str, launch: Launch) -> str:
+    """Returns the command that opens it, for a pane's shell. To resume, `key` is the conversation's id."""
+    notes.hand_over(server, key, json.dumps(msgspec.to_builtins(launch)).encode())
+    return shlex.join([*command_line(server), "resume", HANDED_OVER, key])
 
 
-def take_over(server: Server, conversation_id: str) -> Reopening:
+def take_over(server: Server, key: str) -> Launch:
     try:
-        return msgspec.convert(json.loads(notes.take_over(server, conversation_id)), Reopening)
+        return msgspec.convert(json.loads(notes.take_over(server, key)), Launch)
     except (ValueError, msgspec.ValidationError):  # as when it is run again from the shell's history
-        raise CcmuxError(f"that has been done; open it with: ccmux resume --here {conversation_id}") from None
+        raise CcmuxError(
+            "that has been done; open a conversation again with: ccmux resume --here ID"
+        ) from None
 
 
 def being_opened(live: Live, ids: Collection[str]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from ccmux.errors import CcmuxError
 from ccmux.model.answer import NO
 from ccmux.model.screen import ESCAPE, Choice, Dialog, DialogKind, Request
-from ccmux.model.session import Session
+from ccmux.model.session import Changes, Session
 from ccmux.system import ssh
 
 ATTACHING = "ccmux-attaches"  # a line, which shows that the start-up files have let the command run
@@ -47,6 +47,7 @@ class _Shown(Struct):
     prompt: str | None
     reply: str | None
     request: _RemoteRequest | None
+    changes: Changes | None = None
 
 
 def require_local(session: Session) -> None:
@@ -64,7 +65,10 @@ def show_there(session: Session) -> tuple[Session, Request | None]:
         raise CcmuxError(
             f"the answer of {session.host} cannot be read", "upgrade ccmux on both ends"
         ) from None
-    session, asked = replace(session, prompt=shown.prompt, reply=shown.reply), shown.request
+    session, asked = (
+        replace(session, prompt=shown.prompt, reply=shown.reply, changes=shown.changes),
+        shown.request,
+    )
     if asked is None:
         return session, None
     withheld = f"{session.host} has only part of it" if asked.cut else None

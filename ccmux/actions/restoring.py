@@ -22,7 +22,7 @@ from ccmux.engine.engine import with_label
 from ccmux.engine.record import record_file
 from ccmux.errors import CcmuxError
 from ccmux.live import Live, open_by_id
-from ccmux.model.restore import Lost, Placed, Reopening
+from ccmux.model.restore import Launch, Lost, Placed, Reopening
 from ccmux.sources.registry import AGENTS
 from ccmux.tmux.commands import set_variable
 from ccmux.tmux.names import LEFT, WAKE
@@ -95,7 +95,7 @@ def _open(live: Live, ready: Sequence[Lost]) -> dict[str, str | None]:
             continue
         for lost, (pane, run) in zip(members, panes, strict=True):
             try:
-                run(hand_over(server, lost.conversation))
+                run(hand_over(server, lost.conversation.id, Launch(lost.conversation)))
                 started[lost.conversation.id] = pane
             except CcmuxError as error:
                 failures[lost.conversation.id] = str(error)

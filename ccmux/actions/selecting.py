@@ -83,6 +83,13 @@ def find(live: Live, name: str, *, acts: bool = False) -> Session:
     return session
 
 
+def find_to_act_on(live: Live, name: str) -> Session:
+    """Like `find`. A past conversation will do too, but only by its id."""
+    if _ID_START.fullmatch(name) and not matching(live.look(), name) and (past := _past(live, id_start=name)):
+        return select(past, name, acts=True)
+    return find(live, name, acts=True)
+
+
 def find_also_past(live: Live, name: str) -> Session:
     """One that is listed, or else a past conversation: by the start of its id, or by its name or project."""
     return select(_on_this_machine(live, name) or look_for(live, name), name)

@@ -69,7 +69,7 @@ def deliver(
         flags = ["--command"] * may_act + ["--wait"] * wait
         return run_there(session, "send", flags, ["-"], as_prompt(text)).removesuffix("\n")
     sent = _send(live, session, text, may_act=may_act)
-    return _wait_for_reply(live, sent) if wait else None
+    return wait_for_reply(live, sent) if wait else None
 
 
 def _send(live: Live, session: Session, text: str, *, may_act: bool) -> Sent:
@@ -93,7 +93,7 @@ def _send(live: Live, session: Session, text: str, *, may_act: bool) -> Sent:
     raise CcmuxError(f"{name} has not taken the prompt; a hook may have refused it{remark}", there)
 
 
-def _wait_for_reply(live: Live, sent: Sent) -> str | None:
+def wait_for_reply(live: Live, sent: Sent) -> str | None:
     is_command, began = PROGRAMS[sent.session.program].is_command(sent.text), time.monotonic()
     transcript = sent.session.transcript
     while True:

@@ -64,7 +64,7 @@ def wait_until_shown(server: Server, pane: str) -> bool:
             busy_at = time.monotonic()
             return modes == "11" or ("1" in modes and not is_shell(command))  # zsh sets the keypad's too
         if time.monotonic() > busy_at + _LONGEST_COMMAND_START:
-            raise CcmuxError(_last_output(server, pane))
+            raise CcmuxError(last_output(server, pane))
         return False
 
     return wait_until(is_shown, _LONGEST_LOGIN)
@@ -76,7 +76,7 @@ def has_printed(server: Server, pane: str, ending: str) -> bool:
     return any(line.rstrip().endswith(ending) for line in server.run(*looks, check=False))
 
 
-def _last_output(server: Server, pane: str) -> str:
+def last_output(server: Server, pane: str) -> str:
     """Of a new pane: the lines before the prompt's last, and after the first, which has the command."""
     lines = [line for line in server.run(("capture-pane", "-pJ", "-S-", "-t", pane)) if line.strip()]
     return " ".join(lines[1:-1][-3:]) or "it has ended without a word"

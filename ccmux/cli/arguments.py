@@ -65,6 +65,22 @@ def make_parser() -> argparse.ArgumentParser:
     interrupt = add("interrupt", "stop a session's turn")
     interrupt.add_argument("session", metavar="SESSION", help=_SESSION)
 
+    new = add("new", "start a session in a new window")
+    new.add_argument(
+        "prompt", metavar="PROMPT", nargs="?", help="its first, or - to read it from standard input"
+    )
+    new.add_argument("-C", dest="directory", metavar="PATH", help="its directory (default: this one)")
+    new.add_argument("--worktree", metavar="BRANCH", help="in a new worktree, on this new branch")
+    new.add_argument("--program", metavar="NAME", help="the agent, such as claude or codex")
+    new.add_argument("--fork", metavar="SESSION", help="go on from that session's conversation")
+    new.add_argument("--wait", action="store_true", help="wait for its first turn, and print the reply")
+    diff = add("diff", "show what has changed in a session's checkout")
+    diff.add_argument("session", metavar="SESSION", help=_SESSION)
+    close = add("close", "end a session, and close its pane")
+    close.add_argument("session", metavar="SESSION", help=_SESSION)
+    close.add_argument("--worktree", action="store_true", help="also remove its worktree; the branch stays")
+    close.add_argument("--force", action="store_true", help="even at work; it never discards a file")
+
     watch = add("watch", "print a line of JSON for each change")
     watch.add_argument("--all", action="store_true", help="include finished background jobs")
     watch.add_argument("--link", action="store_true", help=argparse.SUPPRESS)  # for a ccmux elsewhere

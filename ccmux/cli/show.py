@@ -2,11 +2,15 @@
 
 from argparse import Namespace
 
+from msgspec.structs import replace
+
+from ccmux.actions.checkout import changes_of
 from ccmux.actions.reading import with_whole_words
 from ccmux.actions.requests import open_request
 from ccmux.actions.selecting import find_also_past
 from ccmux.cli.context import open_live
 from ccmux.cli.output import print_json, print_lines
+from ccmux.engine.engine import with_repository
 from ccmux.model.answer import taking_text
 from ccmux.model.screen import Request
 from ccmux.model.session import as_json
@@ -20,6 +24,8 @@ def run(arguments: Namespace) -> None:
     live = open_live(arguments)
     session = find_also_past(live, arguments.session)
     request, session = open_request(live, session), with_whole_words(live, session)
+    if not session.host:
+        session = replace(with_repository(session), changes=changes_of(session))
     if arguments.json:
         print_json(as_json(session) | {"request": request and _as_json(request)})
         return

@@ -11,12 +11,13 @@ from textual.app import App, ComposeResult
 from ccmux.actions.jumping import Arrival
 from ccmux.dashboard.board import Board
 from ccmux.dashboard.canvas import Canvas
+from ccmux.dashboard.counting import ChangeCounter
 from ccmux.dashboard.desk import Desk
 from ccmux.dashboard.door import Door
 from ccmux.dashboard.editor import Editor, Field, edit
 from ccmux.dashboard.loader import PageKeeper
 from ccmux.dashboard.lost import look_for_lost, restore_lost
-from ccmux.dashboard.pages import View
+from ccmux.dashboard.pages import DiffPage, View
 from ccmux.dashboard.replying import Replier
 from ccmux.dashboard.unread import ReadMarks
 from ccmux.dashboard.writing import Writer
@@ -60,6 +61,7 @@ class Dashboard(App[Arrival], inherit_bindings=False):
         self._replier = Replier(self._desk, self._writer, self._pages.drop)
         self._door = Door(self._desk, self._writer, self.exit)
         self._marks = ReadMarks(self._desk)
+        self._counter = ChangeCounter(self._desk)
         self._has_ended = Event()
         self._attended_at = time.time()  # of the last key
         self._submitted_at = 0.0
@@ -79,6 +81,7 @@ class Dashboard(App[Arrival], inherit_bindings=False):
     def _begin(self) -> None:
         Thread(target=self._follow, daemon=True).start()
         look_for_lost(self._desk)
+        self._counter.keep_up()
 
     # Keeping up
 
@@ -105,6 +108,7 @@ class Dashboard(App[Arrival], inherit_bindings=False):
             self.board.notice = None
         self._writer.check()
         if len(self.screen_stack) == 1:
+            self._counter.keep_up()
             self._marks.note_reading(now, self._attended_at)
         self._refresh_board()
 
@@ -147,10 +151,11 @@ class Dashboard(App[Arrival], inherit_bindings=False):
         elif self._is_filtering:
             await edit(self._filter, event)
             self.board.listing.filter(self._filter.value)
-        elif key == "tab":
-            self._writer.vary()
+        elif key and (purpose := self._writer.purpose) and key in purpose.variations:
+            purpose.vary(key)
         else:
             await edit(self._editor, event)
+        self._writer.show_heading()
         self._restart_reading()
 
     async def _press(self, key: str) -> None:
@@ -166,10 +171,12 @@ class Dashboard(App[Arrival], inherit_bindings=False):
         if board.shows_help:
             board.shows_help = False
             self._restart_reading()
+        elif board.question and key not in ("J", "K"):
+            board.question.press(key)
         elif key in _MOVES:
             board.listing.move(_MOVES[key])
         elif action := self._actions.get(key):
-            if key in "s/123456789":
+            if key in "cs/123456789":
                 await self._mount_fields()
             action()
 
@@ -184,6 +191,11 @@ class Dashboard(App[Arrival], inherit_bindings=False):
             "s": replier.write,
             "i": replier.interrupt,
             "u": self._marks.mark_as_unread,
+            "c": self._open_new_task,
+            "x": self._ask_to_close,
+            "d": partial(self._toggle, View.DIFF),
+            "]": partial(self._go_to_file, 1),
+            "[": partial(self._go_to_file, -1),
             "J": partial(self._turn, 1),
             "K": partial(self._turn, -1),
             "t": partial(self._toggle, View.TIMELINE),
@@ -213,6 +225,7 @@ class Dashboard(App[Arrival], inherit_bindings=False):
             self._restart_reading()
         elif is_on_list and (session := self.board.listing.session_at(event.y)):
             self._writer.close()
+            self.board.question = None
             self.board.listing.select(session)
             if event.chain > 1:
                 self._go()
@@ -227,9 +240,9 @@ class Dashboard(App[Arrival], inherit_bindings=False):
     def _wheel(self, event: events.MouseEvent, direction: int) -> None:
         if event.widget is not self.canvas:
             return
-        if not self.board.is_in_list(event.x, event.y) and self.board.page:
-            self.board.page.scroll(direction * _WHEEL_ROWS)
-        elif not self._writer.purpose:
+        if not self.board.is_in_list(event.x, event.y) and (page := self.board.question or self.board.page):
+            page.scroll(direction * _WHEEL_ROWS)
+        elif not (self._writer.purpose or self.board.question):
             self.board.listing.move(direction)
         self._refresh_board()
 
@@ -241,8 +254,12 @@ class Dashboard(App[Arrival], inherit_bindings=False):
             self.board.page.drawn_at = None
 
     def _turn(self, direction: int) -> None:
-        if self.board.page:
-            self.board.page.turn(direction)
+        if page := self.board.question or self.board.page:
+            page.turn(direction)
+
+    def _go_to_file(self, step: int) -> None:
+        if isinstance(self.board.page, DiffPage):
+            self.board.page.go_to_file(step)
 
     def _toggle(self, view: View) -> None:
         self.board.preferred = View.WORDS if self.board.preferred is view else view
@@ -264,6 +281,8 @@ class Dashboard(App[Arrival], inherit_bindings=False):
     def _escape(self) -> None:
         if self.board.listing.query:
             self._drop_filter()
+        elif self.board.preferred is not View.WORDS:
+            self.board.preferred = View.WORDS
         else:
             self._door.quit()
 
@@ -280,8 +299,21 @@ class Dashboard(App[Arrival], inherit_bindings=False):
             hidden = HiddenList(lambda trouble: self._post(partial(self._desk.warn, trouble)))
             self._desk.in_thread(partial(hidden.set, session, hidden=not session.hidden))
 
+    # What these import would hold up the first keys.
+
+    def _open_new_task(self) -> None:
+        from ccmux.dashboard.new_task import NewTask
+
+        self._writer.open(NewTask(self._desk, self.board.listing.selected))
+
+    def _ask_to_close(self) -> None:
+        from ccmux.dashboard.farewell import Farewell
+
+        if session := self.board.listing.selected:
+            Farewell(self._desk, session).ask()
+
     def _open_past(self) -> None:
-        from ccmux.dashboard.past import PastScreen  # or its imports would hold up the first keys
+        from ccmux.dashboard.past import PastScreen
 
         self.push_screen(
             PastScreen(self._desk, self._door.resume), lambda _: self._post(self._restart_reading)

@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 from ccmux.dashboard import keys
 from ccmux.dashboard.listing import Listing
-from ccmux.dashboard.pages import Page, RequestView, View
+from ccmux.dashboard.pages import Confirmation, DiffPage, Page, RequestView, View
 from ccmux.model.screen import DialogKind
 from ccmux.model.session import Session, State
 from ccmux.render.columns import Line, clip
-from ccmux.render.theme import Theme
+from ccmux.render.theme import Theme, branch_of
 from ccmux.render.wrapping import paragraph
-from ccmux.text import Span, cells, clean, count, width_of
+from ccmux.text import Span, cells, clean, count, end_of, width_of
 
 _WIDE = 140  # from here on, the page stands beside the list
 _LEAST_LIST_WIDTH = 78
 _SHORT_REQUEST = 11  # rows, which the list leaves to the page
 _MOST_NOTICE_ROWS = 4
 _MOST_TREE_ROWS = 6
+_FILE_CELLS = 30
 _RULES = {"unicode": "─", "ascii": "-"}
 _DIVIDERS = {"unicode": " │ ", "ascii": " | "}
 
@@ -35,8 +36,9 @@ class Board:
         self.listing = Listing(theme)
         self.preferred = View.WORDS
         self.page: Page | None = None  # None while it is being read
+        self.question: Confirmation | None = None  # in place of the page
         self.notice: Notice | None = None
-        self.prompt: list[Span] = []  # in place of the keys, while the user writes
+        self.prompt: list[Line] = []  # in place of the keys, while the user writes
         self.has_draft = False  # for the selected session
         self.restorable = 0  # conversations that ended with tmux
         self.shows_help = False
@@ -66,20 +68,25 @@ class Board:
         if self.shows_help:
             return keys.help_lines(width, self.theme)[:height]
         notes = self._notes(width)
-        room = max(height - len(notes) - 1, 0)
+        footer = self._prompt_lines(width) or [self._keys(width)]
+        room = max(height - len(notes) - len(footer), 0)
         if not self.listing.sessions:
             main = [[], *paragraph(self._why_empty(), width)]
         elif width >= _WIDE:
             main = self._side_by_side(width, room, now)
         else:
             main = self._stacked(width, room, now)
-        lines = [*main[:room], *[[]] * (room - len(main)), *notes, self.prompt or self._keys(width)]
+        lines = [*main[:room], *[[]] * (room - len(main)), *notes, *footer]
         return [clip(line, width, self.theme.ellipsis) for line in lines[-height:]]
+
+    def _prompt_lines(self, width: int) -> list[Line]:
+        joined = [span for line in self.prompt for span in (*line, Span("  "))][:-1]
+        return [joined] if joined and width_of(joined) <= width else self.prompt
 
     def _why_empty(self) -> str:
         if self.listing.query:
             return "Nothing matches. Escape drops the filter."
-        return "No agent is running. A session shows up here as soon as it starts, and r finds a past one."
+        return "No agent is running. A session shows up here by itself; c starts one, and r finds a past one."
 
     def _list_width(self, width: int) -> int:
         return max(_LEAST_LIST_WIDTH, width // 2)
@@ -98,7 +105,10 @@ class Board:
         """The list's share does not depend on the selection, so that its rows hold still."""
         for_sessions = min(1 + len(self.listing.sessions), height - 1 - _SHORT_REQUEST, height * 3 // 5)
         for_trees = min(self.listing.full_height, height * 2 // 5)
-        self._list_size = _, list_height = width, max(for_sessions, for_trees, 2)
+        share = max(for_sessions, for_trees, 2)
+        if self.view is View.DIFF:  # it needs the room more
+            share = min(share, max(height // 5, 2))
+        self._list_size = _, list_height = width, share
         listed = self.listing.lines(width, list_height, now)
         return [
             *listed,
@@ -107,6 +117,9 @@ class Board:
         ]
 
     def _page_lines(self, width: int, height: int, now: float) -> list[Line]:
+        if self.question:
+            top = [heading(self.question.session, "close?", width, self.theme)]
+            return [*top, *(self.question.lines(width, height - 1, self.theme, now) if height > 1 else [])]
         session = self.listing.selected
         assert session
         needs_tree = self.view is View.WORDS and not self.listing.shows_selected_tree
@@ -119,6 +132,8 @@ class Board:
         return [*top, *(self.page.lines(width, room, self.theme, now) if self.page and room > 0 else [])]
 
     def _page_name(self) -> str:
+        if isinstance(self.page, DiffPage) and self.page.file:
+            return f"diff of {end_of(self.page.file, _FILE_CELLS, self.theme.ellipsis)}"
         kind = self.request_view and self.request_view.request.dialog.kind
         return kind if kind and kind in (DialogKind.PLAN, DialogKind.QUESTION) else self.view
 
@@ -131,6 +146,8 @@ class Board:
         return paragraph(offer, width, warning) if self.restorable else []
 
     def _keys(self, width: int) -> Line:
+        if self.question:
+            return keys.hints((*self.question.answers.items(), ("n", "cancel")), self.theme)[:-1]
         situation = keys.Situation(
             session=self.listing.selected,
             view=self.view,
@@ -142,7 +159,7 @@ class Board:
 
 
 def heading(session: Session, what: str, width: int, theme: Theme) -> Line:
-    branch = f" on {session.branch}" if session.branch else ""
+    branch = f" on {branch_of(session)}" if branch_of(session) else ""
     text, rule = f" {clean(f'{session.shown_name}: {what}{branch}')} ", _RULES[theme.settings.theme]
     return [Span(rule, theme.dim), Span(text, "bold"), Span(rule * (width - 1 - cells(text)), theme.dim)]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ccmux.dashboard.pages import Page, RequestView, View
+from ccmux.dashboard.pages import DiffPage, Page, RequestView, View
 from ccmux.model.answer import NO, taking_text
 from ccmux.model.session import AT_REST, BUSY, Session, State
 from ccmux.render.columns import Line
@@ -18,8 +18,9 @@ _HELP = (
     ("1 to 9", "take that choice, or tick it; enter then sends the ticks"),
     ("s", "write a prompt, what to do instead, or a typed answer"),
     ("", "there, enter sends, ctrl+j adds a line, and escape keeps it for later"),
-    ("i", "interrupt the turn"),
-    ("u", "mark as unread"),
+    ("i, u", "interrupt the turn; mark as unread"),
+    ("c, x", "start a new session; close this one"),
+    ("d", "show the diff; ] and [ go from file to file, and s comments"),
     ("J, K", "scroll what is shown"),
     ("t or tab, p", "show the timeline; show the pane; again to go back"),
     ("space", "fold or unfold the tree of subagents"),
@@ -68,16 +69,28 @@ def _applying(situation: Situation) -> Iterator[tuple[str, str]]:
         if isinstance(page, RequestView):
             yield from _at_request(page, has_draft=has_draft)
         elif has_keyboard and session.state in (*AT_REST, State.WORKING, State.UNKNOWN):
-            yield "s", "write on" if has_draft else "prompt"
+            yield "s", "write on" if has_draft else "comment" if isinstance(page, DiffPage) else "prompt"
+        if isinstance(page, DiffPage):
+            yield "] [", "file"
         if has_keyboard and session.state in BUSY and not isinstance(page, RequestView):
             yield "i", "interrupt"
         if (has_keyboard or session.job) and not (isinstance(page, RequestView) and page.ticks):
             yield "enter", "go there"
-        if view in (View.PANE, View.TIMELINE):
+        if view in (View.PANE, View.TIMELINE, View.DIFF):
             yield view[0], "back"
+        if view is not View.DIFF and (
+            session.changes.files if session.changes else session.host and session.repository
+        ):
+            yield "d", "diff"
         if session.pane and session.state in AT_REST and not session.unseen:
             yield "u", "unread"
-    yield ("esc", "drop the filter") if has_filter else ("/", "filter")
+    if has_filter:
+        yield "esc", "drop the filter"
+    yield "c", "new"
+    if session and (session.host or session.is_local):
+        yield "x", "close"
+    if not has_filter:
+        yield "/", "filter"
     yield "r", "past"
     if session and view is not View.TIMELINE and session.is_local:
         yield "t", "timeline"

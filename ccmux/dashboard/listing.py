@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from ccmux.model.session import Session, State
+from ccmux.model.session import Changes, Session, State
 from ccmux.render import fleet
 from ccmux.render.columns import Line
 from ccmux.render.theme import Theme
@@ -23,6 +23,7 @@ class Listing:
         self._theme = theme
         self._all: Sequence[Session] = ()
         self._addresses: Mapping[str, str] = {}
+        self._changes: dict[str, Changes | None] = {}  # by key
         self._selected_key: str | None = None
         self._first_seen: dict[str, tuple[float | None, bool]] = {}  # by key: `since`, and whether unread
         self._is_unfolded: dict[str, bool] = {}  # by key, where the user has said
@@ -46,6 +47,15 @@ class Listing:
     def shows_selected_tree(self) -> bool:
         return any(row.depth and row.session.key == self._selected_key for row in self._rows)
 
+    @property
+    def sessions_in_sight(self) -> list[Session]:
+        return [row.session for row in self._in_sight if row.depth == 0]
+
+    def note_changes(self, session: Session, changes: Changes | None) -> None:
+        if self._changes.get(session.key) != changes:
+            self._changes[session.key] = changes
+            self.filter(self.query)
+
     def update(self, sessions: Sequence[Session], addresses: Mapping[str, str]) -> None:
         self._all, self._addresses = sessions, addresses
         self._first_seen = {session.key: self._as_first_seen(session) for session in sessions}
@@ -54,6 +64,9 @@ class Listing:
     def filter(self, query: str) -> None:
         index, self.query = self._selected_index(), query
         found = [one for one in self._all if not query or fleet.matches(one, query, self._addresses)]
+        found = [
+            replace(one, changes=self._changes[one.key]) if one.key in self._changes else one for one in found
+        ]
         self.sessions = sorted(found, key=self._order)
         self._trees = {session.key: fleet.tree(session) for session in found if not session.hidden}
         self._painter = None

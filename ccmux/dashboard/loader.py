@@ -11,15 +11,16 @@ from rich.console import Console
 from rich.text import Text
 
 from ccmux.dashboard.desk import Desk
-from ccmux.dashboard.pages import Page, RequestView, View
+from ccmux.dashboard.pages import DiffPage, Page, RequestView, View
 from ccmux.errors import CcmuxError
 from ccmux.model.messages import EXCERPT
 from ccmux.model.session import Session
 from ccmux.model.timeline import with_open_wait
 from ccmux.render.columns import Line
+from ccmux.render.patch import by_file, diff_lines
 from ccmux.render.request_page import text_rows
-from ccmux.render.wrapping import paragraph
-from ccmux.text import clean
+from ccmux.render.wrapping import paragraph, wrapped
+from ccmux.text import Span, clean
 
 _SKIMMING = 0.03  # a selection that moves on within this time costs nothing
 _SKIMMING_HOSTS = 0.25  # there, each look is a login
@@ -27,6 +28,8 @@ _PREVIEW_INTERVAL = 1.0
 _REQUEST_INTERVAL = 0.5  # the next of several questions comes with no event
 _REMOTE_REQUEST_INTERVAL = 3.0
 _CHART_INTERVAL = 3.0
+_DIFF_INTERVAL = 3.0
+_REMOTE_DIFF_INTERVAL = 30.0
 _TRUST = 30.0  # or a window could be enlarged at each look; an answer checks for itself
 _CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n"), ord("\x1b")})
 
@@ -81,7 +84,7 @@ class PageKeeper:
 def _version(session: Session, view: View) -> object:
     if view is View.WORDS:
         return session.prompt, session.reply, session.pull_request
-    return session.pane, view is View.TIMELINE and session.transcript
+    return session.pane, view is View.TIMELINE and session.transcript, view is View.DIFF and session.cwd
 
 
 class _Loader:
@@ -106,6 +109,7 @@ class _Loader:
             View.REQUEST: self._requests,
             View.PANE: self._previews,
             View.TIMELINE: self._charts,
+            View.DIFF: self._diffs,
         }[self.subject.view]
         with suppress(Superseded):
             self._pause(_SKIMMING_HOSTS if self._session.host else _SKIMMING)
@@ -160,6 +164,26 @@ class _Loader:
                 rows = _rows_of_pane(shown := captured)
                 yield Page(rows, start=len(rows))  # its end is where an agent asks its questions
             self._pause(_PREVIEW_INTERVAL)
+
+    def _diffs(self) -> Iterator[Page]:
+        from ccmux.actions.checkout import patch_of
+
+        shown = None
+        while True:
+            began = time.monotonic()
+            if (patch := patch_of(self._session)) != shown:
+                yield self._diff_page(patch) if patch else self._note("Nothing has changed.")
+                shown = patch
+            usual = _REMOTE_DIFF_INTERVAL if self._session.host else _DIFF_INTERVAL
+            self._pause(max(usual, 10 * (time.monotonic() - began)))
+
+    def _diff_page(self, patch: bytes) -> DiffPage:
+        rows, starts = list[Line](), dict[str, int]()
+        for name, line in diff_lines(by_file(patch.decode(errors="replace")), self._theme):
+            if name is not None:
+                starts.setdefault(name, len(rows))
+            rows += wrapped(line, self._width, Span("↪", self._theme.dim))
+        return DiffPage(rows, starts)
 
     def _charts(self) -> Iterator[Page]:
         from ccmux.actions.reading import timeline_of

@@ -1,12 +1,14 @@
 """What stands beside the list: a text that scrolls, or a request, which knows what of it has been drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 
 from ccmux.model.screen import Request
+from ccmux.model.session import Session
 from ccmux.render.columns import Line
 from ccmux.render.request_page import RequestPage, lay_out
 from ccmux.render.theme import Theme
+from ccmux.render.wrapping import wrapped
 from ccmux.text import Span, count
 
 READING_TIME = 0.8  # longer than a held key takes to repeat
@@ -17,6 +19,7 @@ class View(StrEnum):
     REQUEST = "request"  # in place of the words, while the session waits
     PANE = "pane"
     TIMELINE = "timeline"
+    DIFF = "diff"
 
 
 class Page:
@@ -65,6 +68,64 @@ class Page:
                 colour,
             )
         ]
+
+
+class DiffPage(Page):
+    """`starts` has each file's first row."""
+
+    def __init__(self, rows: Sequence[Line], starts: Mapping[str, int]) -> None:
+        super().__init__(rows)
+        self._starts = starts
+        self.file = next(iter(starts), None)  # the one that a comment is about
+
+    def take_over(self, earlier: Page) -> Page:
+        """It stays at the same place in the same file, whatever has changed above."""
+        if isinstance(earlier, DiffPage) and earlier.file and earlier.file in self._starts:
+            self.file = earlier.file
+            self._top = earlier.top and earlier.top + self._starts[self.file] - earlier._starts[self.file]
+        return self
+
+    def scroll(self, rows: int) -> None:
+        super().scroll(rows)
+        begun = [name for name, start in self._starts.items() if start <= self.top + 1]
+        self.file = begun[-1] if begun else self.file
+
+    def go_to_file(self, step: int) -> None:
+        if self.file is not None:
+            names = list(self._starts)
+            self.file = names[(names.index(self.file) + step) % len(names)]
+            self._top = self._starts[self.file] if self.file != names[0] else 0
+
+
+class Confirmation(Page):
+    """A question of the dashboard's own. `answers` has each key's meaning; any other key is a no."""
+
+    def __init__(
+        self,
+        session: Session,
+        text: Sequence[Line],
+        answers: Mapping[str, str],
+        press: Callable[[str], object],
+    ) -> None:
+        super().__init__(())
+        self.session, self.answers, self.press = session, answers, press
+        self._text = text
+        self._drawn = 0  # how many of its first rows
+
+    def lines(self, width: int, height: int, theme: Theme, now: float) -> list[Line]:
+        self.rows = [
+            row for line in self._text for row in wrapped(line, width, Span("  "), keeps_blanks=False)
+        ]
+        lines = super().lines(width, height, theme, now)
+        self._drawn = max(self._drawn, self.top + self._room)
+        return lines
+
+    def objection(self, now: float, *, needs_all: bool) -> str | None:
+        if self.drawn_at is None or now - self.drawn_at < READING_TIME:
+            return "That came too soon to count. Read this, then press it again"
+        if needs_all and self._drawn < self._length:
+            return "There is more to read. J scrolls; then press it again"
+        return None
 
 
 class RequestView(Page):

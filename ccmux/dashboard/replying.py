@@ -8,7 +8,7 @@ from ccmux.actions.answering import answer
 from ccmux.actions.interrupting import interrupt
 from ccmux.actions.sending import check_reach, deliver
 from ccmux.dashboard.desk import Desk
-from ccmux.dashboard.pages import RequestView, View
+from ccmux.dashboard.pages import DiffPage, RequestView, View
 from ccmux.dashboard.writing import Purpose, Writer
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
@@ -51,6 +51,8 @@ class Replier:
         session, page = self._board.listing.selected, self._board.request_view
         if session and page:
             self._writer.open(_TextAnswer(self._desk, session, page, self._after_answer))
+        elif session and isinstance(self._board.page, DiffPage) and self._board.page.file:
+            self._writer.open(_Comment(self._desk, session, self._board.page.file))
         elif session:
             self._writer.open(_Prompt(self._desk, session))
 
@@ -121,7 +123,10 @@ class Replier:
 
 class _Prompt(Purpose):
     def __init__(self, desk: Desk, session: Session) -> None:
-        self.session, self.heading, self._desk = session, f"To {session.shown_name}", desk
+        self.session, self._desk = session, desk
+
+    def heading(self, text: str) -> str:
+        return f"To {self.session.shown_name}"
 
     def check(self) -> None:
         session = self._desk.live.successor(self.session)
@@ -146,6 +151,27 @@ class _Prompt(Purpose):
         return partial(self._desk.say, f"Sent to {self.session.shown_name}{remark}")
 
 
+class _Comment(_Prompt):
+    """A prompt that says which file it is about."""
+
+    def __init__(self, desk: Desk, session: Session, file: str) -> None:
+        super().__init__(desk, session)
+        self.variations = {"tab": "all files, or one"}
+        self._subjects = [f"your changes to {file}", "your changes"]
+
+    def heading(self, text: str) -> str:
+        return f"To {self.session.shown_name}, about {self._subjects[0]}"
+
+    def vary(self, key: str) -> None:
+        self._subjects.reverse()
+
+    def question(self, text: str) -> str | None:
+        return None  # after its opening words, no text is a command
+
+    def send(self, live: Live, text: str) -> Callable[[], object]:
+        return super().send(live, f"About {self._subjects[0]}: {text}")
+
+
 class _TextAnswer(Purpose):
     """A typed answer where the request has one; otherwise no, and what to do instead."""
 
@@ -154,17 +180,21 @@ class _TextAnswer(Purpose):
     ) -> None:
         dialog, name = page.request.dialog, session.shown_name
         self.session, self._desk, self._request, self._after = session, desk, page.request, after
-        self.heading = f"Answer {name}" if dialog.typed else f"Tell {name} no, and to do this"
+        self._heading = f"Answer {name}" if dialog.typed else f"Tell {name} no, and to do this"
         self.may_be_empty = dialog.typed is not None and dialog.typed not in _needing_text(page.request)
-        self.can_vary = dialog.typed in dialog.ways_in and len(dialog.ways_in) > 1
+        if dialog.typed in dialog.ways_in and len(dialog.ways_in) > 1:
+            self.variations = {"tab": "next choice"}
         self._choice = ",".join(sorted({*(page.ticks or ()), dialog.typed})) if dialog.typed else NO
 
-    def vary(self) -> None:
+    def heading(self, text: str) -> str:
+        return self._heading
+
+    def vary(self, key: str) -> None:
         dialog = self._request.dialog
         keys = list(dialog.ways_in)
         self._choice = keys[(keys.index(self._choice) + 1) % len(keys)]
         label = next(choice.label for choice in dialog.choices if choice.key == self._choice)
-        self.heading = f"Answer {self._choice} {fit(label, _LABEL_CELLS)}, with this note"
+        self._heading = f"Answer {self._choice} {fit(label, _LABEL_CELLS)}, with this note"
 
     def check(self) -> None:
         page = self._desk.board.request_view

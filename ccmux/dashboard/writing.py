@@ -1,7 +1,7 @@
 """What the user writes. A text is kept until it has arrived, whatever happens meanwhile."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
 from ccmux.actions.sending import without_controls
@@ -14,19 +14,23 @@ from ccmux.model.session import Session
 from ccmux.text import Span, clean
 
 _CHECK_INTERVAL = 0.5
-_KEYS = (("enter", "send"), ("ctrl+j", "new line"), ("esc", "keep for later"))
+_KEYS = (("ctrl+j", "new line"), ("esc", "keep for later"))
 
 
 class Purpose:
     """What a text is for."""
 
     session: Session  # a draft is kept for each
-    heading: str
     may_be_empty = False
-    can_vary = False
+    verb = "send"
+    opener = "s"  # the key
+    variations: Mapping[str, str] = {}  # the keys that change where the text goes, with their meanings
 
-    def vary(self) -> None:
-        """Go on to the next choice that takes a text."""
+    def heading(self, text: str) -> str:
+        raise NotImplementedError
+
+    def vary(self, key: str) -> None:
+        """For one of the `variations`."""
 
     def check(self) -> None:
         """Raises CcmuxError if it could not be sent just now. It runs in a thread."""
@@ -76,13 +80,14 @@ class Writer:
         self._desk.board.notice = None
         if self._orphan:
             self._desk.warn(f"You wrote this for {self._orphan.session.shown_name}, which has gone")
-        self._show_heading(purpose)
+        self.show_heading()
         self.check()
 
-    def vary(self) -> None:
-        if self.purpose and self.purpose.can_vary:
-            self.purpose.vary()
-            self._show_heading(self.purpose)
+    def show_heading(self) -> None:
+        if purpose := self.purpose:
+            board, pairs = self._desk.board, (("enter", purpose.verb), *purpose.variations.items(), *_KEYS)
+            heading = Span(clean(purpose.heading(self._pad.text)), "bold")
+            board.prompt = [[heading], keys.hints(pairs, board.theme)[:-1]]
 
     def close(self) -> None:
         if self.purpose:
@@ -122,16 +127,16 @@ class Writer:
 
         def failed(trouble: str) -> None:
             self.keep(purpose.session, text)
-            desk.warn(f"{trouble}. Your text is kept: s opens it")
+            desk.warn(f"{trouble}. Your text is kept: {purpose.opener} opens it")
 
         self._shut()
-        desk.say("Sending…")
+        desk.say(f"{purpose.verb.capitalize()}ing…")
         desk.act(lambda live: purpose.send(live, text), lambda afterwards: afterwards(), failed)
 
     def _take_orphan(self) -> Draft | None:
         """It could not be reached any more otherwise."""
         listed = {session.key for session in self._desk.live.sessions}
-        return next((self.drafts.pop(key) for key in list(self.drafts) if key not in listed), None)
+        return next((self.drafts.pop(key) for key in list(self.drafts) if key and key not in listed), None)
 
     def _owner(self, purpose: Purpose) -> Session:
         """Of the text in the editor. A session of a host's that was out of reach may come back."""
@@ -144,11 +149,6 @@ class Writer:
         doubts = (mix_up if owner is not purpose.session else None, purpose.question(text))
         return ". ".join(filter(None, doubts))
 
-    def _show_heading(self, purpose: Purpose) -> None:
-        pairs = (("tab", "next choice"), *_KEYS) if purpose.can_vary else _KEYS
-        board = self._desk.board
-        board.prompt = [Span(f"{clean(purpose.heading)}  ", "bold"), *keys.hints(pairs, board.theme)[:-1]]
-
     def _note(self, purpose: Purpose, obstacle: str | None) -> None:
         if purpose is not self.purpose:
             return
@@ -158,6 +158,7 @@ class Writer:
         elif self._obstacle and not obstacle:
             board.notice = None
         self._obstacle = obstacle
+        self.show_heading()
 
     def _shut(self) -> None:
         self.purpose, self._desk.board.prompt, self._desk.board.notice = None, [], None

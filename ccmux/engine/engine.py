@@ -21,6 +21,8 @@ from ccmux.sources.base import (
     Services,
     Source,
 )
+from ccmux.system.checkouts import Checkout, checkout_at
+from ccmux.system.processes import ProcessTable
 
 SAFETY_TICK = 30.0  # how often to `verify`
 _log = logging.getLogger(__name__)
@@ -91,6 +93,7 @@ class Engine:
 
     def verify(self) -> None:
         self._services.watcher.verify()
+        _checkout.cache_clear()
         self._open_sources()
         for source in self.sources.values():
             source.verify()
@@ -128,7 +131,7 @@ class Engine:
 def _merge(
     reports: Sequence[Report], panes: Mapping[str, Pane], hidden: Mapping[str, float], kept: Mapping[str, str]
 ) -> Report:
-    placed = (_as_placed(session, panes) for session in _with_one_owner_a_pane(reports))
+    placed = (with_repository(_as_placed(session, panes)) for session in _with_one_owner_a_pane(reports))
     sessions = [session for session in placed if session.panes or session.kind is not Kind.TITLE]
     sessions.sort(key=_numbering_order)
     finished_jobs = {key: state for report in reports for key, state in report.finished_jobs.items()}
@@ -167,6 +170,18 @@ def _as_placed(session: Session, panes: Mapping[str, Pane]) -> Session:
     is_its_own = conversation == session.id and opened_at.isdecimal() and session.state is State.IDLE
     is_untouched = is_its_own and not is_since(session.prompt_taken_at, int(opened_at))
     return replace(session, reason=CUT_OFF if is_untouched else session.reason, is_nested=pane.is_nested)
+
+
+def with_repository(session: Session) -> Session:
+    checkout = _checkout(session.cwd, session.pid) if session.cwd and session.is_local else None
+    if checkout is None:
+        return session
+    return replace(session, repository=checkout.main, is_in_worktree=checkout.main != checkout.top)
+
+
+@lru_cache(maxsize=4096)
+def _checkout(directory: str, pid: int | None) -> Checkout | None:
+    return checkout_at(ProcessTable().outer_path(pid, directory) if pid else directory)
 
 
 def _with_one_owner_a_pane(reports: Sequence[Report]) -> list[Session]:

@@ -20,6 +20,9 @@ class Program(Struct, frozen=True, kw_only=True):
     relayed_title: str | None = None  # a Python pattern that knows it by title alone: `frame` and `name`
     attach: tuple[str, ...] | None = None  # followed by a job's id, the command that opens that job
     resume: tuple[str, ...] | None = None  # followed by a session's id, the command that opens it again
+    # The command for a new session: from its directory, the id of the one to fork, flags and a prompt.
+    start: Callable[[str, str | None, Sequence[str], str | None], list[str]] | None = None
+    worktree_lock: str = "(?!)"  # a pattern for the reason with which it locks a worktree of its own
     # Python patterns for names of variables: those that choose its provider or account, and that restrict it.
     account_variables: str = "HOME"
     limit_variables: str = "(?i:(https?|all)_proxy)"

@@ -36,6 +36,14 @@ class Reopening(Struct, frozen=True, kw_only=True):
         return began_together and self.program == other.program and self.directory == other.directory
 
 
+class Launch(Struct, frozen=True):
+    """What a pane's shell is handed. This one is not stored."""
+
+    conversation: Reopening  # for a fork, its parent's; for a new one, with no id
+    words: tuple[str, ...] = ()  # none to resume it
+    has_prompt: bool = False  # as its last word
+
+
 def digest(conversation_id: str, value: str) -> str:
     """Salted with the id. Empty for a variable that is not set."""
     salted = f"{conversation_id} {value}".encode(errors="surrogateescape")

@@ -19,7 +19,7 @@ _JSON_KEYS = (
     *("id", "program", "host", "label", "name", "cwd", "branch", "pull_request", "kind", "state", "reason"),
     *("error", "retries", "resumes", "since", "unseen", "hidden", "pid", "pane", "panes", "job", "agents"),
     *("tools", "background", "tasks", "prompt", "reply", "model", "context", "started", "active"),
-    *("transcript", "skipped_lines", "key"),
+    *("transcript", "skipped_lines", "key", "repository", "changes"),
 )
 
 
@@ -84,6 +84,12 @@ class Tasks(Struct, frozen=True):
     current: str | None = None
 
 
+class Changes(Struct, frozen=True):
+    files: int
+    added: int
+    removed: int
+
+
 class Job(Struct, frozen=True):
     id: str
     state: str
@@ -131,11 +137,14 @@ class Session(Struct, frozen=True, kw_only=True):
     transcript: str | None = None
     skipped_lines: int = 0
     key: str = ""  # unlike `id`, stays the same across /clear
+    repository: str | None = None  # the top of the main checkout
+    changes: Changes | None = None  # only where a command has asked git
 
     # The rest is for ccmux alone: neither the JSON nor the wire gets a field that it does not name.
     config_dir: str | None = None  # its agent's, such as ~/.claude
     # When the request, failure or answer behind its state came. Without one, nobody is notified.
     event_at: float | None = None
+    is_in_worktree: bool = False  # a linked one
     is_named: bool = False  # its user gave it its `name`
     is_recurring: bool = False  # a timer or a monitor began the turn, and will begin more
     is_at_limit: bool = False  # it failed on a usage limit

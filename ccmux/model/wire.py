@@ -22,6 +22,7 @@ class _Private(Struct, frozen=True):
     is_recurring: bool = False
     is_at_limit: bool = False
     is_plan: bool = False
+    is_in_worktree: bool = False
     shortens_tools: bool = True
 
 
@@ -56,6 +57,7 @@ class _Session(Struct, frozen=True):
     active: float | None = None
     transcript: str | None = None
     skipped_lines: int = 0
+    repository: str | None = None
     internal: _Private = _Private()
 
 

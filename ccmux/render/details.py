@@ -10,6 +10,7 @@ from ccmux.text import Span, clean, clean_lines, count
 
 def details(session: Session) -> str:
     theme, context, tasks = Theme(Settings()), session.context, session.tasks
+    changes = session.changes
     types = {agent.id: f" (in {agent.type})" for agent in session.agents}
     tool_facts = [
         ("tool", f"{tool_name(tool.name)}{types.get(tool.agent or '', '')} {tool.summary or ''}")
@@ -23,7 +24,9 @@ def details(session: Session) -> str:
         ("session", session.id),
         ("name", session.name),
         ("directory", session.cwd),
+        ("repository", session.repository if session.is_in_worktree else None),
         ("branch", session.branch),
+        ("changes", changes and f"{count(changes.files, 'file')}, +{changes.added} -{changes.removed}"),
         ("pull req.", session.pull_request),
         ("state", session.state + (f" ({session.reason})" if session.reason else "") + since),
         ("error", session.error),

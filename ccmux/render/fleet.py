@@ -6,8 +6,9 @@ from typing import NamedTuple
 from ccmux.model.session import Agent, Context, Session, Tool, family_order
 from ccmux.render import columns
 from ccmux.render.columns import Column, Line
+from ccmux.render.patch import changes_line
 from ccmux.render.table import about, model_name
-from ccmux.render.theme import Theme, reason_word, shows_reason, state_word, tool_name
+from ccmux.render.theme import Theme, branch_of, reason_word, shows_reason, state_word, tool_name
 from ccmux.text import Span, clean, duration
 
 _COLUMNS = (
@@ -16,12 +17,15 @@ _COLUMNS = (
     Column("SESSION", least=14),
     Column("ABOUT", least=22),
     Column("PANE", least=12, drop=2),
-    Column("CONTEXT", drop=3),
-    Column("TASKS", drop=4, right=True),
-    Column("AGENT", drop=5),
-    Column("BRANCH", least=12, drop=6),
-    Column("MODEL", least=12, drop=7),
+    Column("CHANGES", drop=3),
+    Column("CONTEXT", drop=5),
+    Column("TASKS", drop=6, right=True),
+    Column("AGENT", drop=7),
+    Column("BRANCH", least=12, drop=8),
+    Column("MODEL", least=12, drop=9),
 )
+# A worktree's folder does not say of which repository it is.
+_WITH_WORKTREES = tuple(one._replace(drop=4) if one.heading == "BRANCH" else one for one in _COLUMNS)
 _BAR_CELLS = 5
 _AGE_CELLS = 5
 _DESCRIPTION_CELLS = 32
@@ -44,7 +48,7 @@ def matches(session: Session, query: str, addresses: Mapping[str, str]) -> bool:
     states = (state_word(session), reason_word(session), session.error, "hidden" * session.hidden)
     places = (
         _place(session, addresses),
-        session.branch,
+        branch_of(session),
         session.job.id if session.job else "",
         *session.panes,
     )
@@ -80,7 +84,8 @@ class RowPainter:
         self._has_several_programs = len({session.program for session in sessions}) > 1
         # Ages get a fixed width, so that the columns hold still while they tick.
         contents = [self._cells(session, " " * _AGE_CELLS) for session in sessions]
-        self._sizes = columns.widths(_COLUMNS, contents, width)
+        laid_out = _WITH_WORKTREES if any(one.is_in_worktree for one in sessions) else _COLUMNS
+        self._sizes = columns.widths(laid_out, contents, width)
 
     def heading(self) -> Line:
         return columns.row(_COLUMNS, self._sizes, [[Span(column.heading, self._dim)] for column in _COLUMNS])
@@ -107,10 +112,11 @@ class RowPainter:
             [Span(theme.fit(session.shown_name), self._dim if session.hidden else None)],
             [Span("(hidden)", self._dim) if session.hidden else Span(theme.fit(_about(session)))],
             [Span(theme.fit(_place(session, self._addresses), 24))],
+            changes_line(session.changes, theme) if session.changes else [],
             self._bar(session.context) if session.context else [],
             [Span(_tasks(session))],
             [Span(theme.fit(session.program), self._dim)] if self._has_several_programs else [],
-            [Span(theme.fit(session.branch or "", 24), self._dim)],
+            [Span(theme.fit(branch_of(session), 32), self._dim)],
             [Span(theme.fit(model_name(session), 16), self._dim)],
         ]
 

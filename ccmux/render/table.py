@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from ccmux.model.program import Program
 from ccmux.model.session import Kind, Session, State
 from ccmux.render.columns import Column, Line, clip, layout
-from ccmux.render.theme import Theme, reason_word, state_word, tool_names
+from ccmux.render.theme import Theme, branch_of, reason_word, state_word, tool_names
 from ccmux.text import Span, clean, count, duration, end_of
 
 _COLUMNS = (
@@ -50,7 +50,7 @@ def _row(session: Session, now: float, theme: Theme) -> list[Line]:
         [Span(f"{session.tasks.done}/{session.tasks.total}")] if session.tasks else [],
         [Span(model_name(session))],
         [Span(theme.fit(about(session)))],
-        [Span(theme.fit(session.branch or ""))],
+        [Span(theme.fit(branch_of(session)))],
         [Span(_doing(session, now, theme) or _last_message(session, theme))],
     ]
 

@@ -94,3 +94,10 @@ def state_word(session: Session) -> str:
 
 def tool_names(session: Session) -> list[str]:
     return [tool_name(tool.name) if session.shortens_tools else tool.name for tool in session.tools]
+
+
+def branch_of(session: Session) -> str:
+    """For one in a worktree, with its repository: `shop@fix/login`."""
+    if session.is_in_worktree and session.repository:
+        return f"{session.repository.rpartition('/')[2]}@{session.branch or 'HEAD'}"
+    return session.branch or ""

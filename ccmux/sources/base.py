@@ -126,6 +126,10 @@ class Source:
         """Whether there is a sign that the user told it to exit."""
         return False
 
+    def ending(self, session: Session) -> Callable[[], None]:
+        """What ends it, so that nothing of it goes on. Raises CcmuxError if nothing can."""
+        raise CcmuxError("ccmux cannot end a session of this agent")
+
 
 class Archive:
     """A `ref` is a session's `transcript`: a path, or whatever else leads this archive to a conversation.
@@ -179,6 +183,10 @@ class Archive:
 
         `earlier` is the conversation that its process had before it.
         """
+        return conversation
+
+    def for_fork(self, conversation: Reopening) -> Reopening:
+        """With flags for the restrictions that a resume would keep by itself, and a fork would lose."""
         return conversation
 
 

@@ -64,16 +64,21 @@ def drop_request(pane: str) -> Command:
     return ("set-option", "-pqu", "-t", pane, REQUEST)
 
 
-def hand_over(server: Server, conversation_id: str, data: bytes) -> None:
+def hand_over(server: Server, key: str, data: bytes) -> None:
     """Leave `data` for the command that opens it, whose shell may look for ccmux's files elsewhere."""
     text = base64.b64encode(data).decode()
-    server.send([set_variable(_opening_variable(conversation_id), text)], privately=True)
+    server.send([set_variable(_opening_variable(key), text)], privately=True)
 
 
-def take_over(server: Server, conversation_id: str) -> bytes:
-    name = _opening_variable(conversation_id)
+def take_over(server: Server, key: str) -> bytes:
+    name = _opening_variable(key)
     lines = server.run(("display-message", "-p", f"#{{{name}}}"), set_variable(name, None))
     return base64.b64decode("".join(lines))
+
+
+def is_handed_over(server: Server, key: str) -> bool:
+    """And not taken over yet."""
+    return server.expand(f"#{{?{_opening_variable(key)},1,}}") == "1"
 
 
 def note_held(pane: str, differences: Sequence[str]) -> Command:
@@ -107,5 +112,5 @@ def attached_since(server: Server, key: str, moment: float) -> str | None:
     return None
 
 
-def _opening_variable(conversation_id: str) -> str:
-    return OPENING_OF + conversation_id.encode(errors="replace").hex()
+def _opening_variable(key: str) -> str:
+    return OPENING_OF + key.encode(errors="replace").hex()

@@ -26,14 +26,7 @@ class Talker:
         (cwd := world.home / project).mkdir(exist_ok=True)
         self._notes = world.root / f"notes-{self.pane[1:]}"
         self._notes.touch()
-        program = world.root / "talker/claude"
-        if not program.exists():
-            program.parent.mkdir()
-            program.symlink_to(os.path.realpath(sys.executable))
-        path = os.pathsep.join([str(ROOT), *filter(os.path.isabs, sys.path)])
-        (script := world.root / f"script-{self.pane[1:]}").write_text(json.dumps([commands, quirks]))
-        words = [f"PYTHONPATH={path}", str(program), "-m", __name__, str(self._notes), str(script)]
-        world.type(self.pane, f"cd {cwd}; env {shlex.join(words)}")
+        world.type(self.pane, f"cd {cwd}; {_command(world, self._notes, commands, quirks)}")
         self.shows("Do you want to" if commands else "❯")
 
     @property
@@ -49,6 +42,27 @@ class Talker:
 
     def show(self):
         return json.loads(self.world.ccmux("show", self.pane, "--json").stdout)
+
+
+def _command(world, notes, commands=(), quirks=()):
+    program = world.root / "talker/claude"
+    if not program.exists():
+        program.parent.mkdir()
+        program.symlink_to(os.path.realpath(sys.executable))
+    path = os.pathsep.join([str(ROOT), *filter(os.path.isabs, sys.path)])
+    (script := notes.with_suffix(".script")).write_text(json.dumps([commands, quirks]))
+    return shlex.join(["env", f"PYTHONPATH={path}", str(program), "-m", __name__, str(notes), str(script)])
+
+
+def install_talker(world):
+    """As `claude` on the PATH. Returns a function that gives the arguments of each start."""
+    (notes := world.root / "installed-notes").touch()
+    command = _command(world, notes)
+    (world.bin / "claude").write_text(
+        f"#!/bin/sh\nprintf '%s\\0' \"$@\" > {world.root}/start-$$\nexec {command}\n"
+    )
+    (world.bin / "claude").chmod(0o755)
+    return lambda: [path.read_text().split("\0")[:-1] for path in world.root.glob("start-*")]
 
 
 class _Console(Console):

@@ -1,9 +1,17 @@
 """Claude Code, as the rest of ccmux knows it. Its other modules are imported when they are needed."""
 
+from collections.abc import Sequence
+
 from ccmux.model.program import Program
 from ccmux.model.screen import ESCAPE, UP
 from ccmux.sources.base import Integration, lazily
 from ccmux.sources.claude.formats import screen
+
+
+def _start(directory: str, parent: str | None, flags: Sequence[str], prompt: str | None) -> list[str]:
+    fork = ["--resume", parent, "--fork-session"] if parent else []
+    return ["claude", *fork, *flags, *(["--", prompt] if prompt else [])]
+
 
 CLAUDE = Program(
     name="claude",
@@ -14,6 +22,8 @@ CLAUDE = Program(
     relayed_title=r"(?:\[mosh] )?(?:✳|(?P<frame>[⠂⠐◐◑])) (?P<name>.+)",
     attach=("claude", "attach"),
     resume=("claude", "--resume"),
+    start=_start,
+    worktree_lock=r"claude (session|agent) .*\(pid \d+.*\)",
     account_variables=(
         r"HOME|ANTHROPIC_(?!\w*MODEL)\w+|CLAUDE_CODE_(USE_\w+|OAUTH_\w+|CLIENT_\w+|API_KEY_\w+|SKIP_\w+_AUTH)"
         r"|AWS_(\w*PROFILE|ACCESS_KEY_ID|BEARER_TOKEN_BEDROCK|ENDPOINT_URL\w*|\w*_FILE|ROLE_ARN)"

@@ -5,6 +5,7 @@ less often than the next: find the processes, list the sessions, read each sessi
 """
 
 import time
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -103,6 +104,11 @@ class ClaudeSource(Source):
 
     def was_quit(self, conversation: Reopening, pane: str) -> bool:
         return was_quit(conversation)
+
+    def ending(self, session: Session) -> Callable[[], None]:
+        from ccmux.sources.claude.ending import ending  # only `close` pays for it
+
+        return ending(session)
 
     # What a ConfigDir tells its listener
 

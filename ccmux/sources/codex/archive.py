@@ -31,7 +31,7 @@ from ccmux.sources.codex.formats.titles import Title
 from ccmux.sources.codex.home import Home
 from ccmux.sources.codex.processes import daemon_of
 from ccmux.sources.codex.program import CODEX
-from ccmux.sources.codex.reopening import apart_from, as_it_ended
+from ccmux.sources.codex.reopening import apart_from, as_it_ended, for_fork
 from ccmux.sources.codex.rollout import end_of
 from ccmux.sources.codex.timeline import LaneReader, TimelineReader, subagent_rollouts
 from ccmux.sources.common.jsonl import JsonlArchive, first_sentence, lines_about
@@ -105,6 +105,9 @@ class CodexArchive(JsonlArchive):
         ended = as_it_ended(conversation)
         daemon = daemon_of(ProcessTable(), self._home(home_of(conversation.transcript)))
         return apart_from(daemon.process, ended) if daemon else ended
+
+    def for_fork(self, conversation: Reopening) -> Reopening:
+        return for_fork(conversation)
 
 
 def _read_home(path: str) -> Home:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -39,6 +40,11 @@ def _runs_in(panes: tuple[Pane, ...]) -> bool:
     return is_contained or any(any(outermost(table, pane.pid, has_its_name)) for pane in panes)
 
 
+def _start(directory: str, parent: str | None, flags: Sequence[str], prompt: str | None) -> list[str]:
+    fork = ["fork", parent, "-C", directory] if parent else []  # without -C, a dialog would ask
+    return ["codex", *fork, *flags, *(["--", prompt] if prompt else [])]
+
+
 CODEX = Program(
     name="codex",
     full_name="Codex",
@@ -47,6 +53,7 @@ CODEX = Program(
     spinner_pattern="⠋|⠙|⠹|⠸|⠼|⠴|⠦|⠧|⠇|⠏|^. [!.] . ",
     attach=("codex", "resume"),
     resume=("codex", "resume"),
+    start=_start,
     account_variables=r"HOME|OPENAI_\w+|AZURE_OPENAI_\w+|CODEX_(API_KEY|ACCESS_TOKEN|OSS_\w+)|AWS_PROFILE",
     config_variable="CODEX_HOME",
     usual_config_dir="~/.codex",

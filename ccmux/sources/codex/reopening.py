@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -13,7 +14,13 @@ from ccmux.model.restore import Reopening, digest
 from ccmux.model.session import Session
 from ccmux.model.times import is_since
 from ccmux.sources.codex.formats.commandline import split_flags
-from ccmux.sources.codex.formats.kept_flags import FLAGS, Permissions, skips_permissions, with_permissions
+from ccmux.sources.codex.formats.kept_flags import (
+    FLAGS,
+    Permissions,
+    skips_permissions,
+    stating_permissions,
+    with_permissions,
+)
 from ccmux.sources.codex.formats.thread import Thread, Turn
 from ccmux.sources.codex.processes import Viewer, Worker
 from ccmux.sources.codex.program import CODEX
@@ -87,6 +94,14 @@ def as_it_ended(conversation: Reopening) -> Reopening:
     return replace(conversation, was_cut_off=thread.turn is Turn.OPEN)
 
 
+def for_fork(conversation: Reopening) -> Reopening:
+    """A fork has the config's permissions, and not its parent's (0.177.3)."""
+    last = next(records_back(conversation.transcript, b'"permission_profile"', _RECORD, lambda _: None), None)
+    if last is None:
+        return conversation
+    return _as_last_set(conversation, last.payload.thread_settings or last.payload, stating_permissions)
+
+
 def apart_from(daemon: Process, conversation: Reopening) -> Reopening:
     """A running daemon would use its own key and provider, whatever the shell has."""
     if conversation.digests is None or _NO_DAEMON in conversation.flags:
@@ -100,7 +115,11 @@ def apart_from(daemon: Process, conversation: Reopening) -> Reopening:
     return conversation if is_alike else replace(conversation, flags=(*conversation.flags, _NO_DAEMON))
 
 
-def _as_last_set(conversation: Reopening, settings: _Settings) -> Reopening:
+def _as_last_set(
+    conversation: Reopening,
+    settings: _Settings,
+    as_flags: Callable[[Sequence[str], Permissions], tuple[str, ...]] = with_permissions,
+) -> Reopening:
     profile, approval = settings.permission_profile, settings.approval_policy
     if profile is None or approval is None:
         return conversation
@@ -110,7 +129,7 @@ def _as_last_set(conversation: Reopening, settings: _Settings) -> Reopening:
         settings.approvals_reviewer,
         settings.active_permission_profile.id if settings.active_permission_profile else None,
     )
-    flags = with_permissions(conversation.flags, last)
+    flags = as_flags(conversation.flags, last)
     entries = profile.file_system.entries if profile.file_system else []
     is_custom = not isinstance(approval, str) or any(
         entry.access not in ("read", "write") for entry in entries

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Callable
 from functools import partial
 from itertools import chain
 
@@ -123,6 +124,12 @@ class CodexSource(Source):
         screen = self._services.read_screen(pane)
         farewell = re.compile(rf"run:?codexresume{conversation.id}")
         return screen is not None and farewell.search(squeezed("".join(screen.rows))[-_FAREWELL:]) is not None
+
+    def ending(self, session: Session) -> Callable[[], None]:
+        from ccmux.sources.codex.ending import ending  # only `close` pays for it
+
+        daemon = self._fleet.daemons.get(session.config_dir or "")
+        return ending(session, None if session.job else self._fleet.viewers[session.pane or ""], daemon)
 
     def open_calls(self, session: Session) -> list[OpenCall]:
         from ccmux.sources.codex.open_calls import open_calls  # only a request pays for it

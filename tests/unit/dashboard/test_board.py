@@ -70,7 +70,7 @@ def test_the_selection_is_in_sight_and_the_list_says_what_is_not():
         ),
         (busy(), None, "s prompt  i interrupt  enter go there"),
         (session(), None, "s prompt  enter go there  u unread"),
-        (session(pane=None), None, "/ filter"),
+        (session(pane=None), None, "c new"),
     ],
 )
 def test_the_footer_has_the_keys_that_apply(selected, dialog, keys):

@@ -47,7 +47,7 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
     return Invocation(
         is_utility=command in _UTILITIES or is_sandbox or any(flag in _UTILITY_FLAGS for flag, _ in given),
         prints=command in ("exec", "e", "review"),
-        has_prompt=command not in (None, "resume", "fork", "agents"),
+        has_prompt=command not in (None, "resume", "fork", "agents") or len(positional) > 2,
         resumes=target if command == "resume" else None,
     )
 

@@ -76,6 +76,24 @@ def with_permissions(words: Sequence[str], last: Permissions) -> tuple[str, ...]
     return (*others, "--sandbox", last.sandbox, "--ask-for-approval", last.approval)
 
 
+def stating_permissions(words: Sequence[str], last: Permissions) -> tuple[str, ...]:
+    """Like `with_permissions`, but they are stated even where no flag says otherwise."""
+    words = with_permissions(words, last)
+    if any(word in (*_FULL_ACCESS, *_PRESETS) for word in words):
+        return words
+    has_own_profile = last.profile is not None and not last.profile.startswith(":")
+    sandbox = (
+        ("-c", f"default_permissions={json.dumps(last.profile)}")
+        if has_own_profile
+        else ("--sandbox", last.sandbox)
+    )
+    return (
+        *words,
+        *(() if _given(words, _SANDBOX, "sandbox_mode") else sandbox),
+        *(() if _given(words, _APPROVAL, "approval_policy") else ("--ask-for-approval", last.approval)),
+    )
+
+
 def _as_chosen(word: str, chosen: Mapping[str, str | None]) -> str:
     key, value = _key_and_value(word)
     return word if chosen.get(key) in (None, value) else f"{key}={json.dumps(chosen[key])}"

@@ -26,6 +26,9 @@ LINES = {
     "answer shop yes": 1,  # it asks nothing
     "send shop Go": 1,  # the stand-in has no input box
     "interrupt shop": 1,
+    "new --fork shop -C absent": 1,
+    "diff shop": 1,  # it is in no checkout
+    "close shop": 1,  # it is at work
     "next": 0,
     "jump shop": 0,
     "back": 0,

@@ -1,0 +1,47 @@
+"""`ccmux close`"""
+
+import signal
+import sys
+from argparse import Namespace
+
+from ccmux.actions.closing import Removal, close, removal_for, work_of
+from ccmux.actions.remote import run_there
+from ccmux.actions.selecting import find_to_act_on
+from ccmux.cli.context import open_live
+from ccmux.cli.output import complain
+from ccmux.errors import CcmuxError
+from ccmux.text import clean, some_of
+
+
+def run(arguments: Namespace) -> None:
+    live = open_live(arguments)
+    session = find_to_act_on(live, arguments.session)
+    if session.host:
+        run_there(session, "close", ["--worktree"] * arguments.worktree + ["--force"] * arguments.force)
+        return
+    try:
+        removal = removal_for(live, session) if arguments.worktree else None
+        if removal and removal.ignored and (arguments.force or not work_of(live, session)):
+            _require_consent(removal)
+    except CcmuxError as error:
+        raise CcmuxError(f"{session.shown_name} was not closed: {error.cause}", error.advice) from None
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # this terminal may go with the session
+    for remark in close(live, session, removal, force=arguments.force):
+        complain(remark)
+
+
+def _require_consent(removal: Removal) -> None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        raise CcmuxError(
+            f"its worktree has ignored files that would be lost: {some_of(removal.ignored)}",
+            "delete them, or run this on a terminal to be asked",
+        )
+    print(
+        "These ignored files exist only in the worktree:",
+        *map(clean, removal.ignored),
+        sep="\n  ",
+        file=sys.stderr,
+    )
+    print("Delete them with it? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise CcmuxError("you have not agreed")

@@ -1,0 +1,46 @@
+"""What has changed in a checkout since its base, with untracked files. It writes nothing there."""
+
+import os
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+
+from ccmux.git.base import base_commit
+from ccmux.git.command import Git
+from ccmux.model.session import Changes
+
+# `git diff` would refresh the index, and follow settings that make its output no plain patch.
+_DIFF = ("diff-index", "--find-renames", "--ignore-submodules=dirty")
+
+
+def patch(git: Git) -> bytes:
+    return _compare(git, "--patch")
+
+
+def count_changes(git: Git) -> Changes:
+    rows = [line.split(b"\t") for line in _compare(git, "--numstat").splitlines()]
+    lines = [(int(added), int(removed)) for added, removed, _ in rows if added.isdigit()]  # a binary has none
+    return Changes(len(rows), sum(added for added, _ in lines), sum(removed for _, removed in lines))
+
+
+def _compare(git: Git, form: str) -> bytes:
+    with ThreadPoolExecutor(1) as pool:  # each half walks the whole checkout
+        untracked = pool.submit(_untracked, git, form)
+        return git.run(*_DIFF, form, base_commit(git), "--") + untracked.result()
+
+
+def _untracked(git: Git, form: str) -> bytes:
+    """An index of their own names them. Its entries match no file, so git reads each one."""
+    names = git.names("ls-files", "--others", "--exclude-standard")
+    if not (files := [name for name in names if not name.endswith("/")]):  # that is another repository
+        return b""
+    no_tree, no_file = (git.text("hash-object", "-t", kind, "--stdin") for kind in ("tree", "blob"))
+    with tempfile.TemporaryDirectory(prefix="ccmux-") as folder:
+        settings = (
+            *git.settings,
+            "core.splitIndex=false",
+            "core.sparseCheckout=false",
+            "core.ignoreStat=false",
+        )
+        own = Git(git.directory, settings, index_file=os.path.join(folder, "index"))
+        own.names("update-index", "--index-info", given=[f"100644 {no_file}\t{name}" for name in files])
+        return own.run(*_DIFF, form, no_tree, "--")

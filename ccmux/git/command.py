@@ -1,0 +1,88 @@
+"""Running git so that it starts none of a repository's hooks, and takes no lock that it can do without."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ccmux.errors import CcmuxError
+
+_SETTINGS = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false")
+# In a hook or an alias, these would lead every command to that one's repository.
+_ELSEWHERE = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)")
+
+
+class Git(NamedTuple):
+    directory: str
+    settings: tuple[str, ...] = ()
+    index_file: str | None = None  # in place of the checkout's own
+
+    def run(self, *arguments: str, given: bytes = b"", accepts: Sequence[int] = ()) -> bytes:
+        """What it prints. `accepts` are the statuses besides 0 that are no failure."""
+        settings = [word for setting in (*_SETTINGS, *self.settings) for word in ("-c", setting)]
+        words = ["git", "-C", self.directory, *settings, *arguments]
+        try:
+            done = subprocess.run(words, input=given, capture_output=True, env=self._environment())
+        except FileNotFoundError:
+            raise CcmuxError("git is not installed") from None
+        if done.returncode and done.returncode not in accepts:
+            said = os.fsdecode(done.stderr).strip()
+            causes = re.findall(r"(?m)^(?:fatal|error): (.*)", said) or [said or f"status {done.returncode}"]
+            raise CcmuxError(f"git {arguments[0]}: {causes[0]}")
+        return done.stdout
+
+    def text(self, *arguments: str) -> str:
+        """For a question that may have no answer, which is then empty."""
+        return os.fsdecode(self.run(*arguments, accepts=(1,))).removesuffix("\n")
+
+    def names(self, command: str, *arguments: str, given: Sequence[str] = ()) -> list[str]:
+        """For a command that has -z."""
+        data = b"".join(os.fsencode(name) + b"\0" for name in given)
+        return os.fsdecode(self.run(command, "-z", *arguments, given=data, accepts=(1,))).split("\0")[:-1]
+
+    def without_filters(self) -> "Git":
+        """A filter is a command, and whoever can write to the repository can name one."""
+        names = self.names("config", "--show-scope", "--name-only", "--get-regexp", r"^filter\.")
+        own = [
+            name
+            for scope, name in zip(names[::2], names[1::2], strict=True)
+            if scope not in ("global", "system")
+        ]
+        if any("=" in name for name in own):
+            raise CcmuxError("its repository has a filter that cannot be turned off")
+        return self._replace(settings=(*self.settings, *(f"{name}=" for name in own)))
+
+    def _environment(self) -> Mapping[str, str]:
+        kept = {name: value for name, value in os.environ.items() if not _ELSEWHERE.fullmatch(name)}
+        own = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+        return kept | own | ({"GIT_INDEX_FILE": self.index_file} if self.index_file else {})
+
+
+def git_at_top(directory: str) -> Git:
+    """For the checkout that holds the directory."""
+    if not os.path.isdir(directory):
+        raise CcmuxError(f"{directory} is no directory")
+    try:
+        return Git(Git(directory).text("rev-parse", "--show-toplevel"))
+    except CcmuxError as error:
+        if re.search("not a git repository|must be run in a work tree", error.cause):
+            raise CcmuxError(f"{directory} is not in a git checkout") from None
+        raise
+
+
+def current_branch(git: Git) -> str | None:
+    return git.text("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/") or None
+
+
+def current_commit(git: Git) -> str | None:
+    """None before the first."""
+    return git.text("rev-parse", "--verify", "--quiet", "HEAD") or None
+
+
+def git_folders(git: Git) -> tuple[str, str]:
+    """The checkout's own, and the one that all checkouts share. They differ only in a linked worktree."""
+    own, common = (git.text("rev-parse", flag) for flag in ("--git-dir", "--git-common-dir"))
+    return os.path.realpath(os.path.join(git.directory, own)), os.path.realpath(
+        os.path.join(git.directory, common)
+    )

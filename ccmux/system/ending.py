@@ -1,0 +1,63 @@
+"""Ending a process together with what it has started, and running an agent's own commands for that."""
+
+import os
+import subprocess
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+import psutil
+
+from ccmux.errors import CcmuxError
+from ccmux.system.loop import wait_until
+from ccmux.system.processes import Process, ProcessTable
+
+_PATIENCE = 10.0  # an agent runs its hooks, and writes its last records
+_LONGEST_COMMAND = 30.0
+
+
+def end_process(pid: int, is_shared: Callable[[Process], bool] = lambda _: False) -> None:
+    """It gets to end its own children first. One that `is_shared`, such as a daemon, is spared."""
+    family = list(_family(ProcessTable(), pid, is_shared))
+    _end(family[:1])
+    _end(family[1:])
+
+
+def run_utility(words: Sequence[str], variables: Mapping[str, str]) -> None:
+    name = f"{os.path.basename(words[0])} {words[1]}"
+    try:
+        done = subprocess.run(
+            words,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=os.environ | variables,
+            cwd="/",
+            timeout=_LONGEST_COMMAND,
+            start_new_session=True,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise CcmuxError(f"{name} failed: {error}") from None
+    if done.returncode:
+        raise CcmuxError(f"{name} failed: {os.fsdecode(done.stderr or done.stdout).strip()[-300:]}")
+
+
+def _family(table: ProcessTable, pid: int, is_shared: Callable[[Process], bool]) -> Iterator[Process]:
+    if process := table.read(pid):
+        yield process
+        for child in filter(None, map(table.read, table.children(pid))):
+            if not is_shared(child):
+                yield from _family(table, child.pid, is_shared)
+
+
+def _end(processes: Sequence[Process]) -> None:
+    def living() -> list[Process]:
+        now = (ProcessTable().read(process.pid) for process in processes)
+        return [one for one, was in zip(now, processes, strict=True) if one and one.identity == was.identity]
+
+    for ask in (psutil.Process.terminate, psutil.Process.kill):
+        for process in living():
+            with suppress(psutil.Error):
+                ask(handle := psutil.Process(process.pid))
+                handle.resume()  # a suspended one would not notice
+        if wait_until(lambda: not living(), _PATIENCE):
+            return
+    raise CcmuxError(f"process {living()[0].pid} does not end")

@@ -1,0 +1,104 @@
+"""`new`, `diff` and `close` on the real Claude Code and Codex."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from lab.claude_lab import Lab
+from lab.codex_lab import CodexLab
+from tests.support.asking import hears
+from tests.support.repository import Repository
+from tests.support.world import CCMUX, until
+
+pytestmark = pytest.mark.e2e
+
+
+def ccmux(lab, *arguments, given=None):
+    words = [CCMUX, "-S", str(lab.socket), *map(str, arguments)]
+    done = subprocess.run(words, env=lab.env, cwd=lab.project(), input=given, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def shown(lab, name):
+    return json.loads(ccmux(lab, "show", name, "--json"))
+
+
+def holding(lab):
+    """The commands that the scripted model has started."""
+    commands = (" ".join(process.info["cmdline"] or ()) for process in psutil.process_iter(["cmdline"]))
+    return [
+        command
+        for command in commands
+        if "hold" in command and str(lab.root) in command and "[[" not in command
+    ]
+
+
+@pytest.mark.parametrize(("open_lab", "program"), [(Lab, "claude"), (CodexLab, "codex")])
+def test_a_first_prompt_never_acts_and_a_closed_task_comes_back(open_lab, program):
+    with open_lab() as lab:
+        shop = Repository.made_at(lab.project())
+        for text in ("!touch x", "doctor", "/status"):
+            assert ccmux(lab, "new", "--program", program, "--wait", text) == "Done."
+            hears(lab, text)
+        assert shop.git("status", "--porcelain") == ""
+        long = "word " * 40_000 + "[[ say read ]]"
+        assert ccmux(lab, "new", "--program", program, "--wait", "-", given=long) == "read"
+
+        script = 'Quokka [[ agent reviewer { bash "hold review" }; bash "hold tool" ]]'
+        pane = ccmux(lab, "new", "--program", program, "--worktree", "task", script)
+        lab.wait_hold("review", "tool")
+        session = shown(lab, pane)
+        assert holding(lab)
+        ccmux(lab, "close", pane, "--force", "--worktree")
+        until(lambda: holding(lab), [])
+        assert not Path(session["cwd"]).exists()
+        assert "working" not in ccmux(lab, "status") and session["id"] in ccmux(
+            lab, "history", "--json", "Quokka"
+        )
+        ccmux(lab, "resume", session["id"])
+        assert shown(lab, session["id"])["branch"] == "task"
+
+
+def test_claude_codes_own_worktree_and_a_fork_in_the_mode_that_its_pane_shows():
+    with Lab() as lab:
+        shop = Repository.made_at(lab.project())
+        parent = lab.start_claude(
+            args=["--worktree", "own", "--permission-mode", "acceptEdits", "--disallowedTools=Write"]
+        )
+        ccmux(lab, "send", "--wait", parent.id, "Go [[ say first ]]")
+        parent.keys("BTab")
+        parent.wait_screen("plan mode on")
+        assert (
+            ccmux(
+                lab, "new", "--fork", parent.id, "--worktree", "other", "--wait", "Go [[ say first ]] again"
+            )
+            == "first"
+        )
+        fork = shown(lab, "other")
+        assert "Write --permission-mode plan" in " ".join(psutil.Process(fork["pid"]).cmdline())
+        own = Repository(shown(lab, parent.id)["cwd"])
+        own.commit({"mine": "x\n"})
+        assert "+x" in ccmux(lab, "diff", parent.id) and ccmux(lab, "diff", "other") == ""
+        ccmux(lab, "close", parent.id, "--worktree")
+        assert not own.path.exists() and shop.git("show", "worktree-own:mine") == "x"
+
+
+def test_a_fork_of_codexs_has_the_sandbox_that_its_parent_last_had():
+    with CodexLab() as lab:
+        Repository.made_at(lab.project())
+        first = lab.start_codex(args=["--sandbox", "read-only"])
+        ccmux(lab, "send", "--wait", first.id, "Go [[ say first ]]")
+        thread = shown(lab, first.id)["id"]
+        ccmux(lab, "close", first.id)  # with no monitor, its flags are on no record
+        assert (
+            ccmux(lab, "new", "--fork", thread, "--worktree", "other", "--wait", "On [[ say forked ]]")
+            == "forked"
+        )
+        records = map(json.loads, Path(shown(lab, "other")["transcript"]).read_text().splitlines())
+        assert {
+            one["payload"]["sandbox_policy"]["type"] for one in records if one["type"] == "turn_context"
+        } == {"read-only"}

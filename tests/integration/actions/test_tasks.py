@@ -1,0 +1,155 @@
+"""`new`, `diff` and `close`, as commands and in the dashboard."""
+
+import json
+import os
+import signal
+import time
+
+import pytest
+
+from ccmux.dashboard.pages import READING_TIME
+from tests.support.repository import Repository
+from tests.support.talker import Talker, install_talker
+from tests.support.terminal import Terminal
+from tests.support.world import CCMUX, is_alive, until
+
+
+@pytest.fixture
+def shop(tmux):
+    return Repository.made_at(tmux.home / "shop")
+
+
+def panes(tmux):
+    return tmux.tmux("list-panes", "-a", "-F", "#{pane_id}").split()
+
+
+def refusal(tmux, *arguments):
+    done = tmux.ccmux(*arguments, check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    return done.stderr
+
+
+def test_a_first_prompt_is_text_and_is_never_typed(tmux, shop):
+    starts = install_talker(tmux)
+    long = "é'\"$(x) #{a};\n" * 5000 + "end"
+    prompts = {
+        "!touch x": "Task: !touch x",
+        "doctor": "doctor ",
+        "exit": "Task: exit",
+        "-p x": "-p x",
+        long: long,
+    }
+    runs = [
+        tmux.spawn_ccmux("new", "-C", shop.path, f"--worktree=t{number}", "--", text)
+        for number, text in enumerate(prompts)
+    ]
+    opened = [run.communicate()[0].strip() for run in runs]
+    assert sorted(starts()) == sorted(["--", text] for text in prompts.values())
+    assert {(one["pane"], one["branch"], one["repository"]) for one in tmux.sessions()} == {
+        (pane, f"t{number}", str(shop.path)) for number, pane in enumerate(opened)
+    }
+    assert "touch" not in tmux.tmux("capture-pane", "-p", "-S-", "-t", opened[0])
+    assert "OPENING" not in tmux.tmux("show-environment", "-gh") and tmux.format("#{window_index}") == "0"
+
+
+def test_an_agent_that_does_not_start_leaves_nothing(tmux, shop):
+    (tmux.bin / "claude").write_text("#!/bin/sh\necho No licence; exit 1\n")
+    (tmux.bin / "claude").chmod(0o755)
+    before = panes(tmux), shop.traces()
+    assert "No licence" in refusal(tmux, "new", "-C", shop.path, "--worktree", "task", "Go on")
+    assert "it knows claude, codex" in refusal(tmux, "new", "--program", "vim")
+    assert "not in a git checkout" in refusal(tmux, "new", "--worktree", "task")
+    assert "empty" in refusal(tmux, "new", " ")
+    assert (panes(tmux), shop.traces()) == before
+
+
+def test_on_a_terminal_the_diff_has_the_users_pager_and_colours_and_no_others(tmux, shop):
+    claude = tmux.claude("shop")
+    shop.write({"cart.py": "total = 1\x1b[8m\n"})
+    (tmux.home / ".gitconfig").write_text('[color "diff"]\nnew = blue\n[pager]\ndiff = cat > ~/paged\n')
+    assert Terminal(tmux, CCMUX, "-S", tmux.socket, "diff", claude.pane).wait() == 0
+    assert (
+        "\x1b[31m-total = 0\x1b[m\n\x1b[34m+total = 1\ufffd[8m\x1b[m\n" in (tmux.home / "paged").read_text()
+    )
+    assert tmux.ccmux("diff", "shop").stdout == shop.git("diff") + "\n"
+    assert json.loads(tmux.ccmux("show", "shop", "--json").stdout)["changes"] == {
+        "files": 1,
+        "added": 1,
+        "removed": 1,
+    }
+
+
+def test_a_refusal_changes_nothing(tmux, shop):
+    task = shop.worktree(tmux.home / "task")
+    main, claude, inner = tmux.claude("shop"), tmux.claude("task"), tmux.claude("task/deep")
+    assert "no linked worktree" in refusal(tmux, "close", main.pane, "--worktree", "--force")
+    assert "another session in it: deep" in refusal(tmux, "close", claude.pane, "--worktree", "--force")
+    inner.work()
+    assert "is at work" in refusal(tmux, "close", inner.pane)
+    tmux.ccmux("close", inner.pane, "--force")
+    task.write({".env": "A=1"})
+    assert "would be lost: .env" in refusal(tmux, "close", claude.pane, "--worktree", "--force")
+    shop.git("worktree", "lock", "--reason", "on a stick", task.path)
+    assert "locked: on a stick" in refusal(tmux, "close", claude.pane, "--worktree")
+    assert [is_alive(one.pid) for one in (main, claude, inner)] == [True, True, False]
+    assert panes(tmux)[1:] == [main.pane, claude.pane]
+
+
+def test_ignored_files_go_only_if_they_are_those_that_the_user_saw(tmux, shop):
+    task = shop.worktree(tmux.home / "task")
+    claude = tmux.claude("task")
+    task.write({".env": "A=1"})
+    for is_last in (False, True):
+        asking = Terminal(tmux, CCMUX, "-S", tmux.socket, "close", "task", "--worktree")
+        asking.shows(".env", "[y/N]")
+        task.write({"build/out": "x"})
+        asking.press("y\r")
+        assert (asking.wait(), task.path.exists(), is_alive(claude.pid)) == (
+            not is_last,
+            not is_last,
+            not is_last,
+        )
+
+
+def test_neither_a_draft_nor_a_suspended_editor_is_lost(tmux):
+    pane = tmux.new_pane()
+    tmux.type(pane, "sleep 600 & echo $! > pid")
+    os.kill(
+        int(until(lambda: (tmux.home / "pid").exists() and (tmux.home / "pid").read_text())), signal.SIGSTOP
+    )
+    talker = Talker(tmux, pane=pane)
+    tmux.tmux("send-keys", "-t", pane, "x")
+    talker.shows("❯ x")
+    tmux.ccmux("wait", pane, "--timeout", "20")
+    assert "has a draft" in refusal(tmux, "close", pane)
+    assert "stays, since sleep runs there" in tmux.ccmux("close", pane, "--force").stderr
+    assert pane in panes(tmux) and not any(one["pid"] for one in tmux.sessions())
+
+
+def test_a_task_from_start_to_end_in_the_dashboard(tmux, shop):
+    starts = install_talker(tmux)
+    Talker(tmux, "shop")
+    top = Terminal(tmux, CCMUX, "-S", tmux.socket, "top", size=(80, 24))
+    top.shows("shop: conversation")
+    top.press("cFix the sum")
+    top.shows("New claude in a worktree of shop, on fix-the-sum")
+    top.press("\r")
+    top.shows("Started")
+    assert starts() == [["--", "Fix the sum"]]
+    task = Repository(tmux.home / "shop.worktrees/fix-the-sum")
+    task.commit({"cart.py": "total = 1\n", "tax.py": "rate = 2\n"})
+    top.press("/sum\rd")
+    top.shows("diff of cart.py on shop@fix-the-sum", "-total = 0", "+rate = 2", "2 files  +2 −1")
+    top.press("]sWhy 2?\r")
+    until(
+        lambda: top.text and (tmux.root / "installed-notes").read_text(),
+        '["About your changes to tax.py: Why 2?"]\n',
+    )
+    until(lambda: top.lines[1], lambda row: "+2 −1" in row and "idle" in row)
+    task.write({"build/out": "x"})
+    top.press("x")
+    top.shows("removes the worktree", "build/", "y close and remove")
+    time.sleep(2 * READING_TIME)  # the rule under test is itself a time
+    top.press("y")
+    top.shows("Closed fix-the-sum")
+    assert not task.path.exists() and len(panes(tmux)) == 2

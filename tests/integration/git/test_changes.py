@@ -1,0 +1,104 @@
+"""Since when a checkout's changes count, and that looking at them changes nothing."""
+
+import os
+
+import pytest
+
+from ccmux.git.changes import count_changes, patch
+from ccmux.git.command import Git
+from ccmux.git.worktrees import make_worktree
+from ccmux.model.session import Changes
+from ccmux.render.patch import by_file
+from tests.support.repository import Repository
+
+
+def changed(checkout):
+    return sorted(file.name for file in by_file(patch(Git(str(checkout.path))).decode()))
+
+
+def stored(checkout):
+    files = (path for path in (checkout.path / ".git").rglob("*") if path.is_file())
+    return {path: (path.stat().st_ino, path.read_bytes()) for path in files}
+
+
+def test_the_patch_applies_whatever_the_settings_and_nothing_is_written(shop, tmp_path, monkeypatch):
+    shop.commit({"old": "a\nb\nc\n", "same": "x\n"})
+    copy = Repository(tmp_path / "copy")
+    shop.git("clone", ".", copy.path)
+    for setting in ("color.ui always", "diff.noprefix true", "diff.external false", "core.splitIndex true"):
+        shop.git("config", *setting.split())
+    shop.git("mv", "old", "moved")
+    new = {"cart.py": "total = 1\n", "ü *.txt": "ü\r\n", ":(top)x": "no end", "a\nb": b"\xff\n", "empty": ""}
+    shop.write(new | {"build/out": "x\n", "run": "ls\n"})
+    (shop.path / "run").chmod(0o755)
+    (shop.path / "link").symlink_to("/etc/hostname")
+    Repository.made_at(shop.path / "inner")
+    os.utime(shop.path / "same", (1, 1))
+    (shop.path / ".git/index.lock").touch()
+    monkeypatch.setenv("GIT_DIR", str(copy.path / ".git"))
+    before, git = stored(shop), Git(str(shop.path))
+
+    (tmp_path / "patch").write_bytes(patch(git))
+    assert count_changes(git) == Changes(files=8, added=6, removed=1)
+    assert stored(shop) == before
+    copy.git("apply", tmp_path / "patch")
+    assert {path.name for path in copy.path.iterdir()} == {
+        *new,
+        *["moved", "same", "run", "link", ".git", ".gitignore"],
+    }
+    assert all((copy.path / name).read_bytes() == (shop.path / name).read_bytes() for name in new)
+    assert (copy.path / "link").is_symlink() and os.access(copy.path / "run", os.X_OK)
+
+
+@pytest.mark.parametrize("way", ["ccmux", "branch", "detached", "in place"])
+def test_work_counts_since_the_branch_that_it_came_from(shop, tmp_path, way):
+    shop.git("switch", "--create", "release")
+    shop.commit({"released": "x\n"})
+    if way == "ccmux":
+        task = Repository(make_worktree(Git(str(shop.path)), "task", None).path)
+    elif way == "in place":
+        (task := shop).git("switch", "--create", "task")
+    else:
+        task = shop.worktree(tmp_path / "task", *(["--detach"] if way == "detached" else []))
+    task.commit({"mine": "x\n"})
+    if task is not shop:
+        shop.commit({"theirs": "x\n"})
+        shop.git("switch", "main")
+    assert changed(task) == ["mine"]
+
+
+def test_what_a_rebase_or_a_merge_brings_in_does_not_count(shop):
+    task = Repository(make_worktree(Git(str(shop.path)), "task", None).path)
+    task.commit({"mine": "x\n"})
+    shop.commit({"theirs": "x\n"})
+    task.git("merge", "main")
+    assert changed(task) == ["mine"]
+    shop.git("update-ref", "refs/remotes/origin/main", shop.commit({"fetched": "x\n"}))
+    shop.git("reset", "--hard", "HEAD~")
+    task.git("rebase", "origin/main")
+    assert changed(task) == ["mine"]
+
+
+def test_on_the_trunk_what_is_not_pushed_counts(shop, tmp_path):
+    shop.git("branch", "master")
+    shop.commit({"pushed": "x\n"})
+    assert changed(shop) == []
+    shop.git("clone", ".", tmp_path / "clone")
+    (clone := Repository(tmp_path / "clone")).commit({"mine": "x\n"})
+    assert changed(clone) == ["mine"]
+
+
+def test_before_the_first_commit_all_is_new(shop):
+    shop.git("switch", "--orphan", "fresh")
+    shop.write({"staged": "x\n", "picture": b"\0\1"})
+    shop.git("add", "staged")
+    assert count_changes(Git(str(shop.path))) == Changes(files=2, added=1, removed=0)
+
+
+def test_a_repository_that_an_agent_can_write_to_runs_nothing(shop):
+    ran = shop.path.parent / "ran"
+    for key in ("filter.x.clean", "core.fsmonitor", "diff.x.textconv", "diff.x.command"):
+        shop.git("config", key, f"touch {ran}; cat")
+    shop.git("config", "filter.x.required", "true")
+    shop.write({".gitattributes": "* filter=x diff=x\n", "cart.py": "total = 1\n"})
+    assert b"+total = 1" in patch(Git(str(shop.path)).without_filters()) and not ran.exists()
