@@ -68,7 +68,7 @@ class _Answerer:
             request_id, dialog = request.id, request.dialog
             try:
                 given = answer_for(choice, dialog, has_text=text is not None)
-                if given.key is None or dialog.opening_keys:
+                if given.key is None or dialog.opening_keys or not dialog.has_keys:
                     Form(self._holder, reader, keyboard, (in_sight, dialog)).hand_in(
                         given, text and given.lead + text
                     )

@@ -1,10 +1,11 @@
 """Taking out of an input box what stopping a turn puts there, and keeping the user's own draft."""
 
+import re
 from collections.abc import Callable
 
 from ccmux.actions.keyboard import await_effect
 from ccmux.errors import CcmuxError
-from ccmux.model.screen import DOWN, ERASE_ROW, UP, InputBox, Screen
+from ccmux.model.screen import DOWN, ERASE_ROW, ESCAPE, UP, InputBox, Screen
 from ccmux.model.session import Session
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
@@ -12,11 +13,13 @@ from ccmux.tmux.capture import steady_screen
 from ccmux.tmux.enlarging import enlarging, has_selection
 from ccmux.tmux.keyboard import Keyboard
 from ccmux.tmux.lock import WindowLock
-from ccmux.unwrap import may_be_wrapped, prose, squeezed
+from ccmux.unwrap import may_be_wrapped, one_line, prose, squeezed
 
 _LINE_START, _LINE_END = "\x01", "\x05"
 _MOST_ROWS = 100  # that one burst of keys passes
 _MOST_BURSTS = 20
+_CLOSES = re.compile(r"\besc (to )?(close|cancel|dismiss|go back|back)\b", re.I)
+_FOOTER_LENGTH = 120
 _MARGINS = 4
 _LARGE = (2000, 1000)
 _LONGEST_REDRAW = 5.0
@@ -48,6 +51,16 @@ class BoxEditor:
         if not await_effect(self._session, self._keyboard, has_changed) or (box := self.read()) is None:
             raise CcmuxError("its keys do not act as usual")
         return box
+
+    def close_menu(self) -> bool:
+        """Only one that says that Escape does that."""
+        is_menu = self.read() is None and _CLOSES.search(one_line(self._screen.rows)[-_FOOTER_LENGTH:])
+        if not (is_menu and self.press(ESCAPE)):
+            return False
+        before = self._screen
+        return await_effect(
+            self._session, self._keyboard, lambda: bool(self.read()) or self._screen != before
+        )
 
     def go_to_end(self) -> InputBox | None:
         """A box is read only as far as its cursor."""

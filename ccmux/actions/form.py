@@ -1,7 +1,7 @@
 """An answer of several keys: ticks, or a text in a dialog's field.
 
 Each key goes only onto a dialog that was just read and is still the one that the user saw. Enter is pressed
-only behind the text or on "Submit", so no step can approve anything.
+only behind the text, on "Submit" or on the very choice that was given, so no other step approves anything.
 """
 
 import re
@@ -14,7 +14,7 @@ from ccmux.actions.keyboard import ATTEMPTS, await_effect
 from ccmux.actions.requests import RequestReader
 from ccmux.errors import CcmuxError
 from ccmux.model.answer import Answer
-from ccmux.model.screen import ENTER, Dialog, DialogKind, Screen, Shortfall
+from ccmux.model.screen import DOWN, ENTER, UP, Dialog, DialogKind, Screen, Shortfall
 from ccmux.model.session import Session
 from ccmux.render.pastes import ends_at_cursor
 from ccmux.tmux.keyboard import Keyboard, pasted
@@ -64,8 +64,17 @@ class Form:
         elif answer.field and text:
             self._enter(text)
         elif answer.key:
-            self._dialog()
-            self._press(answer.key)
+            self._choose(answer.key)
+
+    def _choose(self, key: str) -> None:
+        def towards(dialog: Dialog) -> str | None:
+            return None if dialog.focus == key else DOWN if key > (dialog.focus or "") else UP
+
+        if self._dialog().has_keys:
+            self._press(key)
+        else:
+            self._follow(towards)
+            self._press(ENTER)
 
     def _tick(self, wanted: set[str]) -> None:
         self._follow(lambda dialog: min(wanted ^ {*(dialog.ticked or ())}, default=None))

@@ -52,6 +52,16 @@ def interrupt(live: Live, session: Session, on_taken: Callable[[str], object]) -
         raise CcmuxError(f"the main turn of {name} is over, but {going_on}")
 
 
+def close_menu(live: Live, session: Session) -> bool:
+    """One that a slash command has opened. False if it shows none."""
+    if session.pane is None or not session.is_local or PROGRAMS[session.program].read_box is None:
+        return False
+    with keyboard_of(live, session) as (lock, keyboard):
+        session = settled(live, session, keyboard)
+        editor = BoxEditor(session, lock, keyboard)
+        return session.state is not State.WAITING and editor.close_menu()
+
+
 class _Stopper:
     def __init__(
         self,
@@ -124,7 +134,9 @@ class _Stopper:
         self._look()
         reader = RequestReader(self._live, self._session, self._lock)
         if (in_sight := reader.in_sight()) is None:
-            if not self._await(lambda: self._has_stopped() or self._shows_something(), _USUAL_STOPPING):
+            if not self._editor.close_menu() and not self._await(
+                lambda: self._has_stopped() or self._shows_something(), _USUAL_STOPPING
+            ):
                 raise CcmuxError("it does not show its input box")
             return
         dialog = reader.whole(in_sight).dialog

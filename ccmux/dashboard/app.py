@@ -122,7 +122,7 @@ class Dashboard(App[Arrival], inherit_bindings=False):
         board, session = self.board, self.board.listing.selected
         self._pages.follow(session, board.view, board.page_width(width))
         board.page = self._pages.page
-        board.has_draft = session is not None and session.key in self._writer.drafts
+        board.listing.with_drafts = frozenset(self._writer.drafts)
         return board.lines(width, height, time.time())
 
     # Keys and the mouse
@@ -175,6 +175,7 @@ class Dashboard(App[Arrival], inherit_bindings=False):
             board.question.press(key)
         elif key in _MOVES:
             board.listing.move(_MOVES[key])
+            board.notice = board.notice if self._desk.pending else None
         elif action := self._actions.get(key):
             if key in "cs/123456789":
                 await self._mount_fields()

@@ -39,7 +39,6 @@ class Board:
         self.question: Confirmation | None = None  # in place of the page
         self.notice: Notice | None = None
         self.prompt: list[Line] = []  # in place of the keys, while the user writes
-        self.has_draft = False  # for the selected session
         self.restorable = 0  # conversations that ended with tmux
         self.shows_help = False
         self._divider = _DIVIDERS[theme.settings.theme]
@@ -75,7 +74,7 @@ class Board:
         elif width >= _WIDE:
             main = self._side_by_side(width, room, now)
         else:
-            main = self._stacked(width, room, now)
+            main = self._stacked(width, room, len(notes), now)
         lines = [*main[:room], *[[]] * (room - len(main)), *notes, *footer]
         return [clip(line, width, self.theme.ellipsis) for line in lines[-height:]]
 
@@ -101,13 +100,15 @@ class Board:
         divider = Span(self._divider, self.theme.dim)
         return [[*_padded(left or [], list_width), divider, *(right or [])] for left, right, _ in rows]
 
-    def _stacked(self, width: int, height: int, now: float) -> list[Line]:
-        """The list's share does not depend on the selection, so that its rows hold still."""
-        for_sessions = min(1 + len(self.listing.sessions), height - 1 - _SHORT_REQUEST, height * 3 // 5)
-        for_trees = min(self.listing.full_height, height * 2 // 5)
+    def _stacked(self, width: int, height: int, notes: int, now: float) -> list[Line]:
+        """The list's share depends on neither the selection nor the notes, so that its rows hold still."""
+        whole = height + notes
+        for_sessions = min(1 + len(self.listing.sessions), whole - 1 - _SHORT_REQUEST, whole * 3 // 5)
+        for_trees = min(self.listing.full_height, whole * 2 // 5)
         share = max(for_sessions, for_trees, 2)
-        if self.view is View.DIFF:  # it needs the room more
-            share = min(share, max(height // 5, 2))
+        is_reading = self.view is View.DIFF or (self.page is not None and self.page.was_scrolled)
+        if is_reading or (self.prompt and self.view is View.REQUEST):
+            share = min(share, max(whole // 5, 2))
         self._list_size = _, list_height = width, share
         listed = self.listing.lines(width, list_height, now)
         return [
@@ -148,11 +149,12 @@ class Board:
     def _keys(self, width: int) -> Line:
         if self.question:
             return keys.hints((*self.question.answers.items(), ("n", "cancel")), self.theme)[:-1]
+        selected = self.listing.selected
         situation = keys.Situation(
-            session=self.listing.selected,
+            session=selected,
             view=self.view,
             page=self.page,
-            has_draft=self.has_draft,
+            has_draft=bool(selected and selected.key in self.listing.with_drafts),
             has_filter=bool(self.listing.query),
         )
         return keys.footer(situation, width, self.theme)

@@ -8,6 +8,7 @@ from ccmux.actions.jumping import Arrival, jump, resume
 from ccmux.dashboard.desk import Desk
 from ccmux.dashboard.writing import Writer
 from ccmux.model.session import Session
+from ccmux.text import some_of
 
 _PATIENCE = 3.0  # so that a doubled key does not cut off a prompt on its way
 
@@ -56,7 +57,8 @@ class Door:
             self._desk.say("Closing as soon as that is done. If it hangs, press that key again")
         elif self._writer.drafts and not self._was_warned:
             self._was_warned = True
-            self._desk.warn("You have written something that is not sent. Press that key again to drop it")
+            names = some_of([draft.session.shown_name for draft in self._writer.drafts.values()])
+            self._desk.warn(f"What you wrote for {names} is not sent. Press that key again to drop it")
         else:
             leave()
 

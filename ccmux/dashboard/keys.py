@@ -18,7 +18,7 @@ _HELP = (
     ("1 to 9", "take that choice, or tick it; enter then sends the ticks"),
     ("s", "write a prompt, what to do instead, or a typed answer"),
     ("", "there, enter sends, ctrl+j adds a line, and escape keeps it for later"),
-    ("i, u", "interrupt the turn; mark as unread"),
+    ("i, u", "interrupt the turn, or close a menu in its pane; mark as unread"),
     ("c, x", "start a new session; close this one"),
     ("d", "show the diff; ] and [ go from file to file, and s comments"),
     ("J, K", "scroll what is shown"),
@@ -52,8 +52,9 @@ def footer(situation: Situation, width: int, theme: Theme) -> Line:
     """As many as fit, the most useful first."""
     line, end = Line(), hints(_ALWAYS, theme)
     for pair in _applying(situation):
-        if width_of([*line, *(hint := hints((pair,), theme)), *end]) - 2 <= width:
-            line += hint
+        if width_of([*line, *(hint := hints((pair,), theme)), *end]) - 2 > width:
+            break
+        line += hint
     return [*line, *end[:-1]]
 
 

@@ -20,6 +20,7 @@ class Listing:
     def __init__(self, theme: Theme) -> None:
         self.sessions: list[Session] = []  # those that match the query, in order
         self.query = ""
+        self.with_drafts: frozenset[str] = frozenset()  # their keys
         self._theme = theme
         self._all: Sequence[Session] = ()
         self._addresses: Mapping[str, str] = {}
@@ -80,11 +81,14 @@ class Listing:
         if self.sessions:
             self.select(self.sessions[min(max(self._selected_index() + steps, 0), len(self.sessions) - 1)])
 
-    def go_to_next_waiting(self, after: Session) -> None:
+    def go_to_next_waiting(self, after: Session) -> Session | None:
+        """Unless the user has moved on already."""
         others = (session for session in self.sessions if session.key != after.key)
         following = next((session for session in others if session.state is State.WAITING), None)
-        if following and self._selected_key == after.key:
-            self.select(following)
+        if following is None or self._selected_key != after.key:
+            return None
+        self.select(following)
+        return following
 
     def fold(self) -> None:
         if self._selected_key:
@@ -132,7 +136,7 @@ class Listing:
         self._top = max(min(max(self._top, own[-1] - room + 1), own[0], len(self._rows) - room), 0)
 
     def _line(self, painter: fleet.RowPainter, row: fleet.Row, now: float) -> Line:
-        line = painter.line(row, now)
+        line = painter.line(row, now, has_draft=row.session.key in self.with_drafts)
         is_selected = row.depth == 0 and row.session.key == self._selected_key
         return highlighted(line, painter.width) if is_selected else line
 

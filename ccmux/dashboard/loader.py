@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ccmux.dashboard.desk import Desk
-from ccmux.dashboard.pages import DiffPage, Page, RequestView, View
+from ccmux.dashboard.pages import DiffPage, Page, Picks, RequestView, View
 from ccmux.errors import CcmuxError
 from ccmux.model.messages import EXCERPT
 from ccmux.model.session import Session
@@ -53,6 +53,7 @@ class PageKeeper:
     def __init__(self, desk: Desk) -> None:
         self.page: Page | None = None
         self._desk = desk
+        self._picks: dict[str, Picks] = {}  # by the request's id
         self._loader: _Loader | None = None
 
     def follow(self, session: Session | None, view: View, width: int) -> None:
@@ -68,6 +69,8 @@ class PageKeeper:
 
             def show(page: Page) -> None:
                 if self._loader is loader:
+                    if isinstance(page, RequestView):
+                        page.picks = self._picks.setdefault(page.request.id, page.picks)
                     is_news = view is View.WORDS
                     self.page = page.take_over(self.page) if self.page and not is_news else page
 
@@ -83,7 +86,7 @@ class PageKeeper:
 
 def _version(session: Session, view: View) -> object:
     if view is View.WORDS:
-        return session.prompt, session.reply, session.pull_request
+        return session.prompt, session.reply, session.pull_request, session.has_queue
     return session.pane, view is View.TIMELINE and session.transcript, view is View.DIFF and session.cwd
 
 

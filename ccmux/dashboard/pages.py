@@ -37,6 +37,10 @@ class Page:
         return self._length > self._room
 
     @property
+    def was_scrolled(self) -> bool:
+        return self._top is not None
+
+    @property
     def top(self) -> int:
         return max(min(self._start if self._top is None else self._top, self._length - self._room), 0)
 
@@ -46,7 +50,8 @@ class Page:
         return self
 
     def scroll(self, rows: int) -> None:
-        self._top = self.top + max(min(rows, self._room), -self._room)
+        if self.overflows or self.was_scrolled:
+            self._top = self.top + max(min(rows, self._room), -self._room)
 
     def turn(self, direction: int) -> None:
         self.scroll(direction * max(self._room - 1, 1))
@@ -128,23 +133,33 @@ class Confirmation(Page):
         return None
 
 
+class Picks:
+    """What the user has chosen at a request, and not sent yet."""
+
+    ticks: set[str] | None = None
+    noted: str | None = None  # the choice that gets the text
+
+
 class RequestView(Page):
     """`rows` are those of its text, for `width`."""
 
     def __init__(self, request: Request, rows: Sequence[Line], width: int) -> None:
         super().__init__(rows)
         self.request = request
-        ticked = request.dialog.ticked
-        self.ticks = None if ticked is None else set(ticked)  # the user's, until they are sent
+        self.picks = Picks()
         self._width = width
         self._page = RequestPage()
         self._drawn: set[int] = set()  # rows of the text
+
+    @property
+    def ticks(self) -> set[str] | None:
+        ticked = self.request.dialog.ticked
+        return self.picks.ticks if self.picks.ticks is not None or ticked is None else set(ticked)
 
     def take_over(self, earlier: Page) -> Page:
         """A new width makes all the text unread again: ccmux itself may have enlarged this window."""
         if not isinstance(earlier, RequestView) or earlier.request.id != self.request.id:
             return self
-        self.ticks = earlier.ticks
         if (earlier.rows, earlier._width, earlier.request.dialog.choices) == (
             self.rows,
             self._width,

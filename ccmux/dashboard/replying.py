@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ccmux.actions.answering import answer
-from ccmux.actions.interrupting import interrupt
+from ccmux.actions.interrupting import close_menu, interrupt
 from ccmux.actions.sending import check_reach, deliver
 from ccmux.dashboard.desk import Desk
 from ccmux.dashboard.pages import DiffPage, RequestView, View
@@ -18,7 +18,7 @@ from ccmux.model.session import BUSY, Session, State
 from ccmux.sources.registry import PROGRAMS
 from ccmux.text import fit
 
-_LABEL_CELLS = 20
+_LABEL_CELLS = 30
 
 
 class Replier:
@@ -36,7 +36,7 @@ class Replier:
         elif choice == page.request.dialog.typed or choice in _needing_text(page.request):
             self.write()
         elif page.ticks is not None and choice in page.request.dialog.boxes:
-            page.ticks ^= {choice}
+            page.picks.ticks = page.ticks ^ {choice}
         else:
             self._answer(session, page, choice)
 
@@ -49,8 +49,9 @@ class Replier:
 
     def write(self) -> None:
         session, page = self._board.listing.selected, self._board.request_view
-        if session and page:
-            self._writer.open(_TextAnswer(self._desk, session, page, self._after_answer))
+        if session and page and session.key not in self._busy:
+            after = partial(self._after_answer, moves_on=False)  # a prompt for the same session often follows
+            self._writer.open(_TextAnswer(self._desk, session, page, after))
         elif session and isinstance(self._board.page, DiffPage) and self._board.page.file:
             self._writer.open(_Comment(self._desk, session, self._board.page.file))
         elif session:
@@ -58,10 +59,18 @@ class Replier:
 
     def interrupt(self) -> None:
         desk, session = self._desk, self._board.listing.selected
-        if session is None or session.key in self._busy:
+        if session is None:
+            return
+        if session.key in self._busy:
+            desk.warn(f"Not interrupted: your last key is still on its way to {session.shown_name}")
             return
         if session.state not in BUSY:
-            desk.say(f"{session.shown_name} is not at work")
+            closed, idle = f"Closed the menu of {session.shown_name}", f"{session.shown_name} is not at work"
+            desk.act(
+                lambda live: close_menu(live, _in(live, session)),
+                lambda had: desk.say(closed if had else idle),
+                desk.warn,
+            )
             return
         taken: list[str] = []
 
@@ -108,11 +117,14 @@ class Replier:
         desk.say(f"Answering {session.shown_name}…")
         desk.act(partial(_give, session, request, choice, None), partial(self._after_answer, session), failed)
 
-    def _after_answer(self, session: Session, after: Session) -> None:
+    def _after_answer(self, session: Session, after: Session, *, moves_on: bool = True) -> None:
         self._busy.discard(session.key)
-        self._desk.say(f"Answered {session.shown_name}")
-        if after.state is not State.WAITING:  # or it has another question
-            self._board.listing.go_to_next_waiting(session)
+        has_more = after.state is State.WAITING
+        may_move = moves_on and not (has_more or self._writer.purpose or self._board.question)
+        following = self._board.listing.go_to_next_waiting(session) if may_move else None
+        self._desk.say(
+            f"Answered {session.shown_name}" + (f". This is {following.shown_name}" if following else "")
+        )
         if (
             self._board.view is View.REQUEST
             and (selected := self._board.listing.selected)
@@ -147,7 +159,7 @@ class _Prompt(Purpose):
     def send(self, live: Live, text: str) -> Callable[[], object]:
         is_command = self.question(text) is not None
         deliver(live, _in(live, self.session), text, may_act=is_command)
-        remark = ". p shows what its pane says" if is_command and self.session.pane else ""
+        remark = ". p shows its pane, and i closes a menu there" if is_command and self.session.pane else ""
         return partial(self._desk.say, f"Sent to {self.session.shown_name}{remark}")
 
 
@@ -178,23 +190,25 @@ class _TextAnswer(Purpose):
     def __init__(
         self, desk: Desk, session: Session, page: RequestView, after: Callable[[Session, Session], object]
     ) -> None:
-        dialog, name = page.request.dialog, session.shown_name
+        dialog, self._picks = page.request.dialog, page.picks
         self.session, self._desk, self._request, self._after = session, desk, page.request, after
-        self._heading = f"Answer {name}" if dialog.typed else f"Tell {name} no, and to do this"
         self.may_be_empty = dialog.typed is not None and dialog.typed not in _needing_text(page.request)
         if dialog.typed in dialog.ways_in and len(dialog.ways_in) > 1:
             self.variations = {"tab": "next choice"}
-        self._choice = ",".join(sorted({*(page.ticks or ()), dialog.typed})) if dialog.typed else NO
+        self._choice = (
+            ",".join(sorted({*(page.ticks or ()), self._picks.noted or dialog.typed})) if dialog.typed else NO
+        )
 
     def heading(self, text: str) -> str:
-        return self._heading
+        dialog, name = self._request.dialog, self.session.shown_name
+        if not self.variations:
+            return f"Answer {name}" if dialog.typed else f"Tell {name} no, and to do this"
+        label = next(choice.label for choice in dialog.choices if choice.key == self._choice)
+        return f"Answer {name} with {fit(label, _LABEL_CELLS)}, and this note"
 
     def vary(self, key: str) -> None:
-        dialog = self._request.dialog
-        keys = list(dialog.ways_in)
-        self._choice = keys[(keys.index(self._choice) + 1) % len(keys)]
-        label = next(choice.label for choice in dialog.choices if choice.key == self._choice)
-        self._heading = f"Answer {self._choice} {fit(label, _LABEL_CELLS)}, with this note"
+        keys = list(self._request.dialog.ways_in)
+        self._choice = self._picks.noted = keys[(keys.index(self._choice) + 1) % len(keys)]
 
     def check(self) -> None:
         page = self._desk.board.request_view

@@ -77,6 +77,7 @@ class Dialog(Struct, frozen=True, kw_only=True):
     typed: str | None = None  # the choice that stands for an answer in the user's own words
     ticked: tuple[str, ...] | None = None  # None unless its choices are check boxes
     is_review: bool = False  # every question has its answer, and `yes` hands them in
+    has_keys: bool = True  # otherwise a choice is taken by the arrows and Enter
     obstacle: str | None = None  # why a key would not reach it
     # The keys below depend on where the focus is. Each is one step, after which the dialog is read again.
     focus: str | None = None

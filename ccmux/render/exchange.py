@@ -18,8 +18,13 @@ def exchange_rows(session: Session, width: int, theme: Theme) -> tuple[list[Line
     text = _end_of(session.reply)
     reply = (whole_markdown(text, width) or _plain(text, width, None)) if text else []
     link = [[], *paragraph(clean(session.pull_request), width)] if session.pull_request else []
+    queue = (
+        [[], *paragraph("A further prompt waits in its queue.", width, theme.dim)]
+        if session.has_queue
+        else []
+    )
     gap: list[Line] = [[]] if prompt and reply else []
-    return [*prompt, *gap, *reply, *link], max(len(prompt) - _PROMPT_ROWS, 0) if reply else 0
+    return [*prompt, *gap, *reply, *link, *queue], max(len(prompt) - _PROMPT_ROWS, 0) if reply else 0
 
 
 def _end_of(text: str | None) -> str:

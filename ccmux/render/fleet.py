@@ -26,6 +26,7 @@ _COLUMNS = (
 )
 # A worktree's folder does not say of which repository it is.
 _WITH_WORKTREES = tuple(one._replace(drop=4) if one.heading == "BRANCH" else one for one in _COLUMNS)
+_ABOUT = [column.heading for column in _COLUMNS].index("ABOUT")
 _BAR_CELLS = 5
 _AGE_CELLS = 5
 _DESCRIPTION_CELLS = 32
@@ -90,7 +91,7 @@ class RowPainter:
     def heading(self) -> Line:
         return columns.row(_COLUMNS, self._sizes, [[Span(column.heading, self._dim)] for column in _COLUMNS])
 
-    def line(self, row: Row, now: float) -> Line:
+    def line(self, row: Row, now: float, *, has_draft: bool = False) -> Line:
         if row.agent:
             line = [self._indent(row), *self._agent(row.session, row.agent, now)]
         elif row.is_delay:
@@ -100,6 +101,8 @@ class RowPainter:
             line = [self._indent(row), Span(prefix, self._dim), *self._tool(row.tool, now)]
         else:
             cells = self._cells(row.session, _age(row.session.since, now))
+            if has_draft:
+                cells[_ABOUT].insert(0, Span("(draft) ", self._theme.settings.color_warning))
             line = columns.row(_COLUMNS, self._sizes, cells, self._theme.ellipsis)
         return columns.clip(line, self.width, self._theme.ellipsis)
 

@@ -78,6 +78,19 @@ def test_interrupting_claude_code_keeps_the_draft_and_prints_the_queue(settings)
         assert "unwanted" not in json.dumps(lab.api.requests)
 
 
+def test_a_request_whose_choices_have_no_numbers():
+    with Lab() as lab:
+        pane = lab.start_claude(args=["--permission-mode", "plan"])
+        act(pane, "send", 'Go [[ bash "touch one"; bash "touch two" ]]')
+        request_of(pane, "touch one")
+        pane.wait_screen("❯ No")
+        act(pane, "answer", "yes")
+        request_of(pane, "touch two")
+        act(pane, "answer", "no", "--text", TEXT)
+        hears(lab, TEXT)
+        assert [path.name for path in lab.project().glob("[ot]*")] == ["one"]
+
+
 def test_a_queue_behind_a_request_is_printed_too():
     with Lab() as lab:
         pane = lab.start_claude()
@@ -128,6 +141,7 @@ def test_codex_takes_texts_where_they_reach_whoever_asked_and_is_interrupted():
 def test_a_question_of_codexs_takes_a_note_and_its_plan_is_sent_back():
     with CodexLab() as lab:
         pane = lab.start_codex(args=["--model", "gpt-5.5"])
+        lab.tmux("resize-window", "-t", pane.id, "-x", "60", "-y", "24")
         act(pane, "send", "--command", "/plan")
         pane.wait_screen("Plan mode")
         questions = question("Store", "Redis", "SQLite", id="store"), question("Cache", "A", "B", id="cache")
@@ -143,4 +157,4 @@ def test_a_question_of_codexs_takes_a_note_and_its_plan_is_sent_back():
         request_of(pane, "Fix it")
         act(pane, "answer", "no", "--text", TEXT)
         hears(lab, TEXT)
-        assert "Plan mode" in pane.screen().rstrip().splitlines()[-1]
+        assert "Plan mode" in "".join(pane.screen().rstrip().splitlines()[-2:])

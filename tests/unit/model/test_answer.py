@@ -84,6 +84,22 @@ def test_a_choice_with_no_box_is_taken_and_not_ticked():
         answer_for("1,8", ticks, has_text=False)
 
 
+def test_choices_with_no_numbers_are_given_some():
+    asked = dialog("unnumbered")
+    assert (asked.kind, asked.no, asked.yes, asked.has_keys, asked.obstacle) == (
+        "permission",
+        "1",
+        "2",
+        False,
+        None,
+    )
+    assert "touch x" in asked.text
+
+
+def test_codexs_question_is_known_with_a_footer_of_two_rows():
+    assert answer_for("2", dialog("codex-two-questions"), has_text=False) == Answer(key="2")
+
+
 def test_the_way_to_no_passes_no_choice_that_grants_more():
     assert dialog("queued-subagent").ways_in == {"4": "\x1b[A"}
 

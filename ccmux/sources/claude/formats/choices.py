@@ -33,6 +33,8 @@ def with_choices(dialog: Dialog, layout: Layout) -> Dialog:
         focus=layout.focus,
         erase_keys=_erase_keys(layout, choices),
     )
+    if not layout.has_keys:
+        return replace(dialog, has_keys=False)
     if is_permission:
         return _with_amendment(dialog, layout)
     return _with_feedback(dialog, layout) if dialog.kind is DialogKind.PLAN else _as_question(dialog, layout)

@@ -18,6 +18,7 @@ CHOICE = re.compile(r" *(?:(?P<focus>❯) |[↑↓] )?(?P<key>\d+)\. (?P<text>.*
 _TOP = re.compile(r"─{20,}|▔{20,}")
 _RULE = re.compile(rf"(?P<line>─{{20,}}|▔{{20,}}|╌{{20,}})(?P<panel>{DIVIDER}.*)?")
 _CHAT = re.compile(r"[❯ ] \d\. Chat about this")
+_UNNUMBERED = ((" ❯ No", "   Yes"), ("   No", " ❯ Yes"))
 _SPELT_OUT = re.compile(r"<U\+([0-9A-F]{4})>")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffd]")
 _MORE_LINES = re.compile(r" {0,2}(?:[↑↓] (\d+) more lines?\b.*)")
@@ -32,6 +33,7 @@ class Layout(Struct, frozen=True, kw_only=True):
     has_focus: bool  # the cursor is on a choice
     field_row: int | None  # the choice whose text field has the focus
     has_box: bool  # the input box is below it, and has the focus
+    has_keys: bool  # otherwise the numbers of its choices are made up
 
     @property
     def body(self) -> Sequence[str]:
@@ -78,6 +80,8 @@ def find_layout(screen: Screen) -> Layout:
     rows = _without_rule_among_choices(rows)
     top = max(rows_matching(_TOP, rows), default=-1)
     rows, cursor_row = rows[top + 1 :], screen.cursor[1] - top - 1
+    numbered = _with_numbers(rows, cursor_row)
+    has_keys, rows = numbered is None, numbered or rows
     at_cursor = CHOICE.fullmatch(rows[cursor_row]) if 0 <= cursor_row < len(rows) else None
     has_focus = at_cursor is not None and at_cursor.start("focus") == screen.cursor[0]
     choice_rows = _choice_rows(rows, cursor_row if has_focus else None)
@@ -91,6 +95,7 @@ def find_layout(screen: Screen) -> Layout:
         has_focus=has_focus,
         field_row=pointed_at[0] if is_in_field else None,
         has_box=box is not None,
+        has_keys=has_keys,
     )
 
 
@@ -107,6 +112,15 @@ def _without_rule_among_choices(rows: Sequence[str]) -> Sequence[str]:
     """2.1.250 draws one before a question's last choice."""
     pairs = zip(rows, [*rows[1:], ""], strict=False)
     return ["" if _TOP.fullmatch(row) and _CHAT.fullmatch(following) else row for row, following in pairs]
+
+
+def _with_numbers(rows: Sequence[str], cursor_row: int) -> list[str] | None:
+    """2.1.358 leaves them out where it wants a deliberate yes."""
+    for first in (cursor_row - 1, cursor_row):
+        if first > 0 and tuple(rows[first : first + 2]) in _UNNUMBERED:
+            no, yes = rows[first : first + 2]
+            return [*rows[:first], f"{no[:3]}1. No", f"{yes[:3]}2. Yes", *rows[first + 2 :]]
+    return None
 
 
 def _choice_rows(rows: Sequence[str], focused: int | None) -> list[int]:

@@ -51,6 +51,8 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
     footer = max(rows_matching(FOOTER, rows), default=None)
     if footer is None or box_rows(chat) is not None or not all(map(indent_of, rows[footer:])):
         return read_waiting_question(chat, calls) or _unknown(rows)
+    while footer and FOOTER.fullmatch(rows[footer - 1]):  # in a narrow pane it has several rows
+        footer -= 1
     # The cursor is parked at the edge of what was drawn.
     is_parked = chat.cursor[1] >= footer and chat.cursor[0] >= max(map(cells, rows))
     width = chat.cursor[0] if is_parked else chat.width
@@ -80,7 +82,7 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
     if kind is not DialogKind.QUESTION:
         return replace(dialog, yes=yes, no=no)
     pointed = (match["key"] for match in rows_matching(CHOICE, rows[first:]).values() if match["focus"])
-    return with_notes(dialog, chat, next(pointed, None), rows[footer])
+    return with_notes(dialog, chat, next(pointed, None), " ".join(rows[footer:]))
 
 
 def _is_main_agents(dialog: Dialog, calls: Sequence[OpenCall]) -> bool:

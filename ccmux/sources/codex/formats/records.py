@@ -106,7 +106,24 @@ def message_in(record: Record) -> Message | None:
         text, is_prompt = decode(TEXT, payload.message) or "", payload.type == "user_message"
     else:
         return None
-    return Message(record.at, text.strip(), is_prompt) if text.strip() else None
+    text = _in_plain_words(text.strip()) if is_prompt else text.strip()
+    return Message(record.at, text, is_prompt) if text else None
+
+
+class _Reply(Struct):
+    question: str = ""
+    answer: str = ""
+
+
+_REPLIES = Decoder(list[_Reply])
+_REPLY_TAG = "send_user_message_question_reply"
+
+
+def _in_plain_words(prompt: str) -> str:
+    """The answer to a question that waited above the box is recorded as a prompt, in markup."""
+    inner = prompt.removeprefix(f"<{_REPLY_TAG}>").removesuffix(f"</{_REPLY_TAG}>")
+    replies = decode(_REPLIES, inner.encode()) if inner != prompt else None
+    return "\n".join(f"Re: {reply.question}\n{reply.answer}" for reply in replies) if replies else prompt
 
 
 def goal_in(record: Record) -> str | None:

@@ -12,7 +12,7 @@ from ccmux.unwrap import DIVIDER, halves
 
 FOOTER = re.compile(
     r" *(Press \S+ to confirm|enter select ·|enter to submit|option \d+/\d+"
-    r"|tab to add notes|tab or esc to clear).*"
+    r"|tab to add notes|tab or esc to clear|←/→ to navigate|esc to interrupt$).*"
 )
 _PROMPT_SIGNS = ("›", "»")  # the second is for the effort level "ultra"
 _SHELL_SIGN = "!"
