@@ -1,5 +1,7 @@
 """The checkout in which a session works, and what has changed there."""
 
+import os
+from collections.abc import Iterable
 from contextlib import suppress
 
 from ccmux.actions.remote import require_local, run_there
@@ -7,6 +9,7 @@ from ccmux.errors import CcmuxError
 from ccmux.git.changes import count_changes, patch
 from ccmux.git.command import Git, git_at_top
 from ccmux.model.session import Changes, Session
+from ccmux.system.checkouts import checkout_at
 from ccmux.system.processes import ProcessTable
 
 
@@ -19,9 +22,17 @@ def directory_of(session: Session) -> str:
 
 
 def git_of(session: Session) -> Git:
-    git = git_at_top(directory_of(session))
-    is_contained = session.pid is not None and ProcessTable().is_contained(session.pid)
-    return git.without_filters() if is_contained else git  # or it could run commands outside
+    if session.is_past and not os.path.isdir(directory := directory_of(session)):
+        raise CcmuxError(f"{directory} has gone", "if `close` has removed it, `resume` makes it again")
+    return git_among(directory_of(session), [session])
+
+
+def git_among(directory: str, sessions: Iterable[Session]) -> Git:
+    """If one of them works there from a container, it must not get to run commands outside."""
+    git, table = git_at_top(directory), ProcessTable()
+    checkout = checkout_at(git.directory)
+    there = (one for one in sessions if one.is_local and checkout and one.repository == checkout.main)
+    return git.without_filters() if any(one.pid and table.is_contained(one.pid) for one in there) else git
 
 
 def patch_of(session: Session) -> bytes:

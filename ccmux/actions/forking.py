@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ccmux.actions.opening import brought_up_to_date, stored_conversation
+from ccmux.actions.opening import bring_back_worktree, brought_up_to_date, stored_conversation
 from ccmux.actions.remote import require_local
 from ccmux.engine.record import remembered
 from ccmux.errors import CcmuxError
@@ -20,6 +20,7 @@ def parent_conversation(live: Live, parent: Session) -> Reopening:
     known = remembered(live.warn)
     if parent.is_past:
         conversation = stored_conversation(parent, known)
+        bring_back_worktree(live, conversation)
     elif running := live.sources[parent.program].reopening(parent):
         conversation = _with_shown_mode(live, parent, running, known)
     else:

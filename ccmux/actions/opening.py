@@ -43,14 +43,18 @@ def past_conversation(live: Live, session: Session) -> Reopening:
     try:
         known = remembered(live.warn)
         conversation = stored_conversation(session, known)
-        if not os.path.isdir(conversation.directory):
-            bring_back(
-                conversation.directory, [".", *filter(None, (other.repository for other in live.sessions))]
-            )
+        bring_back_worktree(live, conversation)
         require_reopenable(live, conversation)
         return brought_up_to_date(live, conversation, known)
     except CcmuxError as error:
         raise CcmuxError(f"cannot resume {session.shown_name}: {error}") from None
+
+
+def bring_back_worktree(live: Live, conversation: Reopening) -> None:
+    """If `close` has removed it."""
+    if not os.path.isdir(conversation.directory):
+        repositories = [".", *filter(None, (other.repository for other in live.sessions))]
+        bring_back(conversation.directory, repositories, runs_filters=not conversation.sandboxed)
 
 
 def stored_conversation(session: Session, known: Sequence[Reopening]) -> Reopening:

@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ccmux.actions.checkout import git_among
 from ccmux.actions.forking import parent_conversation
 from ccmux.actions.opening import hand_over
 from ccmux.actions.sending import Sent, as_prompt, deliver, wait_for_reply
 from ccmux.actions.shell import last_output, run_in_new_pane
 from ccmux.errors import CcmuxError
-from ccmux.git.command import Git, git_at_top
+from ccmux.git.command import current_commit
 from ccmux.git.losses import losses_in
 from ccmux.git.worktrees import Worktree, make_worktree, undo_worktree
 from ccmux.live import Live
@@ -66,15 +67,16 @@ def start(live: Live, task: Task, tell: Callable[[str], object] = lambda _: None
     """
     program, server = _program_for(task), live.server
     text = task.prompt and _as_text(as_prompt(task.prompt), program)
+    server.check()
+    live.look(quick=True)
+    conversation = parent_conversation(live, task.parent) if task.parent else _fresh(program, task)
     if not os.path.isdir(task.directory):
         raise CcmuxError(f"{task.directory} is no directory")
-    server.check()
-    conversation = parent_conversation(live, task.parent) if task.parent else _fresh(program, task)
     is_pasted = len((text or "").encode(errors="replace")) > _LONGEST_ARGUMENT
     with ExitStack() as undoing:
         directory = os.path.realpath(task.directory)
         if task.branch is not None:
-            source = git_at_top(directory)
+            source = git_among(directory, live.sessions)
             made = make_worktree(source, task.branch, live.settings.worktree_dir)
             undoing.callback(_undo, made, live.warn)
             inner = os.path.normpath(os.path.join(made.path, os.path.relpath(directory, source.directory)))
@@ -90,13 +92,16 @@ def start(live: Live, task: Task, tell: Callable[[str], object] = lambda _: None
         pane = new_window(server, Navigator(server, live.own_client).session, directory)
         undoing.callback(server.run, ("kill-pane", "-t", pane), check=False)
         undoing.callback(notes.take_over, server, key)
-        run_in_new_pane(server, pane, hand_over(server, key, launch))
-        remark = _await_start(live, pane, key, began if launch.has_prompt else None)
-        if text and is_pasted:
-            if remark:
-                tell(f"{remark}; a prompt this long follows only while this command runs")
-            began, remark = time.time(), None
-            deliver(live, _await_session(live, pane, lambda session: session.state in AT_REST), text)
+        try:
+            run_in_new_pane(server, pane, hand_over(server, key, launch))
+            remark = _await_start(live, pane, key, began if launch.has_prompt else None)
+            if text and is_pasted:
+                began, remark = _paste(live, pane, text, remark, tell), None
+        except BaseException:
+            if any(pane in session.panes for session in live.look_again()):  # it may be at work already
+                undoing.pop_all()
+                tell(f"the session stays, in pane {pane}")
+            raise
         undoing.pop_all()
     return Started(pane, text, began, remark)
 
@@ -114,6 +119,15 @@ def first_reply(live: Live, started: Started) -> str | None:
     return wait_for_reply(
         live, Sent(replace(session, state=State.IDLE), started.text, started.at, position=0)
     )
+
+
+def _paste(live: Live, pane: str, text: str, obstacle: str | None, tell: Callable[[str], object]) -> float:
+    """Returns a time just before it went in."""
+    if obstacle:
+        tell(f"{obstacle}; a prompt this long follows only while this command runs")
+    session, began = _await_session(live, pane, lambda session: session.state in AT_REST), time.time()
+    deliver(live, session, text)
+    return began
 
 
 def _program_for(task: Task) -> Program:
@@ -148,10 +162,11 @@ def _fresh(program: Program, task: Task) -> Reopening:
 
 def _undo(made: Worktree, warn: Callable[[str], object]) -> None:
     with suppress(CcmuxError, OSError):
-        if not losses_in(Git(made.path)).obstacles:  # the agent has run there, however briefly
+        losses = losses_in(git := made.common._replace(directory=made.path))  # the agent may have run there
+        if not (losses.obstacles or losses.ignored) and current_commit(git) == made.commit:
             undo_worktree(made)
             return
-    warn(f"the worktree {made.path} stays")
+    warn(f"the worktree {made.path} stays, since something was written there")
 
 
 def _await_start(live: Live, pane: str, key: str, prompted_at: float | None) -> str | None:

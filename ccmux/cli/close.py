@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> None:
         return
     try:
         removal = removal_for(live, session) if arguments.worktree else None
-        if removal and removal.ignored and (arguments.force or not work_of(live, session)):
+        if removal and removal.losses.ignored and (arguments.force or not work_of(live, session)):
             _require_consent(removal)
     except CcmuxError as error:
         raise CcmuxError(f"{session.shown_name} was not closed: {error.cause}", error.advice) from None
@@ -33,12 +33,12 @@ def run(arguments: Namespace) -> None:
 def _require_consent(removal: Removal) -> None:
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         raise CcmuxError(
-            f"its worktree has ignored files that would be lost: {some_of(removal.ignored)}",
+            f"its worktree has ignored files that would be lost: {some_of(removal.losses.ignored)}",
             "delete them, or run this on a terminal to be asked",
         )
     print(
         "These ignored files exist only in the worktree:",
-        *map(clean, removal.ignored),
+        *map(clean, removal.losses.ignored),
         sep="\n  ",
         file=sys.stderr,
     )

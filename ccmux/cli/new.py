@@ -1,5 +1,6 @@
 """`ccmux new`"""
 
+import signal
 import sys
 from argparse import Namespace
 
@@ -14,6 +15,8 @@ from ccmux.text import clean_lines
 
 def run(arguments: Namespace) -> None:
     prompt = None if arguments.prompt is None else given_text(arguments.prompt)
+    for number in (signal.SIGTERM, signal.SIGHUP):  # so that what it has made is taken away
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
     live = open_live(arguments, follow=True)
     parent = None if arguments.fork is None else find_to_act_on(live, arguments.fork)
     directory = arguments.directory

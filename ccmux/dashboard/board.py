@@ -108,7 +108,7 @@ class Board:
         share = max(for_sessions, for_trees, 2)
         is_reading = self.view is View.DIFF or (self.page is not None and self.page.was_scrolled)
         if is_reading or (self.prompt and self.view is View.REQUEST):
-            share = min(share, max(whole // 5, 2))
+            share = min(share, max(whole // 4, 2))
         self._list_size = _, list_height = width, share
         listed = self.listing.lines(width, list_height, now)
         return [
@@ -119,7 +119,7 @@ class Board:
 
     def _page_lines(self, width: int, height: int, now: float) -> list[Line]:
         if self.question:
-            top = [heading(self.question.session, "close?", width, self.theme)]
+            top = [heading(self.question.session, "closing", width, self.theme)]
             return [*top, *(self.question.lines(width, height - 1, self.theme, now) if height > 1 else [])]
         session = self.listing.selected
         assert session

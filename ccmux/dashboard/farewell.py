@@ -9,7 +9,7 @@ from ccmux.dashboard.desk import Desk
 from ccmux.dashboard.pages import Confirmation
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
-from ccmux.model.session import Session
+from ccmux.model.session import BUSY, Session
 from ccmux.text import Span, clean, revealed
 
 
@@ -57,9 +57,7 @@ class Farewell:
             self._desk.board.theme.settings.color_warning,
         )
         pane = ", and closes its pane" if session.pane or session.remote_pane else ""
-        lines = [
-            [Span(clean(f"This ends {session.shown_name}{pane}. Its conversation can be resumed with r."))]
-        ]
+        lines = [[Span(clean(f"This ends {session.shown_name}{pane}. r can resume it."))]]
         if self._work:
             lines.append([Span(clean(f"It {self._work}, and that is lost."), warning)])
         if self._why_it_stays:
@@ -68,9 +66,9 @@ class Farewell:
             return Confirmation(session, lines, {"y": "close"}, self._press)
         branch = f" The branch {removal.branch} stays." if removal.branch else ""
         lines.append([Span(clean(f"It removes the worktree {removal.git.directory}.{branch}"))])
-        if removal.ignored:
+        if removal.losses.ignored:
             lines.append([Span("These ignored files exist only there, and are lost:", warning)])
-            lines += [[Span("  "), *revealed(name, None, warning)] for name in removal.ignored]
+            lines += [[Span("  "), *revealed(name, None, warning)] for name in removal.losses.ignored]
         return Confirmation(
             session, lines, {"y": "close and remove", "w": "close, but keep the worktree"}, self._press
         )
@@ -89,7 +87,10 @@ class Farewell:
             desk.act(action, lambda remarks: desk.say("; ".join([f"Closed {name}", *remarks])), desk.warn)
 
     def _close(self, removal: Removal | None, live: Live) -> list[str]:
-        force = self._work is not None  # only what the user has been told of
+        work = self._work if self._session.host else work_of(live, live.successor(self._session))
+        force = self._session.state in BUSY or (
+            work is not None and work == self._work
+        )  # as the user was told
         if self._session.host:
             run_there(self._session, "close", ["--force"] * force)
             return []

@@ -1,11 +1,14 @@
 """The commit since which a checkout's changes count. git keeps no branch's base, but it has hints."""
 
+import re
+
 from ccmux.git.command import Git, current_branch, current_commit, git_folders
 from ccmux.system.checkouts import checkout_at
 
 BASE_KEY = "ccmux-base"  # under branch.NAME, where it follows a rename and goes with the branch
 _TRUNKS = ("main", "master", "trunk", "develop")
 _CREATED = "branch: Created from "
+_TIP = re.compile(r"(?m)^(\w+) refs/(?:heads|(remotes)/[^/]+)/(.*)$")
 
 
 def base_commit(git: Git) -> str:
@@ -13,52 +16,54 @@ def base_commit(git: Git) -> str:
     if (head := current_commit(git)) is None:
         return git.text("hash-object", "-t", "tree", "--stdin")  # the empty tree
     branch = current_branch(git)
-    noted = _noted_base(git, branch) if branch else None
-    others = (_tips(git, [noted], branch) if noted else []) or _likely_bases(git, branch)
-    others += _where_it_began(git, branch)
+    others = (_noted_base(git, branch) if branch else []) or _likely_bases(git, branch, head)
     return (git.text("merge-base", head, *others) if others else "") or head
 
 
-def _noted_base(git: Git, branch: str) -> str | None:
+def _noted_base(git: Git, branch: str) -> list[str]:
     values = (git.text("config", "--get", f"branch.{branch}.{key}") for key in (BASE_KEY, "workmux-base"))
-    return next(filter(None, values), None)
+    if (name := next(filter(None, values), None)) is None:
+        return []
+    verify = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+    return _tips(git, [name]) or git.text(*verify).split()
 
 
-def _likely_bases(git: Git, branch: str | None) -> list[str]:
+def _likely_bases(git: Git, branch: str | None, head: str) -> list[str]:
     default = git.text("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD").removeprefix(
         "refs/remotes/origin/"
     )
     trunks = [*_TRUNKS, *filter(None, [default])]
     if branch and branch in trunks:  # it came from no other, so what has not been pushed counts
-        return _refs(git, [f"refs/remotes/*/{branch}"])
+        return _tips(git, [branch], only_remote=True)
     here = checkout_at(git.directory)
-    main = checkout_at(here.main) if here and here.main else None
-    return _tips(git, [*trunks, *filter(None, [main and main.branch])], branch)
+    main = checkout_at(here.main) if here and here.main and here.main != here.top else None
+    beside = _tips(git, [main.branch]) if main and main.branch else []
+    beside = [tip for tip in beside if git.text("merge-base", head, tip) != head]  # that one came from here
+    return [*_tips(git, trunks), *beside, *_where_it_began(git, branch)]
 
 
-def _tips(git: Git, names: list[str], own: str | None) -> list[str]:
+def _tips(git: Git, names: list[str], *, only_remote: bool = False) -> list[str]:
     """With their remote copies, onto which the work may have been rebased."""
-    others = [name for name in names if name != own]
-    return _refs(git, [f"refs/{place}/{name}" for name in others for place in ("heads", "remotes/*")])
-
-
-def _refs(git: Git, patterns: list[str]) -> list[str]:
-    return git.text("for-each-ref", "--format=%(objectname)", *patterns).split() if patterns else []
+    patterns = (f"refs/{place}/{name}" for name in names for place in ("heads", "remotes/*"))
+    found = _TIP.findall(git.text("for-each-ref", "--format=%(objectname) %(refname)", *patterns))
+    return [commit for commit, is_remote, name in found if name in names and (is_remote or not only_remote)]
 
 
 def _where_it_began(git: Git, branch: str | None) -> list[str]:
     """From the reflog, for as long as that goes back so far."""
-    if branch in _TRUNKS or (branch is None and len(set(git_folders(git))) == 1):
-        return []
-    log = git.text(
-        "log",
-        "-g",
-        "--no-show-signature",
-        "--format=%H %gs",
-        f"refs/heads/{branch}" if branch else "HEAD",
-        "--",
-    )
-    commit, _, event = log.rpartition("\n")[2].partition(" ")
-    is_copy_of_remote = event.endswith(f"/{branch}")  # then it began with its own commits
-    is_start = branch is None or (event.startswith(_CREATED) and not is_copy_of_remote)
-    return [commit] if commit and is_start else []
+    own, common = git_folders(git)
+    moves = _reflog(git, "HEAD") if own != common else []
+    # An agent that gives its work another branch, as before a pull request, has not begun anew.
+    if branch is None or any(event.endswith(f" to {branch}") for _, event in moves):
+        return [commit for commit, _ in moves[-1:]]
+    return [
+        commit
+        for commit, event in _reflog(git, f"refs/heads/{branch}")[-1:]
+        if event.startswith(_CREATED) and not event.endswith(f"/{branch}")  # a remote's has its own commits
+    ]
+
+
+def _reflog(git: Git, ref: str) -> list[tuple[str, str]]:
+    """The latest first."""
+    lines = git.text("log", "-g", "--no-show-signature", "--format=%H %gs", ref, "--").split("\n")
+    return [(commit, event) for commit, _, event in (line.partition(" ") for line in lines if line)]

@@ -29,9 +29,21 @@ def _compare(git: Git, form: str) -> bytes:
 
 
 def _untracked(git: Git, form: str) -> bytes:
-    """An index of their own names them. Its entries match no file, so git reads each one."""
     names = git.names("ls-files", "--others", "--exclude-standard")
-    if not (files := [name for name in names if not name.endswith("/")]):  # that is another repository
+    files = [name for name in names if not name.endswith("/")]  # that is another repository
+    closed = {name for name in files if not _is_readable(os.path.join(git.directory, name))}
+    note = "-\t-\t{!r}\n" if form == "--numstat" else "# Untracked, and not readable: {!r}\n"
+    notes = "".join(map(note.format, sorted(closed))).encode()
+    return _as_added(git, [name for name in files if name not in closed], form) + notes
+
+
+def _is_readable(path: str) -> bool:
+    return os.access(path, os.R_OK) or os.path.islink(path)
+
+
+def _as_added(git: Git, files: list[str], form: str) -> bytes:
+    """An index of their own names them. Its entries match no file, so git reads each one."""
+    if not files:
         return b""
     no_tree, no_file = (git.text("hash-object", "-t", kind, "--stdin") for kind in ("tree", "blob"))
     with tempfile.TemporaryDirectory(prefix="ccmux-") as folder:

@@ -35,7 +35,7 @@ def make_worktree(source: Git, branch: str, folder: str | None) -> Worktree:
         raise CcmuxError(f"git does not allow {branch!r} as a branch's name")
     if (commit := current_commit(source)) is None:
         raise CcmuxError(f"{source.directory} has no commit yet, so no branch can begin there")
-    common = Git(git_folders(source)[1])
+    common = source._replace(directory=git_folders(source)[1])
     with locked(common.directory):  # among ccmux's own commands; git itself knows no such lock
         if branch in branches(source):
             raise CcmuxError(f"there is a branch called {branch} already")
@@ -58,18 +58,25 @@ def undo_worktree(made: Worktree) -> None:
         _undo(made)
 
 
-def remove_worktree(git: Git) -> None:
+def remove_worktree(git: Git, lock: str | None = None) -> None:
     """Its branch stays, and notes where it was. git refuses if it knows of anything that would be lost."""
-    common, branch = Git(git_folders(git)[1]), current_branch(git)
+    common, branch = git._replace(directory=git_folders(git)[1]), current_branch(git)
     with locked(common.directory):
-        common.run("worktree", "unlock", git.directory, accepts=(128,))
-        common.run("worktree", "remove", git.directory)
         if branch:
             _note(common, branch, _PLACE_KEY, git.directory)
-    _remove_if_empty(dirname(git.directory))
+        if lock is not None:
+            common.run("worktree", "unlock", git.directory)
+        try:
+            common.run("worktree", "remove", git.directory)
+        except CcmuxError:
+            if lock is not None:
+                common.run("worktree", "lock", "--reason", lock, git.directory, accepts=(128,))
+            raise
+    if dirname(git.directory).endswith(_BESIDE):
+        _remove_if_empty(dirname(git.directory))
 
 
-def bring_back(directory: str, repositories: Iterable[str]) -> None:
+def bring_back(directory: str, repositories: Iterable[str], *, runs_filters: bool = True) -> None:
     """The worktree that held that directory, if it was removed from one of these or from one nearby."""
     for repository in dict.fromkeys([*repositories, *_nearby(directory)]):
         if (checkout := checkout_at(os.path.realpath(repository))) is None:
@@ -78,7 +85,8 @@ def bring_back(directory: str, repositories: Iterable[str]) -> None:
         for entry in reversed(git.names("config", "--get-regexp", rf"^branch\..*\.{_PLACE_KEY}$")):
             key, _, path = entry.partition("\n")
             if f"{directory}/".startswith(f"{path}/") and not os.path.lexists(path):
-                _check_out(git, path, key.removeprefix("branch.").removesuffix(f".{_PLACE_KEY}"))
+                branch = key.removeprefix("branch.").removesuffix(f".{_PLACE_KEY}")
+                _check_out(git if runs_filters else git.without_filters(), path, branch)
                 return
 
 
@@ -135,7 +143,15 @@ def _check_out(source: Git, path: str, branch: str) -> None:
         is_inside = os.path.realpath(dirname(copy)) == os.path.normpath(dirname(copy))  # not behind a link
         if is_inside and not os.path.lexists(copy):
             os.makedirs(dirname(copy), exist_ok=True)
-            shutil.copy2(join(source.directory, name), copy, follow_symlinks=False)
+            _copy(join(source.directory, name), copy, source.directory)
+
+
+def _copy(original: str, copy: str, top: str) -> None:
+    target = os.path.realpath(original)
+    if os.path.islink(original) and not target.startswith(f"{top}/"):  # a relative one would lead nowhere
+        os.symlink(target, copy)
+    else:
+        shutil.copy2(original, copy, follow_symlinks=False)
 
 
 def _included(source: Git, target: Git) -> list[str]:

@@ -21,6 +21,7 @@ from ccmux.sources.codex.formats.kept_flags import (
     stating_permissions,
     with_permissions,
 )
+from ccmux.sources.codex.formats.paths import home_of
 from ccmux.sources.codex.formats.thread import Thread, Turn
 from ccmux.sources.codex.processes import Viewer, Worker
 from ccmux.sources.codex.program import CODEX
@@ -81,9 +82,13 @@ def reopening(session: Session, viewer: Viewer, daemon: Worker | None) -> Reopen
 
 def key_variables(home: str, argv: tuple[str, ...]) -> list[str]:
     """The user's config names the variables that hold each provider's key and headers. No more is taken."""
-    files = (read_small(path) for path in glob.glob(os.path.join(glob.escape(home), "*config.toml")))
-    config = "\n".join([*argv, *(data.decode(errors="replace") for data in files)])
+    config = "\n".join([*argv, _configs(home)])
     return _KEY_VARIABLE.findall(config) + _HEADER_VARIABLE.findall("\n".join(_HEADER_TABLE.findall(config)))
+
+
+def _configs(home: str) -> str:
+    paths = glob.glob(os.path.join(glob.escape(home), "*config.toml"))
+    return "\n".join(read_small(path).decode(errors="replace") for path in paths)
 
 
 def as_it_ended(conversation: Reopening) -> Reopening:
@@ -99,7 +104,13 @@ def for_fork(conversation: Reopening) -> Reopening:
     last = next(records_back(conversation.transcript, b'"permission_profile"', _RECORD, lambda _: None), None)
     if last is None:
         return conversation
-    return _as_last_set(conversation, last.payload.thread_settings or last.payload, stating_permissions)
+    settings = last.payload.thread_settings or last.payload
+    fork = _as_last_set(conversation, settings, stating_permissions)
+    # Only then, since `-c` also keeps it out of the daemon.
+    may_be_reviewed = "approvals_reviewer" in _configs(home_of(conversation.transcript))
+    if settings.approvals_reviewer == "user" and may_be_reviewed:
+        return replace(fork, flags=(*fork.flags, "-c", 'approvals_reviewer="user"'))
+    return fork
 
 
 def apart_from(daemon: Process, conversation: Reopening) -> Reopening:

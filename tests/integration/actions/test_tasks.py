@@ -61,6 +61,9 @@ def test_an_agent_that_does_not_start_leaves_nothing(tmux, shop):
     assert "not in a git checkout" in refusal(tmux, "new", "--worktree", "task")
     assert "empty" in refusal(tmux, "new", " ")
     assert (panes(tmux), shop.traces()) == before
+    (tmux.bin / "claude").write_text("#!/bin/sh\necho A=1 > .env\n")
+    assert "stays, since something was written" in refusal(tmux, "new", "-C", shop.path, "--worktree", "task")
+    assert (tmux.home / "shop.worktrees/task/.env").exists()
 
 
 def test_on_a_terminal_the_diff_has_the_users_pager_and_colours_and_no_others(tmux, shop):
@@ -89,6 +92,10 @@ def test_a_refusal_changes_nothing(tmux, shop):
     tmux.ccmux("close", inner.pane, "--force")
     task.write({".env": "A=1"})
     assert "would be lost: .env" in refusal(tmux, "close", claude.pane, "--worktree", "--force")
+    tmux.type(beside := tmux.new_pane(), f"cd {task.path}; sleep 600")
+    until(lambda: tmux.format("#{pane_current_command}", beside), "sleep")
+    assert "running in another pane: sleep" in refusal(tmux, "close", claude.pane, "--worktree")
+    tmux.tmux("kill-pane", "-t", beside)
     shop.git("worktree", "lock", "--reason", "on a stick", task.path)
     assert "locked: on a stick" in refusal(tmux, "close", claude.pane, "--worktree")
     assert [is_alive(one.pid) for one in (main, claude, inner)] == [True, True, False]
@@ -98,7 +105,7 @@ def test_a_refusal_changes_nothing(tmux, shop):
 def test_ignored_files_go_only_if_they_are_those_that_the_user_saw(tmux, shop):
     task = shop.worktree(tmux.home / "task")
     claude = tmux.claude("task")
-    task.write({".env": "A=1"})
+    task.write({".env": "A=1", "build/first": "x"})
     for is_last in (False, True):
         asking = Terminal(tmux, CCMUX, "-S", tmux.socket, "close", "task", "--worktree")
         asking.shows(".env", "[y/N]")

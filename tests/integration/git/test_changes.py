@@ -65,6 +65,21 @@ def test_work_counts_since_the_branch_that_it_came_from(shop, tmp_path, way):
         shop.commit({"theirs": "x\n"})
         shop.git("switch", "main")
     assert changed(task) == ["mine"]
+    if task is not shop:
+        task.git("switch", "--create", "develop/renamed")
+        shop.git("switch", "--create", "review", "develop/renamed")
+        assert changed(task) == ["mine"]
+
+
+@pytest.mark.parametrize("base", ["main", "origin/old", "v1"])
+def test_a_base_that_the_user_names_wins(shop, base):
+    shop.git("tag", "v1")
+    shop.git("update-ref", "refs/remotes/origin/old", "HEAD")
+    for branch in ("first", "second"):
+        shop.git("switch", "--create", branch)
+        shop.commit({branch: "x\n"})
+    shop.git("config", "branch.second.ccmux-base", base)
+    assert changed(shop) == ["first", "second"]
 
 
 def test_what_a_rebase_or_a_merge_brings_in_does_not_count(shop):

@@ -33,7 +33,7 @@ def test_it_has_the_ignored_files_that_are_named_and_no_hook_runs(shop):
     assert task.git("status", "--porcelain", "--ignored", "-uall") == '!! .env\n!! "build/keep/a b"'
     assert (task.path / ".env").stat().st_mode & 0o777 == 0o600
     assert shop.git("config", "branch.fix/login.ccmux-base") == "main" and not (shop.path / "ran").exists()
-    assert losses_in(git(task)) == Losses([], [], None)
+    assert losses_in(git(task)) == Losses([], [], frozenset(), None)
 
 
 def test_it_is_never_made_inside_another_checkout(shop, tmp_path):
@@ -104,6 +104,10 @@ LOSSES = {
         lambda task, shop: shop.worktree(task.path / "build/a/b"),
         "inside: build/a/b",
     ),
+    "a repository in a tracked folder": (
+        lambda task, shop: (task.commit({"lib/a": ""}), task.git("init", "lib")),
+        "inside: lib",
+    ),
     "a detached commit": (
         lambda task, shop: (task.git("switch", "--detach"), task.commit({"x": ""})),
         "commits that no branch holds",
@@ -124,6 +128,24 @@ def test_what_would_be_lost_is_found(shop, name):
     cause_it(task, shop)
     [obstacle] = losses_in(git(task)).obstacles
     assert sign in obstacle
+
+
+def test_a_detached_commit_that_got_a_branch_and_was_amended_is_no_loss(shop, tmp_path):
+    task = shop.worktree(tmp_path / "task", "--detach")
+    task.commit({"mine": ""})
+    task.git("switch", "--create", "feature")
+    task.git("commit", "--amend", "--message", "Better")
+    assert losses_in(git(task)).obstacles == []
+
+
+def test_a_removal_that_git_refuses_runs_no_filter_that_is_off_and_keeps_the_lock(shop):
+    task, ran = make(shop), shop.path / "ran"
+    shop.git("worktree", "lock", "--reason", "mine", task.path)
+    shop.git("config", "filter.x.clean", f"touch {ran}; cat")
+    task.write({".gitattributes": "* filter=x", "cart.py": "total = 1\n"})
+    with pytest.raises(CcmuxError, match="modified or untracked"):
+        remove_worktree(git(task).without_filters(), "mine")
+    assert losses_in(git(task).without_filters()).lock == "mine" and not ran.exists()
 
 
 def test_only_an_unchanged_copy_of_an_ignored_file_is_no_loss(shop):

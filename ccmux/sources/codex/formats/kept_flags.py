@@ -78,7 +78,7 @@ def with_permissions(words: Sequence[str], last: Permissions) -> tuple[str, ...]
 
 def stating_permissions(words: Sequence[str], last: Permissions) -> tuple[str, ...]:
     """Like `with_permissions`, but they are stated even where no flag says otherwise."""
-    words = with_permissions(words, last)
+    words = tuple(word for word in with_permissions(words, last) if word != "--full-auto")
     if any(word in (*_FULL_ACCESS, *_PRESETS) for word in words):
         return words
     has_own_profile = last.profile is not None and not last.profile.startswith(":")
