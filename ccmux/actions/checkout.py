@@ -35,8 +35,12 @@ def git_among(directory: str, sessions: Iterable[Session]) -> Git:
     return git.without_filters() if any(one.pid and table.is_contained(one.pid) for one in there) else git
 
 
-def patch_of(session: Session) -> bytes:
-    return run_there(session, "diff").encode() if session.host else patch(git_of(session))
+def patch_of(session: Session, *, with_binaries: bool = False) -> bytes:
+    return (
+        run_there(session, "diff").encode()
+        if session.host
+        else patch(git_of(session), with_binaries=with_binaries)
+    )
 
 
 def changes_of(session: Session) -> Changes | None:

@@ -2,10 +2,10 @@
 
 import os
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
 from ccmux.actions.checkout import directory_of, git_of
+from ccmux.actions.leftovers import close_pane, commands_inside, end_detached, sessions_below
 from ccmux.actions.remote import require_local
 from ccmux.errors import CcmuxError
 from ccmux.git.command import Git, current_branch
@@ -13,15 +13,12 @@ from ccmux.git.losses import Losses, is_linked, losses_in
 from ccmux.git.worktrees import remove_worktree
 from ccmux.live import Live
 from ccmux.model.session import AT_REST, BUSY, Session, State
-from ccmux.model.times import is_since
 from ccmux.sources.registry import PROGRAMS
-from ccmux.system.loop import wait_until
-from ccmux.system.processes import Process, ProcessTable, is_shell, terminal_of
+from ccmux.system.checkouts import checkout_at
+from ccmux.system.processes import ProcessTable, is_shell
 from ccmux.text import some_of
 from ccmux.tmux.capture import capture
 from ccmux.tmux.places import pane_places
-
-_LONGEST_RETURN = 3.0  # to the shell, through an agent's launcher
 
 
 class Removal(NamedTuple):
@@ -43,7 +40,7 @@ def work_of(live: Live, session: Session) -> str | None:
     if session.background:
         commands = [command.summary or command.name for command in session.background]
         return f"has commands in the background: {some_of(commands)}"
-    if below := _sessions_below(live, session):
+    if below := sessions_below(live, session):
         return f"has other sessions running under it: {some_of(below)}"
     read_box = PROGRAMS[session.program].read_box if session.is_local else None
     screen = capture(live.server, session.pane) if session.pane and read_box else None
@@ -57,6 +54,19 @@ def removal_for(live: Live, session: Session) -> Removal:
     if not is_linked(git):
         raise CcmuxError(f"{git.directory} is no linked worktree, and ccmux removes no other checkout")
     return _checked(live, session, git)
+
+
+def left_behind(live: Live, name: str) -> Session | None:
+    """A worktree whose agent has gone, by the pane that rests in it, or by its folder or branch."""
+    for pane in pane_places(live.server) if live.snapshot else ():
+        checkout = checkout_at(pane.directory)
+        is_free = is_shell(pane.command) and not any(pane.id in other.panes for other in live.sessions)
+        if is_free and checkout and checkout.main != checkout.top:
+            folder = os.path.basename(checkout.top)
+            if name in (pane.id, folder, checkout.branch):
+                panes = (pane.id,) if name == pane.id else ()  # otherwise it may be any shell of the user's
+                return Session(label=folder, cwd=checkout.top, panes=panes)
+    return None
 
 
 def close(live: Live, session: Session, removal: Removal | None, *, force: bool) -> list[str]:
@@ -75,18 +85,15 @@ def close(live: Live, session: Session, removal: Removal | None, *, force: bool)
         process.pid == session.pid for process in ProcessTable().ancestors(os.getpid())
     ):
         raise CcmuxError(f"{name} cannot be closed by a command of its own")
-    if removal:
-        _require_no_new_loss(live, session, removal)
-    if is_open:
-        try:
+    try:
+        if removal:
+            _require_no_new_loss(live, session, removal)
+        if is_open:
+            directory = directory_of(session) if session.cwd else None
             live.sources[session.program].ending(session)()
-        except CcmuxError as error:
-            raise CcmuxError(f"{name} was not closed: {error.cause}", error.advice) from None
-    detached = (
-        _detached(session, directory_of(session)) if is_open and session.cwd and session.started else []
-    )
-    names = some_of([f"{process.name} ({process.pid})" for process in detached])
-    remarks = [f"these run on in its directory, with no terminal: {names}"] if detached else []
+            end_detached(session, directory)
+    except CcmuxError as error:
+        raise CcmuxError(f"{name} was not closed: {error.cause}", error.advice) from None
     try:
         if removal:
             _require_no_new_loss(live, session, removal)  # it may have written as it ended
@@ -94,19 +101,20 @@ def close(live: Live, session: Session, removal: Removal | None, *, force: bool)
     except CcmuxError as error:
         raise CcmuxError(f"{name} has ended, but its worktree could not be removed: {error.cause}") from None
     # Last, since this command may run there, and the server ends with its last pane.
-    return [*remarks, *filter(None, (_close_pane(live, session, pane) for pane in session.panes))]
+    return list(filter(None, (close_pane(live, session, pane) for pane in session.panes)))
 
 
 def _checked(live: Live, session: Session, git: Git) -> Removal:
-    losses, program = losses_in(git), PROGRAMS[session.program]
+    losses = losses_in(git)
     obstacles = list(losses.obstacles)
     if inside := [
         other.shown_name for other in live.sessions if _is_other_inside(other, session, git.directory)
     ]:
         obstacles.append(f"has another session in it: {some_of(inside)}")
-    if running := _commands_inside(live, session, git.directory):
+    if running := commands_inside(live, session, git.directory):
         obstacles.append(f"has a command running in another pane: {some_of(running)}")
-    if losses.lock is not None and not re.fullmatch(program.worktree_lock, losses.lock):
+    is_agents_lock = any(re.fullmatch(one.worktree_lock, losses.lock or "") for one in PROGRAMS.values())
+    if losses.lock is not None and not is_agents_lock:
         obstacles.append(f"is locked{f': {losses.lock}' if losses.lock else ''}")
     if obstacles:
         raise CcmuxError(f"its worktree {'; it '.join(obstacles)}")
@@ -118,70 +126,8 @@ def _require_no_new_loss(live: Live, session: Session, agreed: Removal) -> None:
         raise CcmuxError(f"its worktree has new ignored files: {some_of(more)}")
 
 
-def _sessions_below(live: Live, session: Session) -> list[str]:
-    has_process = session.is_local and session.job is None and session.pid
-    below = (
-        {process.pid for process in ProcessTable().descendants(session.pid or 0)} if has_process else set()
-    )
-    others = (other for other in live.sessions if other.is_local and other.job is None)
-    return [other.shown_name for other in others if other.pid != session.pid and other.pid in below]
-
-
-def _commands_inside(live: Live, session: Session, top: str) -> list[str]:
-    """A shell that only rests there loses nothing."""
-    with_agents = {pane for other in live.sessions for pane in other.panes} | {*session.panes}
-    own = {process.pid for process in ProcessTable().ancestors(os.getpid())} | {os.getpid()}
-    panes = pane_places(live.server) if live.snapshot else []
-    inside = (pane for pane in panes if f"{pane.directory}/".startswith(f"{top}/") and pane.pid not in own)
-    return [pane.command for pane in inside if pane.id not in with_agents and not is_shell(pane.command)]
-
-
-def _detached(session: Session, directory: str) -> list[Process]:
-    """What it may have started with `nohup`. Nothing proves whose such a process is, so none is ended."""
-    table, names = ProcessTable(), ("tmux", *PROGRAMS)
-    later = (
-        one for one in table.everyone() if is_since(one.started, session.started) and one.pid != os.getpid()
-    )
-    inside = (one for one in later if f"{table.cwd(one.pid)}/".startswith(f"{directory}/"))
-    alone = (
-        one
-        for one in inside
-        if not any(other.name.startswith(names) for other in (one, *table.ancestors(one.pid)))
-    )
-    return [one for one in alone if not is_shell(one.name) and terminal_of(one) is None]
-
-
 def _is_other_inside(other: Session, session: Session, top: str) -> bool:
     is_same = other.key == session.key or (session.id is not None and other.id == session.id and other.job)
     if is_same or not other.is_local or not other.cwd or other.is_past or other.state is State.ENDED:
         return False
     return f"{os.path.realpath(directory_of(other))}/".startswith(f"{top}/")
-
-
-def _is_users(process: Process, session: Session) -> bool:
-    is_viewer = session.job is not None and re.match(PROGRAMS[session.program].command_pattern, process.name)
-    is_for_the_prompt = is_shell(process.name) or process.name.startswith("gitstatusd")
-    return process.pid != os.getpid() and (process.stopped or not (is_viewer or is_for_the_prompt))
-
-
-def _close_pane(live: Live, session: Session, pane: str) -> str | None:
-    """Unless something else of the user's runs there, such as an editor in whose terminal the agent was."""
-    other: str | None = None
-
-    def is_free() -> bool:
-        nonlocal other
-        facts = live.server.expand("#{pane_id} #{pane_dead} #{pane_pid}", pane)
-        found, table = re.fullmatch(rf"{pane} 0 (\d+)", facts), ProcessTable()
-        if found is None:
-            other = None
-        else:
-            other = next(
-                (one.name for one in table.descendants(int(found[1])) if _is_users(one, session)), None
-            )
-        return other is None
-
-    with suppress(CcmuxError):  # the pane has gone with its agent, and the server with it
-        if not wait_until(is_free, _LONGEST_RETURN):
-            return f"pane {pane} stays, since {other} runs there"
-        live.server.run(("kill-pane", "-t", pane), check=False)
-    return None

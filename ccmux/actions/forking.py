@@ -1,15 +1,23 @@
 """What a fork takes from its parent: the conversation, the account, and every restriction."""
 
+import filecmp
+import glob
+import os
+import shutil
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from ccmux.actions.opening import bring_back_worktree, brought_up_to_date, stored_conversation
 from ccmux.actions.remote import require_local
 from ccmux.engine.record import remembered
 from ccmux.errors import CcmuxError
+from ccmux.git.command import Git
 from ccmux.live import Live
 from ccmux.model.restore import Reopening
 from ccmux.model.session import Session
 from ccmux.sources.registry import PROGRAMS
+from ccmux.system.checkouts import checkout_at
 from ccmux.tmux.capture import capture
 
 
@@ -20,7 +28,8 @@ def parent_conversation(live: Live, parent: Session) -> Reopening:
     known = remembered(live.warn)
     if parent.is_past:
         conversation = stored_conversation(parent, known)
-        bring_back_worktree(live, conversation)
+        with suppress(CcmuxError):  # it may be going elsewhere
+            bring_back_worktree(live, conversation)
     elif running := live.sources[parent.program].reopening(parent):
         conversation = _with_shown_mode(live, parent, running, known)
     else:
@@ -39,3 +48,28 @@ def _with_shown_mode(
         return replace(conversation, shown_mode=mode)
     last = next(filter(conversation.shares_process_with, reversed(known)), conversation)
     return replace(conversation, shown_mode=last.shown_mode, is_mode_hidden=last.is_mode_hidden)
+
+
+def with_rules(conversation: Reopening, directory: str, *, is_new_worktree: bool) -> Reopening:
+    """For a fork in `directory`. The rules of its parent's project may be in files that git does not bring."""
+    patterns, lacking = PROGRAMS[conversation.program].rule_files, list[str]()
+    for source, target in dict.fromkeys(
+        zip(_places(conversation.directory), _places(directory), strict=True)
+    ):
+        if source == os.path.realpath(os.path.expanduser("~")):  # those hold everywhere
+            continue
+        names = (name for pattern in patterns for name in glob.glob(pattern, root_dir=source, recursive=True))
+        for name in (name for name in names if os.path.isfile(os.path.join(source, name))):
+            rules, copy = os.path.join(source, name), os.path.join(target, name)
+            is_missing = not os.path.lexists(copy)
+            if is_missing and is_new_worktree and Git(target).names("check-ignore", "--stdin", given=[name]):
+                os.makedirs(os.path.dirname(copy), exist_ok=True)
+                shutil.copy2(rules, copy)
+            elif not (os.path.isfile(copy) and filecmp.cmp(rules, copy, shallow=False)):
+                lacking.append(f"the rules in {rules}")
+    return replace(conversation, dropped=(*conversation.dropped, *lacking))
+
+
+def _places(directory: str) -> tuple[str, str]:
+    checkout = checkout_at(directory := os.path.realpath(directory))
+    return directory, checkout.top if checkout else directory

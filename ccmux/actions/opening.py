@@ -47,7 +47,11 @@ def past_conversation(live: Live, session: Session) -> Reopening:
         require_reopenable(live, conversation)
         return brought_up_to_date(live, conversation, known)
     except CcmuxError as error:
-        raise CcmuxError(f"cannot resume {session.shown_name}: {error}") from None
+        elsewhere = f"go on elsewhere with: ccmux new -C DIR --fork {session.id}"
+        is_homeless = session.cwd and not os.path.isdir(session.cwd)
+        raise CcmuxError(
+            f"cannot resume {session.shown_name}: {error}", elsewhere if is_homeless else None
+        ) from None
 
 
 def bring_back_worktree(live: Live, conversation: Reopening) -> None:

@@ -28,13 +28,15 @@ def command_text(words: Sequence[str], variables: Mapping[str, str]) -> str:
     return "".join(f"{name}={shlex.quote(value)} " for name, value in variables.items()) + shlex.join(words)
 
 
-def run_in_new_pane(server: Server, pane: str, command: str) -> None:
+def run_in_new_pane(server: Server, pane: str, command: str, patience: float = _LONGEST_SHELL_START) -> None:
     """For a pane that was just made, and in which nobody has typed."""
     with lock_window(server, pane) as lock:
         keyboard = Keyboard(lock)
         keyboard.wait_for_user()
         if keyboard.is_in_view:  # it was made out of sight, so someone has gone there
             raise CcmuxError(f"someone may have typed in pane {pane}")
+        if not _wait_for_prompt(lock, keyboard, patience):
+            raise CcmuxError(f"its new pane is not at a shell's prompt after {patience:.0f} s")
         _type(lock, keyboard, command)
 
 
@@ -47,6 +49,8 @@ def run_in_idle_pane(server: Server, pane: str, seen: Screen, command: str) -> N
         if not (is_empty and keyboard.press(_INTERRUPT, seen)):
             raise CcmuxError(f"someone has typed in pane {pane}")
         time.sleep(_SECOND_LOOK)
+        if not _wait_for_prompt(lock, keyboard):
+            raise CcmuxError(f"pane {pane} is not at a shell's prompt")
         _type(lock, keyboard, command)
 
 
@@ -110,14 +114,12 @@ def _line(screen: Screen | None) -> tuple[int, str] | None:
 def _type(lock: WindowLock, keyboard: Keyboard, command: str) -> None:
     if any(character < " " or character == "\x7f" for character in command):
         raise CcmuxError("its command has a control character, which a shell would take for a key")
-    if not _wait_for_prompt(lock, keyboard):
-        raise CcmuxError(f"pane {lock.pane} is not at a shell's prompt")
     # A start-up file that waits for one key takes the blank, and not the command's first letter.
     if not keyboard.press(f" {command}\r"):
         raise CcmuxError(f"someone has typed in pane {lock.pane}, or its shell has gone")
 
 
-def _wait_for_prompt(lock: WindowLock, keyboard: Keyboard) -> bool:
+def _wait_for_prompt(lock: WindowLock, keyboard: Keyboard, seconds: float = _LONGEST_SHELL_START) -> bool:
     pid = lock.server.expand("#{pane_pid}", lock.pane)
 
     def is_at_prompt() -> bool:
@@ -130,4 +132,4 @@ def _wait_for_prompt(lock: WindowLock, keyboard: Keyboard) -> bool:
         time.sleep(_SECOND_LOOK)
         return was_there and is_at_prompt()
 
-    return wait_until(stays_at_prompt, _LONGEST_SHELL_START)
+    return wait_until(stays_at_prompt, seconds)

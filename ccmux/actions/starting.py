@@ -12,12 +12,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ccmux.actions.checkout import git_among
-from ccmux.actions.forking import parent_conversation
+from ccmux.actions.forking import parent_conversation, with_rules
 from ccmux.actions.opening import hand_over
 from ccmux.actions.sending import Sent, as_prompt, deliver, wait_for_reply
 from ccmux.actions.shell import last_output, run_in_new_pane
 from ccmux.errors import CcmuxError
-from ccmux.git.command import current_commit
+from ccmux.git.command import Git, current_commit, is_bare
 from ccmux.git.losses import losses_in
 from ccmux.git.worktrees import Worktree, make_worktree, undo_worktree
 from ccmux.live import Live
@@ -32,6 +32,7 @@ from ccmux.tmux.jump import Navigator
 from ccmux.tmux.places import new_window
 
 _LONGEST_ARGUMENT = 100_000  # bytes; Linux takes 128 KiB. A longer prompt is pasted
+_LONGEST_SHELL_START = 30.0  # ten may start at once
 _LONGEST_START = 90.0
 _LONGEST_SILENCE = 10.0  # of a session at rest that shows no sign of its prompt
 _BACK_AT_SHELL = 1.5  # for this long, a pane must run nothing
@@ -71,16 +72,18 @@ def start(live: Live, task: Task, tell: Callable[[str], object] = lambda _: None
     live.look(quick=True)
     conversation = parent_conversation(live, task.parent) if task.parent else _fresh(program, task)
     if not os.path.isdir(task.directory):
-        raise CcmuxError(f"{task.directory} is no directory")
+        raise CcmuxError(f"{task.directory} is no directory", "-C names another" if task.parent else None)
     is_pasted = len((text or "").encode(errors="replace")) > _LONGEST_ARGUMENT
     with ExitStack() as undoing:
         directory = os.path.realpath(task.directory)
         if task.branch is not None:
-            source = git_among(directory, live.sessions)
+            source = Git(directory) if is_bare(directory) else git_among(directory, live.sessions)
             made = make_worktree(source, task.branch, live.settings.worktree_dir)
             undoing.callback(_undo, made, live.warn)
             inner = os.path.normpath(os.path.join(made.path, os.path.relpath(directory, source.directory)))
             directory = inner if os.path.isdir(inner) else made.path
+        if task.parent:
+            conversation = with_rules(conversation, directory, is_new_worktree=task.branch is not None)
         assert program.start
         words = program.start(
             directory, conversation.id or None, conversation.flags, None if is_pasted else text
@@ -93,7 +96,7 @@ def start(live: Live, task: Task, tell: Callable[[str], object] = lambda _: None
         undoing.callback(server.run, ("kill-pane", "-t", pane), check=False)
         undoing.callback(notes.take_over, server, key)
         try:
-            run_in_new_pane(server, pane, hand_over(server, key, launch))
+            run_in_new_pane(server, pane, hand_over(server, key, launch), _LONGEST_SHELL_START)
             remark = _await_start(live, pane, key, began if launch.has_prompt else None)
             if text and is_pasted:
                 began, remark = _paste(live, pane, text, remark, tell), None

@@ -4,9 +4,9 @@ import signal
 import sys
 from argparse import Namespace
 
-from ccmux.actions.closing import Removal, close, removal_for, work_of
+from ccmux.actions.closing import Removal, close, left_behind, removal_for, work_of
 from ccmux.actions.remote import run_there
-from ccmux.actions.selecting import find_to_act_on
+from ccmux.actions.selecting import find_to_act_on, matching
 from ccmux.cli.context import open_live
 from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
@@ -15,7 +15,13 @@ from ccmux.text import clean, some_of
 
 def run(arguments: Namespace) -> None:
     live = open_live(arguments)
-    session = find_to_act_on(live, arguments.session)
+    try:
+        session = find_to_act_on(live, arguments.session)
+    except CcmuxError:
+        is_ambiguous = bool(matching(live.sessions, arguments.session))
+        if is_ambiguous or not arguments.worktree or (left := left_behind(live, arguments.session)) is None:
+            raise
+        session = left
     if session.host:
         run_there(session, "close", ["--worktree"] * arguments.worktree + ["--force"] * arguments.force)
         return

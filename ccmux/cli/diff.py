@@ -18,7 +18,8 @@ _RESET = "\x1b[m"
 
 
 def run(arguments: Namespace) -> None:
-    patch = patch_of(find_also_past(open_live(arguments), arguments.session))
+    session = find_also_past(open_live(arguments), arguments.session)
+    patch = patch_of(session, with_binaries=not sys.stdout.isatty())
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(patch)
     elif patch:

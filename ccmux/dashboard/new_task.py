@@ -21,6 +21,7 @@ from ccmux.text import fit
 
 _NAME_WORDS, _NAME_LENGTH = 4, 28
 _NAME_CELLS = 16
+_FILLER = re.compile("please|can|could|would|you|i|we|want|need|let|s|to|the|a|an|this|that|my|our|of|in|for")
 
 
 class _Where(Enum):
@@ -67,7 +68,9 @@ class NewTask(Purpose):
 
     def send(self, live: Live, text: str) -> Callable[[], object]:
         self.check()
-        return partial(self._show, start(live, self._task(text)))
+        started = start(live, self._task(text))
+        name = next((one.shown_name for one in live.sessions if started.pane in one.panes), "it")
+        return partial(self._show, started, name)
 
     def _task(self, text: str) -> Task:
         model, where, program = self._model, self._places[0], self._programs[0]
@@ -85,15 +88,20 @@ class NewTask(Purpose):
         return Task(self._directory, prompt, program.name, branch, variables=variables)
 
     def _branch(self, text: str) -> str:
-        words = re.findall(r"[^\W_]+", text[:200].lower())[:_NAME_WORDS]
-        name = "-".join(words)[:_NAME_LENGTH].strip("-") or "task"
+        words = re.findall(r"[^\W_]+", text[:200].lower())
+        name = (
+            "-".join([word for word in words if not _FILLER.fullmatch(word)][:_NAME_WORDS])[
+                :_NAME_LENGTH
+            ].strip("-")
+            or "task"
+        )
         taken = {branch.partition("/")[0] for branch in self._branches}
         names = (name if number == 1 else f"{name}-{number}" for number in count(1))
         return next(free for free in names if free not in taken)
 
-    def _show(self, started: Started) -> None:
+    def _show(self, started: Started, name: str) -> None:
         self._desk.live.note_change_in_tmux()
         if started.remark:
-            self._desk.warn(f"Started, but {re.sub(r'pane %[0-9]+', 'its pane', started.remark)}")
+            self._desk.warn(f"Started {name}, but {re.sub(r'pane %[0-9]+', 'its pane', started.remark)}")
         else:
-            self._desk.say("Started")
+            self._desk.say(f"Started {name}")

@@ -9,11 +9,11 @@ from ccmux.git.command import Git
 from ccmux.model.session import Changes
 
 # `git diff` would refresh the index, and follow settings that make its output no plain patch.
-_DIFF = ("diff-index", "--find-renames", "--ignore-submodules=dirty")
+_DIFF = ("diff-index", "--find-renames")
 
 
-def patch(git: Git) -> bytes:
-    return _compare(git, "--patch")
+def patch(git: Git, *, with_binaries: bool = False) -> bytes:
+    return _compare(git, "--binary" if with_binaries else "--patch")
 
 
 def count_changes(git: Git) -> Changes:
@@ -25,7 +25,10 @@ def count_changes(git: Git) -> Changes:
 def _compare(git: Git, form: str) -> bytes:
     with ThreadPoolExecutor(1) as pool:  # each half walks the whole checkout
         untracked = pool.submit(_untracked, git, form)
-        return git.run(*_DIFF, form, base_commit(git), "--") + untracked.result()
+        submodules = (
+            f"--ignore-submodules={'dirty' if git.is_confined else 'none'}"  # each has its own config
+        )
+        return git.run(*_DIFF, submodules, form, base_commit(git), "--") + untracked.result()
 
 
 def _untracked(git: Git, form: str) -> bytes:
@@ -53,6 +56,6 @@ def _as_added(git: Git, files: list[str], form: str) -> bytes:
             "core.sparseCheckout=false",
             "core.ignoreStat=false",
         )
-        own = Git(git.directory, settings, index_file=os.path.join(folder, "index"))
+        own = git._replace(settings=settings, index_file=os.path.join(folder, "index"))
         own.names("update-index", "--index-info", given=[f"100644 {no_file}\t{name}" for name in files])
         return own.run(*_DIFF, form, no_tree, "--")

@@ -16,6 +16,7 @@ _ELSEWHERE = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECT
 class Git(NamedTuple):
     directory: str
     settings: tuple[str, ...] = ()
+    is_confined: bool = False  # the repository may name commands that must not run
     index_file: str | None = None  # in place of the checkout's own
 
     def run(self, *arguments: str, given: bytes = b"", accepts: Sequence[int] = ()) -> bytes:
@@ -51,7 +52,7 @@ class Git(NamedTuple):
         ]
         if any("=" in name for name in own):
             raise CcmuxError("its repository has a filter that cannot be turned off")
-        return self._replace(settings=(*self.settings, *(f"{name}=" for name in own)))
+        return self._replace(is_confined=True, settings=(*self.settings, *(f"{name}=" for name in own)))
 
     def _environment(self) -> Mapping[str, str]:
         kept = {name: value for name, value in os.environ.items() if not _ELSEWHERE.fullmatch(name)}
@@ -69,6 +70,10 @@ def git_at_top(directory: str) -> Git:
         if re.search("not a git repository|must be run in a work tree", error.cause):
             raise CcmuxError(f"{directory} is not in a git checkout") from None
         raise
+
+
+def is_bare(directory: str) -> bool:
+    return Git(directory).run("rev-parse", "--is-bare-repository", accepts=(128,)) == b"true\n"
 
 
 def current_branch(git: Git) -> str | None:

@@ -63,7 +63,8 @@ def losses_in(git: Git) -> Losses:
             *_repositories(git.directory, ignored),
         ],
         "has folders that cannot be emptied": list(_closed_folders(git.directory, folders, ignored)),
-        "has submodules, with histories of their own": submodules or _listed(join(own, "modules")),
+        "has had submodules, which only `git worktree remove --force` takes away": submodules
+        or _listed(join(own, "modules")),
         "has commits that no branch holds": _lone_commits(git),
         "is in the middle of": [what for name, what in _UNDER_WAY.items() if os.path.exists(join(own, name))],
     }

@@ -22,6 +22,8 @@ class Program(Struct, frozen=True, kw_only=True):
     resume: tuple[str, ...] | None = None  # followed by a session's id, the command that opens it again
     # The command for a new session: from its directory, the id of the one to fork, flags and a prompt.
     start: Callable[[str, str | None, Sequence[str], str | None], list[str]] | None = None
+    session_variable: str | None = None  # has the session's id, in each command that it runs
+    rule_files: tuple[str, ...] = ()  # patterns for those in a project that may restrict it
     worktree_lock: str = "(?!)"  # a pattern for the reason with which it locks a worktree of its own
     # Python patterns for names of variables: those that choose its provider or account, and that restrict it.
     account_variables: str = "HOME"

@@ -11,10 +11,11 @@ from ccmux.render.theme import Theme
 from ccmux.text import Span, count, revealed
 
 MOST_LINES = 5000
+_MOST_NAMES = 500  # of the files past those lines
 _LONGEST_LINE = 2000  # characters; a minified file has one of megabytes
 _FILE = "diff --git "
 _NEW_NAME = re.compile(r"(?:rename to|copy to) (.*)")
-_SAYS_SOMETHING = ("new file", "deleted file", "rename from", "old mode", "new mode", "Binary")
+_SAYS_SOMETHING = ("new file", "deleted file", "rename from", "old mode", "new mode", "Binary", "GIT binary")
 
 
 class Part(StrEnum):
@@ -80,10 +81,10 @@ def diff_lines(files: list[FileDiff], theme: Theme) -> Iterator[tuple[str | None
     warning = theme.settings.color_warning
     yield None, [Span(f"{count(len(files), 'file')}  "), *changes_line(total, theme), Span(note, warning)]
     for file, changes in zip(files, every, strict=True):
-        if left <= 0:
+        if left <= -_MOST_NAMES:
             break
         yield file.name, [*revealed(file.name, "bold", warning), Span("  "), *changes_line(changes, theme)]
-        for part, line in file.lines[: left - 1]:
+        for part, line in file.lines[: max(left - 1, 0)]:
             text = line[:_LONGEST_LINE].removesuffix("\r").expandtabs(4)
             more = [Span(f" {theme.ellipsis} {len(line):,} characters", warning)] * (
                 len(line) > _LONGEST_LINE
@@ -92,6 +93,6 @@ def diff_lines(files: list[FileDiff], theme: Theme) -> Iterator[tuple[str | None
                 None,
                 [*revealed(text, theme.dim if part is Part.META else _COLOURS.get(part), warning), *more],
             )
-        left -= 1 + len(file.lines)
+        left -= 1 + min(len(file.lines), max(left - 1, 0))
     if note:
         yield None, [Span(note.strip(), warning)]

@@ -99,5 +99,5 @@ def tool_names(session: Session) -> list[str]:
 def branch_of(session: Session) -> str:
     """For one in a worktree, with its repository: `shop@fix/login`."""
     if session.is_in_worktree and session.repository:
-        return f"{session.repository.rpartition('/')[2]}@{session.branch or 'HEAD'}"
+        return "@".join(filter(None, (session.repository.rpartition("/")[2], session.branch)))
     return session.branch or ""

@@ -18,8 +18,8 @@ _LONGEST_COMMAND = 30.0
 def end_process(pid: int, is_shared: Callable[[Process], bool] = lambda _: False) -> None:
     """It gets to end its own children first. One that `is_shared`, such as a daemon, is spared."""
     family = list(_family(ProcessTable(), pid, is_shared))
-    _end(family[:1])
-    _end(family[1:])
+    end_processes(family[:1])
+    end_processes(family[1:])
 
 
 def run_utility(words: Sequence[str], variables: Mapping[str, str]) -> None:
@@ -48,7 +48,7 @@ def _family(table: ProcessTable, pid: int, is_shared: Callable[[Process], bool])
                 yield from _family(table, child.pid, is_shared)
 
 
-def _end(processes: Sequence[Process]) -> None:
+def end_processes(processes: Sequence[Process]) -> None:
     def living() -> list[Process]:
         now = (ProcessTable().read(process.pid) for process in processes)
         return [one for one, was in zip(now, processes, strict=True) if one and one.identity == was.identity]

@@ -23,6 +23,8 @@ CLAUDE = Program(
     attach=("claude", "attach"),
     resume=("claude", "--resume"),
     start=_start,
+    session_variable="CLAUDE_CODE_SESSION_ID",
+    rule_files=(".claude/settings*.json", ".claude/hooks/**"),
     worktree_lock=r"claude (session|agent) .*\(pid \d+.*\)",
     account_variables=(
         r"HOME|ANTHROPIC_(?!\w*MODEL)\w+|CLAUDE_CODE_(USE_\w+|OAUTH_\w+|CLIENT_\w+|API_KEY_\w+|SKIP_\w+_AUTH)"

@@ -139,14 +139,14 @@ def test_a_task_from_start_to_end_in_the_dashboard(tmux, shop):
     top = Terminal(tmux, CCMUX, "-S", tmux.socket, "top", size=(80, 24))
     top.shows("shop: conversation")
     top.press("cFix the sum")
-    top.shows("New claude in a worktree of shop, on fix-the-sum")
+    top.shows("New claude in a worktree of shop, on fix-sum")
     top.press("\r")
     top.shows("Started")
     assert starts() == [["--", "Fix the sum"]]
-    task = Repository(tmux.home / "shop.worktrees/fix-the-sum")
+    task = Repository(tmux.home / "shop.worktrees/fix-sum")
     task.commit({"cart.py": "total = 1\n", "tax.py": "rate = 2\n"})
     top.press("/sum\rd")
-    top.shows("diff of cart.py on shop@fix-the-sum", "-total = 0", "+rate = 2", "2 files  +2 −1")
+    top.shows("diff of cart.py on shop@fix-sum", "-total = 0", "+rate = 2", "2 files  +2 −1")
     top.press("]sWhy 2?\r")
     until(
         lambda: top.text and (tmux.root / "installed-notes").read_text(),
@@ -158,5 +158,36 @@ def test_a_task_from_start_to_end_in_the_dashboard(tmux, shop):
     top.shows("removes the worktree", "build/", "y close and remove")
     time.sleep(2 * READING_TIME)  # the rule under test is itself a time
     top.press("y")
-    top.shows("Closed fix-the-sum")
+    top.shows("Closed fix-sum")
     assert not task.path.exists() and len(panes(tmux)) == 2
+
+
+def test_what_the_agent_has_detached_ends_and_nothing_else(tmux, shop):
+    claude = tmux.claude("shop")
+    ids = (claude.session_id, "another")
+    own, other = (
+        tmux.spawn("sleep", "600", cwd=shop.path, env={"CLAUDE_CODE_SESSION_ID": key}) for key in ids
+    )
+    tmux.ccmux("close", "shop")
+    assert (own.wait(), other.poll()) == (-signal.SIGTERM, None)
+
+
+def test_a_worktree_whose_agent_has_gone_is_closed_by_its_pane(tmux, shop):
+    task = shop.worktree(tmux.home / "task")
+    pane = tmux.new_pane("new-window", "-d", "-c", task.path)
+    until(lambda: tmux.format("#{pane_current_path}", pane), str(task.path))
+    tmux.ccmux("close", pane, "--worktree")
+    assert not task.path.exists() and pane not in panes(tmux)
+
+
+def test_a_fork_gets_the_rules_that_git_ignores_and_asks_about_others(tmux, shop):
+    install_talker(tmux)
+    shop.commit({".gitignore": ".claude/settings.json\n"})
+    shop.write({".claude/settings.json": '{"permissions": {"deny": ["Bash"]}}'})
+    parent = tmux.claude("shop")
+    parent.prompt()
+    parent.say()
+    fork = tmux.ccmux("new", "--fork", "shop", "-C", tmux.home)
+    assert "the rules in" in fork.stderr and "waits for your word" in fork.stderr
+    assert "the rules in" not in tmux.ccmux("new", "--fork", "shop", "--worktree", "other").stderr
+    assert "Bash" in (tmux.home / "shop.worktrees/other/.claude/settings.json").read_text()

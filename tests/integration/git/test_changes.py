@@ -117,3 +117,14 @@ def test_a_repository_that_an_agent_can_write_to_runs_nothing(shop):
     shop.git("config", "filter.x.required", "true")
     shop.write({".gitattributes": "* filter=x diff=x\n", "cart.py": "total = 1\n"})
     assert b"+total = 1" in patch(Git(str(shop.path)).without_filters()) and not ran.exists()
+
+
+def test_work_in_a_submodule_shows_and_a_binary_applies(shop, tmp_path):
+    shop.git("submodule", "add", Repository.made_at(tmp_path / "library").path)
+    shop.commit({})
+    shop.write({"library/new": "x", "picture": b"\0\1"})
+    assert changed(shop) == ["library", "picture"]
+    (tmp_path / "patch").write_bytes(patch(Git(str(shop.path)), with_binaries=True))
+    (shop.path / "picture").unlink()
+    shop.git("apply", "--include=picture", tmp_path / "patch")
+    assert (shop.path / "picture").read_bytes() == b"\0\1"
