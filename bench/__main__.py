@@ -7,11 +7,12 @@ import subprocess
 import sys
 from functools import partial
 
-from bench import builds, commands, dashboard, guest, hosts, idle, load, size
+from bench import builds, commands, dashboard, guest, hosts, idle, load, sidebar, size
 
 BENCHMARKS = {
     "latency": load.latency,
     "idle": idle.cost,
+    "sidebar": sidebar.cost,
     "polling": guest.polling,
     "growth": guest.server_growth,
     "jump": guest.jump_key,

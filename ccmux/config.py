@@ -47,6 +47,12 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _width(text: str) -> int:
+    if not 16 <= _count(text) <= 200:
+        raise ValueError("a number of columns from 16 to 200")
+    return int(text)
+
+
 def _percent(text: str) -> int:
     if not re.fullmatch(r"(100|[0-9]{1,2})%?", text):
         raise ValueError("a number from 0 to 100")
@@ -140,10 +146,13 @@ class Settings(Struct, frozen=True, kw_only=True):
     mouse: Switch = True
     tabs: Switch = True
     chooser: Switch = True
+    sidebar: Switch = False
+    sidebar_width: Annotated[int, _width] = 36
     # Keys
     key_next: Key = "A"
     key_back: Key = None
     key_top: Key = "a"
+    key_sidebar: Key = "e"
     # Notifications
     notify_on: Annotated[tuple[str, ...], _events] = _EVENTS
     notify_message: Annotated[bool | None, _auto_switch] = None  # None is "auto"

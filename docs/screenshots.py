@@ -70,7 +70,7 @@ def main():
     images = Path(__file__).with_name("images")
     images.mkdir(exist_ok=True)
     with World() as world:
-        terminal = demo(world, (120, 24))
+        terminal = demo(world, (150, 26))
         (images / "demo.svg").write_text(svg(terminal), encoding="utf-8")
     with World() as world:
         terminal = demo(world, (160, 24))

@@ -51,7 +51,7 @@ def _with_shown_mode(
 
 
 def with_rules(conversation: Reopening, directory: str, *, is_new_worktree: bool) -> Reopening:
-    """For a fork in `directory`. The rules of its parent's project may be in files that git does not bring."""
+    """For a fork in `directory`. The rules of its parent's project may be in files that git leaves out."""
     patterns, lacking = PROGRAMS[conversation.program].rule_files, list[str]()
     for source, target in dict.fromkeys(
         zip(_places(conversation.directory), _places(directory), strict=True)

@@ -38,6 +38,10 @@ def make_parser() -> argparse.ArgumentParser:
     status.add_argument("--json", action="store_true", help="print JSON")
     status.add_argument("--all", action="store_true", help="include finished background jobs")
     add("top", "open the dashboard")
+    sidebar = add("sidebar", "show or hide the sidebar")
+    sidebar.add_argument("state", nargs="?", choices=("on", "off"), help="(default: the other one)")
+    for flag in ("--pause", "--unpause"):  # for the hooks of tmux-resurrect
+        sidebar.add_argument(flag, action="store_true", help=argparse.SUPPRESS)
     timeline = add("timeline", "chart who ran when in a session")
     timeline.add_argument("session", metavar="SESSION|FILE", help=f"{_SESSION}; or a transcript")
     timeline.add_argument("--trace", metavar="FILE", help="write a trace that Perfetto opens")

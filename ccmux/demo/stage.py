@@ -11,7 +11,7 @@ from ccmux.surfaces import keys
 from ccmux.tmux.commands import Block
 from ccmux.tmux.server import Server
 
-_HINT = " A demo, with made-up sessions.  a: dashboard   A: who needs you   q: quit"
+_HINT = " A demo, with made-up sessions.  a: dashboard   A: who needs you   e: sidebar   q: quit"
 
 
 def set_stage(server: Server, home: Path) -> None:
@@ -32,6 +32,7 @@ def set_stage(server: Server, home: Path) -> None:
         ("split-window", "-d", "-h", "-l", "35%", "-t", ":.0", *playing(CODEX_PROJECT, "codex")),
         ("new-window", "-d", *playing("infra")),
         ("set-option", "-g", "mouse", "on"),
+        ("set-option", "-g", "@ccmux-sidebar", "on"),
         ("set-option", "-g", "status", "2"),
         ("set-option", "-g", "status-format[1]", f"#[fill=colour235,bg=colour235,fg=colour250]{_HINT}"),
     )
@@ -44,4 +45,4 @@ def set_stage(server: Server, home: Path) -> None:
 
 def _shortcuts(server: Server) -> dict[str, Block]:
     actions = keys.actions(shlex.join(lifecycle.command_line(server)))
-    return {"a": Block(actions["top"]), "A": Block(actions["next"])}
+    return {"a": Block(actions["top"]), "A": Block(actions["next"]), "e": Block(actions["sidebar"])}

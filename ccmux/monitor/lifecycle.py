@@ -13,7 +13,7 @@ from ccmux.surfaces.giveback import give_back
 from ccmux.system.loop import wait_until
 from ccmux.tmux import owner
 from ccmux.tmux.commands import set_variable
-from ccmux.tmux.names import EXITS, RELOAD, WAKE
+from ccmux.tmux.names import EXITS, RELOAD, SIDEBAR, WAKE
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import exits_text, take_snapshot
 
@@ -69,7 +69,11 @@ def _make_way(server: Server) -> None:
     snapshot = take_snapshot(server)
     stop(server)
     marks = (panes.mark_unseen(pane, True) for pane in snapshot.unseen_panes)
-    server.run(*marks, set_variable(EXITS, exits_text(snapshot.exits)))
+    server.run(
+        *marks,
+        set_variable(EXITS, exits_text(snapshot.exits)),
+        set_variable(SIDEBAR, snapshot.sidebar or None),
+    )
 
 
 def _signal(holder: owner.Owner, number: int) -> None:

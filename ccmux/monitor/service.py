@@ -15,6 +15,7 @@ from ccmux.engine.engine import SAFETY_TICK
 from ccmux.live import open_engine
 from ccmux.monitor.lifecycle import command_line
 from ccmux.monitor.recorder import Recorder
+from ccmux.monitor.sidebar_switch import SidebarSwitch
 from ccmux.monitor.waiter import Waiter
 from ccmux.render.theme import Theme
 from ccmux.sources.base import Backlog, Inputs, Report
@@ -56,6 +57,7 @@ class Service:
         self._attention = Attention(time.time(), self._snapshot.unseen_panes)
         self._notifier = Notifier(server, self._loop, PROGRAMS)
         self._recorder = Recorder(server, self._loop, self._engine.sources, self._tell)
+        self._sidebar = SidebarSwitch(server, self._loop, self._tell)
         self._expiry = Alarm(self._loop, self._expire)
         self._safety = Alarm(self._loop, self._tick)
         self._retry = Alarm(self._loop, self._observe)
@@ -88,6 +90,7 @@ class Service:
                     self._outlast_lost_socket()
         finally:
             waiter.close()
+            self._sidebar.close()
             self._engine.close()
 
     def _stop(self, *_: object) -> None:
@@ -117,7 +120,8 @@ class Service:
         bindings = keys.plan(server, settings, shlex.join(command_line(server)))
         self._clicks = bindings.clicks
         edits = formats.install(server, settings, self._defaults)
-        server.send([*hooks.install(PROGRAMS.values()), *edits, *bindings.commands])
+        sidebar = self._sidebar.configure(self._theme)
+        server.send([*hooks.install(PROGRAMS.values()), *edits, *bindings.commands, *sidebar])
         self._untold = [text for text in self._untold if text not in self._problems] + problems
         self._problems = problems
         for problem in problems:
@@ -150,6 +154,8 @@ class Service:
             self._attention.mark(pane, is_unread)
         self._snapshot = snapshot
         self._published = None
+        if self._is_running:
+            self._sidebar.follow(snapshot)
         self._update_engine()
 
     def _update_engine(self) -> None:
@@ -221,6 +227,7 @@ class Service:
         self._published, self._needs_redraw = report, False
         notifications = self._attention.observe(report, snapshot.panes_in_view)
         sessions = with_unseen(report.sessions, self._attention.unseen_panes)
+        self._sidebar.show(sessions)
         picture = self._painter.paint(sessions, report.exits, self._engine.labels, snapshot, now)
         commands = self._publisher.commands(picture, snapshot, report.panes)
         commands += self._notifier.notify(notifications, snapshot, self._theme)

@@ -26,7 +26,12 @@ def drawn_variables(server: Server) -> list[str]:
 
 def give_back(server: Server) -> None:
     server.run(*hooks.remove())
-    views = take_snapshot(server).views
+    snapshot = take_snapshot(server)
+    views = snapshot.views
+    if snapshot.sidebars or snapshot.sidebar in ("on", "paused") or snapshot.sidebar_hooks_are_whole:
+        from ccmux.surfaces.sidebar.removal import remove_sidebars  # the monitor imports this module
+
+        remove_sidebars(server)
     commands = [*formats.remove(server), *keys.remove(server)]
     for pane, view in views.items():
         commands += [("set-option", "-pqut", pane, option) for option in _ON_ANY_PANE]

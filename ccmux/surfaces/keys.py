@@ -7,7 +7,7 @@ from ccmux.config import Settings
 from ccmux.tmux import queue
 from ccmux.tmux.commands import Block, Command, set_variable, set_variable_to_format, when
 from ccmux.tmux.jump import jump_by_key
-from ccmux.tmux.names import BADGE, CHOOSER, COMMAND, LABEL, POPUP, STOP
+from ccmux.tmux.names import BADGE, CHOOSER, COMMAND, LABEL, POPUP, SIDEBAR, STOP, WAKE
 from ccmux.tmux.server import Server
 
 RANGE = "ccmux"  # followed by a pane's number, it marks a session in the status line
@@ -61,6 +61,7 @@ def actions(ccmux: str) -> dict[str, list[Command]]:
             when(f"#{{{STOP}}}", *jump_by_key(queue.CHOSEN_PANE), otherwise=[look]),
         ],
         "back": [("run-shell", "-b", f"#{{{COMMAND}}} back --client #{{q:client_name}}")],
+        "sidebar": [set_variable_to_format(SIDEBAR, f"#{{?#{{==:#{{{SIDEBAR}}},on}},off,on}}"), *WAKE],
         "top": [
             set_variable_to_format(POPUP, "#{client_name}"),  # a popup's command is not expanded
             when(_IS_SMALL, popup("100%", "100%"), otherwise=[popup("94%", "90%")]),
@@ -77,6 +78,7 @@ def plan(server: Server, settings: Settings, ccmux: str) -> Plan:
         (settings.key_next, "Jump to the session that needs you", "next"),
         (settings.key_back, "Return from a ccmux jump", "back"),
         (settings.key_top, "Open the ccmux dashboard", "top"),
+        (settings.key_sidebar, "Show or hide the ccmux sidebar", "sidebar"),
     ):
         action = actions(ccmux)[name]
         if key and _canonical(key) in users:
@@ -133,7 +135,7 @@ def _canonical(key: str) -> tuple[frozenset[str], str]:
 
 
 def _is_ours(action: str) -> bool:
-    return COMMAND in action or POPUP in action
+    return COMMAND in action or POPUP in action or SIDEBAR in action
 
 
 def _unbind(prefix: dict[str, str]) -> list[Command]:

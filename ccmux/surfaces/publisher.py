@@ -9,7 +9,7 @@ from ccmux.surfaces.picture import Picture
 from ccmux.system.processes import ProcessTable
 from ccmux.tmux import notes
 from ccmux.tmux.commands import Command, set_variable
-from ccmux.tmux.names import LABEL_OF, TAB_OF, variable_of
+from ccmux.tmux.names import LABEL_OF, TAB_OF, WAKE, variable_of
 from ccmux.tmux.snapshot import PaneView, Snapshot
 
 _UNKNOWN = "\0"  # the value of a variable that an earlier monitor set
@@ -57,7 +57,9 @@ class Publisher:
         }
         commands += [set_variable(name, text) for name, text in variables.items()]
         commands += self._panes(picture, snapshot, agent_panes)
-        commands += self._window_changes(picture)
+        commands += (window_changes := list(self._window_changes(picture)))
+        if window_changes and snapshot.sidebars:  # a border's line changes their height, and fires no hook
+            commands += WAKE
         commands += self._closed_requests(picture, snapshot)
         if tabs:
             commands += formats.RENAME_WINDOWS

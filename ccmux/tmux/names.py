@@ -35,6 +35,9 @@ QUEUE = "CCMUX_QUEUE"  # a format: the stops that `next` has yet to visit, each 
 STOP = "CCMUX_STOP"  # the stop chosen last: a pane, "_", and what it wanted then
 VISITED = "CCMUX_VISITED"  # the stops of the present round
 BACK = "CCMUX_BACK"  # the pane that the last jump left, and whether it was zoomed
+SIDEBAR = "CCMUX_SIDEBAR"  # "on", "off", or "paused" while tmux-resurrect restores
+SIDEBAR_WIDTH = "CCMUX_SIDEBAR_WIDTH"  # after a drag
+SIDEBAR_OPTIONS = "CCMUX_SIDEBAR_OPTIONS"  # @ccmux-sidebar and its width, as they were last read
 RESCUE = "CCMUX_RESCUE"  # only in the watchdog's environment: the command that restarts the monitor
 
 # Variables that hold outside text for a moment, so that tmux does not expand it
@@ -48,6 +51,7 @@ TITLE_OF = "CCMUX_T"  # a pane's title
 LABEL_OF = "CCMUX_L"  # a pane's label
 BADGE_OF = "CCMUX_B"  # a window's badge
 TAB_OF = "CCMUX_W"  # a window's name
+HOME_OF = "CCMUX_S"  # a window's layout before the sidebar came
 ANSWER_OF = "CCMUX_A"  # when ccmux last answered in a pane
 HOLD_OF = "CCMUX_H"  # why the conversation in a pane waits for the user's consent
 OPENING_OF = "CCMUX_O"  # and a conversation's id in hex: how to open it
@@ -80,6 +84,13 @@ CHOOSER = "@ccmux_chooser"  # the format of a row in `choose-tree`
 
 OURS = f"#{{E:{TITLE}}}"  # ccmux's title for a pane
 SHOWS_OURS = f"#{{&&:{OURS},#{{==:#{{pane_title}},{OURS}}}}}"
+
+# A sidebar is known by its command, which it has from its first moment.
+SIDEBAR_COMMAND = ("env", f"{SIDEBAR}=1", "sleep", "2147483647")
+IS_SIDEBAR = f"#{{m:{' '.join(SIDEBAR_COMMAND)},#{{pane_start_command}}}}"
+SIDEBAR_FOLDER = "sidebar"  # in ccmux's state directory: where that command runs
+SIDEBAR_HOOK_INDEX = 7699  # they come before the monitor is woken
+SIDEBAR_HOOKS = ("after-select-pane", "window-pane-changed")
 
 CHANNEL = "ccmux"
 # Two signals with nobody waiting cancel out, so a flag goes with each.

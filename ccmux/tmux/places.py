@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from ccmux.errors import CcmuxError
 from ccmux.model.restore import Place
+from ccmux.tmux import layout as layouts
 from ccmux.tmux.commands import Command, set_variable
-from ccmux.tmux.names import NEW_NAME, NEW_PATH
+from ccmux.tmux.names import IS_SIDEBAR, NEW_NAME, NEW_PATH
 from ccmux.tmux.server import Server
 
 _FIELDS = (
     *("pane_id", "pane_pid", "pane_current_command", "pane_current_path", "session_id", "window_id"),
     *("session_name", "window_index", "?automatic-rename,,#{window_name}", "window_layout", "window_panes"),
+    f"?{IS_SIDEBAR},1,",
 )
 _PRINT_ID = ("-P", "-F", "#{pane_id}")
 
@@ -29,25 +31,34 @@ class PanePlace(NamedTuple):
 
 
 def pane_places(server: Server) -> list[PanePlace]:
-    """A pane that is in several tmux sessions is listed for each."""
+    """As they would be with no sidebar. A pane that is in several tmux sessions is listed for each."""
     fence = os.urandom(8).hex()  # a name or a path may hold any separator that is known beforehand
     template = "".join(f"#{{{field}}}<{fence}>" for field in _FIELDS) + f"[{fence}]"
     *rows, _ = ("\n".join(server.run(("list-panes", "-a", "-F", template))) + "\n").split(f"[{fence}]\n")
     found: list[PanePlace] = []
-    for row in rows:
-        pane, pid, command, path, session_id, window_id, *place, _ = row.split(f"<{fence}>")
+    fields = [row.split(f"<{fence}>")[:-1] for row in rows]
+    sidebars = {window_id: pane for pane, _, _, _, _, window_id, *_, is_sidebar in fields if is_sidebar}
+    for pane, pid, command, path, session_id, window_id, *place, is_sidebar in fields:
+        if is_sidebar:
+            continue
         session, window, name, layout, panes = place
         follows = bool(found) and (found[-1].session_id, found[-1].window_id) == (session_id, window_id)
         where = Place(
             session=_unescaped(session),
             window=int(window),
             window_name=_unescaped(name) or None,
-            layout=layout,
-            panes=int(panes),
+            layout=_without(layout, sidebars[window_id]) if window_id in sidebars else layout,
+            panes=int(panes) - (window_id in sidebars),
             pane=found[-1].place.pane + 1 if follows else 0,
         )
         found.append(PanePlace(pane, int(pid or 0), command, path, session_id, window_id, where))
     return found
+
+
+def _without(layout: str, pane: str) -> str:
+    tree = layouts.parse(layout)
+    rest = tree and layouts.without(tree, pane)
+    return layouts.as_text(rest) if rest else layout
 
 
 def new_window(server: Server, session_id: str, directory: str | None, index: int | None = None) -> str:

@@ -99,12 +99,13 @@ class Server:
         answer = self._call(_joined(commands)) if _fit_command_line(commands) else self._source(commands)
         return self._checked(answer, commands, check)
 
-    def send(self, commands: Sequence[Command], *, privately: bool = False) -> None:
+    def send(self, commands: Sequence[Command], *, privately: bool = False, once: bool = False) -> None:
         """Run commands that may fail and may be repeated, in one process: tmux redraws after each.
 
-        `privately` keeps them off the command line, where other users could read them.
+        `privately` keeps them off the command line, where other users could read them. With `once`,
+        none is repeated.
         """
-        if commands and not privately and _fit_command_line(commands):
+        if commands and not (privately or once) and _fit_command_line(commands):
             _, _, status = self._call(_joined(commands))
             if status == 0:  # on a command line, a failure cancels the commands after it
                 return

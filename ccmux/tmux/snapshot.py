@@ -1,6 +1,7 @@
 """Everything that ccmux reads from a tmux server, in one call."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from heapq import nlargest
@@ -33,6 +34,18 @@ class PaneView(Struct, frozen=True, kw_only=True):
     shows_ours: bool
     has_badge: bool  # of its window
     has_kept_request: bool
+    is_in_sidebars_place: bool = False  # at the right edge, and in a sidebar's directory
+
+
+class Sidebar(Struct, frozen=True, kw_only=True):
+    id: str
+    pid: int
+    tty: str
+    window: str
+    index: int
+    width: int
+    height: int
+    is_active: bool
 
 
 class Client(Struct, frozen=True, kw_only=True):
@@ -46,6 +59,11 @@ class Client(Struct, frozen=True, kw_only=True):
     width: int | None
     is_control: bool  # such as iTerm2's, which draws the panes by itself and has no status line
     has_focus: bool  # always, unless `focus-events` is on
+    # Of its window:
+    layout: str = ""  # only while the sidebar is on
+    window_width: int = 0
+    is_zoomed: bool = False
+    main_width: str = ""  # main-pane-width
 
 
 class TmuxSession(Struct, frozen=True):
@@ -63,7 +81,11 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     left: str = ""  # how many conversations an unattended restore did not open
     format_lengths: str = ""  # changes when a theme has set the status line
     hooks_are_whole: bool = False
-    views: dict[str, PaneView] = {}
+    sidebar: str = ""  # see names.SIDEBAR
+    sidebar_width: str = ""
+    sidebar_hooks_are_whole: bool = False
+    views: dict[str, PaneView] = {}  # the user's panes
+    sidebars: tuple[Sidebar, ...] = ()
     clients: tuple[Client, ...] = ()
     sessions: dict[str, TmuxSession] = {}
     options: tuple[str, ...] = ()  # the lines for @ccmux-*, where they were asked for
@@ -105,6 +127,8 @@ _SERVER = {
     "labels_text": f"#{{{names.LABELS}}}",
     "marks": f"#{{{names.MARKS}}}",
     "left": f"#{{{names.LEFT}}}",
+    "sidebar": f"#{{{names.SIDEBAR}}}",
+    "sidebar_width": f"#{{{names.SIDEBAR_WIDTH}}}",
     "format_lengths": "#{n:status-left} #{n:status-right} #{n:window-status-format}",
 }
 _CLIENT = {
@@ -118,7 +142,12 @@ _CLIENT = {
     "width": "#{?client_width,#{client_width},null}",
     "is_control": _flag("client_control_mode"),
     "has_focus": _flag("#{m:*focused*,#{client_flags}}"),
+    "layout": f"#{{?#{{==:#{{{names.SIDEBAR}}},on}},#{{window_layout}},}}",
+    "window_width": "#{?window_width,#{window_width},0}",
+    "is_zoomed": _flag("window_zoomed_flag"),
+    "main_width": "#{main-pane-width}",
 }
+_IS_IN_SIDEBARS_FOLDER = f"#{{m:*/ccmux/{names.SIDEBAR_FOLDER},#{{pane_current_path}}}}"
 _GIVEN_NAME = "#{?automatic-rename,,#{s/[\t\n]/ /:window_name}}"
 _PANE = {
     "id": "#{pane_id}",
@@ -132,9 +161,12 @@ _PANE = {
     "is_current": _flag("#{&&:#{window_active},#{pane_active}}"),
     "window": "#{window_id}",
     "place": "#{window_index} #{=4:window_layout} #{session_name} " + _GIVEN_NAME,
-    "address": "#{session_name}:#{window_index}#{?#{==:#{window_panes},1},,.#{pane_index}}",
+    "address": "#{session_name}:#{window_index}",
     "index": "#{pane_index}",
     "width": "#{pane_width}",
+    "height": "#{pane_height}",
+    "is_sidebar": _flag(names.IS_SIDEBAR),
+    "is_in_sidebars_place": _flag(f"#{{?pane_at_left,0,#{{?pane_at_right,{_IS_IN_SIDEBARS_FOLDER},0}}}}"),
     "is_active": _flag("pane_active"),
     "is_unseen": _flag(names.UNSEEN),
     "is_adopted": _flag(names.TITLE),
@@ -187,12 +219,15 @@ def parse_snapshot(lines: Sequence[str]) -> Snapshot | None:
     if not rows["server"]:
         return None
     server = rows["server"][-1]
+    sidebars = {row["id"]: row for row in rows["pane"] if row["is_sidebar"] == "1"}
     return replace(
         convert(server, Snapshot, strict=False),
         exits={key: float(at) for key, at in _EXIT.findall(server["exits_text"])},
         labels=dict(_read_labels(server["labels_text"])),
-        hooks_are_whole=_hooks_are_whole(lines),
-        views=_views(rows["pane"]),
+        hooks_are_whole=_has_hooks(lines, names.HOOKS, names.HOOK_INDEX),
+        sidebar_hooks_are_whole=_has_hooks(lines, names.SIDEBAR_HOOKS, names.SIDEBAR_HOOK_INDEX),
+        views=_views([row for row in rows["pane"] if row["is_sidebar"] == "0"]),
+        sidebars=tuple(convert(row, Sidebar, strict=False) for row in sidebars.values()),
         clients=convert(rows["client"], tuple[Client, ...], strict=False),
         sessions=_sessions(rows["pane"]),
         options=tuple(line for line in lines if line.startswith(config.PREFIX)),
@@ -200,14 +235,16 @@ def parse_snapshot(lines: Sequence[str]) -> Snapshot | None:
     )
 
 
-def _views(rows: Iterable[dict[str, str]]) -> dict[str, PaneView]:
+def _views(rows: Sequence[dict[str, str]]) -> dict[str, PaneView]:
     views: dict[str, PaneView] = {}
+    sizes = Counter(row["address"] for row in rows)
     for row in rows:
         pane = convert(row, Pane, strict=False)
         # A window that is linked into several tmux sessions is listed once for each.
         if pane.id in views and views[pane.id].pane.is_shown:
             pane = views[pane.id].pane
-        views[pane.id] = convert({**row, "pane": pane}, PaneView, strict=False)
+        address = row["address"] + (f".{row['index']}" if sizes[row["address"]] > 1 else "")
+        views[pane.id] = convert({**row, "pane": pane, "address": address}, PaneView, strict=False)
     return views
 
 
@@ -244,6 +281,6 @@ def read_settings(server: Server, shown: Iterable[str] | None = None) -> tuple[c
     return config.parse(server.options(options))
 
 
-def _hooks_are_whole(shown: Iterable[str]) -> bool:
-    ours = {f"{hook}[{names.HOOK_INDEX}]" for hook in names.HOOKS}
+def _has_hooks(shown: Iterable[str], hooks: Iterable[str], index: int) -> bool:
+    ours = {f"{hook}[{index}]" for hook in hooks}
     return ours <= {line.partition(" ")[0] for line in shown}

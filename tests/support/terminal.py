@@ -125,6 +125,10 @@ class Terminal:
         x, y = self.find(text)
         self.press(f"\x1b[<0;{x + 2};{y + 1}M\x1b[<0;{x + 2};{y + 1}m")
 
+    def resize(self, columns, rows):
+        self.screen.resize(rows, columns)
+        fcntl.ioctl(self.descriptor, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
+
     def wait(self):
         until(lambda: self.text and self.process.poll(), lambda status: status is not None)
         return self.process.returncode

@@ -29,6 +29,7 @@ LINES = {
     "new --fork shop -C absent": 1,
     "diff shop": 1,  # it is in no checkout
     "close shop": 1,  # it is at work
+    "sidebar on": 0,
     "next": 0,
     "jump shop": 0,
     "back": 0,
