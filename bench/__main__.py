@@ -26,6 +26,7 @@ BENCHMARKS = {
     "status": commands.status,
     "inbox": commands.inbox,
     "diff": commands.diff,
+    "statusline": commands.statusline,
     "search": commands.search,
     "dashboard": dashboard.speed,
 }

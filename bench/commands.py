@@ -1,7 +1,9 @@
 """The commands that take one look."""
 
+import json
 import os
 import shutil
+import sys
 import time
 from statistics import median
 
@@ -70,7 +72,9 @@ def diff():
         world.start_tmux().claude("shop")
         ccmux = (world, CCMUX, "-S", world.socket)
         ours, start, own = in_turn(
-            (*ccmux, "diff", "shop"), (*ccmux, "status"), (world, "git", "-C", shop.path, "diff")
+            (*ccmux, "diff", "shop"),
+            (*ccmux, "status"),
+            (world, shutil.which("git"), "-C", shop.path, "diff"),
         )
     assert ours.output.count("diff --git") == own.output.count("diff --git") + 1 == 21
     ratio = (ours.seconds - start.seconds) / own.seconds
@@ -115,4 +119,24 @@ def search():
         "`history WORD`, 1 GB in 500 conversations",
         f"{ours.seconds:.2f} s ({ours.seconds / grep.seconds:.2f}×), {ours.megabytes:.0f} MB",
         f"`grep -rli` {grep.seconds:.2f} s; `history` alone {listing.seconds:.2f} s",
+    )
+
+
+def statusline():
+    with World() as world:
+        (empty := world.root / "empty.py").touch()
+        window = {"used_percentage": 42.3, "resets_at": time.time() + 3000}
+        given = {"session_id": "a", "cost": {"total_cost_usd": 1}, "rate_limits": {"five_hour": window}}
+        text = json.dumps(given | {"more": "x" * 1300})
+
+        def seconds(*command):
+            began = time.perf_counter()
+            world.run(*command, input=text, stdin=None)
+            return time.perf_counter() - began
+
+        rounds = [(seconds(CCMUX, "statusline"), seconds(sys.executable, empty)) for _ in range(101)]
+        ours, bare = map(median, zip(*rounds, strict=True))
+        assert len(list(world.home.glob(".local/state/ccmux/usage/*"))) == 2
+    yield Row(
+        "`statusline`", f"{ours * 1000:.1f} ms ({ours / bare:.2f}×)", f"an empty script: {bare * 1000:.1f} ms"
     )

@@ -143,6 +143,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     badge: Switch = True
     status: Switch = True
     sessions: Switch = True
+    limits: Switch = True
     mouse: Switch = True
     tabs: Switch = True
     chooser: Switch = True

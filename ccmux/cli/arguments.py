@@ -120,6 +120,10 @@ def make_parser() -> argparse.ArgumentParser:
     resume.add_argument("--handed-over", action="store_true", help=argparse.SUPPRESS)  # what ccmux types
     for command in (next_pane, back, jump, resume):
         command.add_argument("--client", help="the tmux client to move")
+    statusline = add("statusline", "note Claude Code's usage figures, as its statusLine command")
+    statusline.add_argument(
+        "words", metavar="-- COMMAND", nargs="*", help="your own, which gets the same input"
+    )
     add("doctor", "find what is wrong, and say how to mend it")
     add("demo", "watch ccmux at work, with no account, in a tmux server of its own")
     completion = add("completion", "print a completion script")

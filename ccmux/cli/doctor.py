@@ -22,9 +22,10 @@ def run(arguments: Namespace) -> int:
     lines: list[list[Span]] = []
     for heading, findings in sections.items():
         lines += [[Span(heading)]] if findings else []
-        for level, text, remedy in findings:
+        for level, text, remedy, to_paste in findings:
             lines.append([Span(f"  {level:<8}", colours[level]), Span(_shareable(text))])
             lines += [[Span(f"{'':10}-> {_shareable(remedy)}")]] if remedy else []
+            lines += [[Span(f"{'':13}{to_paste}")]] if to_paste else []
     problems = sum(level is Level.PROBLEM for findings in sections.values() for level, *_ in findings)
     verdict = f"{count(problems, 'problem')} found." if problems else "No problems found."
     print_lines([*lines, [], [Span(verdict)]])

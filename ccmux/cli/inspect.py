@@ -1,5 +1,6 @@
 """`ccmux inspect`"""
 
+import time
 from argparse import Namespace
 
 from ccmux.cli.output import print_json
@@ -14,4 +15,4 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print_json(as_json(session))
     else:
-        print(details(session))
+        print(details(session, time.time()))

@@ -1,5 +1,6 @@
 """`ccmux show`"""
 
+import time
 from argparse import Namespace
 
 from msgspec.structs import replace
@@ -30,7 +31,7 @@ def run(arguments: Namespace) -> None:
         print_json(as_json(session) | {"request": request and _as_json(request)})
         return
     theme = Theme(live.settings)
-    print(details(session), end="\n\n")
+    print(details(session, time.time()), end="\n\n")
     print_lines(exchange_lines(session, theme))
     if request:
         print(f"\nrequest {clean(request.id)}")

@@ -10,6 +10,7 @@ from ccmux.dashboard.pages import Confirmation, DiffPage, Page, RequestView, Vie
 from ccmux.model.screen import DialogKind
 from ccmux.model.session import Session, State
 from ccmux.render.columns import Line, clip
+from ccmux.render.limits import cost_text, limit_rows
 from ccmux.render.theme import Theme, branch_of
 from ccmux.render.wrapping import paragraph
 from ccmux.text import Span, cells, clean, count, end_of, width_of
@@ -68,6 +69,8 @@ class Board:
             return keys.help_lines(width, self.theme)[:height]
         notes = self._notes(width)
         footer = self._prompt_lines(width) or [self._keys(width)]
+        limits = limit_rows(self.listing.everyone, width, now, self.theme)[: height // 6]
+        footer = [*limits, *footer] if not self.prompt else footer
         room = max(height - len(notes) - len(footer), 0)
         if not self.listing.sessions:
             main = [[], *paragraph(self._why_empty(), width)]
@@ -162,7 +165,8 @@ class Board:
 
 def heading(session: Session, what: str, width: int, theme: Theme) -> Line:
     branch = f" on {branch_of(session)}" if branch_of(session) else ""
-    text, rule = f" {clean(f'{session.shown_name}: {what}{branch}')} ", _RULES[theme.settings.theme]
+    cost = f", {cost_text(session)}" if session.cost is not None else ""
+    text, rule = f" {clean(f'{session.shown_name}: {what}{branch}{cost}')} ", _RULES[theme.settings.theme]
     return [Span(rule, theme.dim), Span(text, "bold"), Span(rule * (width - 1 - cells(text)), theme.dim)]
 
 

@@ -22,7 +22,7 @@ class Listing:
         self.query = ""
         self.with_drafts: frozenset[str] = frozenset()  # their keys
         self._theme = theme
-        self._all: Sequence[Session] = ()
+        self.everyone: Sequence[Session] = ()
         self._addresses: Mapping[str, str] = {}
         self._changes: dict[str, Changes | None] = {}  # by key
         self._selected_key: str | None = None
@@ -58,13 +58,13 @@ class Listing:
             self.filter(self.query)
 
     def update(self, sessions: Sequence[Session], addresses: Mapping[str, str]) -> None:
-        self._all, self._addresses = sessions, addresses
+        self.everyone, self._addresses = sessions, addresses
         self._first_seen = {session.key: self._as_first_seen(session) for session in sessions}
         self.filter(self.query)
 
     def filter(self, query: str) -> None:
         index, self.query = self._selected_index(), query
-        found = [one for one in self._all if not query or fleet.matches(one, query, self._addresses)]
+        found = [one for one in self.everyone if not query or fleet.matches(one, query, self._addresses)]
         found = [
             replace(one, changes=self._changes[one.key]) if one.key in self._changes else one for one in found
         ]

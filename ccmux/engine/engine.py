@@ -2,12 +2,14 @@
 
 import logging
 import math
+import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
 
 from ccmux.engine import labels
+from ccmux.engine.accounts import limits_change_at, with_limits
 from ccmux.engine.hidden import HiddenList, is_hidden
 from ccmux.engine.labels import LabelKeeper
 from ccmux.model.screen import Pane
@@ -22,6 +24,7 @@ from ccmux.sources.base import (
     Source,
 )
 from ccmux.system.checkouts import Checkout, checkout_at
+from ccmux.system.loop import Alarm
 from ccmux.system.processes import ProcessTable
 
 SAFETY_TICK = 30.0  # how often to `verify`
@@ -47,6 +50,7 @@ class Engine:
         self._starts = 0
         self._is_stale = True
         self._keeper = LabelKeeper()
+        self._limits_alarm = Alarm(services.loop, self._expire)
         self._hidden_list = HiddenList(warn)
         self._hidden = self._hidden_list.load()
         services.watcher.file(str(self._hidden_list.path), self._reload_hidden)
@@ -79,9 +83,15 @@ class Engine:
             in_sight = (
                 {key: pane for key, pane in panes.items() if not pane.is_out_of_sight} if nested else panes
             )
+            now = time.time()
+            every = [
+                replace(one, sessions=tuple(with_limits(one.sessions, one.readings, now))) for one in every
+            ]
             merged = _merge(every, in_sight, self._hidden, self._kept_labels(self._inputs))
             if merged != self._merged:
                 self._merged = merged
+            if changes_at := limits_change_at(merged.sessions, now):
+                self._limits_alarm.set(changes_at - now + 0.05)
             if self._services.is_monitor:
                 self._keeper.note(merged)
             outside = {session.pid for session in merged.sessions if session.is_local and not session.panes}
@@ -94,6 +104,8 @@ class Engine:
     def verify(self) -> None:
         self._services.watcher.verify()
         _checkout.cache_clear()
+        # A timer stands still while the machine sleeps.
+        self._is_stale |= any(session.limits for session in self._merged.sessions)
         self._open_sources()
         for source in self.sources.values():
             source.verify()
@@ -123,6 +135,9 @@ class Engine:
             if self._inputs and lazy.name not in self.sources and lazy.is_present(self._inputs):
                 self.sources[lazy.name], self._is_stale = lazy.open_source(self._services), True
                 self.sources[lazy.name].update(self._inputs)
+
+    def _expire(self) -> None:
+        self._is_stale = True
 
     def _reload_hidden(self, _: str) -> None:
         self._hidden, self._is_stale = self._hidden_list.load(), True

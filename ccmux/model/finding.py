@@ -14,6 +14,7 @@ class Finding(NamedTuple):
     level: Level
     text: str
     remedy: str | None = None
+    to_paste: str | None = None  # in ASCII, and printed as it is
 
 
 def ok(text: str) -> Finding:

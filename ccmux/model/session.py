@@ -19,7 +19,7 @@ _JSON_KEYS = (
     *("id", "program", "host", "label", "name", "cwd", "branch", "pull_request", "kind", "state", "reason"),
     *("error", "retries", "resumes", "since", "unseen", "hidden", "pid", "pane", "panes", "job", "agents"),
     *("tools", "background", "tasks", "prompt", "reply", "model", "context", "started", "active"),
-    *("transcript", "skipped_lines", "key", "repository", "changes"),
+    *("transcript", "skipped_lines", "key", "repository", "changes", "limits", "cost"),
 )
 
 
@@ -90,6 +90,14 @@ class Changes(Struct, frozen=True):
     removed: int
 
 
+class Limit(Struct, frozen=True):
+    minutes: int
+    percent: float
+    resets: float
+    family: str = ""  # empty for the account's own limit; a model may have one besides
+    full_at: float | None = None  # at the present rate, if that is before it resets
+
+
 class Job(Struct, frozen=True):
     id: str
     state: str
@@ -139,11 +147,14 @@ class Session(Struct, frozen=True, kw_only=True):
     key: str = ""  # unlike `id`, stays the same across /clear
     repository: str | None = None  # the top of the main checkout
     changes: Changes | None = None  # only where a command has asked git
+    limits: tuple[Limit, ...] = ()  # its account's
+    cost: float | None = None  # in dollars
 
     # The rest is for ccmux alone: neither the JSON nor the wire gets a field that it does not name.
     config_dir: str | None = None  # its agent's, such as ~/.claude
     # When the request, failure or answer behind its state came. Without one, nobody is notified.
     event_at: float | None = None
+    account: str = ""  # a name for the one that has those `limits`
     is_in_worktree: bool = False  # a linked one
     is_named: bool = False  # its user gave it its `name`
     is_recurring: bool = False  # a timer or a monitor began the turn, and will begin more
@@ -253,6 +264,10 @@ def iso_time(moment: float) -> str:
 
 def as_json(session: Session) -> dict[str, Any]:
     fields = msgspec.to_builtins(with_times(session, iso_time))
+    own = [limit for limit in fields["limits"] if not limit["family"]]
+    fields["limits"] = [
+        {key: limit[key] for key in ("minutes", "percent", "resets")} for limit in own
+    ] or None
     return {key: fields[key] for key in _JSON_KEYS}
 
 
@@ -265,6 +280,7 @@ def with_times(session: Session, convert: Callable[[float], Any]) -> Session:
 
     return replace(
         converted(session, "since", "started", "active", "resumes", "event_at"),
+        limits=tuple(converted(limit, "resets", "full_at") for limit in session.limits),
         agents=tuple(converted(agent, "started") for agent in session.agents),
         tools=tuple(converted(tool, "started") for tool in session.tools),
         background=tuple(converted(command, "started") for command in session.background),

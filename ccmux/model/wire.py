@@ -7,7 +7,7 @@ not know. Any other change to these structs needs a new VERSION.
 from msgspec import Raw, Struct, convert
 from msgspec.structs import asdict
 
-from ccmux.model.session import Agent, Context, Job, Kind, RemoteTmux, Session, State, Tasks, Tool
+from ccmux.model.session import Agent, Context, Job, Kind, Limit, RemoteTmux, Session, State, Tasks, Tool
 
 VERSION = 1
 HEARTBEAT = 5.0
@@ -23,6 +23,7 @@ class _Private(Struct, frozen=True):
     is_at_limit: bool = False
     is_plan: bool = False
     is_in_worktree: bool = False
+    account: str = ""
     shortens_tools: bool = True
 
 
@@ -58,6 +59,8 @@ class _Session(Struct, frozen=True):
     transcript: str | None = None
     skipped_lines: int = 0
     repository: str | None = None
+    limits: tuple[Limit, ...] = ()
+    cost: float | None = None
     internal: _Private = _Private()
 
 

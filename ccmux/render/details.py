@@ -3,12 +3,13 @@
 from ccmux.config import Settings
 from ccmux.model.session import Session, iso_time
 from ccmux.render.columns import Line
+from ccmux.render.limits import cost_text, limit_rows
 from ccmux.render.theme import Theme, tool_name
 from ccmux.render.title import title
 from ccmux.text import Span, clean, clean_lines, count
 
 
-def details(session: Session) -> str:
+def details(session: Session, now: float) -> str:
     theme, context, tasks = Theme(Settings()), session.context, session.tasks
     changes = session.changes
     types = {agent.id: f" (in {agent.type})" for agent in session.agents}
@@ -38,6 +39,8 @@ def details(session: Session) -> str:
         ("tasks", tasks and f"{tasks.done} of {tasks.total} done"),
         ("model", session.model),
         ("context", context and f"{theme.context(context).text}, {tokens}"),
+        ("cost", cost_text(session)),
+        *(("limits", "".join(span.text for span in row)) for row in limit_rows([session], 1000, now, theme)),
         ("skipped", count(session.skipped_lines, "unreadable line") if session.skipped_lines else None),
     ]
     return "\n".join(f"{name:<11}{clean(value)}" for name, value in facts if value)

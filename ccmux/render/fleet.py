@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ccmux.model.session import Agent, Context, Session, Tool, family_order
 from ccmux.render import columns
 from ccmux.render.columns import Column, Line
+from ccmux.render.limits import cost_text
 from ccmux.render.patch import changes_line
 from ccmux.render.table import about, model_name
 from ccmux.render.theme import Theme, branch_of, reason_word, shows_reason, state_word, tool_name
@@ -20,9 +21,10 @@ _COLUMNS = (
     Column("CHANGES", drop=3),
     Column("CONTEXT", drop=5),
     Column("TASKS", drop=6, right=True),
-    Column("AGENT", drop=7),
-    Column("BRANCH", least=12, drop=8),
-    Column("MODEL", least=12, drop=9),
+    Column("COST", drop=7, right=True),
+    Column("AGENT", drop=8),
+    Column("BRANCH", least=12, drop=9),
+    Column("MODEL", least=12, drop=10),
 )
 # A worktree's folder does not say of which repository it is.
 _WITH_WORKTREES = tuple(one._replace(drop=4) if one.heading == "BRANCH" else one for one in _COLUMNS)
@@ -53,7 +55,7 @@ def matches(session: Session, query: str, addresses: Mapping[str, str]) -> bool:
         session.job.id if session.job else "",
         *session.panes,
     )
-    figures = (f"{session.context.percent}%" if session.context else "", _tasks(session))
+    figures = (f"{session.context.percent}%" if session.context else "", _tasks(session), cost_text(session))
     agents = (f"{agent.type} {agent.description or ''}" for agent in session.agents)
     tools = (f"{tool_name(tool.name)} {tool.summary or ''}" for tool in (*session.tools, *session.background))
     text = " ".join(filter(None, (*names, *states, *places, *figures, *agents, *tools))).casefold()
@@ -118,6 +120,7 @@ class RowPainter:
             changes_line(session.changes, theme) if session.changes else [],
             self._bar(session.context) if session.context else [],
             [Span(_tasks(session))],
+            [Span(cost_text(session))],
             [Span(theme.fit(session.program), self._dim)] if self._has_several_programs else [],
             [Span(theme.fit(branch_of(session), 32), self._dim)],
             [Span(theme.fit(model_name(session), 16), self._dim)],

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ccmux.model.session import Agent, Session, State, Tool, family_order
 from ccmux.render.columns import Line, clip
+from ccmux.render.limits import limit_rows
 from ccmux.render.theme import Theme, reason_word, shows_reason, tool_name
 from ccmux.text import Span, clean, duration, width_of
 
@@ -43,10 +44,24 @@ class SidebarPainter:
     def __init__(self, theme: Theme, size: tuple[int, int], asks: Mapping[str, str], now: float) -> None:
         self._theme, self._asks, self._now = theme, asks, now
         self._width, self._height = size
+        self._room = self._height  # for the sessions
         self._marker, self._fork, self._corner, self._trunk = _DRAWING[theme.settings.theme]
 
     def rows(self, sessions: Sequence[Session], in_view: Collection[str]) -> list[Row]:
-        """`in_view` are panes."""
+        """`in_view` are panes. The limits stand at the bottom, if no session or request lacks a row."""
+        limits = limit_rows(sessions, self._width - 1, self._now, self._theme)
+        if len(sessions) + sum(session.needs_you for session in sessions) + len(limits) > self._height:
+            limits = []
+        self._room = self._height - len(limits)
+        rows = self._session_rows(sessions, in_view)
+        gap = [Row([])] * (self._room - len(rows)) if limits else []
+        return [
+            *rows,
+            *gap,
+            *(Row(clip([Span(" "), *line], self._width, self._theme.ellipsis)) for line in limits),
+        ]
+
+    def _session_rows(self, sessions: Sequence[Session], in_view: Collection[str]) -> list[Row]:
         if not sessions:
             return [Row([Span(" No agent is running", self._theme.dim)])]
         viewed = {session.key for session in sessions if any(pane in in_view for pane in session.panes)}
@@ -79,7 +94,7 @@ class SidebarPainter:
         for session in pressing:
             ranks = [detail.rank for detail in details[session.key]]
             wanted += [(rank, session.key, ranks.count(rank)) for rank in set(ranks)]
-        kept, room = set[tuple[_Rank, str]](), self._height - len(pressing)
+        kept, room = set[tuple[_Rank, str]](), self._room - len(pressing)
         lacking = set[str]()  # a subagent's tool would seem to be the main agent's
         for rank, key, rows in sorted(wanted, key=lambda one: one[0]):
             if rows <= room and key not in lacking:

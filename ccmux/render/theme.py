@@ -46,18 +46,20 @@ class Theme:
         return ", ".join(f"{name}{times}{count}" if count > 1 else name for name, count in tally.items())
 
     def context(self, context: Context) -> Span:
-        settings, colour = self.settings, None
-        if context.percent >= settings.context_critical:
-            colour = settings.color_critical
-        elif context.percent >= settings.context_warning:
-            colour = settings.color_warning
-        return Span(f"{'~' if context.estimated else ''}{context.percent}%", colour)
+        return Span(f"{'~' if context.estimated else ''}{context.percent}%", self.level(context.percent))
+
+    def level(self, percent: float) -> str | None:
+        """The colour of a figure that has reached the warning or the critical level."""
+        settings = self.settings
+        if percent >= settings.context_critical:
+            return settings.color_critical
+        return settings.color_warning if percent >= settings.context_warning else None
 
     def delay(self, session: Session, now: float, width: int = NAME_CELLS) -> Span | None:
         """Why it is stalled, and when it will resume: such as "retry 3" or "limit, resumes 15:00"."""
         if session.retries:
             return Span(f"retry {session.retries}", self.settings.color_warning)
-        resumes = f"resumes {_clock_time(session.resumes, now)}" if session.resumes else None
+        resumes = f"resumes {clock_time(session.resumes, now)}" if session.resumes else None
         cause = "limit" if session.is_at_limit else self.fit(session.error or "", width)
         text = ", ".join(filter(None, (cause, resumes)))
         return Span(text, self.settings.color_failed if cause else self.dim) if text else None
@@ -67,7 +69,7 @@ class Theme:
         return f"background: {names}" if names else ""
 
 
-def _clock_time(moment: float, now: float) -> str:
+def clock_time(moment: float, now: float) -> str:
     """With the day, unless it comes within the next 20 hours."""
     ahead = moment - now
     layout = "%H:%M" if ahead < 20 * 3600 else "%a %H:%M" if ahead < 6 * 86400 else "%d %b %H:%M"

@@ -13,6 +13,7 @@ from msgspec import Struct, field
 from ccmux.config import Settings
 from ccmux.errors import CcmuxError
 from ccmux.model.finding import Finding
+from ccmux.model.limits import Reading
 from ccmux.model.messages import Message, last_exchange
 from ccmux.model.program import Program
 from ccmux.model.restore import Reopening
@@ -69,6 +70,7 @@ class Report(Struct, frozen=True, kw_only=True):
     exits: Mapping[str, float] = {}  # by session id: when it was seen to lose its process
     finished_jobs: Mapping[str, str] = {}  # by key: the last state of those that are, or were, listed
     successors: Mapping[str, str] = {}  # by key: the key of the session that has taken its work over
+    readings: Mapping[str, Sequence[Reading]] = {}  # by config directory: the usage figures heard there
     zombies: int = 0  # records of jobs that have neither a process nor a state
     starts: int = 0  # it rises when a process may have begun, in a pane of which tmux has said nothing
     backlog: Backlog = Backlog.NONE

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from ccmux.config import Settings
 from ccmux.tmux import names
 from ccmux.tmux.commands import Command, set_variable, set_variable_to_format, when
-from ccmux.tmux.names import FITTED, SESSIONS, STATUS, USUAL_LENGTH, USUAL_NAME
+from ccmux.tmux.names import FITTED, LIMITS, SESSIONS, STATUS, USUAL_LENGTH, USUAL_NAME
 from ccmux.tmux.server import Server
 
 _TITLE = '"#{pane_title}"'  # where a default border has it, the label goes
@@ -43,6 +43,7 @@ _BADGE, _LABEL, _TAB = (f"#{{E:{option}}}" for option in (names.BADGE, names.LAB
 _DEFINITIONS = {
     f"@{STATUS}": f"#{{{STATUS}}}",
     f"@{SESSIONS}": f"#{{{SESSIONS}}}",
+    f"@{LIMITS}": f"#{{{LIMITS}}}",
     names.ADDED_STATUS: f"#{{?{FITTED},{_GROUND} #{{{FITTED}}} #[default] ,}}",
     names.ADDED_BADGE: f"#{{?{names.BADGE},{_GROUND}{_BADGE}#[default],}}",
     names.FILLED_BADGE: _BADGE,
@@ -63,7 +64,11 @@ def install(server: Server, settings: Settings, defaults: Mapping[str, str]) -> 
     wanted = _without_ours(now) | _DEFINITIONS
     is_default = {name: without_autosave(wanted[name]) == defaults[name] for name in EDITED}
     is_placed = STATUS in now["status-left"] or SESSIONS in now["status-left"]
-    if (settings.status or settings.sessions) and is_default["status-right"] and not is_placed:
+    if (
+        (settings.status or settings.sessions or settings.limits)
+        and is_default["status-right"]
+        and not is_placed
+    ):
         usual = defaults["status-right"]
         yielding = wanted["status-right"].replace(usual, _YIELDS + usual + _YIELDS_END)
         wanted["status-right"] = _ADDED_STATUS + yielding

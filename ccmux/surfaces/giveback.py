@@ -8,7 +8,7 @@ from ccmux.tmux.commands import set_variable
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import take_snapshot
 
-_OUR_VARIABLE = re.compile(rf"({names.VARIABLE_PREFIX}\w+|{names.STATUS}|{names.SESSIONS})=")
+_OUR_VARIABLE = re.compile(rf"({names.VARIABLE_PREFIX}\w+|{names.STATUS}|{names.SESSIONS}|{names.LIMITS})=")
 _OUR_OPTION = re.compile(rf"({names.OPTION_PREFIX}\w+) ")
 _DRAWN = re.compile(rf"({names.LABEL_OF}|{names.BADGE_OF}|{names.TAB_OF})\d+")
 _ON_ANY_PANE = (names.TOKEN, names.CUT_OFF, names.REQUEST)  # adopted or not

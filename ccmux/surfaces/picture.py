@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ccmux.model.session import RANKS, Kind, Mark, Session, State
 from ccmux.model.times import earliest, is_before
 from ccmux.render import label, segments
+from ccmux.render.limits import pressing_limits
 from ccmux.render.theme import Theme
 from ccmux.render.title import title
 from ccmux.surfaces import keys
@@ -82,7 +83,7 @@ class Painter:
         for window, members in by_window.items():
             self._paint_window(picture, window, members)
         listed = segments.in_segment(sessions, now, settings) if settings.sessions else []
-        picture.status_line |= self._status_line(sessions, listed, snapshot)
+        picture.status_line |= self._status_line(sessions, listed, snapshot, now)
         if exits != self._exits:  # they change far less often than titles
             self._exits, self._exits_text = exits, exits_text(exits)
         picture.undrawn = {names.EXITS: self._exits_text, names.QUEUE: queue.text(sessions)}
@@ -121,17 +122,21 @@ class Painter:
         return _Drawn(session, view, text, markup(spans), label.next_change(session, now))
 
     def _status_line(
-        self, sessions: Sequence[Session], listed: list[Session], snapshot: Snapshot
+        self, sessions: Sequence[Session], listed: list[Session], snapshot: Snapshot, now: float
     ) -> dict[str, str]:
         counts = segments.counts(sessions, self._theme) if self._theme.settings.status else []
+        limits = pressing_limits(sessions, now, self._theme) if self._theme.settings.limits else []
         room, used = self._layout.room(snapshot), width_of(counts) + _ADDED_CELLS
+        limits_cells = width_of(limits) + len(_GAP) if limits else 0
         parts = {session.key: segments.segment_entry(session, self._theme) for session in listed}
         pressing = [session for session in listed if session.needs_you]
         needed = used + (width_of(parts[pressing[0].key]) + len(_GAP) if pressing else 0)
-        can_gain_room = bool(counts or listed) and self._layout.yielding > 0
-        is_crowded = room is not None and room < needed and can_gain_room
+        can_gain_room = bool(counts or listed or limits) and self._layout.yielding > 0
+        is_crowded = room is not None and room < needed + limits_cells and can_gain_room
         if room is not None and is_crowded:
             room, listed = room + self._layout.yielding, pressing
+        limits_fit = room is None or needed + limits_cells <= room  # whoever needs the user comes first
+        used += limits_cells * limits_fit
         entries = []
         for session in listed:
             spans = parts[session.key]
@@ -146,5 +151,6 @@ class Painter:
             names.STATUS: markup(counts),
             names.SESSIONS: _GAP.join(entries),
             names.CROWDED: "1" * is_crowded,
-            names.FITTED: _GAP.join(filter(None, (markup(counts), *entries))),
+            names.FITTED: _GAP.join(filter(None, (markup(counts), *entries, markup(limits) * limits_fit))),
+            names.LIMITS: markup(limits),
         }

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ccmux.surfaces import formats
 from ccmux.text import cells
-from ccmux.tmux.names import ADDED_STATUS, BADGE_PLACEHOLDER, CROWDED, OPTION_PREFIX, SESSIONS, STATUS
+from ccmux.tmux.names import ADDED_STATUS, BADGE_PLACEHOLDER, CROWDED, LIMITS, OPTION_PREFIX, SESSIONS, STATUS
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import Snapshot
 
@@ -14,7 +14,7 @@ _JOB_CELLS = 8  # a guess: running the user's script to find out would cost them
 _STYLE = re.compile(r"#\[[^]]*]")
 _REFERENCE = re.compile(rf"#\{{(?:[ET]:)?(?!{OPTION_PREFIX})(@[\w-]+)\}}")
 _OUR_SESSIONS = re.compile(rf"#\{{({SESSIONS}|E:@{SESSIONS}|E:{ADDED_STATUS})\}}")
-_OUR_COUNTS = re.compile(rf"#\{{({STATUS}|E:@{STATUS})\}}")
+_OUR_COUNTS = re.compile(rf"#\{{(E:@)?({STATUS}|{LIMITS})\}}")
 _OUR_BADGE = re.compile(rf"{re.escape(BADGE_PLACEHOLDER)}|#\{{E:{OPTION_PREFIX}\w*badge\}}")
 _WINDOW_NAME = re.compile(r"#W|#\{window_name\}")
 _SESSION_NAME = re.compile(r"#S|#\{session_name\}")

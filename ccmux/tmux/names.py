@@ -9,6 +9,7 @@ OPTION_PREFIX = "@ccmux_"
 # Public: users put these in their own formats.
 STATUS = "ccmux_status"  # a variable: the counts. The option of the same name points at it
 SESSIONS = "ccmux_sessions"  # likewise, for the list of sessions
+LIMITS = "ccmux_limits"  # likewise, for the usage limits
 BADGE_PLACEHOLDER = "#{ccmux_badge}"  # which `start` replaces, since a variable is the same for all windows
 LABEL = "@ccmux_label"  # of a pane: a format that gives its border's text
 BADGE = "@ccmux_badge"  # of a window: a format that gives its glyph

@@ -27,6 +27,7 @@ from ccmux.sources.claude.formats.versions import OWN_FOLDER_SINCE, release
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.sources.claude.reopening import as_it_ended
 from ccmux.sources.claude.transcript import Pass, peek_opening
+from ccmux.sources.claude.usage import Usage, figures_of
 from ccmux.sources.common.jsonl import JsonlArchive
 from ccmux.system.tail import Rewritten, Tail
 from ccmux.system.watch.watcher import Watcher
@@ -67,6 +68,7 @@ class ClaudeArchive(JsonlArchive):
         return Session(
             key=f"file:{paths.session_id(ref)}",
             id=paths.session_id(ref),
+            cost=figures_of(paths.session_id(ref)).cost,
             program=CLAUDE.name,
             label=paths.name_from_folder(paths.project_folder(ref)) or "",
             name=end.custom_name or end.generated_name,
@@ -89,7 +91,8 @@ class ClaudeArchive(JsonlArchive):
         """By the rules for a live session. Its subagents' files count too, where they lie beside it."""
         path = os.path.abspath(ref)
         listing = Listing(key=f"file:{paths.session_id(path)}", kind=Kind.RECENT, transcript=path)
-        reader = SessionReader(listing, Services(), lambda: None)
+        services = Services()
+        reader = SessionReader(listing, services, Usage(services.watcher, lambda _: None), lambda: None)
         assert reader.conversation
         reader.conversation.main.read_whole()
         reader.conversation.opening = opening = peek_opening(path, sidechain=paths.is_subagent_file(path))

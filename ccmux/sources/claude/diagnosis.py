@@ -13,6 +13,7 @@ from ccmux.sources.claude.formats import titles
 from ccmux.sources.claude.formats.state import KNOWN_STATUSES
 from ccmux.sources.claude.formats.transcript.tracker import Turn
 from ccmux.sources.claude.formats.versions import NEWEST_KNOWN, release
+from ccmux.sources.claude.status_line import status_line_findings
 from ccmux.sources.common.argv import is_script
 from ccmux.system.processes import is_shell
 from ccmux.text import count
@@ -100,6 +101,7 @@ def _of_files(config_dirs: Iterable[ConfigDir], readers: Sequence[SessionReader]
     for config_dir in config_dirs:
         listed = sum(reader.listing.config_dir == config_dir.path for reader in readers)
         yield ok(f"{config_dir.path}: {count(listed, 'session')}")
+        yield from status_line_findings(config_dir.path)
         if config_dir.unreadable:
             files = count(config_dir.unreadable, "session or job file")
             yield note(f"{config_dir.path}: {files} could not be read", f"if it lasts, {_REPORT}")

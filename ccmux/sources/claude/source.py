@@ -21,6 +21,7 @@ from ccmux.sources.claude.find.processes import ProcessScan
 from ccmux.sources.claude.follow.reader import SessionReader, blocked_teammates
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.sources.claude.reopening import reopening, was_quit
+from ccmux.sources.claude.usage import Usage
 from ccmux.sources.common.config_dirs import named_dirs
 from ccmux.sources.common.containers import Pairing
 from ccmux.sources.common.followers import Followers
@@ -42,6 +43,7 @@ class ClaudeSource(Source):
         self._followed: set[str | None] = set()  # the transcripts of sessions that have a process
         self._finished_jobs: dict[str, str] = {}
         self._successors: dict[str, str] = {}
+        self._usage = Usage(services.watcher, self._usage_changed)
         self._report = Report()
         self._must_scan = self._must_list = self._has_new_process = True
         self._expiry = Alarm(services.loop, self.files_changed)
@@ -79,6 +81,7 @@ class ClaudeSource(Source):
     def close(self) -> None:
         self._processes.finder.watch(())
         self._readers.close()
+        self._usage.close()
         for config_dir in self._config_dirs:
             config_dir.close()
 
@@ -145,6 +148,13 @@ class ClaudeSource(Source):
             if panes[key].title != before.panes[key].title:
                 self._title_times[key] = time.time()
 
+    def _usage_changed(self, session_id: str | None) -> None:
+        readers = self._readers.by_key.items()
+        self._readers.hurry(
+            *(key for key, reader in readers if session_id in (None, reader.listing.session_id))
+        )
+        self._must_list |= session_id is None
+
     def _scan_again(self) -> None:
         self._must_scan = True
 
@@ -174,8 +184,9 @@ class ClaudeSource(Source):
         self._followed = {
             listing.transcript for listing in listings.values() if listing.kind is not Kind.RECENT
         }
+        self._usage.keep_only({listing.session_id for listing in listings.values()})
         self._readers.follow(
-            listings, lambda key, changed: SessionReader(listings[key], self._services, changed)
+            listings, lambda key, changed: SessionReader(listings[key], self._services, self._usage, changed)
         )
         for key, reader in self._readers.by_key.items():
             if reader.listing != listings[key]:
@@ -208,6 +219,7 @@ class ClaudeSource(Source):
             exits=self._exits.times,
             finished_jobs=self._finished_jobs,
             successors=self._successors,
+            readings={path: heard for path in self._discoveries if (heard := self._usage.readings(path))},
             zombies=sum(discovery.zombies for discovery in self._discoveries.values()),
             backlog=self._backlog,
         )

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain
 
 from ccmux.model.finding import note, ok, problem
+from ccmux.model.limits import Reading
 from ccmux.model.restore import Reopening
 from ccmux.model.screen import OpenCall
 from ccmux.model.session import Session, State
@@ -21,6 +22,7 @@ from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.reopening import reopening
 from ccmux.sources.codex.rollout import Rollout
 from ccmux.sources.codex.sessions import Sessions
+from ccmux.sources.codex.usage import past_readings
 from ccmux.sources.common.config_dirs import named_dirs
 from ccmux.sources.common.containers import Pairing, is_container_client
 from ccmux.sources.common.finder import Finder
@@ -48,6 +50,7 @@ class CodexSource(Source):
         self._sessions = Sessions(self._rollouts, services.read_screen)
         self._report = Report()
         self._starts = 0
+        self._past_readings: dict[str, tuple[Reading, ...]] = {}  # by home
         self._must_scan = self._has_new_process = True
         self._is_stale = False
         self._soon = Alarm(services.loop, self._scan_again)
@@ -67,6 +70,7 @@ class CodexSource(Source):
                 sessions=self._sessions.now(self._fleet, now),
                 panes=frozenset(self._fleet.viewers),
                 successors=self._sessions.successors,
+                readings=self._readings(),
                 starts=self._starts,
                 backlog=self._rollouts.backlog,
             )
@@ -80,6 +84,8 @@ class CodexSource(Source):
 
     def verify(self) -> None:
         self._must_scan = True
+        # Another Codex, in no pane, may have heard more.
+        self._past_readings = {home: heard for home, heard in self._past_readings.items() if not heard}
         self._rollouts.hurry(*self._rollouts.by_key)
 
     def close(self) -> None:
@@ -136,6 +142,19 @@ class CodexSource(Source):
 
         return open_calls(self._rollouts.by_key, session.id)
 
+    def _readings(self) -> dict[str, tuple[Reading, ...]]:
+        """Of the homes that have a session."""
+        fleet, found = self._fleet, dict[str, tuple[Reading, ...]]()
+        for home in {*(viewer.home for viewer in fleet.viewers.values()), *fleet.daemons}:
+            if home not in self._past_readings:
+                self._past_readings[home] = past_readings(home)
+            rollouts = (one for one in self._rollouts.by_key.values() if one.path.startswith(f"{home}/"))
+            found[home] = (
+                *self._past_readings[home],
+                *(one for rollout in rollouts for one in rollout.thread.readings),
+            )
+        return {home: heard for home, heard in found.items() if heard}
+
     def _scan_again(self) -> None:
         self._must_scan = self._has_new_process = True
 
@@ -169,6 +188,7 @@ class CodexSource(Source):
         for key, rollout in list(self._rollouts.by_key.items()):
             if paths.get(key) != rollout.path:  # after a rewind, the thread goes on in another file
                 self._rollouts.drop(key)
+                self._past_readings = {}
         self._rollouts.follow(
             paths, lambda key, changed: Rollout(paths[key], self._services.watcher, changed)
         )

@@ -123,6 +123,8 @@ def _here(entry: Entry, connection: Connection, panes_by_token: dict[str, str]) 
         remote_pane=session.pane if is_in_reach else None,
         remote_tmux=entry.tmux if is_in_reach else None,
         context=session.context if session.context and 0 <= session.context.percent <= 100 else None,
+        limits=tuple(limit for limit in session.limits if time_here(limit.resets)),
+        cost=session.cost if 0 <= (session.cost or 0) < 1e11 else None,
         agents=session.agents[:_MOST_WORK],
         tools=session.tools[:_MOST_WORK],
         background=session.background[:_MOST_WORK],

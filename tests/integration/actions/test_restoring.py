@@ -392,7 +392,7 @@ def test_the_record_opens_wherever_its_writer_is_killed(started):
         "import sys, ccmux.cli, ccmux.monitor.recorder as r\n"
         "r._GATHER, record = 0, r.Recorder._record\n"
         "def again(self): self._identity += '+'; record(self); self._write.set(0); print(flush=True)\n"
-        "r.Recorder._record = again; ccmux.cli.main(['-S', sys.argv[1], 'run'])"
+        "r.Recorder._record = again; sys.argv[1:] = '-S', sys.argv[1], 'run'; ccmux.cli.main()"
     )
     for _ in range(8):
         until(lambda: started.monitor_pid is None)

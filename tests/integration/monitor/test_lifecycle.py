@@ -117,7 +117,7 @@ def test_two_users_never_meet(tmux):
     assert list(state.iterdir()) == []
     # Everything is imported first, since the stranger may not read this Python's files.
     script = (
-        "import os, sys, libtmux, ccmux.cli.start; ccmux.cli.make_parser()\n"
+        "import os, sys, libtmux, ccmux.cli.start, ccmux.cli.dispatch as d; d.make_parser()\n"
         f"os.setuid({NOBODY}); sys.exit(ccmux.cli.main())"
     )
     stranger = tmux.run(

@@ -30,14 +30,14 @@ skipped    2 unreadable lines"""
 
 
 def test_a_session_at_work():
-    assert details(busy(id="abc", cwd="/home/dev/webapp")) == AT_WORK
+    assert details(busy(id="abc", cwd="/home/dev/webapp"), NOW) == AT_WORK
 
 
 def test_one_that_failed_has_no_line_for_what_is_unknown():
     trouble = {"reason": "limit", "error": "Too many\nrequests\a", "retries": 3, "resumes": NOW + 3600}
     server = Tool("Bash", summary="make serve")
     assert (
-        details(session(state="failed", host="devbox", background=(server,), skipped_lines=2, **trouble))
+        details(session(state="failed", host="devbox", background=(server,), skipped_lines=2, **trouble), NOW)
         == FAILED
     )
 

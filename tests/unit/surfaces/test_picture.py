@@ -41,6 +41,7 @@ def test_a_window_has_its_most_urgent_badge_after_the_name_of_the_session_that_i
     assert picture.tabs == {"@1": "web+api", "@2": "docs"}
     assert paint(painter(badge=False)).tabs["@1"] == "web"
     assert unstyled(picture.status_line) == {
+        "ccmux_limits": "",
         "CCMUX_B1": "◆",
         "CCMUX_B2": "✓",
         "ccmux_status": "◆1 ✓1 ●1",

@@ -25,6 +25,7 @@ from ccmux.sources.claude.formats.transcript.records import Todo
 from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
 from ccmux.sources.claude.formats.versions import Version, release
 from ccmux.sources.claude.program import CLAUDE
+from ccmux.sources.claude.usage import SessionFigures, Usage
 from ccmux.sources.common.decoding import seconds
 from ccmux.sources.common.followers import Follower
 from ccmux.sources.common.json_folders import JsonFolder
@@ -37,12 +38,14 @@ _OVERDUE = 180.0  # it goes on about a minute after a limit's reset
 
 
 class SessionReader(Follower):
-    def __init__(self, listing: Listing, services: Services, on_change: Callable[[], object]) -> None:
+    def __init__(
+        self, listing: Listing, services: Services, usage: Usage, on_change: Callable[[], object]
+    ) -> None:
         self.listing = listing
         self.session = _from_listing(listing)
         self.conversation: Conversation | None = None
         self._watcher = WatchGroup(services.watcher)
-        self._on_change = on_change
+        self._on_change, self._usage = on_change, usage
         self._task_files: JsonFolder[Todo] | None = None
         self._keeper = StateKeeper(listing)
         self._screen = ScreenWatch(services.read_screen)
@@ -152,6 +155,7 @@ class SessionReader(Follower):
             tasks=self._tasks(setup),
             model=main.model,
             context=self._context(main, setup, window_overrides),
+            cost=self._figures.cost,
             active=active,
             transcript=transcript.path if transcript and transcript.exists else None,
             skipped_lines=transcript.skipped_lines if transcript else 0,
@@ -274,9 +278,18 @@ class SessionReader(Follower):
     def _context(self, tracker: Tracker, setup: Setup, overrides: Mapping[str, int]) -> Context | None:
         if tracker.tokens is None:
             return None
+        figures, version = self._figures, self._version(tracker)
+        is_told = tracker is self.main and (figures.model or "").partition("[")[0] == tracker.model
+        told = figures.window if is_told else None
         return context.measure(
-            tracker.tokens, tracker.model, tracker.requested_model, self._version(tracker), setup, overrides
+            tracker.tokens, tracker.model, tracker.requested_model, version, setup, overrides, told
         )
+
+    @property
+    def _figures(self) -> SessionFigures:
+        """Not those of an earlier process: this one may have no such status line."""
+        figures = self._usage.figures(self.listing.session_id)
+        return SessionFigures() if is_before(figures.noted_at, self.listing.cutoff) else figures
 
     def _version(self, tracker: Tracker) -> Version:
         return release((self.listing.file.version if self.listing.file else None) or tracker.version)

@@ -33,12 +33,18 @@ def measure(
     version: Version,
     setup: Setup,
     overrides: Mapping[str, int],
+    told: int | None = None,
 ) -> Context:
+    """`told` is the model's full window, if Claude Code has said it."""
     model = model or ""
     if model in overrides:
         window = _Window(overrides[model])
     else:
-        window = _from_setup(model, requested or "", setup) or _from_table(model, version, setup)
+        window = (
+            _Window(told)
+            if told
+            else _from_setup(model, requested or "", setup) or _from_table(model, version, setup)
+        )
         if version >= versions.COUNTS_TO_COMPACTION_SINCE:
             window = _up_to_compaction(window, tokens, model, setup)
     if tokens > window.size:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import UNSET, Raw, Struct, UnsetType
 from msgspec.json import Decoder
 
+from ccmux.model.limits import Reading
 from ccmux.model.messages import Message
 from ccmux.sources.common.decoding import decode, seconds
 
@@ -38,6 +39,18 @@ class Item(Struct):
     text: Raw = _ABSENT
 
 
+class _Window(Struct):
+    used_percent: float | None = None
+    window_minutes: int | None = None
+    resets_at: float | None = None
+
+
+class _RateLimits(Struct):
+    limit_id: str | None = None
+    primary: _Window | None = None  # on some plans this is the week
+    secondary: _Window | None = None
+
+
 class Payload(Struct):
     type: str | None = None
     cwd: str | None = None
@@ -47,6 +60,7 @@ class Payload(Struct):
     info: Detail | None = None
     error: Detail | None = None
     goal: Detail | None = None
+    rate_limits: _RateLimits | None = None
     turn_attribution: Detail | None = None
     item: Item | None = None
     process_id: str | int | None = None
@@ -124,6 +138,20 @@ def _in_plain_words(prompt: str) -> str:
     inner = prompt.removeprefix(f"<{_REPLY_TAG}>").removesuffix(f"</{_REPLY_TAG}>")
     replies = decode(_REPLIES, inner.encode()) if inner != prompt else None
     return "\n".join(f"Re: {reply.question}\n{reply.answer}" for reply in replies) if replies else prompt
+
+
+def readings_in(record: Record) -> Iterator[Reading]:
+    limits = record.payload.rate_limits
+    for window in filter(None, (limits.primary, limits.secondary) if limits else ()):
+        if (
+            limits
+            and window.used_percent is not None
+            and window.window_minutes
+            and window.resets_at
+            and record.at
+        ):
+            family = "" if limits.limit_id in (None, "codex") else str(limits.limit_id)[:40]
+            yield Reading(window.window_minutes, window.used_percent, window.resets_at, record.at, family)
 
 
 def goal_in(record: Record) -> str | None:

@@ -5,12 +5,21 @@ from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ccmux.model.limits import Reading, with_reading
 from ccmux.model.messages import EXCERPT
 from ccmux.model.session import Context, Tasks, Tool
 from ccmux.model.times import is_before, plus
 from ccmux.sources.codex.formats import calls
 from ccmux.sources.codex.formats.origin import Origin, read_origin
-from ccmux.sources.codex.formats.records import ROLLBACK, Payload, Record, goal_in, message_in, records
+from ccmux.sources.codex.formats.records import (
+    ROLLBACK,
+    Payload,
+    Record,
+    goal_in,
+    message_in,
+    readings_in,
+    records,
+)
 
 _MOST_COMMANDS = 64
 _MOST_EXCHANGES = 8
@@ -60,6 +69,7 @@ class Thread:
         self.prompt: str | None = None
         self.reply: str | None = None
         self.skipped = 0
+        self.readings: tuple[Reading, ...] = ()
         self._exchanges: deque[tuple[str | None, str | None]] = deque(maxlen=_MOST_EXCHANGES)  # earlier ones
         self._cwd: str | None = None
         self._has_goal = False
@@ -194,6 +204,8 @@ class Thread:
         if record.type == "turn_context":
             self._cwd = payload.cwd or self._cwd
         self.records_ends = record.ordinal is not None
+        for reading in readings_in(record) if payload.rate_limits else ():
+            self.readings = with_reading(self.readings, reading)
         if (goal := goal_in(record)) and self.turn is not Turn.OPEN:
             self.prompt, self.reply = goal[:EXCERPT], None
         elif (message := message_in(record)) and message.is_prompt:

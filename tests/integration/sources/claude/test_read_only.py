@@ -30,6 +30,7 @@ LINES = {
     "diff shop": 1,  # it is in no checkout
     "close shop": 1,  # it is at work
     "sidebar on": 0,
+    "statusline": 0,
     "next": 0,
     "jump shop": 0,
     "back": 0,
