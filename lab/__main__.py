@@ -2,10 +2,10 @@
 
 import sys
 
-from lab import claude_lab, codex_lab
+from lab import claude_lab, codex_lab, opencode_lab
 from lab.system import isolate
 
-AGENTS = {"claude": claude_lab, "codex": codex_lab}
+AGENTS = {"claude": claude_lab, "codex": codex_lab, "opencode": opencode_lab}
 
 match sys.argv[1:]:
     case ["install", agent, *versions] if agent in AGENTS:
@@ -14,6 +14,4 @@ match sys.argv[1:]:
     case ["run", *command] if command:
         isolate(command)
     case _:
-        sys.exit(
-            "usage: python -m lab install claude|codex [VERSION...]\n       python -m lab run COMMAND..."
-        )
+        sys.exit("usage: python -m lab install AGENT [VERSION...]\n       python -m lab run COMMAND...")

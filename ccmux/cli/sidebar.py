@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from ccmux.monitor import lifecycle
+from ccmux.surfaces.sidebar.removal import remove_sidebars
 from ccmux.tmux import owner
 from ccmux.tmux.commands import set_variable
 from ccmux.tmux.names import SIDEBAR
@@ -13,12 +14,16 @@ def run(arguments: Namespace) -> None:
     server = Server(arguments.socket_path, arguments.socket_name)
     server.check()
     before = server.expand(f"#{{{SIDEBAR}}}")
-    if arguments.pause or arguments.unpause:
-        state = (
-            {"on": "paused"}.get(before, before) if arguments.pause else {"paused": "on"}.get(before, before)
-        )
+    if arguments.pause:
+        state = "paused" if before == "on" else before
+    elif arguments.unpause:
+        state = "on" if before == "paused" else before
     else:
         state = arguments.state or ("off" if before == "on" else "on")
-    if state == "on" or owner.holder(server):
+    holder = owner.holder(server)
+    if state == "on" or (holder and holder.process()):
         server.run(set_variable(SIDEBAR, state))
         lifecycle.start(server)  # it returns once the monitor has acted
+    elif before:
+        server.run(set_variable(SIDEBAR, state))
+        remove_sidebars(server)

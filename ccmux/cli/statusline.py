@@ -21,7 +21,7 @@ def note_and_pass_on(command: list[str]) -> int:
     except Exception as error:  # the user's own line must show all the same
         print(f"ccmux: the usage figures were not noted: {type(error).__name__}", file=sys.stderr)
     if not command:
-        return 0
+        os._exit(0)  # an orderly end takes as long as all its work
     for number in (SIGPIPE, SIGXFSZ):  # Python ignores them, and the command would inherit that
         signal(number, SIG_DFL)
     _put_back(data)

@@ -73,14 +73,17 @@ class SidebarSwitch:
         )
 
     def _close_strays(self, panes: Sequence[str]) -> None:
-        from ccmux.surfaces.sidebar.placing import closing
+        from ccmux.surfaces.sidebar.removal import removing
 
-        for pane in panes:
-            window, _, layout = self._server.expand("#{window_id} #{window_layout}", pane).partition(" ")
-            self._server.run(*closing(pane, window, layout, None), check=False)
+        self._server.send(removing(self._server, panes, {}), once=True)
 
 
 def _strays(snapshot: Snapshot) -> list[str]:
     """The shells that tmux-resurrect has put where sidebars were."""
     panes = (view.pane for view in snapshot.views.values() if view.is_in_sidebars_place)
-    return [pane.id for pane in panes if ProcessTable().is_at_prompt(pane.pid, pane.command)]
+    table = ProcessTable()
+    return [
+        pane.id
+        for pane in panes
+        if table.is_at_prompt(pane.pid, pane.command) and not table.children(pane.pid)
+    ]

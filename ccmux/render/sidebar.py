@@ -9,7 +9,7 @@ from ccmux.model.session import Agent, Session, State, Tool, family_order
 from ccmux.render.columns import Line, clip
 from ccmux.render.limits import limit_rows
 from ccmux.render.theme import Theme, reason_word, shows_reason, tool_name
-from ccmux.text import Span, clean, duration, width_of
+from ccmux.text import Span, cells, clean, duration, width_of
 
 _DRAWING = {"unicode": ("▎", "├ ", "└ ", "│ "), "ascii": (">", "+ ", "` ", "| ")}
 _LEAST_NAME = 12
@@ -135,16 +135,13 @@ class SidebarPainter:
             Span(f"{tasks.done}/{tasks.total}" if tasks else ""),
             theme.context(session.context) if session.context else Span(""),
         ]
-        facts, age = (
-            [fact for fact in facts if fact.text],
-            [Span(f"{self._age(session.since):>4}", theme.dim)],
-        )
         room = self._width - width_of(start)
-        while True:
-            end = [*(span for fact in facts for span in (Span(" "), fact)), Span(" "), *age] if age else []
-            if not end or room - width_of(end) >= min(_LEAST_NAME, width_of([Span(name)])):
-                break
-            facts, age = facts[:-1], age if facts else []
+        spare = room - min(_LEAST_NAME, cells(name))
+        age = Span(f" {self._age(session.since):>4}", theme.dim)
+        end = [Span(f" {fact.text}", fact.colour) for fact in facts if fact.text]
+        while end and width_of([*end, age]) > spare:
+            end.pop()
+        end += [age] if cells(age.text) <= spare else []
         shown = Span(
             theme.fit(name, room - width_of(end)),
             "bold" if is_in_view else theme.dim if session.hidden else None,

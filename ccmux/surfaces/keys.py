@@ -135,7 +135,11 @@ def _canonical(key: str) -> tuple[frozenset[str], str]:
 
 
 def _is_ours(action: str) -> bool:
-    return COMMAND in action or POPUP in action or SIDEBAR in action
+    return (
+        COMMAND in action
+        or POPUP in action
+        or re.match(rf"set-environment -\w+ {SIDEBAR} ", action) is not None
+    )
 
 
 def _unbind(prefix: dict[str, str]) -> list[Command]:

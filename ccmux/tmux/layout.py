@@ -1,7 +1,7 @@
 """A window's layout as a tree, and that tree with a column at its right edge or without."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 _CELL = re.compile(r"(\d+)x(\d+),\d+,\d+(?:([{\[])|,(\d+))")
@@ -57,6 +57,14 @@ def with_column(cell: Cell, pane: str, width: int, size: tuple[int, int]) -> Cel
     return Cell(
         *size, is_row=True, children=(*(rest.children if rest.is_row else [rest]), Cell(width, size[1], pane))
     )
+
+
+def relabelled(cell: Cell, panes: Iterable[str]) -> Cell:
+    """The same cells, with those panes in them."""
+    names = iter(panes)
+    if cell.pane:
+        return cell._replace(pane=next(names))
+    return cell._replace(children=tuple(relabelled(child, names) for child in cell.children))
 
 
 def scaled(cell: Cell, width: int, height: int) -> Cell | None:

@@ -89,7 +89,7 @@ SHOWS_OURS = f"#{{&&:{OURS},#{{==:#{{pane_title}},{OURS}}}}}"
 # A sidebar is known by its command, which it has from its first moment.
 SIDEBAR_COMMAND = ("env", f"{SIDEBAR}=1", "sleep", "2147483647")
 IS_SIDEBAR = f"#{{m:{' '.join(SIDEBAR_COMMAND)},#{{pane_start_command}}}}"
-SIDEBAR_FOLDER = "sidebar"  # in ccmux's state directory: where that command runs
+SIDEBAR_FOLDER = ".where-a-sidebar-was"  # in ccmux's state directory: where that command runs
 SIDEBAR_HOOK_INDEX = 7699  # they come before the monitor is woken
 SIDEBAR_HOOKS = ("after-select-pane", "window-pane-changed")
 

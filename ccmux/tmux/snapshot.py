@@ -46,6 +46,7 @@ class Sidebar(Struct, frozen=True, kw_only=True):
     width: int
     height: int
     is_active: bool
+    is_dead: bool
 
 
 class Client(Struct, frozen=True, kw_only=True):
@@ -63,7 +64,7 @@ class Client(Struct, frozen=True, kw_only=True):
     layout: str = ""  # only while the sidebar is on
     window_width: int = 0
     is_zoomed: bool = False
-    main_width: str = ""  # main-pane-width
+    preset_widths: str = ""  # main-pane-width and other-pane-width
 
 
 class TmuxSession(Struct, frozen=True):
@@ -145,7 +146,7 @@ _CLIENT = {
     "layout": f"#{{?#{{==:#{{{names.SIDEBAR}}},on}},#{{window_layout}},}}",
     "window_width": "#{?window_width,#{window_width},0}",
     "is_zoomed": _flag("window_zoomed_flag"),
-    "main_width": "#{main-pane-width}",
+    "preset_widths": "#{main-pane-width} #{other-pane-width}",
 }
 _IS_IN_SIDEBARS_FOLDER = f"#{{m:*/ccmux/{names.SIDEBAR_FOLDER},#{{pane_current_path}}}}"
 _GIVEN_NAME = "#{?automatic-rename,,#{s/[\t\n]/ /:window_name}}"
@@ -165,6 +166,7 @@ _PANE = {
     "index": "#{pane_index}",
     "width": "#{pane_width}",
     "height": "#{pane_height}",
+    "is_dead": _flag("pane_dead"),
     "is_sidebar": _flag(names.IS_SIDEBAR),
     "is_in_sidebars_place": _flag(f"#{{?pane_at_left,0,#{{?pane_at_right,{_IS_IN_SIDEBARS_FOLDER},0}}}}"),
     "is_active": _flag("pane_active"),

@@ -32,7 +32,7 @@ class Asks:
             for key, one in self._waiting.items()
             if key in before and _request(one) == _request(before[key])
         }
-        self.texts = {key: text for key, text in self.texts.items() if key in same}
+        self.texts = {key: text for key, text in self.texts.items() if key in self._waiting}
         self._due = {key: due for key, due in self._due.items() if key in same}
         for key in self._waiting.keys() - same:
             self._due[key] = [time.monotonic() + pause for pause in _LOOKS]
@@ -56,5 +56,6 @@ class Asks:
 
 
 def _request(session: Session) -> object:
-    """In a queue of dialogs, only the calls tell that the next has come."""
-    return session.event_at, session.request_stamp, session.tools
+    """In a queue of dialogs, only the end of the oldest call tells that the next has come."""
+    oldest = min(session.tools, key=lambda tool: tool.started or 0, default=None)
+    return session.event_at, session.request_stamp, oldest

@@ -8,7 +8,12 @@ from ccmux.tmux.server import Server
 
 _HAS_FOCUS = f"#{{&&:{IS_SIDEBAR},#{{pane_active}}}}"  # the other hook may have seen to it
 _IS_ALONE = "#{==:#{window_panes},1}"
-_CAME_FROM_FIRST = "#{m:1*,#{P:#{pane_last}}}"
+_LAST_PANE = "#{P:#{?pane_last,#{pane_index}.,}}"
+_CAME_FROM_FIRST = f"#{{==:{_LAST_PANE},#{{pane-base-index}}.}}"
+_HAS_NOWHERE_ELSE = f"#{{||:#{{==:#{{window_panes}},2}},#{{==:{_LAST_PANE},}}}}"
+_IS_NO_COUNTING = (
+    "#{!=:#{mouse_pane}#{hook_flag_L}#{hook_flag_R}#{hook_flag_U}#{hook_flag_D},}"  # a click, or an arrow
+)
 # tmux-resurrect would take a sidebar for a pane that it need not make.
 _RESURRECT = {"@resurrect-hook-pre-restore-all": "pause", "@resurrect-hook-post-restore-all": "unpause"}
 _END = " ; : ccmux ; "
@@ -16,18 +21,14 @@ _END = " ; : ccmux ; "
 
 def install(server: Server, ccmux: str) -> list[Command]:
     """`ccmux` is the shell command that runs ccmux for this server."""
-    back: Command = ("last-pane",)
+    back: Command = ("last-pane", "-Z")
     # By way of the pane that it came from, so that this stays the last one.
-    passing = when(
-        _CAME_FROM_FIRST, back, ("select-pane", "-t", ":.-2"), otherwise=[back, ("select-pane", "-t", ":.+2")]
-    )
+    to_last, to_first = ([back, ("select-pane", "-Zt", target)] for target in (":.-2", ":.{top-left}"))
+    passing = when(_CAME_FROM_FIRST, *to_last, otherwise=to_first)
+    leaving = when(_HAS_NOWHERE_ELSE, ("select-pane", "-Zt", ":.-"), otherwise=[passing])
     bodies = {
-        "after-select-pane": when(
-            IS_SIDEBAR, when("#{||:#{mouse_pane},#{==:#{window_panes},2}}", back, otherwise=[passing])
-        ),
-        "window-pane-changed": when(
-            _HAS_FOCUS, when(_IS_ALONE, ("kill-pane",), otherwise=[("select-pane", "-t", ":.-")])
-        ),
+        "after-select-pane": when(IS_SIDEBAR, when(_IS_NO_COUNTING, back, otherwise=[leaving])),
+        "window-pane-changed": when(_HAS_FOCUS, when(_IS_ALONE, ("kill-pane",), otherwise=[leaving])),
     }
     assert set(bodies) == set(SIDEBAR_HOOKS)
     return [

@@ -21,7 +21,7 @@ from ccmux.system.files import make_private, state_dir
 from ccmux.system.loop import Alarm, Loop
 from ccmux.system.processes import ProcessTable
 from ccmux.tmux.jump import Navigator
-from ccmux.tmux.names import COMMAND, SIDEBAR_FOLDER
+from ccmux.tmux.names import COMMAND, SIDEBAR_FOLDER, WAKE
 from ccmux.tmux.server import NoServer, Server
 from ccmux.tmux.snapshot import Sidebar, Snapshot
 
@@ -42,6 +42,7 @@ class SidebarKeeper:
         self._terminals: dict[str, Terminal] = {}  # by pane: those in view
         self._rows: dict[str, list[Row]] = {}
         self._frame = Alarm(loop, self._draw)
+        self._retry = Alarm(loop, lambda: server.send(WAKE))
         self._drawn_at = 0.0
         server.send(guards.install(server, ccmux))
 
@@ -60,6 +61,8 @@ class SidebarKeeper:
         repairs = [] if snapshot.sidebar_hooks_are_whole else guards.install(self._server, self._ccmux)
         if commands := [*repairs, *self._placer.commands(snapshot)]:
             self._server.send(commands, once=True)
+        if self._placer.retry_in:
+            self._retry.set(self._placer.retry_in)
         in_view = {bar.id: bar for bar in self._in_view()}
         for pane in self._terminals.keys() - in_view.keys():
             self._terminals.pop(pane).close()

@@ -11,7 +11,7 @@ from ccmux.system.loop import Alarm, Loop
 
 # The alternate screen, which keeps no history; no cursor; no wrapping; clicks; a title.
 _SET_UP = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1000h\x1b[?1006h\x1b]2;ccmux\x07"
-_CLICK = re.compile(rb"\x1b\[<0;\d{1,5};(\d{1,5})M")
+_CLICK = re.compile(rb"(?:\x1b\[<[\d;]+[Mm])*\x1b\[<0;\d{1,5};(\d{1,5})M")
 _RETRY = 0.02
 
 
@@ -80,5 +80,5 @@ class Terminal:
             data = b""
         if not data:
             self.close()
-        elif click := _CLICK.match(data):  # not one within a paste
+        elif click := _CLICK.match(data):  # after other reports of the mouse, but not within a paste
             self._on_click(int(click[1]) - 1)

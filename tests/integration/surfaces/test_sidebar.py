@@ -67,6 +67,44 @@ def test_it_keeps_its_place_whatever_is_done_to_the_window(tmux, client):
     client.shows("No agent is running")
 
 
+@pytest.mark.parametrize("change", ["joined", "rotated", "narrow", "dragged terminal", "dead"])
+def test_the_layout_outlasts(tmux, client, change):
+    def cells():
+        return sorted(
+            tmux.tmux("list-panes", "-F", "#{pane_left} #{pane_top} #{pane_width} #{pane_height}").split("\n")
+        )
+
+    tmux.tmux("split-window", "-hl", "40", ";", "split-window", "-v")
+    if change == "joined":
+        tmux.tmux("join-pane", "-fvl", "8", "-s", tmux.new_pane(), "-t", "%0")
+    before, shape = layouts(tmux), cells()
+    tmux.tmux("set-option", "-g", "remain-on-exit", "on")
+    tmux.ccmux("sidebar", "on")
+    settles(tmux, client)
+    client.shows("No agent")
+    bar = tmux.tmux("list-panes", "-f", BARS, "-F", "#{pane_pid}")
+    if change == "rotated":
+        tmux.tmux("rotate-window")
+    elif change == "dead":
+        os.kill(int(bar), signal.SIGTERM)
+    elif change == "narrow":
+        client.resize(90, 40)
+        until(lambda: client.text and bars(tmux), [])
+        client.resize(160, 40)
+    elif change == "dragged terminal":
+        for columns in (*range(162, 220, 2), 160):
+            client.resize(columns, 40)
+            settles(tmux, client, columns=columns)
+    if change in ("rotated", "dead"):
+        tmux.ccmux("start")  # neither fires a hook on every tmux
+        until(
+            lambda: tmux.tmux("list-panes", "-f", BARS, "-F", "#{pane_pid}"), lambda pid: pid not in ("", bar)
+        )
+    settles(tmux, client)
+    tmux.ccmux("sidebar", "off")
+    assert cells() == shape and (change == "rotated" or layouts(tmux) == before)
+
+
 def test_a_drag_sets_its_width_in_every_window(tmux, client):
     tmux.ccmux("sidebar", "on")
     settles(tmux, client)
@@ -107,7 +145,14 @@ def test_it_never_has_the_focus_and_no_key_harms_it(tmux, client):
     tmux.tmux("split-window", "-h")
     tmux.ccmux("sidebar", "on")
     settles(tmux, client)
-    for move, pane in (("-t :.+", "%0"), ("-L", "%1"), ("-l", "%0"), ("-l", "%1"), ("-R", "%0")):
+    for move, pane in (
+        ("-t :.+", "%0"),
+        ("-t :.-", "%1"),
+        ("-l", "%0"),
+        ("-L", "%0"),
+        ("-R", "%1"),
+        ("-R", "%1"),
+    ):
         tmux.tmux("select-pane", *move.split())
         assert tmux.format("#{pane_id}") == pane
     client.shows("No agent")
