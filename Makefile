@@ -23,11 +23,12 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# The real Claude Code and Codex, in a network namespace with no way out; then the installers, which need an index.
+# The real agents, in a network namespace with no way out; then the installers, which need an index.
 e2e: tmux $(VENV)/.installed-dev
 	@command -v npm >/dev/null || { echo 'npm is missing. Install it with: apt install npm' >&2; exit 1; }
 	$(BIN)/python -m lab install claude 2.1.358 2.1.100 2.0.77
 	$(BIN)/python -m lab install codex
+	$(BIN)/python -m lab install opencode
 	$(BIN)/python -m lab run $(PYTEST) -n 3 -m e2e tests/e2e $(ARGS)
 	$(PYTEST) -n 2 -m e2e tests/install
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from functools import partial
 
-from bench import builds, commands, dashboard, guest, hosts, idle, load, sidebar, size
+from bench import builds, commands, dashboard, guest, hosts, idle, load, opencode, sidebar, size
 
 BENCHMARKS = {
     "latency": load.latency,
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "growth": guest.server_growth,
     "jump": guest.jump_key,
     "codex": guest.codex_spinners,
+    "opencode": opencode.growth,
     "ssh": hosts.latency,
     "hosts": hosts.growth,
     "large": size.large_transcript,

@@ -123,8 +123,11 @@ class _Stopper:
             return
 
         def has_taken_effect() -> bool:
-            now = self._editor.read() if box.is_inserting else None
-            return self._has_stopped() or (now is not None and not now.is_inserting)
+            if self._has_stopped() or (now := self._editor.read()) is None:
+                return self._has_stopped()
+            return (
+                box.is_inserting and not now.is_inserting
+            ) or now.needs_second_stop > box.needs_second_stop
 
         self._await(has_taken_effect, _USUAL_STOPPING)
 

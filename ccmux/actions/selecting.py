@@ -13,7 +13,7 @@ from ccmux.text import clean, inert
 _MOST_NAMED = 20
 _MOST_REMEMBERED = 100
 _LONGEST_HOST_WAIT = 20.0  # for a session that can be nowhere else
-_PANE_ID, _ID_START = re.compile(r"%\d+"), re.compile(rf"[0-9a-f-]{{{SHORTEST_ID},}}")
+_PANE_ID, _ID_START = re.compile(r"%\d+"), re.compile(rf"[0-9a-f-]{{{SHORTEST_ID},}}|[a-z]+_\w{{8,}}")
 
 
 def matching(sessions: Sequence[Session], name: str, *, acts: bool = False) -> list[Session]:

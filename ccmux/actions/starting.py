@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from ccmux.actions.checkout import git_among
 from ccmux.actions.forking import parent_conversation, with_rules
 from ccmux.actions.opening import hand_over
-from ccmux.actions.sending import Sent, as_prompt, deliver, wait_for_reply
+from ccmux.actions.sending import Sent, as_prompt, check_reach, deliver, wait_for_reply
 from ccmux.actions.shell import last_output, run_in_new_pane
 from ccmux.errors import CcmuxError
 from ccmux.git.command import Git, current_commit, is_bare
@@ -26,6 +26,7 @@ from ccmux.model.restore import Launch, Reopening
 from ccmux.model.session import AT_REST, Session, State
 from ccmux.model.times import is_since
 from ccmux.sources.registry import PROGRAMS
+from ccmux.system.loop import wait_until
 from ccmux.system.processes import ProcessTable
 from ccmux.tmux import notes
 from ccmux.tmux.jump import Navigator
@@ -73,7 +74,7 @@ def start(live: Live, task: Task, tell: Callable[[str], object] = lambda _: None
     conversation = parent_conversation(live, task.parent) if task.parent else _fresh(program, task)
     if not os.path.isdir(task.directory):
         raise CcmuxError(f"{task.directory} is no directory", "-C names another" if task.parent else None)
-    is_pasted = len((text or "").encode(errors="replace")) > _LONGEST_ARGUMENT
+    fits = len((text or "").encode(errors="replace")) <= _LONGEST_ARGUMENT
     with ExitStack() as undoing:
         directory = os.path.realpath(task.directory)
         if task.branch is not None:
@@ -85,12 +86,9 @@ def start(live: Live, task: Task, tell: Callable[[str], object] = lambda _: None
         if task.parent:
             conversation = with_rules(conversation, directory, is_new_worktree=task.branch is not None)
         assert program.start
-        words = program.start(
-            directory, conversation.id or None, conversation.flags, None if is_pasted else text
-        )
-        launch = Launch(
-            replace(conversation, directory=directory), tuple(words), bool(text) and not is_pasted
-        )
+        words = program.start(directory, conversation.id or None, conversation.flags, text if fits else None)
+        is_given = bool(text and fits and words[-1].endswith(text))
+        launch = Launch(replace(conversation, directory=directory), tuple(words), is_given)
         key, began = uuid.uuid4().hex, time.time()
         pane = new_window(server, Navigator(server, live.own_client).session, directory)
         undoing.callback(server.run, ("kill-pane", "-t", pane), check=False)
@@ -98,7 +96,7 @@ def start(live: Live, task: Task, tell: Callable[[str], object] = lambda _: None
         try:
             run_in_new_pane(server, pane, hand_over(server, key, launch), _LONGEST_SHELL_START)
             remark = _await_start(live, pane, key, began if launch.has_prompt else None)
-            if text and is_pasted:
+            if text and not is_given:
                 began, remark = _paste(live, pane, text, remark, tell), None
         except BaseException:
             if any(pane in session.panes for session in live.look_again()):  # it may be at work already
@@ -127,10 +125,21 @@ def first_reply(live: Live, started: Started) -> str | None:
 def _paste(live: Live, pane: str, text: str, obstacle: str | None, tell: Callable[[str], object]) -> float:
     """Returns a time just before it went in."""
     if obstacle:
-        tell(f"{obstacle}; a prompt this long follows only while this command runs")
-    session, began = _await_session(live, pane, lambda session: session.state in AT_REST), time.time()
+        tell(f"{obstacle}; its prompt follows only while this command runs")
+    session = _await_session(live, pane, lambda session: session.state in AT_REST)
+    wait_until(lambda: _takes_prompts(live, session), _LONGEST_SILENCE)
+    session, began = live.successor(session), time.time()
     deliver(live, session, text)
     return began
+
+
+def _takes_prompts(live: Live, session: Session) -> bool:
+    """A fork may be at rest before it has drawn its conversation."""
+    live.look_again()
+    with suppress(CcmuxError):
+        check_reach(live, now := live.successor(session))
+        return now.state in AT_REST
+    return False
 
 
 def _program_for(task: Task) -> Program:

@@ -198,6 +198,11 @@ def require_empty_box(session: Session, box: InputBox | None) -> None:
     name, there = session.shown_name, jump_advice(session)
     if session.state is State.WAITING:
         raise CcmuxError(f"{name} waits for an answer", f"read it with: ccmux show {session.pane}")
+    program = PROGRAMS[session.program]
+    if session.state not in AT_REST and not program.takes_prompts_at_work:
+        raise CcmuxError(
+            f"{name} is not at rest, and only then can {program.full_name} be sent a prompt safely"
+        )
     if box is None:
         raise CcmuxError(f"{name} does not show its input box", there)
     if box.obstacle:

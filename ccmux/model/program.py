@@ -21,6 +21,7 @@ class Program(Struct, frozen=True, kw_only=True):
     attach: tuple[str, ...] | None = None  # followed by a job's id, the command that opens that job
     resume: tuple[str, ...] | None = None  # followed by a session's id, the command that opens it again
     # The command for a new session: from its directory, the id of the one to fork, flags and a prompt.
+    # A prompt that it leaves out is pasted.
     start: Callable[[str, str | None, Sequence[str], str | None], list[str]] | None = None
     session_variable: str | None = None  # has the session's id, in each command that it runs
     rule_files: tuple[str, ...] = ()  # patterns for those in a project that may restrict it
@@ -36,6 +37,7 @@ class Program(Struct, frozen=True, kw_only=True):
     read_box: Callable[[Screen, Session], InputBox | None] | None = None  # None unless keys would go to it
     read_mode: Callable[[Screen], str | None] | None = None  # its permission mode, if no file has that
     keys_ignored_for: float = 0  # seconds, after a dialog has opened
+    takes_prompts_at_work: bool = True  # safely, although a dialog may open at any moment
     undo_keys: tuple[str, ...] = ()  # to try in turn, until a paste is out of the box; none stops a turn
     clear_key: str | None = None  # empties a box that has text, while the session is at rest
     stop_key: str | None = None  # stops the turn, and does no harm at rest

@@ -112,6 +112,7 @@ class InputBox(Struct, frozen=True, kw_only=True):
     has_stash: bool = False  # a draft has been put aside
     is_scrolled: bool = False  # its first rows are out of sight
     is_at_row_start: bool = False  # the cursor
+    needs_second_stop: bool = False  # the key that stops its turn has been pressed once, of twice
     is_inserting: bool = False  # in vim's insert mode, where Escape only changes the mode
 
 

@@ -192,8 +192,9 @@ class Session(Struct, frozen=True, kw_only=True):
 
     @property
     def short_id(self) -> str:
-        """A UUID of version 7 begins with its time, and eight characters of that span a whole minute."""
-        return (self.id or "")[: 18 if (self.id or "")[13:15] == "-7" else 8]
+        """Only a random UUID can do with eight characters. Other ids begin with their time."""
+        key = self.id or ""
+        return key[: 18 if key[13:15] == "-7" or "_" in key else 8]
 
     @property
     def topic(self) -> str | None:

@@ -157,4 +157,12 @@ class Recorder:
 
 def _outline(session: Session, snapshot: Snapshot) -> object:
     view = snapshot.views[session.pane or ""]
-    return session.key, session.id, session.cwd, session.transcript, view.place, view.index
+    return (
+        session.key,
+        session.id,
+        session.cwd,
+        session.transcript,
+        view.place,
+        view.index,
+        len(snapshot.sessions),
+    )

@@ -13,7 +13,8 @@ _IMAGE_PATH = re.compile(
 )
 _LABEL = re.compile(r"\[(?:Pasted\s|Image\s+#)[^]]{0,60}\]")  # shown for a long text or an image's path
 _FOLD = re.compile(
-    r"\[Pasted\s+(?:text\s+#\d+(?:\s+\+(?P<lines>\d+)\s+lines?)?|Content\s+(?P<characters>\d+)\s+chars)"
+    r"\[Pasted\s+(?:text\s+#\d+(?:\s+\+(?P<lines>\d+)\s+lines?)?|Content\s+(?P<characters>\d+)\s+chars"
+    r"|~(?P<rows>\d+)\s+lines?)"
 )
 _IMAGE = "[Image"
 _POINTERS = ("❯", "›")
@@ -77,6 +78,8 @@ def typed_after(box: InputBox, text: str) -> str | None:
 
 def _folds_into(text: str, fold: re.Match[str]) -> bool:
     """Whether the label's counts fit that text. The user's own pastes get such a label too."""
+    if fold["rows"]:
+        return int(fold["rows"]) == text.strip().count("\n") + 1
     lines, characters = text.count("\n"), len(text)
     if len(text.expandtabs(4).encode(errors="replace")) < _LONGEST_UNFOLDED and lines < 2:
         return False

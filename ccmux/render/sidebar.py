@@ -11,7 +11,7 @@ from ccmux.render.limits import limit_rows
 from ccmux.render.theme import Theme, reason_word, shows_reason, tool_name
 from ccmux.text import Span, cells, clean, duration, width_of
 
-_DRAWING = {"unicode": ("▎", "├ ", "└ ", "│ "), "ascii": (">", "+ ", "` ", "| ")}
+_DRAWING = {"unicode": ("▎", "├ ", "└ ", "│ "), "ascii": (">", "|-", "`-", "| ")}
 _LEAST_NAME = 12
 _DEEPEST = 3
 _INDENT = "   "
@@ -183,8 +183,7 @@ class SidebarPainter:
                 )
 
     def _agent(self, agent: Agent) -> Line:
-        kind = self._theme.fit(agent.type, self._width // 2)
-        return [Span(kind), Span("  " + clean(agent.description or ""), self._theme.dim)]
+        return [Span(clean(agent.type)), Span("  " + clean(agent.description or ""), self._theme.dim)]
 
     def _tool(self, lead: str, tool: Tool) -> Line:
         summary = clean(tool.summary or "")
@@ -204,7 +203,7 @@ class SidebarPainter:
             return ""
         only_call = session.tools[0].summary if len(session.tools) == 1 else None
         of_job = session.reply if session.job and not session.tools else None  # it asks in its reply
-        return clean(self._asks.get(session.key) or only_call or of_job or "")
+        return clean(self._asks.get(session.key) or only_call or of_job or "").removeprefix("Bash command: ")
 
     def _age(self, start: float | None) -> str:
         """In whole minutes, so that no second wakes the monitor."""

@@ -7,7 +7,7 @@ from ccmux.sources.base import Inputs, Integration, LazySource, lazily
 from ccmux.system.files import read_small
 from ccmux.system.processes import is_shell
 
-_FOLDERS = ("claude", "codex")
+_FOLDERS = ("claude", "codex", "opencode")
 
 AGENTS: dict[str, Integration] = {
     name: import_module(f"ccmux.sources.{name}.program").INTEGRATION for name in _FOLDERS

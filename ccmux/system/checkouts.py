@@ -25,7 +25,7 @@ def checkout_at(directory: str, root: str = "") -> Checkout | None:
     if not os.path.isdir(root + directory):
         return None
     top = normpath(directory)
-    while not os.path.exists(root + join(top, ".git")):
+    while not _is_repository(root + join(top, ".git")):
         if top == dirname(top):
             return None
         top = dirname(top)
@@ -38,6 +38,11 @@ def checkout_at(directory: str, root: str = "") -> Checkout | None:
             main = dirname(common) if basename(common) == ".git" else None
     head = _line(root + join(git_dir, "HEAD"))
     return Checkout(top, main, None if head in ("", _BRANCH + ".invalid") else head)
+
+
+def _is_repository(path: str) -> bool:
+    """Codex's sandbox puts an empty one of that name into any folder."""
+    return os.path.exists(join(path, "HEAD")) or bool(_line(path))
 
 
 def _line(path: str) -> str:

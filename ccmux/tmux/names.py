@@ -38,6 +38,7 @@ VISITED = "CCMUX_VISITED"  # the stops of the present round
 BACK = "CCMUX_BACK"  # the pane that the last jump left, and whether it was zoomed
 SIDEBAR = "CCMUX_SIDEBAR"  # "on", "off", or "paused" while tmux-resurrect restores
 SIDEBAR_WIDTH = "CCMUX_SIDEBAR_WIDTH"  # after a drag
+NO_DRAG = "CCMUX_NO_DRAG"  # 1 if the last resize was by a key, and of one of the user's panes
 SIDEBAR_OPTIONS = "CCMUX_SIDEBAR_OPTIONS"  # @ccmux-sidebar and its width, as they were last read
 RESCUE = "CCMUX_RESCUE"  # only in the watchdog's environment: the command that restarts the monitor
 
@@ -91,7 +92,7 @@ SIDEBAR_COMMAND = ("env", f"{SIDEBAR}=1", "sleep", "2147483647")
 IS_SIDEBAR = f"#{{m:{' '.join(SIDEBAR_COMMAND)},#{{pane_start_command}}}}"
 SIDEBAR_FOLDER = ".where-a-sidebar-was"  # in ccmux's state directory: where that command runs
 SIDEBAR_HOOK_INDEX = 7699  # they come before the monitor is woken
-SIDEBAR_HOOKS = ("after-select-pane", "window-pane-changed")
+SIDEBAR_HOOKS = ("after-select-pane", "window-pane-changed", "after-resize-pane")
 
 CHANNEL = "ccmux"
 # Two signals with nobody waiting cancel out, so a flag goes with each.

@@ -83,7 +83,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     format_lengths: str = ""  # changes when a theme has set the status line
     hooks_are_whole: bool = False
     sidebar: str = ""  # see names.SIDEBAR
-    sidebar_width: str = ""
+    may_be_drag: bool = True
     sidebar_hooks_are_whole: bool = False
     views: dict[str, PaneView] = {}  # the user's panes
     sidebars: tuple[Sidebar, ...] = ()
@@ -129,7 +129,7 @@ _SERVER = {
     "marks": f"#{{{names.MARKS}}}",
     "left": f"#{{{names.LEFT}}}",
     "sidebar": f"#{{{names.SIDEBAR}}}",
-    "sidebar_width": f"#{{{names.SIDEBAR_WIDTH}}}",
+    "may_be_drag": f"#{{?{names.NO_DRAG},0,1}}",
     "format_lengths": "#{n:status-left} #{n:status-right} #{n:window-status-format}",
 }
 _CLIENT = {

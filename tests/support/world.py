@@ -224,6 +224,7 @@ class World(ExitStack):
         os.mkfifo(fifo := self.root / f"{self._stand_ins}.fifo")
         # To bash these mean "read commands from the input", and to the agent nothing that matters.
         reading = ("-s", "read-only") if name == "codex" else ("--debug", "+s", "")
+        reading = ("-s", "project") if name == "opencode" else reading
         argv = shlex.join([str(program), *reading, *arguments])
         script.write_text(
             f"cd {shlex.quote(str(cwd))}\n{exports}echo $$ > {pid_file}\nexec {argv} <> {fifo}\n"

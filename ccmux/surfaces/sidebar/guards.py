@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from ccmux.tmux.commands import Command, script, when
-from ccmux.tmux.names import IS_SIDEBAR, SIDEBAR_HOOK_INDEX, SIDEBAR_HOOKS
+from ccmux.tmux.commands import Command, script, set_variable_to_format, when
+from ccmux.tmux.names import IS_SIDEBAR, NO_DRAG, SIDEBAR_HOOK_INDEX, SIDEBAR_HOOKS
 from ccmux.tmux.server import Server
 
 _HAS_FOCUS = f"#{{&&:{IS_SIDEBAR},#{{pane_active}}}}"  # the other hook may have seen to it
@@ -29,6 +29,9 @@ def install(server: Server, ccmux: str) -> list[Command]:
     bodies = {
         "after-select-pane": when(IS_SIDEBAR, when(_IS_NO_COUNTING, back, otherwise=[leaving])),
         "window-pane-changed": when(_HAS_FOCUS, when(_IS_ALONE, ("kill-pane",), otherwise=[leaving])),
+        "after-resize-pane": set_variable_to_format(
+            NO_DRAG, f"#{{?#{{||:#{{hook_flag_M}},{IS_SIDEBAR}}},0,1}}"
+        ),
     }
     assert set(bodies) == set(SIDEBAR_HOOKS)
     return [

@@ -14,14 +14,14 @@ from ccmux.render.sidebar import Row, SidebarPainter
 from ccmux.render.theme import Theme
 from ccmux.surfaces.sidebar import guards
 from ccmux.surfaces.sidebar.asks import Asks
-from ccmux.surfaces.sidebar.placing import LEAST_REST, LEAST_WIDTH, Placer
+from ccmux.surfaces.sidebar.placing import LEAST_REST, Placer
 from ccmux.surfaces.sidebar.removal import homes
 from ccmux.surfaces.sidebar.terminal import Terminal
 from ccmux.system.files import make_private, state_dir
 from ccmux.system.loop import Alarm, Loop
 from ccmux.system.processes import ProcessTable
 from ccmux.tmux.jump import Navigator
-from ccmux.tmux.names import COMMAND, SIDEBAR_FOLDER, WAKE
+from ccmux.tmux.names import COMMAND, SIDEBAR_FOLDER, SIDEBAR_WIDTH, WAKE
 from ccmux.tmux.server import NoServer, Server
 from ccmux.tmux.snapshot import Sidebar, Snapshot
 
@@ -35,7 +35,8 @@ class SidebarKeeper:
         self, server: Server, loop: Loop, theme: Theme, programs: Mapping[str, Program], ccmux: str
     ) -> None:
         self._server, self._loop, self._theme, self._ccmux = server, loop, theme, ccmux
-        self._placer = Placer(theme.settings.sidebar_width, _directory(), homes(server))
+        width = int(server.expand(f"#{{{SIDEBAR_WIDTH}}}") or theme.settings.sidebar_width)
+        self._placer = Placer(width, _directory(), homes(server))
         self._asks = Asks(server, loop, programs, self._draw_soon)
         self._snapshot = Snapshot()
         self._sessions: Sequence[Session] = ()
@@ -55,9 +56,6 @@ class SidebarKeeper:
 
     def follow(self, snapshot: Snapshot) -> None:
         before, self._snapshot = self._snapshot, snapshot
-        self._placer.width = max(
-            int(snapshot.sidebar_width or self._theme.settings.sidebar_width), LEAST_WIDTH
-        )
         repairs = [] if snapshot.sidebar_hooks_are_whole else guards.install(self._server, self._ccmux)
         if commands := [*repairs, *self._placer.commands(snapshot)]:
             self._server.send(commands, once=True)

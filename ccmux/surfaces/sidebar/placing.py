@@ -54,7 +54,7 @@ class Placer:
             if len(known.fixes) == _MOST_FIXES and now - known.fixes[0] < _WITHIN:
                 self.retry_in = _WITHIN
                 continue
-            commands += self._note_drag(client, known, tree)
+            commands += self._note_drag(client, known, tree) if snapshot.may_be_drag else []
             if fix := self._fix(client, known, tree, snapshot):
                 known.fixes.append(now)
                 commands.append(_if_unchanged(client, fix))

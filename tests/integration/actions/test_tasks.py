@@ -57,7 +57,7 @@ def test_an_agent_that_does_not_start_leaves_nothing(tmux, shop):
     (tmux.bin / "claude").chmod(0o755)
     before = panes(tmux), shop.traces()
     assert "No licence" in refusal(tmux, "new", "-C", shop.path, "--worktree", "task", "Go on")
-    assert "it knows claude, codex" in refusal(tmux, "new", "--program", "vim")
+    assert "it knows claude, codex, opencode" in refusal(tmux, "new", "--program", "vim")
     assert "not in a git checkout" in refusal(tmux, "new", "--worktree", "task")
     assert "empty" in refusal(tmux, "new", " ")
     assert (panes(tmux), shop.traces()) == before

@@ -10,6 +10,7 @@ from ccmux.model.finding import Level
 from ccmux.model.screen import Screen
 from ccmux.model.session import Session, as_json
 from ccmux.sources.base import Inputs, Services
+from ccmux.sources.opencode.store import Store
 from ccmux.sources.registry import AGENTS
 from ccmux.system.loop import Loop
 from ccmux.system.tail import Tail
@@ -19,10 +20,11 @@ from ccmux.tmux.snapshot import take_snapshot
 from tests.support import memo
 from tests.support.codex import Codex
 from tests.support.looks import settled
+from tests.support.opencode import OpenCode
 from tests.support.world import World, until
 
 # By program: what starts a session in a new pane
-STAND_INS = {"claude": World.claude, "codex": Codex, "memo": memo.Memo}
+STAND_INS = {"claude": World.claude, "codex": Codex, "opencode": OpenCode, "memo": memo.Memo}
 INTEGRATIONS = AGENTS | {"memo": memo.INTEGRATION}
 real_agents = pytest.mark.parametrize("bench", AGENTS, indirect=True)
 
@@ -179,12 +181,16 @@ def test_a_session_can_be_opened_again_and_was_cut_off_in_mid_turn(bench):
 
 @real_agents
 def test_a_fault_in_reading_one_session_spares_the_others(bench, monkeypatch):
-    (broken, _), read = bench.at_work(), Tail.read
+    (broken, session), read, stamp = bench.at_work(), Tail.read, Store.stamp
 
     def read_or_fail(tail, limit=None):
-        return 1 / 0 if tail.path == str(broken.transcript) else read(tail, limit)
+        return 1 / 0 if tail.path == session.transcript else read(tail, limit)
+
+    def stamp_or_fail(store, key):
+        return 1 / 0 if key == broken.session_id else stamp(store, key)
 
     monkeypatch.setattr(Tail, "read", read_or_fail)
+    monkeypatch.setattr(Store, "stamp", stamp_or_fail)
     broken.work()
     bench.source.verify()
     settled(bench.source)
@@ -207,6 +213,7 @@ def test_a_stopped_process_is_suspended_until_it_goes_on(bench):
 
 
 def test_a_file_that_is_no_transcript_is_refused_by_name(bench):
+    bench.at_work()
     (path := bench.world.home / "notes.jsonl").write_text("not a record\n")
     for read in (bench.archive.inspect, lambda name: bench.archive.timeline(name).read()):
         with pytest.raises(CcmuxError, match=r"notes\.jsonl"):

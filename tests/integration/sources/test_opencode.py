@@ -1,0 +1,79 @@
+"""What is particular to OpenCode: its shared store, and requests whose answers leave no trace."""
+
+import sys
+
+from tests.support.opencode import OpenCode
+from tests.support.world import until
+
+MAC = {"CCMUX_PORTABLE": "1"}
+
+
+def states(tmux, env=None):
+    return [line.split()[2] for line in tmux.ccmux("status", env=env).stdout.splitlines()[1:]]
+
+
+def stamps(folder):
+    return {path.name: (path.stat().st_size, path.stat().st_mtime_ns) for path in folder.iterdir()}
+
+
+def test_reading_changes_no_byte_with_its_journal_or_without(tmux):
+    agent = OpenCode(tmux)
+    agent.prompt("Find the quokka")
+    agent.say()
+    for _ in range(2):
+        before = stamps(agent.folder)
+        assert (
+            "Done." in tmux.ccmux("show", agent.pane).stdout
+            and "quokka" in tmux.ccmux("history", "quokka").stdout
+        )
+        assert stamps(agent.folder) == before
+        agent.store.close()
+    assert "opencode.db-wal" not in before
+
+
+def test_a_schema_that_it_does_not_know_is_unknown_and_doctor_says_so(started):
+    agent = OpenCode(started)
+    agent.prompt()
+    agent.shows(f"● opencode [0] · Task {agent.run}")
+    agent.store.execute("ALTER TABLE message RENAME TO messages")
+    until(lambda: agent.title, lambda title: not title.startswith("●"))
+    assert states(started) == ["unknown"]
+    assert "a form that ccmux does not know" in started.ccmux("doctor", check=False).stdout
+
+
+def test_a_logged_request_is_no_wait_once_it_has_left_the_screen_or_under_auto(tmux):
+    agent, auto = OpenCode(tmux, "asks"), OpenCode(tmux, "auto", arguments=["--auto"])
+    for one in (agent, auto):
+        one.prompt()
+        one.call("webfetch", url="https://example.com")
+        one.log("asking id=per_1 permission=webfetch")
+        tmux.write_to(one.pane, "┃  △ Permission required\r\n")
+    until(lambda: states(tmux), ["waiting", "working"])
+    assert 'url: "https://example.com"' in tmux.ccmux("show", "asks").stdout
+    assert "cannot answer a dialog of OpenCode's" in tmux.ccmux("answer", "asks", "yes", check=False).stderr
+    tmux.write_to(agent.pane, "\x1b[2J")
+    until(lambda: states(tmux), ["working", "working"])
+
+
+def test_a_turn_that_asks_out_of_view_needs_the_user(tmux):
+    agent = OpenCode(tmux)
+    agent.prompt()
+    agent.set_title("OpenCode")
+    agent.ask()
+    assert states(tmux, env={"CCMUX_PORTABLE": ""}) == ["waiting"]
+
+
+def test_with_no_pairing_it_goes_by_the_title_and_two_that_fit_are_unknown(tmux):
+    first, second = OpenCode(tmux), OpenCode(tmux)
+    first.prompt(name="Fix")
+    assert states(tmux, MAC) == ["working", "idle"]
+    second.prompt(name="Fix")
+    assert states(tmux, MAC) == ["unknown", "unknown"]
+
+
+def test_without_opencode_none_of_its_code_is_imported(tmux):
+    tmux.claude()
+    for command in ("status", "history"):
+        imports = tmux.run(sys.executable, "-v", "-m", "ccmux", "-S", tmux.socket, command).stderr
+        assert "ccmux.sources.claude.source" in imports
+        assert "sqlite3" not in imports and "ccmux.sources.opencode.formats" not in imports
