@@ -53,6 +53,6 @@ def growth():
     (size, delay, share), (_, small_delay, small_share) = _measure(True), _measure(False)
     yield Row(
         f"From a row to the title, with {size / 1e9:.1f} GB in OpenCode's database",
-        f"median {delay:.1f} ms ({delay / small_delay:.2f}×); {share:.1f}% of a core ({share / small_share:.2f}×)",
+        f"median {delay:.1f} ms ({delay / small_delay:.2f}×); {share:.1f}% CPU ({share / small_share:.2f}×)",
         f"an empty one: {small_delay:.1f} ms; {small_share:.1f}%",
     )

@@ -9,7 +9,8 @@ from ccmux.model.session import Limit
 _SAME_RESET = 60.0  # a server may give one reset to within some seconds
 _SLACK = 86_400.0
 _RECENT = 0.1  # of a window: the time over which the present rate is taken
-_LEAST_SPAN = 120.0
+_LEAST_SPAN = 1 / 150  # of a window
+_LEAST_RISE = 2  # a figure may be rounded to a whole percent
 _MOST_READINGS = 200
 
 
@@ -43,7 +44,9 @@ def limits_from(readings: Iterable[Reading], now: float) -> tuple[Limit, ...]:
     def window(reading: Reading) -> tuple[str, int]:
         return reading.family, reading.minutes
 
-    in_force = sorted((reading for reading in readings if is_in_force(reading, now)), key=window)
+    in_force = sorted(
+        (reading for reading in readings if is_in_force(reading, now) and reading.at > 0), key=window
+    )
     return tuple(_limit(list(group), now) for _, group in groupby(in_force, window))
 
 
@@ -59,8 +62,11 @@ def _limit(readings: Sequence[Reading], now: float) -> Limit:
 def _full_at(readings: Sequence[Reading], percent: float, now: float) -> float | None:
     """By the minute, so that it does not change at every look."""
     now -= now % 60 - 60
-    start = max(now - readings[0].minutes * 60 * _RECENT, min(reading.at for reading in readings))
-    before = max(reading.percent for reading in readings if reading.at <= start)
-    if not before < percent < 100 or now - start < _LEAST_SPAN:
+    period = readings[0].minutes * 60
+    start = max(now - period * _RECENT, min(reading.at for reading in readings))
+    # After a gap, what was used elsewhere may have been spread over all of it.
+    before = max((one for one in readings if one.at <= start), key=lambda one: (one.percent, one.at))
+    rise, span = percent - before.percent, now - before.at
+    if rise < _LEAST_RISE or percent >= 100 or span < period * _LEAST_SPAN:
         return None
-    return now + (100 - percent) * (now - start) / (percent - before)
+    return now + (100 - percent) * span / rise

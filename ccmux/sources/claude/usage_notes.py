@@ -80,6 +80,7 @@ def _note_limits(given: object, directory: str) -> None:
         percent, resets = (
             _number(_at(given, "rate_limits", name, key)) for key in ("used_percentage", "resets_at")
         )
+        percent, resets = round(percent, 2), round(resets)
         is_told = any(_number(row[1]) >= resets and _number(row[2]) >= percent for row in known)
         if percent >= 0 and resets > now and not is_told:  # each process repeats what it last heard
             known.append([str(minutes), f"{resets:.0f}", f"{percent:g}", f"{now:.0f}"])
@@ -118,8 +119,8 @@ def _number(value: object) -> float:
 
 def _read(path: str) -> list[list[str]]:
     try:
-        with open(path, "rb") as file:
-            return rows_in(file.read())
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            return rows_in(file.read() or b"")
     except FileNotFoundError:
         return []
 

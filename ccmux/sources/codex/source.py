@@ -85,7 +85,7 @@ class CodexSource(Source):
     def verify(self) -> None:
         self._must_scan = True
         # Another Codex, in no pane, may have heard more.
-        self._past_readings = {home: heard for home, heard in self._past_readings.items() if not heard}
+        self._past_readings = {}
         self._rollouts.hurry(*self._rollouts.by_key)
 
     def close(self) -> None:

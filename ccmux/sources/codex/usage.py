@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from functools import lru_cache, reduce
 from heapq import nlargest
 from os.path import join
 
@@ -22,13 +23,14 @@ def past_readings(home: str) -> tuple[Reading, ...]:
     )
     paths = [join(home, day, name) for day in days for name in names_in(join(home, day))]
     found: tuple[Reading, ...] = ()
-    for path in reversed(nlargest(_MOST_ROLLOUTS, paths, key=lambda path: modified(path) or 0)):
-        with suppress(OSError):
-            lines = [
-                line for line in next(lines_back(path, _END), b"").split(b"\n") if b'"used_percent"' in line
-            ]
-            for reading in (
-                one for record in records(b"\n".join(lines)) if record for one in readings_in(record)
-            ):
-                found = with_reading(found, reading)
+    for written, path in reversed(nlargest(_MOST_ROLLOUTS, ((modified(path) or 0, path) for path in paths))):
+        found = reduce(with_reading, _readings_at_end(path, written), found)
     return found
+
+
+@lru_cache(maxsize=4 * _MOST_ROLLOUTS)
+def _readings_at_end(path: str, _written: float) -> list[Reading]:
+    with suppress(OSError):
+        lines = [line for line in next(lines_back(path, _END), b"").split(b"\n") if b'"used_percent"' in line]
+        return [one for record in records(b"\n".join(lines)) if record for one in readings_in(record)]
+    return []

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -20,7 +21,7 @@ from ccmux.sources.opencode.store import Store
 from ccmux.sources.opencode.timeline import TimelineReader
 from ccmux.sources.opencode.windows import windows_for
 
-_STRICTEST = "plan"
+_STRICTEST, _UNRESTRICTED = "plan", "build"
 
 
 @contextmanager
@@ -100,18 +101,18 @@ class OpenCodeArchive(Archive):
         return TimelineReader(open_it)
 
     def as_it_ended(self, conversation: Reopening, earlier: Reopening | None) -> Reopening:
-        """With the agent that it last had, such as `plan`: the one of its flags may do more."""
+        """With the agent that it last had. Where the signs differ, the one that may do everything loses."""
+        recorded, was_cut_off = None, False
         with suppress(OSError), _opened(conversation.transcript) as (store, row):
             last = store.conversation(row)
-            agents = (conversation.shown_mode, last.asked.agent if last.asked else None)
-            agent = _STRICTEST if _STRICTEST in agents else agents[1]
-            flags = (
-                (*without(conversation.flags, (), ("--agent",)), "--agent", agent)
-                if agent and word(agent)
-                else conversation.flags
-            )
-            return replace(conversation, flags=flags, was_cut_off=last.turn in OPEN)
-        return conversation
+            recorded, was_cut_off = last.asked.agent if last.asked else None, last.turn in OPEN
+        given = dict(pairwise(conversation.flags)).get("--agent")
+        agents = [agent for agent in (conversation.shown_mode or given, recorded) if agent and word(agent)]
+        flags = conversation.flags
+        if agents:
+            agent = min(agents, key=lambda name: (name != _STRICTEST, name == _UNRESTRICTED))
+            flags = (*without(flags, (), ("--agent",)), "--agent", agent)
+        return replace(conversation, flags=flags, was_cut_off=was_cut_off)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from ccmux.sources.opencode.formats.commandline import AUTO, FLAGS, read_argumen
 from ccmux.sources.opencode.home import Home
 from ccmux.sources.opencode.processes import launch_of, search
 from ccmux.sources.opencode.program import OPENCODE
-from ccmux.sources.opencode.store import UnknownSchema
+from ccmux.sources.opencode.store import UnknownRow, UnknownSchema
 from ccmux.sources.opencode.viewer import Viewer
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import ProcessTable
@@ -153,6 +153,8 @@ class OpenCodeSource(Source):
             with home.store.reading():
                 session, viewer.failure = read(), None
                 return session
+        except UnknownRow as error:
+            viewer.failure = f"an error: {error.strerror}"
         except OSError as error:
             home.failure = error
             if not isinstance(error, UnknownSchema | FileNotFoundError):  # it may be recovering its journal

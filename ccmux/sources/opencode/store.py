@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from ccmux.model.messages import EXCERPT
 from ccmux.model.session import Tasks
 from ccmux.model.times import is_before
-from ccmux.sources.common.decoding import decode
+from ccmux.sources.common.decoding import decode, decode_exactly
 from ccmux.sources.opencode.formats.rows import MESSAGE, PART, MessageRow, Part, SessionRow, text_of
 from ccmux.sources.opencode.formats.turn import OPEN, Conversation, turn_of
 
@@ -29,6 +29,10 @@ _DEEPEST = 8
 
 class UnknownSchema(OSError):
     """Also for a file that is no database."""
+
+
+class UnknownRow(OSError):
+    """It spoils only its own conversation."""
 
 
 class Store:
@@ -50,8 +54,9 @@ class Store:
             finally:
                 connection.rollback()
         except sqlite3.Error as error:
-            self.close()
             is_unknown = error.sqlite_errorname in ("SQLITE_ERROR", "SQLITE_NOTADB")
+            if not is_unknown:  # opening it anew can be an event by itself
+                self.close()
             raise (UnknownSchema if is_unknown else OSError)(None, str(error), self.path) from None
 
     def close(self) -> None:
@@ -111,7 +116,7 @@ class Store:
         return next(filter(None, (text_of(self.parts(row)) for row in since)), None)
 
     def conversation(self, row: SessionRow, depth: int = 0) -> Conversation:
-        """At a cost that grows with neither the database nor the conversation."""
+        """At a cost that does not grow with the database."""
         responses = [message for message in self._latest(row.id) if not message.is_prompt]
         asked, response = self.last_prompt(row.id), next(iter(responses), None)
         parts = self.parts(response) if response else []
@@ -151,8 +156,8 @@ class Store:
 
     def _messages(self, query: str, *values: object) -> Iterator[MessageRow]:
         for key, data in self._query(query, *values):
-            if (message := decode(MESSAGE, data)) is None:
-                raise UnknownSchema(None, "a message has an unknown form", self.path)
+            if (message := decode_exactly(MESSAGE, data)) is None:
+                raise UnknownRow(None, "a message has an unknown form", self.path)
             yield replace(message, id=key)
 
     def _sessions(self, condition: str, *values: object) -> Iterator[SessionRow]:
@@ -165,6 +170,8 @@ class Store:
     def _connect(self) -> sqlite3.Connection:
         has_journal = all(os.path.exists(self.path + ending) for ending in ("-wal", "-shm"))
         status = os.stat(self.path)
+        if not has_journal and os.path.exists(journal := self.path + "-wal") and os.path.getsize(journal):
+            raise OSError(None, "its journal has no index", self.path)
         files = (status.st_ino, has_journal or status.st_mtime_ns)
         if self._connection is None or files != self._files:
             self.close()

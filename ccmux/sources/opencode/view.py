@@ -1,30 +1,35 @@
 """Which conversation a pane shows. Its title has the name, and the log says what its process has run."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Container, Sequence
 
 from ccmux.sources.opencode.formats.commandline import BLANK_TITLE, Invocation, is_shown_as, name_in, start_of
 from ccmux.sources.opencode.formats.rows import SessionRow
 from ccmux.sources.opencode.store import Store
+
+_LOG_DELAY = 5.0
 
 
 class View:
     def __init__(self, invocation: Invocation, started: float) -> None:
         self._invocation, self._started = invocation, started
         self._fitting: list[str] = []
+        self._newest: list[SessionRow] = []  # when a name was last looked for
         self._title: str | None = None
 
     def fitting(
-        self, store: Store, title: str, cwd: str | None, ran: Sequence[SessionRow] | None
+        self,
+        store: Store,
+        title: str,
+        cwd: str | None,
+        ran: Sequence[SessionRow] | None,
+        claimed: Container[str],
     ) -> list[str]:
         """The ids of those that it may show. `ran` has the latest first, and is None without the log."""
         if (name := name_in(title)) is not None:
-            if own := [row.id for row in ran or () if is_shown_as(row.title, name)][:1]:
-                self._fitting = own
-            elif title != self._title or not self._fitting:
-                self._fitting = self._named(store, name, cwd)
-        elif title == BLANK_TITLE:  # none, or one that has no name yet
-            rows = self._begun_here(store, cwd) if ran is None else ran[:1]
-            self._fitting = [row.id for row in rows if row.name is None]
+            self._fitting = self._with_name(store, name, cwd, ran or (), is_new=title != self._title)
+        elif title == BLANK_TITLE:
+            self._fitting = self._with_no_name(store, cwd, ran, claimed)
         elif ran:  # as after Ctrl-Z, it has no title
             self._fitting = self._fitting if self._title != title and self._fitting else [ran[0].id]
         elif not self._fitting:
@@ -32,6 +37,28 @@ class View:
             self._fitting = begun or list(filter(None, [self._invocation.session]))
         self._title = title
         return self._fitting
+
+    def _with_name(
+        self, store: Store, name: str, cwd: str | None, ran: Sequence[SessionRow], *, is_new: bool
+    ) -> list[str]:
+        if own := next((row.id for row in ran if is_shown_as(row.title, name)), None):
+            return [own]
+        if not is_new and self._fitting:
+            return self._fitting
+        newest, before = store.newest(), self._newest
+        self._newest = newest
+        return self._named(store, name, cwd) if is_new or newest != before else []
+
+    def _with_no_name(
+        self, store: Store, cwd: str | None, ran: Sequence[SessionRow] | None, claimed: Container[str]
+    ) -> list[str]:
+        begun = self._begun_here(store, cwd)
+        if ran is not None:  # the log, which says whose each is, comes a second late
+            recently = time.time() - _LOG_DELAY
+            begun = [row for row in begun if row.id not in claimed and row.created / 1000 > recently] or list(
+                ran[:1]
+            )
+        return [row.id for row in begun if row.name is None]
 
     def _named(self, store: Store, name: str, cwd: str | None) -> list[str]:
         alike = (

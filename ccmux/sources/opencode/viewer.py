@@ -1,5 +1,6 @@
 """The OpenCode in one pane, as a Session."""
 
+import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from msgspec.structs import replace
@@ -7,12 +8,13 @@ from msgspec.structs import replace
 from ccmux.model.screen import Pane, Screen
 from ccmux.model.session import Kind, Session, State
 from ccmux.model.times import earliest, is_before, is_since, latest, plus
-from ccmux.sources.common.dialog_watch import DialogWatch
+from ccmux.sources.opencode import permissions
 from ccmux.sources.opencode.formats import state
+from ccmux.sources.opencode.formats.commandline import BLANK_TITLE
 from ccmux.sources.opencode.formats.rows import Part, SessionRow
-from ccmux.sources.opencode.formats.screen import asks_permission
 from ccmux.sources.opencode.formats.turn import OPEN, Conversation, Turn
 from ccmux.sources.opencode.home import Home
+from ccmux.sources.opencode.permissions import Asked, PermissionWatch
 from ccmux.sources.opencode.processes import Launch, run_of
 from ccmux.sources.opencode.program import OPENCODE
 from ccmux.sources.opencode.view import View
@@ -20,7 +22,6 @@ from ccmux.sources.opencode.windows import windows_for
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.processes import Process, ProcessTable
 
-_LOOKS = (0.3, 1.0, 2.5)
 _LONGEST_START = 60.0
 _LONGEST_GAP = 60.0  # before a response. Some failures leave no row
 _MOST_RUN = 16  # of its latest sessions, in which a turn may go on
@@ -35,9 +36,10 @@ class Viewer:
         self.recheck_at: float | None = None
         self.failure: str | None = None
         self._view = View(launch.invocation, process.started)
-        self._dialog = DialogWatch(read_screen, asks_permission, _LOOKS)
+        self._permissions = PermissionWatch(read_screen, time.time())
         self._ran: list[SessionRow] = []
-        self._answered_at: float | None = None  # the last request that was seen to have left the screen
+        self._contested_at: float | None = None  # the last row of a turn that may be another process's
+        self._windows = windows_for(launch.variables, {})
         self._now = 0.0
 
     def look(self, home: Home, pane: Pane) -> None:
@@ -47,7 +49,9 @@ class Viewer:
             self.run = run_of(self.process.pid, self.launch.log)
         roots = filter(None, map(store.root_of, home.log.sessions_of(self.run)[:_MOST_RUN]))
         self._ran = list({row.id: row for row in roots}.values())
-        self.fitting = self._view.fitting(store, pane.title, cwd, self._ran if self.run else None)
+        self.fitting = self._view.fitting(
+            store, pane.title, cwd, self._ran if self.run else None, home.log.claims
+        )
 
     def bare(self, pane: Pane) -> Session:
         """What is known with nothing read."""
@@ -91,10 +95,13 @@ class Viewer:
         running = [one for one in ran if one is not shown and self._runs(one, home, is_shown=False)]
         sessions = [self._at_work(one, home, pane, None) for one in running]
         if shown and self._runs(shown, home, is_shown=True):
-            is_contested = self.run is None and any(shown.row.id in other.fitting for other in others)
+            is_unclaimed = self.run is None or shown.row.id not in home.log.claims
+            if is_unclaimed and any(shown.row.id in other.fitting for other in others):
+                self._contested_at = shown.last_at  # that stands even if the other is killed
+            is_contested = self._contested_at == shown.last_at and is_unclaimed
             sessions.insert(0, self.bare(pane) if is_contested else self._at_work(shown, home, pane, scan))
         else:
-            self._dialog.stop()
+            self._permissions.dialog.stop()
         # A turn goes on, and can ask, out of view.
         waiting = [one for one in sessions if one.state is State.WAITING]
         return next(iter([*waiting, *sessions]), None) or self._at_rest(shown, ran, home, pane, others)
@@ -108,7 +115,7 @@ class Viewer:
         others: Collection["Viewer"],
     ) -> Session:
         if shown is None:
-            is_in_doubt = len(self.fitting) > 1 and self.run is None
+            is_in_doubt = len(self.fitting) > 1 and (self.run is None or pane.title == BLANK_TITLE)
             session = self.bare(pane) if is_in_doubt else self.unprompted(pane, self._now)
         else:
             session = self._of(shown, home, pane)
@@ -145,49 +152,29 @@ class Viewer:
     def _at_work(self, conversation: Conversation, home: Home, pane: Pane, scan: int | None) -> Session:
         """With no `scan`, it is out of view."""
         session = state.at_work(self._of(conversation, home, pane), conversation, self._windows)
-        questions = state.questions(conversation)
-        calls, at = (
-            (questions, latest(*(one.started for one in questions)))
-            if questions
-            else self._permissions(conversation, home, pane, scan)
-        )
-        if not calls:
-            response = conversation.response
-            is_silent = response and conversation.turn is Turn.RESPONDING and not conversation.has_output
-            failures = [at for key, at in home.log.errors if key == conversation.row.id] if is_silent else []
-            return replace(
-                session,
-                retries=sum(is_since(at, response.created if response else None) for at in failures) or None,
-            )
-        types = {agent.id: agent.type for agent in session.agents}
-        owners = ((member, call) for member in conversation.family for call in member.calls if call in calls)
-        self.asking = self.asking or [(types.get(member.row.id), call) for member, call in owners]
-        reason = "question" if questions else "permission"
+        questions = permissions.asked(state.questions(conversation), None)
+        requests = questions or self._requests(conversation, home, pane, scan)
+        if requests is None:
+            return replace(session, state=State.UNKNOWN)
+        if not requests:
+            return replace(session, retries=state.retries(conversation, home.log.errors))
+        types, calls = {agent.id: agent.type for agent in session.agents}, [one.call for one in requests]
+        owners = ((one, call) for one in conversation.family for call in one.calls if call in calls)
+        self.asking = self.asking or [(types.get(owner.row.id), call) for owner, call in owners]
+        reason, at = "question" if questions else "permission", min(request.at for request in requests)
         return replace(session, state=State.WAITING, reason=reason, since=at, event_at=at)
 
-    def _permissions(
+    def _requests(
         self, conversation: Conversation, home: Home, pane: Pane, scan: int | None
-    ) -> tuple[list[Part], float | None]:
-        """The calls that ask, and since when. The log has each request, but no answer."""
-        asks = [ask for ask in home.log.asks if ask.run == self.run]
+    ) -> Sequence[Asked] | None:
         has_log = self.run is not None and conversation.row.id in home.log.claims
-        doubtful = [] if self.launch.invocation.approves_all else state.may_be_asking(conversation)
-        asked = [
-            (call, at) for call in doubtful if (at := state.asked_at(call, asks) if has_log else call.started)
-        ]
-        sure = [(call, at) for call, at in asked if has_log and state.is_sure_while_asking(call)]
-        last = latest(*(at for _, at in asked))
-        if scan is not None:
-            self._dialog.update(pane, None if sure else last, scan, self._now)
-            self._is_yet_to_come(self._dialog.check_at)
-            if last and not (sure or self._dialog.is_open):
-                self._answered_at = last
-            found = asked if self._dialog.is_open else sure
-        else:
-            found = [
-                (call, at) for call, at in asked if (call, at) in sure or not is_since(self._answered_at, at)
-            ]
-        return [call for call, _ in found], earliest(*(at for _, at in found))
+        asks = [ask for ask in home.log.asks if ask.run == self.run] if has_log else None
+        calls = [] if self.launch.invocation.approves_all else state.may_be_asking(conversation)
+        if scan is None:
+            return self._permissions.out_of_view(permissions.asked(calls, asks))
+        requests = self._permissions.in_view(permissions.asked(calls, asks), pane, scan, self._now)
+        self._is_yet_to_come(self._permissions.dialog.check_at)
+        return requests
 
     def _is_yet_to_come(self, moment: float | None) -> bool:
         """If so, it is looked at again then."""

@@ -14,8 +14,8 @@ from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, World, until
 
 
-def tell(world, claude, percent, *, resets_in=3000, began=None, **more):
-    window = {"used_percentage": percent, "resets_at": round((began or time.time()) + resets_in)}
+def tell(world, claude, percent, *, resets_in=3000, **more):
+    window = {"used_percentage": percent, "resets_at": round(time.time() + resets_in)}
     given = {
         "session_id": claude.session_id,
         "transcript_path": str(claude.transcript),
@@ -58,8 +58,8 @@ def test_accounts_stay_apart_and_an_old_figure_does_not_win(started):
 
 
 def test_a_window_that_has_reset_goes_by_itself(started):
-    tell(started, started.claude(), 97, resets_in=4)
-    until(lambda: segment(started), "5h 97%")
+    claude = started.claude()
+    until(lambda: tell(started, claude, 97, resets_in=3) or segment(started), "5h 97%")
     until(lambda: segment(started), "")
     assert started.sessions()[0]["limits"] is None
 

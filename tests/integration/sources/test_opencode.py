@@ -2,6 +2,10 @@
 
 import sys
 
+import pytest
+
+from ccmux.model.restore import Reopening
+from ccmux.sources.opencode.archive import OpenCodeArchive
 from tests.support.opencode import OpenCode
 from tests.support.world import until
 
@@ -77,3 +81,33 @@ def test_without_opencode_none_of_its_code_is_imported(tmux):
         imports = tmux.run(sys.executable, "-v", "-m", "ccmux", "-S", tmux.socket, command).stderr
         assert "ccmux.sources.claude.source" in imports
         assert "sqlite3" not in imports and "ccmux.sources.opencode.formats" not in imports
+
+
+def test_a_row_of_an_unknown_form_spoils_only_its_own_conversation(tmux):
+    odd, other = OpenCode(tmux, "odd"), OpenCode(tmux, "other")
+    for agent in (odd, other):
+        agent.prompt()
+    change = "UPDATE message SET data = json_set(data, '$.time.completed', json('{}')) WHERE session_id = ?"
+    odd.store.execute(change, (odd.session_id,))
+    assert states(tmux) == ["working", "unknown"]
+
+
+def test_a_first_prompt_is_work_before_its_name_and_its_line_in_the_log(tmux):
+    agent = OpenCode(tmux)
+    agent.log = agent.set_title = lambda _: None
+    agent.prompt(name="New session - today")
+    assert states(tmux) == ["working"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "given", "wanted"),
+    [("review", None, "review"), (None, "review", "review"), ("build", "plan", "build")],
+)
+def test_it_comes_back_as_the_agent_that_may_do_less(tmux, shown, given, wanted):
+    agent = OpenCode(tmux)
+    agent.prompt()
+    ref, flags = f"{agent.folder}/opencode.db#{agent.session_id}", ("--agent", given) if given else ()
+    before = Reopening(
+        program="opencode", id="a", directory="/", transcript=ref, flags=flags, shown_mode=shown
+    )
+    assert OpenCodeArchive().as_it_ended(before, None).flags == ("--agent", wanted)

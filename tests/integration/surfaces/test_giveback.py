@@ -64,6 +64,7 @@ def test_the_users_keys_and_hooks_keep_working(world):
 def test_a_key_set_to_none_stays_unbound(started):
     started.option("key-next", "none")
     started.option("key-top", "none")
+    started.option("key-sidebar", "none")
     started.ccmux("start")
     assert "CCMUX" not in started.tmux("list-keys", "-T", "prefix")
 

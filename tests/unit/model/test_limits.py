@@ -27,7 +27,9 @@ def test_the_latest_reset_and_its_highest_figure_win_in_any_order(readings):
     ("readings", "minutes_left"),
     [
         ([heard(60, 10), heard(70)], 30),
-        ([heard(5, 200), heard(60, 40), heard(70)], 90),  # what came before the last half hour does not count
+        ([heard(5, 200), heard(60, 40), heard(70)], 120),
+        ([heard(10, 180), heard(70)], 90),  # it was used elsewhere meanwhile
+        ([heard(90, 5), heard(91)], None),
         ([heard(10, 90), heard(90, 40)], None),  # at rest since
         ([heard(60, 1), heard(70)], None),  # too short to tell
         ([heard(10, 20), heard(11)], None),  # it resets first

@@ -11,7 +11,7 @@ _LINE = re.compile(
     rb"(?:loop session\.id=(\w+)|asking id=per_\w+ permission=(\S+)"
     rb'|"stream error"[^\n"]*? session\.id=(\w+) small=false)'
 )
-_RUN = re.compile(rb"(?m)^timestamp=\S+ level=\w+ run=(\w+) ")
+_RUN = re.compile(rb"(?m)^timestamp=\S+ level=INFO run=(\w+) ")  # a stricter level logs no turn
 _MOST = 256
 
 

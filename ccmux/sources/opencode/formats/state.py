@@ -1,6 +1,6 @@
 """A conversation as a Session."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -105,3 +105,13 @@ def _context(conversation: Conversation, windows: Windows) -> Context | None:
     if not (tokens and window and 0 < tokens < 2**53):
         return None
     return Context(tokens, window, min(int(100 * tokens / window + 0.5), 100), False)
+
+
+def retries(conversation: Conversation, errors: Iterable[tuple[str, float]]) -> int | None:
+    """`errors` has the session and the time of each failed request."""
+    response = conversation.response
+    if response is None or conversation.turn is not Turn.RESPONDING or conversation.has_output:
+        return None
+    return (
+        sum(key == conversation.row.id and not is_before(at, response.created) for key, at in errors) or None
+    )

@@ -11,7 +11,7 @@ from ccmux.model.session import Tasks
 from ccmux.model.times import is_before, latest
 from ccmux.sources.opencode.formats.rows import MessageRow, Part, SessionRow
 
-_REFUSED = re.compile(r"user (rejected permission to use this specific tool call\.$|dismissed)")
+_REFUSED = re.compile(r"The user (rejected permission to use this specific tool call\.$|dismissed)")
 _GOES_ON = ("tool-calls", "unknown")
 
 
@@ -68,7 +68,7 @@ def turn_of(asked: MessageRow | None, response: MessageRow | None, parts: Sequen
     is_answered = asked is None or not is_before(response.created, asked.created)
     if response.completed is None:
         return Turn.RESPONDING
-    is_refused = any(_REFUSED.search(part.state.error or "") for part in parts)
+    is_refused = any(_REFUSED.match(part.state.error or "") for part in parts)
     # A queued prompt stays unanswered after a turn that was cut short.
     if (
         asked

@@ -76,6 +76,8 @@ def test_no_command_writes_there_or_prints_a_secret(tmux):
         terminal.wait()
         printed[line] = terminal.received.decode(errors="replace")
         assert stamps() == before, line
-    printed["state"] = "".join(path.read_text() for path in tmux.home.glob(".local/state/ccmux/*"))
+    printed["state"] = "".join(
+        path.read_text() for path in tmux.home.glob(".local/state/ccmux/**/*") if path.is_file()
+    )
     assert [line for line, text in printed.items() if SECRET in text] == []
     assert statuses == LINES
