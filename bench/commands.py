@@ -134,9 +134,16 @@ def statusline():
             world.run(*command, input=text, stdin=None)
             return time.perf_counter() - began
 
-        rounds = [(seconds(CCMUX, "statusline"), seconds(sys.executable, empty)) for _ in range(101)]
-        ours, bare = map(median, zip(*rounds, strict=True))
+        commands = (
+            (sys.executable, "-P", "-m", "ccmux", "statusline"),
+            (CCMUX, "statusline"),
+            (sys.executable, empty),
+        )
+        rounds = [[seconds(*command) for command in commands] for _ in range(101)]
+        ours, by_script, bare = (median(times) * 1000 for times in zip(*rounds, strict=True))
         assert len(list(world.home.glob(".local/state/ccmux/usage/*"))) == 2
     yield Row(
-        "`statusline`", f"{ours * 1000:.1f} ms ({ours / bare:.2f}×)", f"an empty script: {bare * 1000:.1f} ms"
+        "`statusline`, as `doctor` sets it up",
+        f"{ours:.1f} ms ({ours / bare:.2f}×); through pip's script {by_script / bare:.2f}×",
+        f"an empty script: {bare:.1f} ms",
     )

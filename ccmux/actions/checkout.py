@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ccmux.actions.remote import require_local, run_there
 from ccmux.errors import CcmuxError
 from ccmux.git.changes import count_changes, patch
 from ccmux.git.command import Git, git_at_top
@@ -15,7 +14,10 @@ from ccmux.system.processes import ProcessTable
 
 def directory_of(session: Session) -> str:
     """As this process reaches it, which differs for a session in a container."""
-    require_local(session)
+    if not session.is_local:
+        raise CcmuxError(
+            f"{session.shown_name} is on {session.host or 'another machine'}", "run that command there"
+        )
     if session.cwd is None:
         raise CcmuxError(f"the directory of {session.shown_name} is not known")
     return ProcessTable().outer_path(session.pid, session.cwd) if session.pid else session.cwd
@@ -36,11 +38,11 @@ def git_among(directory: str, sessions: Iterable[Session]) -> Git:
 
 
 def patch_of(session: Session, *, with_binaries: bool = False) -> bytes:
-    return (
-        run_there(session, "diff").encode()
-        if session.host
-        else patch(git_of(session), with_binaries=with_binaries)
-    )
+    if session.host:
+        from ccmux.actions.remote import run_there  # only a host's session pays for ssh
+
+        return run_there(session, "diff").encode()
+    return patch(git_of(session), with_binaries=with_binaries)
 
 
 def changes_of(session: Session) -> Changes | None:

@@ -21,18 +21,18 @@ def base_commit(git: Git) -> str:
 
 
 def _noted_base(git: Git, branch: str) -> list[str]:
-    values = (git.text("config", "--get", f"branch.{branch}.{key}") for key in (BASE_KEY, "workmux-base"))
-    if (name := next(filter(None, values), None)) is None:
+    notes = git.names("config", "--get-regexp", rf"^branch\..*\.({BASE_KEY}|workmux-base)$")
+    by_key = {key: value for key, _, value in (note.partition("\n") for note in notes)}
+    if not (name := by_key.get(f"branch.{branch}.{BASE_KEY}") or by_key.get(f"branch.{branch}.workmux-base")):
         return []
     verify = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
     return _tips(git, [name]) or git.text(*verify).split()
 
 
 def _likely_bases(git: Git, branch: str | None, head: str) -> list[str]:
-    default = git.text("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD").removeprefix(
-        "refs/remotes/origin/"
-    )
-    trunks = [*_TRUNKS, *filter(None, [default])]
+    trunks = list(_TRUNKS)
+    if branch not in trunks and (default := git.text("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")):
+        trunks.append(default.removeprefix("refs/remotes/origin/"))
     if branch and branch in trunks:  # it came from no other, so what has not been pushed counts
         return _tips(git, [branch], only_remote=True)
     here = checkout_at(git.directory)

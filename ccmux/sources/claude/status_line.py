@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.json import Decoder
 
+import ccmux
 from ccmux.model.finding import Finding, Level, ok
 from ccmux.sources.common.decoding import decode
 from ccmux.system.files import read_small
@@ -38,13 +39,13 @@ def status_line_findings(config_dir: str) -> Iterator[Finding]:
 
 
 def _command(own: str) -> str:
-    """By its path, since Claude Code's PATH may lack it. The user's own runs even once ccmux has gone."""
-    script, python = os.path.join(os.path.dirname(sys.executable), "ccmux"), _word(sys.executable)
-    ccmux = _word(script) if os.path.exists(script) else f"{python} -P -m ccmux"
+    """With -m, since the script that an older pip writes imports `re`, which is slow."""
+    python, package = _word(sys.executable), _word(ccmux.__path__[0])
+    noting = f"{python} -P -m ccmux statusline"
     if not own:
-        return f"{ccmux} statusline"
-    is_there = f"[ -x {python} ] && [ -x {_word(script)} ]" if os.path.exists(script) else f"[ -x {python} ]"
-    return f'own={shlex.quote(own)}; {is_there} && exec {ccmux} statusline -- sh -c "$own"; eval "$own"'
+        return noting
+    is_installed = f"[ -x {python} ] && [ -d {package} ]"
+    return f'own={shlex.quote(own)}; {is_installed} && exec {noting} -- sh -c "$own"; eval "$own"'
 
 
 def _word(path: str) -> str:
