@@ -11,6 +11,7 @@ from ccmux.tmux.names import BACK, QUEUE
 from ccmux.tmux.server import Server
 
 _PLACE = "#{pane_id} #{window_zoomed_flag}"
+_PANES = "#{W:#{P:#{pane_id} }}"  # of a tmux session
 
 
 def jump_by_key(pane: str) -> list[Command]:
@@ -23,7 +24,7 @@ def jump_by_key(pane: str) -> list[Command]:
 
 def _target(pane: str) -> str:
     """A format. Given only a pane, tmux may choose a grouped session, and so move its clients too."""
-    is_in_this_session = f"#{{m:* {pane} *, #{{W:#{{P:#{{pane_id}} }}}}}}"
+    is_in_this_session = f"#{{m:* {pane} *, {_PANES}}}"
     return f"#{{?{is_in_this_session},#{{session_id}}:.,}}{pane}"
 
 
@@ -59,8 +60,8 @@ class Navigator:
         return True
 
     def go(self, pane: str, *also: Command) -> None:
-        template = f"{_PLACE} {_target(pane)}".replace("%", "%%")  # it goes through strftime
-        here, was_zoomed, target = self._server.expand(template, f"{self.session}:").split()
+        here, was_zoomed, *panes = self._server.expand(f"{_PLACE} {_PANES}", f"{self.session}:").split()
+        target = f"{self.session}:.{pane}" if pane in panes else pane  # as `_target` has it
         moves: list[Command] = [("select-window", "-t", target), ("select-pane", "-t", target)]
         if self.client:
             moves = [("switch-client", "-c", self.client, "-t", target)]

@@ -99,7 +99,7 @@ class Keyboard:
 def _activity_format(pane: str, window: str, own_client: str | None) -> str:
     """When a key was last typed in each tmux session whose keys go to that pane."""
     is_in_step = f"#{{&&:#{{pane_synchronized}},#{{==:#{{window_id}},{window}}}}}"
-    gets_keys = f"#{{||:#{{==:#{{pane_id}},{pane}}},{is_in_step}}}"
+    gets_keys = f"#{{||:#{{m:?{pane[1:]},#{{pane_id}}}},{is_in_step}}}"
     has_user = (
         f"#{{&&:#{{session_attached}},#{{!=:#{{session_attached_list}},{_literal(own_client or '')}}}}}"
     )

@@ -118,6 +118,7 @@ class Server:
             return scratch.options(names, first=("-f", os.devnull, "start-server"))
 
     def expand(self, template: str, target: str | None = None) -> str:
+        assert "%" not in template, "strftime would change it at each level, and pad the pane id %4"
         return "\n".join(self.run(("display-message", "-p", *(("-t", target) if target else ()), template)))
 
     def load_buffer(self, name: str, text: str) -> None:

@@ -13,7 +13,8 @@ from tests.support.world import until
 @pytest.fixture
 def pane(tmux):
     tmux.tmux("set-option", "-g", "remain-on-exit", "on")
-    pane = tmux.new_pane("new-window", "-d")
+    for _ in range(5):  # strftime leaves a short id alone
+        pane = tmux.new_pane("new-window", "-d")
     tmux.tmux("respawn-pane", "-k", "-t", pane, "exec cat")
     until(lambda: tmux.format("#{pane_current_command}", pane), "cat")
     tmux.write_to(pane, "\x1b[2J\x1b[Hrun #(touch ran) #{x,} *[ one\n")
