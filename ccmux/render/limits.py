@@ -11,15 +11,16 @@ _RESETS = {"unicode": "↻", "ascii": "until "}
 _GAP = Span("  ")
 
 
-def pressing_limits(sessions: Sequence[Session], now: float, theme: Theme) -> Line:
-    """For the status line: those past the warning level. An account is named if there are several."""
-    accounts, line = _accounts(sessions, theme), Line()
-    for name, limits in accounts.items():
-        high = [limit for limit in limits if theme.level(limit.percent)]
-        lead = f"{name} " if len(accounts) > 1 else ""
-        for index, limit in enumerate(high):
-            line += [_GAP, Span(lead * (index == 0) + _text(limit, now, theme), theme.level(limit.percent))]
-    return line[1:]
+def pressing_limits(sessions: Sequence[Session], now: float, theme: Theme) -> list[Span]:
+    """For the status line: those past the warning level, the highest first."""
+    accounts = _accounts(sessions, theme)
+    high = [
+        (name, limit) for name, limits in accounts.items() for limit in limits if theme.level(limit.percent)
+    ]
+    return [
+        Span(f"{name} " * (len(accounts) > 1) + _text(limit, now, theme), theme.level(limit.percent))
+        for name, limit in sorted(high, key=lambda pair: -pair[1].percent)
+    ]
 
 
 def limit_rows(sessions: Sequence[Session], width: int, now: float, theme: Theme) -> list[Line]:

@@ -1,6 +1,7 @@
 """What tmux should show for a list of sessions. Nothing here talks to tmux."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -127,16 +128,17 @@ class Painter:
         counts = segments.counts(sessions, self._theme) if self._theme.settings.status else []
         limits = pressing_limits(sessions, now, self._theme) if self._theme.settings.limits else []
         room, used = self._layout.room(snapshot), width_of(counts) + _ADDED_CELLS
-        limits_cells = width_of(limits) + len(_GAP) if limits else 0
+        limits_cells = [width_of([limit]) + len(_GAP) for limit in limits]
         parts = {session.key: segments.segment_entry(session, self._theme) for session in listed}
         pressing = [session for session in listed if session.needs_you]
         needed = used + (width_of(parts[pressing[0].key]) + len(_GAP) if pressing else 0)
         can_gain_room = bool(counts or listed or limits) and self._layout.yielding > 0
-        is_crowded = room is not None and room < needed + limits_cells and can_gain_room
+        is_crowded = room is not None and room < needed + sum(limits_cells) and can_gain_room
         if room is not None and is_crowded:
             room, listed = room + self._layout.yielding, pressing
-        limits_fit = room is None or needed + limits_cells <= room  # whoever needs the user comes first
-        used += limits_cells * limits_fit
+        # Whoever needs the user comes first.
+        fitting = sum(room is None or needed + cells <= room for cells in accumulate(limits_cells))
+        used += sum(limits_cells[:fitting])
         entries = []
         for session in listed:
             spans = parts[session.key]
@@ -147,10 +149,11 @@ class Painter:
             if self._clicks and session.pane:
                 entry = f"#[range=user|{keys.RANGE}{session.pane[1:]}]{entry}#[norange]"
             entries.append(entry)
+        limit_texts = [markup([limit]) for limit in limits]
         return {
             names.STATUS: markup(counts),
             names.SESSIONS: _GAP.join(entries),
             names.CROWDED: "1" * is_crowded,
-            names.FITTED: _GAP.join(filter(None, (markup(counts), *entries, markup(limits) * limits_fit))),
-            names.LIMITS: markup(limits),
+            names.FITTED: _GAP.join(filter(None, (markup(counts), *entries, *limit_texts[:fitting]))),
+            names.LIMITS: _GAP.join(limit_texts),
         }

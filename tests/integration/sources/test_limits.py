@@ -79,7 +79,7 @@ def test_codex_has_the_figures_of_threads_that_have_ended_and_keeps_families_apa
     codex.prompt()
     hear(codex, 41)
     hear(codex, 88, "codex_spark")
-    until(lambda: segment(started), "7d 63%  codex_spark 7d 88%")
+    until(lambda: segment(started), "codex_spark 7d 88%  7d 63%")
     assert used(started) == {"webapp": [63]}
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from ccmux.model.session import Tool
+from ccmux.model.session import Limit, Tool
 from ccmux.surfaces.picture import Painter
 from ccmux.surfaces.room import Layout
 from tests.support.values import NOW, client, session, snapshot, theme, view
@@ -107,3 +107,12 @@ def test_exits_and_labels_are_kept_in_tmux_as_they_change():
     for exits, labels, expected in (({"a": 5.0}, {"k": "my app"}, ("a@5", "k my%20app")), ({}, {}, ("", ""))):
         undrawn = same.paint([], exits, labels, THREE_PANES, NOW).undrawn
         assert (undrawn["CCMUX_DEPARTURES"], undrawn["CCMUX_LABELS"]) == expected
+
+
+def test_the_highest_limits_are_shown_where_not_all_fit():
+    limits = (Limit(300, 75, NOW + 60), Limit(10080, 96, NOW + 60))
+    line = unstyled(
+        paint(painter(Layout(most=25, is_beside_tabs=True)), [session(limits=limits)]).status_line
+    )
+    assert re.findall(r"\d+%", line["CCMUX_FITTED"]) == ["96%"]
+    assert re.findall(r"\d+%", line["ccmux_limits"]) == ["96%", "75%"]
