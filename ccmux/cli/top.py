@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int | None:
     gc.set_threshold(50_000)  # the usual 700 would hold up the first frame with fruitless collections
     live = open_live(arguments, follow=True, quiet=True)
     board = Board(Theme(live.settings))
-    board.listing.update(live.wait(0), live.addresses)
+    board.listing.update(live.look(quick=True), live.addresses)
     with first_frame(board):
         live.ask_hosts()
         if live.snapshot and POPUP in os.environ:

@@ -11,8 +11,15 @@ def open_top(tmux):
     return Terminal(tmux, CCMUX, "-S", tmux.socket, "top", size=(80, 24))
 
 
+def two_at_rest(tmux):
+    """One whose turn has only just ended still counts as at work, and would be selected."""
+    talkers = Talker(tmux, "api"), Talker(tmux, "web")
+    tmux.ccmux("wait", "api", "web")
+    return talkers
+
+
 def test_each_session_keeps_its_draft_through_a_refusal_and_quitting_asks_first(tmux):
-    api, web = Talker(tmux, "api"), Talker(tmux, "web")
+    api, web = two_at_rest(tmux)
     top = open_top(tmux)
     top.shows("api: conversation", "Ready.")
     top.press("srefuse me\x1b")
@@ -73,7 +80,7 @@ def test_it_closes_only_once_the_prompt_has_arrived(tmux):
 
 
 def test_a_text_for_a_session_that_has_ended_goes_to_another_only_when_confirmed(tmux):
-    api, web = Talker(tmux, "api"), Talker(tmux, "web")
+    api, web = two_at_rest(tmux)
     top = open_top(tmux)
     top.shows("api: conversation", "Ready.")
     top.press("sDrop the table")

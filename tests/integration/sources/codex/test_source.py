@@ -157,6 +157,8 @@ def test_in_a_container_it_is_paired_by_its_title(tmux):
     def listed():
         return [(session["pane"], session["state"], session["transcript"]) for session in tmux.sessions()]
 
+    until(listed)
+    thread.prompt()  # the first one is older than its process
     until(listed, [(panes["shop"], "working", str(thread.transcript))])
 
 
