@@ -20,7 +20,7 @@ def _fill(store):
     for session in (f"ses_{number}" for number in range(5000)):
         keys = [f"{session}_{number}" for number in range(40)]
         store.execute("BEGIN")
-        store.execute("INSERT INTO session VALUES (?, NULL, '/old', 'Old', 0, 1, 2)", (session,))
+        store.execute("INSERT INTO session VALUES (?, NULL, '/old', 'Old', 0, 1, 2, NULL)", (session,))
         store.executemany(
             "INSERT INTO message VALUES (?, ?, 1, 2, ?)", [(key, session, response) for key in keys]
         )

@@ -45,6 +45,10 @@ def interrupt(live: Live, session: Session, on_taken: Callable[[str], object]) -
         session = settled(live, session, keyboard)
         if session.state is State.UNKNOWN:
             raise CcmuxError(f"ccmux cannot tell whether {name} is at work", jump_advice(session))
+        if session.is_turn_out_of_view:
+            raise CcmuxError(
+                f"the pane of {name} shows another conversation", "open the one at work there first"
+            )
         session = _Stopper(live, session, lock, keyboard, on_taken).run()
     if session.state in BUSY:
         agents = Theme(live.settings).listed(agent.type for agent in session.agents)

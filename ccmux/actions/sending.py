@@ -77,7 +77,11 @@ def _send(live: Live, session: Session, text: str, *, may_act: bool) -> Sent:
     text, program, name = as_prompt(text), PROGRAMS[session.program], session.shown_name
     if program.read_box is None:
         raise CcmuxError(f"ccmux cannot send prompts to {program.full_name}")
-    if (is_command := program.is_command(text)) and not may_act:
+    if (is_command := program.is_command(text)) and not program.runs_pasted_commands:
+        raise CcmuxError(
+            f"ccmux cannot give {program.full_name} a command; type it in its pane, or reword it"
+        )
+    if is_command and not may_act:
         raise CcmuxError(f"{program.full_name} would run that as a command", "add --command, or reword it")
     with keyboard_of(live, session) as (lock, keyboard):
         typist = Typist(live, session, text, lock, keyboard)

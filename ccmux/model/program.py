@@ -44,6 +44,7 @@ class Program(Struct, frozen=True, kw_only=True):
     unqueue_key: str | None = None  # moves queued prompts into the box; without one, `stop_key` does that
     stash_key: str | None = None  # puts a draft aside, and brings it back into an empty box
     is_command: Callable[[str], bool] = lambda text: False  # whether the box would act on it by itself
+    runs_pasted_commands: bool = True  # otherwise one might reach the model as a prompt
 
     def match_relayed(self, pane: Pane) -> re.Match[str] | None:
         """Its title, in a pane whose own command is not this program."""

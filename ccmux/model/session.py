@@ -163,6 +163,7 @@ class Session(Struct, frozen=True, kw_only=True):
     entered_at: float | None = None  # when a prompt last left its box, even if a hook then refused it
     is_unrecorded: bool = False  # no record of a prompt will be seen
     is_main_at_work: bool = False  # its main agent is in a turn
+    is_turn_out_of_view: bool = False  # its pane shows another conversation meanwhile
     has_queue: bool = False  # a prompt of the user's waits for that turn's end
     is_plan: bool = False  # what it waits for is the approval of a plan
     subagents_in_reach: tuple[str, ...] = ()  # those that its pane may be showing, by their names there

@@ -78,3 +78,25 @@ def test_a_task_is_started_forked_closed_and_resumed_in_the_agent_that_it_had():
             lambda: "Plan · " in lab.tmux("capture-pane", "-p", "-t", shown(lab, fork["id"])["pane"]),
             patience=60,
         )
+
+
+def test_it_asks_once_auto_is_turned_off_and_undo_takes_a_turn_back():
+    with OpenCodeLab() as lab:
+        ccmux(lab, "start")
+        pane = lab.start_opencode(args=["--auto"])
+        act(pane, "send", 'One [[ bash "touch a"; say first ]]', "--wait")
+        act(pane, "send", "Two [[ say second ]]", "--wait")
+        assert "type it in its pane" in act(pane, "send", "/undo", "--command", status=1).stderr
+        pane.keys("C-x", "u")
+        until(lambda: shown(lab, pane.id)["reply"], "first")
+        pane.wait_screen("┃  Two")
+        pane.keys("C-c")
+        until(pane.screen, lambda screen: "Two [[" not in screen)
+        pane.keys("C-p")
+        pane.wait_screen("Commands")
+        pane._type("auto-approve")
+        pane.wait_screen("Disable auto-approve")
+        pane.keys("Enter")
+        pane.wait_screen("Build · ")
+        act(pane, "send", 'Three [[ bash "touch b" ]]')
+        titled(pane, "◆ opencode [0] 🔧 bash")

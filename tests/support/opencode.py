@@ -12,7 +12,7 @@ SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, title, cost,
-    time_created, time_updated);
+    time_created, time_updated, revert);
 CREATE TABLE IF NOT EXISTS message (id PRIMARY KEY, session_id, time_created, time_updated, data);
 CREATE TABLE IF NOT EXISTS part (id PRIMARY KEY, message_id, session_id, data);
 CREATE TABLE IF NOT EXISTS todo (session_id, content, status, position, PRIMARY KEY (session_id, position));
@@ -61,7 +61,7 @@ class OpenCode:
     def prompt(self, text="Go", name=None):
         if self.session_id is None:
             self.session_id, name = f"ses_{uuid.uuid4().hex[:26]}", name or f"Task {self.run}"
-            self._put("session", self.session_id, None, self.cwd, name, 0.0, now(), now())
+            self._put("session", self.session_id, None, self.cwd, name, 0.0, now(), now(), None)
             self.set_title(f"OC | {name}")
         self._part(self._message("user", agent="build"), type="text", text=text)
         self._response = self._message("assistant", providerID="lab", modelID="lab-model")

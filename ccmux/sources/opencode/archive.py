@@ -14,6 +14,7 @@ from ccmux.model.session import Kind, Session, State
 from ccmux.sources.base import Archive, TimelineReading
 from ccmux.sources.common.flags import without, word
 from ccmux.sources.opencode.formats import state
+from ccmux.sources.opencode.formats.commandline import AUTO
 from ccmux.sources.opencode.formats.rows import SessionRow, text_of
 from ccmux.sources.opencode.formats.turn import OPEN, Conversation
 from ccmux.sources.opencode.program import OPENCODE
@@ -106,13 +107,15 @@ class OpenCodeArchive(Archive):
         with suppress(OSError), _opened(conversation.transcript) as (store, row):
             last = store.conversation(row)
             recorded, was_cut_off = last.asked.agent if last.asked else None, last.turn in OPEN
-        given = dict(pairwise(conversation.flags)).get("--agent")
-        agents = [agent for agent in (conversation.shown_mode or given, recorded) if agent and word(agent)]
         flags = conversation.flags
-        if agents:
+        shown, _, approving = (conversation.shown_mode or "").partition(" ")
+        if conversation.is_mode_hidden or (shown and not approving):  # its user can turn that off
+            flags = tuple(without(flags, (AUTO,), ()))
+        given = dict(pairwise(flags)).get("--agent")
+        if agents := [agent for agent in (shown or given, recorded) if agent and word(agent)]:
             agent = min(agents, key=lambda name: (name != _STRICTEST, name == _UNRESTRICTED))
             flags = (*without(flags, (), ("--agent",)), "--agent", agent)
-        return replace(conversation, flags=flags, was_cut_off=was_cut_off)
+        return replace(conversation, flags=flags, skips_permissions=AUTO in flags, was_cut_off=was_cut_off)
 
 
 @contextmanager

@@ -62,11 +62,12 @@ OPENCODE = Program(
     rights_flags="--(auto|agent|yolo|dangerously.*)",
     read_dialog=lazily(_SCREEN, "read_dialog"),
     read_box=lazily(_SCREEN, "read_box"),
-    read_mode=lazily(_SCREEN, "read_agent"),
+    read_mode=lazily(_SCREEN, "read_mode"),
     takes_prompts_at_work=False,  # a dialog takes Enter for a yes from its first moment
     undo_keys=("\x03",),
     clear_key="\x03",
     stop_key=ESCAPE,
+    runs_pasted_commands=False,  # its own run only from its menu
     is_command=lambda text: text.lstrip().startswith(("/", "!")) or text.strip() in ("exit", "quit", ":q"),
 )
 INTEGRATION = Integration(

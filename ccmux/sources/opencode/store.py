@@ -21,7 +21,11 @@ from ccmux.sources.opencode.formats.rows import MESSAGE, PART, MessageRow, Part,
 from ccmux.sources.opencode.formats.turn import OPEN, Conversation, turn_of
 
 _SESSIONS = "SELECT id, parent_id, directory, title, cost, time_created, time_updated FROM session"
-_MESSAGES = "SELECT id, CAST(data AS BLOB) FROM message WHERE session_id = ?"
+# What /undo has taken back stays until the next prompt.
+_UNDONE = "SELECT json_extract(revert, '$.messageID') FROM session WHERE id = ?1"
+_IS_KEPT = f"time_created < coalesce((SELECT time_created FROM message WHERE id = ({_UNDONE})), 1e18)"
+_KEPT = f"FROM message WHERE session_id = ?1 AND {_IS_KEPT}"
+_MESSAGES = f"SELECT id, CAST(data AS BLOB) {_KEPT}"
 _LATEST_FIRST = "ORDER BY time_created DESC, id DESC"
 _MOST_RECENT = 20  # rows in which to look for a reply, for tokens, or for a new session
 _DEEPEST = 8
@@ -85,14 +89,14 @@ class Store:
 
     def stamp(self, key: str) -> object:
         """It changes with the session, unless a response is under way."""
-        query = f"SELECT id, time_updated FROM message WHERE session_id = ? {_LATEST_FIRST} LIMIT 2"
+        query = f"SELECT id, time_updated {_KEPT} {_LATEST_FIRST} LIMIT 2"
         return self.session(key), self._query(query, key).fetchall()
 
     def position(self) -> int:
         return int(self._query("SELECT coalesce(max(rowid), 0) FROM message").fetchone()[0])
 
     def messages(self, key: str, since: int = 0) -> Iterator[MessageRow]:
-        return self._messages(f"{_MESSAGES} AND rowid > ? ORDER BY time_created, id", key, since)
+        return self._messages(f"{_MESSAGES} AND rowid > ?2 ORDER BY time_created, id", key, since)
 
     def parts(self, message: MessageRow) -> list[Part]:
         rows = self._query("SELECT CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY id", message.id)

@@ -24,6 +24,7 @@ from ccmux.system.processes import Process, ProcessTable
 
 _LONGEST_START = 60.0
 _LONGEST_GAP = 60.0  # before a response. Some failures leave no row
+_LONGEST_APPROVING = 3.0
 _MOST_RUN = 16  # of its latest sessions, in which a turn may go on
 
 
@@ -152,6 +153,7 @@ class Viewer:
     def _at_work(self, conversation: Conversation, home: Home, pane: Pane, scan: int | None) -> Session:
         """With no `scan`, it is out of view."""
         session = state.at_work(self._of(conversation, home, pane), conversation, self._windows)
+        session = replace(session, is_turn_out_of_view=scan is None)
         questions = permissions.asked(state.questions(conversation), None)
         requests = questions or self._requests(conversation, home, pane, scan)
         if requests is None:
@@ -169,12 +171,18 @@ class Viewer:
     ) -> Sequence[Asked] | None:
         has_log = self.run is not None and conversation.row.id in home.log.claims
         asks = [ask for ask in home.log.asks if ask.run == self.run] if has_log else None
-        calls = [] if self.launch.invocation.approves_all else state.may_be_asking(conversation)
+        requests = permissions.asked(state.may_be_asking(conversation), asks)
+        if self.launch.invocation.approves_all:  # unless its user has turned that off since
+            requests = [one for one in requests if self._is_left_to_user(one, is_shown=scan is not None)]
         if scan is None:
-            return self._permissions.out_of_view(permissions.asked(calls, asks))
-        requests = self._permissions.in_view(permissions.asked(calls, asks), pane, scan, self._now)
+            return self._permissions.out_of_view(requests)
+        still_open = self._permissions.in_view(requests, pane, scan, self._now)
         self._is_yet_to_come(self._permissions.dialog.check_at)
-        return requests
+        return still_open
+
+    def _is_left_to_user(self, request: Asked, *, is_shown: bool) -> bool:
+        """Under --auto, each is logged all the same. So the screen must show it, or its row must stay put."""
+        return not self._is_yet_to_come(request.at + _LONGEST_APPROVING) if request.is_sure else is_shown
 
     def _is_yet_to_come(self, moment: float | None) -> bool:
         """If so, it is looked at again then."""

@@ -45,26 +45,41 @@ def test_a_schema_that_it_does_not_know_is_unknown_and_doctor_says_so(started):
     assert "a form that ccmux does not know" in started.ccmux("doctor", check=False).stdout
 
 
-def test_a_logged_request_is_no_wait_once_it_has_left_the_screen_or_under_auto(tmux):
+def test_a_logged_request_is_no_wait_once_it_has_left_the_screen_even_under_auto(tmux):
     agent, auto = OpenCode(tmux, "asks"), OpenCode(tmux, "auto", arguments=["--auto"])
     for one in (agent, auto):
         one.prompt()
         one.call("webfetch", url="https://example.com")
         one.log("asking id=per_1 permission=webfetch")
-        tmux.write_to(one.pane, "┃  △ Permission required\r\n")
+    tmux.write_to(agent.pane, "┃  △ Permission required\r\n")
     until(lambda: states(tmux), ["waiting", "working"])
+    tmux.write_to(auto.pane, "┃  △ Permission required\r\n")
+    until(lambda: states(tmux), ["waiting", "waiting"])
     assert 'url: "https://example.com"' in tmux.ccmux("show", "asks").stdout
     assert "cannot answer a dialog of OpenCode's" in tmux.ccmux("answer", "asks", "yes", check=False).stderr
     tmux.write_to(agent.pane, "\x1b[2J")
-    until(lambda: states(tmux), ["working", "working"])
+    until(lambda: states(tmux), ["waiting", "working"])  # the most urgent first
 
 
-def test_a_turn_that_asks_out_of_view_needs_the_user(tmux):
-    agent = OpenCode(tmux)
+@pytest.mark.parametrize("arguments", [[], ["--auto"]])
+def test_a_turn_that_asks_out_of_view_needs_the_user(tmux, arguments):
+    agent, env = OpenCode(tmux, arguments=arguments), {"CCMUX_PORTABLE": ""}
     agent.prompt()
     agent.set_title("OpenCode")
     agent.ask()
-    assert states(tmux, env={"CCMUX_PORTABLE": ""}) == ["waiting"]
+    until(lambda: states(tmux, env), ["waiting"])
+    assert "shows another conversation" in tmux.ccmux("interrupt", agent.pane, env=env, check=False).stderr
+
+
+def test_what_is_undone_is_not_shown(tmux):
+    agent = OpenCode(tmux)
+    for word in ("right", "wrong"):
+        agent.prompt()
+        agent.say(word)
+    last = "SELECT max(id) FROM message WHERE json_extract(data, '$.role') = 'user'"
+    agent.store.execute(f"UPDATE session SET revert = json_object('messageID', ({last}))")
+    shown = tmux.ccmux("show", agent.pane).stdout
+    assert "right" in shown and "wrong" not in shown
 
 
 def test_with_no_pairing_it_goes_by_the_title_and_two_that_fit_are_unknown(tmux):
@@ -111,3 +126,21 @@ def test_it_comes_back_as_the_agent_that_may_do_less(tmux, shown, given, wanted)
         program="opencode", id="a", directory="/", transcript=ref, flags=flags, shown_mode=shown
     )
     assert OpenCodeArchive().as_it_ended(before, None).flags == ("--agent", wanted)
+
+
+@pytest.mark.parametrize(
+    ("shown", "is_hidden", "is_kept"),
+    [(None, False, True), ("build auto", False, True), ("build", False, False), ("build auto", True, False)],
+)
+def test_it_approves_everything_again_only_if_it_still_did(shown, is_hidden, is_kept):
+    before = Reopening(
+        program="opencode",
+        id="a",
+        directory="/",
+        transcript="/no#a",
+        flags=("--auto",),
+        shown_mode=shown,
+        is_mode_hidden=is_hidden,
+    )
+    after = OpenCodeArchive().as_it_ended(before, None)
+    assert ("--auto" in after.flags, after.skips_permissions) == (is_kept, is_kept)

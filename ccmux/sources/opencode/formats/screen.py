@@ -37,10 +37,11 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
     )
 
 
-def read_agent(screen: Screen) -> str | None:
-    """Such as `plan`, which may not edit."""
-    label = box[2][-1].partition(" · ")[0].partition(" ")[0] if (box := _box(screen)) else ""
-    return label.lower() if re.fullmatch(r"[\w-]+", label) and label != _SHELL else None
+def read_mode(screen: Screen) -> str | None:
+    """Its agent, such as `plan`, which may not edit. Then `auto`, while it approves every request."""
+    label = box[2][-1].partition(" · ")[0] if (box := _box(screen)) else ""
+    found = re.match(r"([\w-]+)( auto)?(?!\S)", label)
+    return found[0].lower() if found and found[1] != _SHELL else None
 
 
 def asks_permission(screen: Screen) -> bool:
