@@ -57,6 +57,7 @@ class Live:
         self.server = server
         self.warn = warn
         self.own_client = own_client  # the tmux client in whose popup this command runs
+        self.may_leave = Backlog.NONE  # what even a whole look need not read
         self.settings = Settings()
         self.problems: list[str] = []  # with the options
         self.snapshot: Snapshot | None = None
@@ -110,7 +111,7 @@ class Live:
         deadline = time.monotonic() + patience
         while True:
             self._step()
-            if self.report.backlog > (Backlog.EARLIER if quick else Backlog.NONE):
+            if self.report.backlog > (Backlog.EARLIER if quick else self.may_leave):
                 continue
             if not (self.report.awaits_hosts and time.monotonic() < deadline):
                 return self.sessions

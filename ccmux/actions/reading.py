@@ -20,8 +20,7 @@ def with_whole_words(live: Live, session: Session) -> Session:
     if session.host:
         return show_there(session)[0]
     is_whole = all(len(text or "") < EXCERPT for text in (session.prompt, session.reply))
-    # The summary of a past one may have missed the prompt.
-    if session.transcript is None or (is_whole and (session.prompt or session.pid)):
+    if session.transcript is None or (is_whole and session.prompt):  # a brief look may have missed that
         return session
     prompt, reply = live.archive(session.program).last_exchange(session.transcript)
     if prompt:

@@ -7,6 +7,7 @@ from itertools import islice
 from ccmux.errors import CcmuxError
 from ccmux.live import USUAL_HOST_WAIT, Live, open_by_id
 from ccmux.model.session import SHORTEST_ID, Session
+from ccmux.sources.base import Backlog
 from ccmux.system.processes import is_shell
 from ccmux.text import clean, inert
 
@@ -124,6 +125,9 @@ def _on_this_machine(live: Live, name: str) -> Sequence[Session]:
     listed = matching(live.look(), name)
     if _is_far(live, name) or not name:
         return []
+    if not listed and live.report.backlog:  # it may have got that name long ago
+        live.may_leave = Backlog.NONE
+        listed = matching(live.look(), name)
     if listed or _PANE_ID.fullmatch(name):
         return listed
     return matching(_past(live, id_start=name), name) or matching(_past(live), name)

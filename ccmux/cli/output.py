@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 
+from ccmux.render.escapes import escaped
 from ccmux.text import Span, clean
 
 _QUICK = 1.0  # work that ends sooner gets no progress bar
@@ -32,17 +33,9 @@ def terminal_width() -> int | None:
 
 
 def print_lines(lines: Iterable[Sequence[Span]]) -> None:
-    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
-        for line in lines:
-            print("".join(span.text for span in line).rstrip())
-        return
-    from rich.console import Console  # slow to import, and only colour needs it
-
-    from ccmux.render.styled import styled
-
-    console = Console(soft_wrap=True)
+    has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     for line in lines:
-        console.print(styled(line))
+        print(escaped(line) if has_colour else "".join(span.text for span in line).rstrip())
 
 
 @contextmanager

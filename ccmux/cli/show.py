@@ -18,11 +18,13 @@ from ccmux.model.session import as_json
 from ccmux.render.details import details, exchange_lines
 from ccmux.render.request import request_lines
 from ccmux.render.theme import Theme
+from ccmux.sources.base import Backlog
 from ccmux.text import clean
 
 
 def run(arguments: Namespace) -> None:
     live = open_live(arguments)
+    live.may_leave = Backlog.DISTANT
     session = find_also_past(live, arguments.session)
     request, session = open_request(live, session), with_whole_words(live, session)
     if not session.host:

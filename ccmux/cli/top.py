@@ -19,7 +19,7 @@ _THREAD_SLICE = 0.001  # for which a thread that reads can hold up a key
 def run(arguments: Namespace) -> int | None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CcmuxError("the dashboard needs a terminal", "for a list, use `ccmux status`")
-    gc.set_threshold(50_000)  # the usual 700 would hold up the first frame with fruitless collections
+    gc.set_threshold(50_000)  # importing Textual makes no garbage
     live = open_live(arguments, follow=True, quiet=True)
     board = Board(Theme(live.settings))
     board.listing.update(live.look(quick=True), live.addresses)

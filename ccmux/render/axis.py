@@ -37,8 +37,9 @@ class Axis:
     def cell(self, moment: float) -> int:
         index = (bisect_right(self._starts, moment) or 1) - 1
         piece = self.pieces[index]
-        within = max((moment if moment < piece.end else piece.end) - piece.start, 0)
-        return min(int(self._offsets[index] + within * self._scale), self.width - 1)
+        within = (moment if moment < piece.end else piece.end) - piece.start
+        cell = int(self._offsets[index] + within * self._scale) if within > 0 else int(self._offsets[index])
+        return cell if cell < self.width else self.width - 1
 
     def cells(self, stretch: Stretch) -> range:
         return range(self.cell(stretch.start), self.cell(stretch.end) + 1)

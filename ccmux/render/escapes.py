@@ -1,4 +1,4 @@
-"""Spans as a terminal takes them, with no library: the monitor draws the sidebar."""
+"""Spans as a terminal takes them, with no library: Rich is too heavy for the monitor, and slow to import."""
 
 import re
 from collections.abc import Iterable

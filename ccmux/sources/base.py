@@ -58,8 +58,9 @@ class Backlog(IntEnum):
     """What a source has yet to read. It needs more steps, but no further event."""
 
     NONE = 0
-    EARLIER = 1  # the earlier parts of long files, which only add to what is known
-    LATEST = 2  # what was written last, so any state may be about to change
+    DISTANT = 1  # what lies far back in a huge file
+    EARLIER = 2  # the earlier parts of long files, which only add to what is known
+    LATEST = 3  # what was written last, so any state may be about to change
 
 
 class Report(Struct, frozen=True, kw_only=True):

@@ -172,7 +172,7 @@ class ProcessTable:
 
     def cwd(self, pid: int) -> str | None:
         with suppress(*_ERRORS):
-            return psutil.Process(pid).cwd() or None
+            return _handle(pid).cwd() or None
         return None
 
     def inner_pid(self, pid: int) -> int:
@@ -187,10 +187,9 @@ class ProcessTable:
     def variables(self, pid: int, pattern: str) -> dict[str, str]:
         """Those whose whole names match."""
         with suppress(*_ERRORS):
-            environment = psutil.Process(pid).environ()
-            return {
-                name: value for name, value in environment.items() if value and re.fullmatch(pattern, name)
-            }
+            environment = _handle(pid).environ()
+            is_wanted = re.compile(pattern).fullmatch
+            return {name: value for name, value in environment.items() if value and is_wanted(name)}
         return {}
 
     def ancestors(self, pid: int) -> Iterator[Process]:
@@ -240,13 +239,17 @@ def _start_of(process: psutil.Process) -> float:
 
 def _start_at(stamp: str) -> float:
     """psutil's can be a second early, which would give a resumed session its last process's records."""
-    return round(_exact_boot(psutil.boot_time()) + int(stamp) / os.sysconf("SC_CLK_TCK"), 3)
+    return round(_steady_boot(round(_boot())) + int(stamp) / os.sysconf("SC_CLK_TCK"), 3)
 
 
-@lru_cache(maxsize=1)
-def _exact_boot(whole_seconds: float) -> float:
-    """Measured again only when the clock has been set, so that a process keeps its start."""
+def _boot() -> float:
     return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+
+
+@lru_cache(maxsize=2)
+def _steady_boot(_whole_seconds: int) -> float:
+    """Measured again only when the clock has been set, so that a process keeps its start."""
+    return _boot()
 
 
 def is_computing(pid: int) -> bool:

@@ -12,6 +12,7 @@ from ccmux.system.files import open_regular
 
 LONGEST_LINE = 64 << 20
 SLICE = 1 << 20
+_CACHED = 256 << 10  # a slice this small is parsed from the processor's cache
 _FINGERPRINT = 4096
 _MOST_COMPARED = 4 << 20
 _OVERHANG = 64 << 10
@@ -69,7 +70,7 @@ class Tail:
     def to_the_end(self, *, growing: bool) -> Iterator[bytes]:
         """For a file that the user has asked for. Unless it is `growing`, it may lack its last newline."""
         try:
-            yield from self.slices()
+            yield from self.slices(_CACHED)
             if not growing:
                 yield self._unfinished_line()
         except OSError as error:

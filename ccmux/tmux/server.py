@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterable, Sequence
 
 from ccmux.errors import CcmuxError
@@ -113,6 +112,8 @@ class Server:
 
     def defaults(self, names: Sequence[str]) -> dict[str, str]:
         """The values that this tmux gives these options, asked of a server that lives for a moment."""
+        import tempfile  # only `start` pays for it
+
         with tempfile.TemporaryDirectory(prefix="ccmux-", dir="/tmp") as directory:
             scratch = Server(f"{directory}/socket", timeout=self._timeout)
             return scratch.options(names, first=("-f", os.devnull, "start-server"))

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from ccmux.model.program import Program
 from ccmux.model.screen import ESCAPE, UP
 from ccmux.sources.base import Integration, lazily
-from ccmux.sources.claude.formats import screen
+
+_SCREEN = "ccmux.sources.claude.formats.screen"
 
 
 def _start(directory: str, parent: str | None, flags: Sequence[str], prompt: str | None) -> list[str]:
@@ -41,15 +42,15 @@ CLAUDE = Program(
     rights_flags=r"--(allow|dangerously|permission-mode|add-dir|setting|tools|mcp-config|agent|plugin)[\w-]*",
     widening_flags=("--add-dir", "--mcp-config", "--allowedTools", "--allowed-tools", "--remote-control"),
     read_dialog=lazily("ccmux.sources.claude.formats.dialogs", "read_dialog"),
-    read_box=screen.read_box,
-    read_mode=screen.read_mode,
+    read_box=lazily(_SCREEN, "read_box"),
+    read_mode=lazily(_SCREEN, "read_mode"),
     keys_ignored_for=0.25,  # 2.1.358 ignores them for 0.2 s
     undo_keys=("\x1f", "\x1f", "\x15\x7f" * 40),  # undo, also of a line break; then row by row
     clear_key="\x03",
     stop_key=ESCAPE,
     unqueue_key=UP,
     stash_key="\x13",
-    is_command=screen.is_command,
+    is_command=lazily(_SCREEN, "is_command"),
 )
 INTEGRATION = Integration(
     name=CLAUDE.name,

@@ -20,7 +20,6 @@ from ccmux.sources.claude.find.listing import Listing, with_sharers
 from ccmux.sources.claude.find.processes import ProcessScan
 from ccmux.sources.claude.follow.reader import SessionReader, blocked_teammates
 from ccmux.sources.claude.program import CLAUDE
-from ccmux.sources.claude.reopening import reopening, was_quit
 from ccmux.sources.claude.usage import Usage
 from ccmux.sources.common.config_dirs import named_dirs
 from ccmux.sources.common.containers import Pairing
@@ -102,10 +101,14 @@ class ClaudeSource(Source):
         return open_calls(session, conversation.folders.transcripts if conversation else {})
 
     def reopening(self, session: Session) -> Reopening | None:
+        from ccmux.sources.claude.reopening import reopening  # no list pays for it
+
         reader = self._readers.by_key.get(session.key)
         return reopening(session, reader.listing.claude) if reader and reader.listing.claude else None
 
     def was_quit(self, conversation: Reopening, pane: str) -> bool:
+        from ccmux.sources.claude.reopening import was_quit
+
         return was_quit(conversation)
 
     def ending(self, session: Session) -> Callable[[], None]:

@@ -19,10 +19,11 @@ from ccmux.sources.claude.formats.transcript.tracker import Tracker
 from ccmux.sources.common.decoding import seconds
 from ccmux.system.tail import Rewritten, Tail, lines_before
 
-FIRST_READ = 256 << 10
+FIRST_READ = 32 << 10
+_HUGE, _NEAR = 64 << 20, 2 << 20
 _GROWTH = 8
 LONGEST_OPENING = 4 << 20
-_TODO_MARKER = b'"todos"'
+_TODO_MARKER = b'"TodoWrite"'
 _NAME_MARKER = b'-title"'
 _PULL_REQUEST_MARKER = b'"pr-link"'
 _PROMPT_MARKERS = (b'"user","content":"', b'"user","content":[{"type":"text"')
@@ -90,6 +91,10 @@ class TranscriptReader:
     def is_behind(self) -> bool:
         return self.error is None and self._live.tail.is_behind
 
+    @property
+    def is_far_back(self) -> bool:
+        return self.size > _HUGE and self.size - self._unsearched >= _NEAR
+
     def unread_until(self, cutoff: float | None) -> float | None:
         """The time before which an agent's end may not have been read yet."""
         return self.tracker.first_at if self._may_lack_work(cutoff) else None
@@ -140,9 +145,15 @@ class TranscriptReader:
         self._lasting_from: float | None = None  # the time of the earliest such work that the search found
 
     def _read(self) -> None:
-        if not self.exists:
-            self._adopt(Pass(self.path, max(os.stat(self.path).st_size - FIRST_READ, 0), self._sidechain))
-        self._live.advance()
+        if self.exists:
+            self._live.advance()
+            return
+        size = os.stat(self.path).st_size
+        for length in (FIRST_READ, _GROWTH * FIRST_READ):
+            self._adopt(Pass(self.path, max(size - length, 0), self._sidechain))
+            self._live.advance()
+            if size <= length or (self.tracker.knows_the_turn and self.tracker.prompt):
+                break
         self.exists = True
 
     def _adopt(self, live: Pass) -> None:
@@ -191,7 +202,7 @@ def peek_opening(path: str, *, sidechain: bool = False) -> Opening:
     tail, parser = Tail(path), TranscriptParser(sidechain=sidechain)
     events, opening = [], Opening()
     with suppress(OSError, Rewritten):
-        for lines in tail.slices(32 << 10):
+        for lines in tail.slices(8 << 10):
             events += parser.parse(lines)
             if (opening := read_opening(events)).complete or tail.position >= LONGEST_OPENING:
                 break

@@ -28,6 +28,7 @@ _ANY_JSON, _ARRAY, _OBJECT = Decoder(Raw), Decoder(list[Raw]), Decoder(dict[str,
 _decoder_of = cache(Decoder)
 _LATEST = 1e11  # the year 5138: a later time could not be printed
 
+UNDECODABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 Data = bytes | memoryview | Raw
 
 
@@ -106,7 +107,7 @@ def _decode_repaired(decoder: Decoder[T], data: Data, *, is_repaired: bool = Fal
         return decoder.decode(data)
     except msgspec.ValidationError:
         raise
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except UNDECODABLE:
         return None if is_repaired else _decode_repaired(decoder, _repair(bytes(data)), is_repaired=True)
 
 

@@ -31,6 +31,11 @@ class Follower(ABC):
         """Whether it has skipped an earlier part that may matter."""
         return False
 
+    @property
+    def is_far_back(self) -> bool:
+        """Whether all that is left of that would take seconds to read, and is old."""
+        return False
+
     @abstractmethod
     def read(self, now: float, inputs: Inputs) -> None:
         """One slice of what is new."""
@@ -70,7 +75,10 @@ class Followers(Generic[F]):
     def backlog(self) -> Backlog:
         if self._stale:
             return Backlog.LATEST
-        return Backlog.EARLIER if self._need_earlier else Backlog.NONE
+        if not self._need_earlier:
+            return Backlog.NONE
+        is_distant = all(self.by_key[key].is_far_back for key in self._need_earlier)
+        return Backlog.DISTANT if is_distant else Backlog.EARLIER
 
     def follow(self, keys: Collection[str], make: Callable[[str, Callable[[], object]], F]) -> None:
         """`make` gets a new key, and what its follower is to call when its files have changed."""
@@ -134,10 +142,10 @@ class Followers(Generic[F]):
     def _read_earlier(self, key: str) -> None:
         del self._need_earlier[key]
         with self.guarding(key) as follower:
-            if follower.needs_earlier and not follower.read_earlier() and follower.needs_earlier:
-                self._need_earlier[key] = None
-            else:
+            if follower.needs_earlier and follower.read_earlier():
                 self._stale.add(key)
+            elif follower.needs_earlier:
+                self._need_earlier[key] = None
 
     def _recheck_lapsed(self) -> None:
         self._stale.update(key for key, follower in self.by_key.items() if follower.recheck_at)

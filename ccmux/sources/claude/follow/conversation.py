@@ -47,6 +47,10 @@ class Conversation:
     def cwd(self) -> str | None:
         return paths.project_directory(self.main.path, self.opening.cwd, self.main.tracker.cwd)
 
+    @property
+    def is_far_back(self) -> bool:
+        return self.main.is_far_back and self._unsure_agent() is None
+
     def tracker_of(self, agent_id: str) -> Tracker | None:
         reader = self._readers.get(agent_id)
         return reader.tracker if reader else None

@@ -75,6 +75,10 @@ class SessionReader(Follower):
             return False
         return self.conversation.needs_earlier(self._keeper.cutoff, name=not self.listing.name)
 
+    @property
+    def is_far_back(self) -> bool:
+        return self.conversation is not None and self.conversation.is_far_back
+
     def read_earlier(self) -> bool:
         assert self.conversation
         return self.conversation.read_earlier(self._keeper.cutoff, name=not self.listing.name)

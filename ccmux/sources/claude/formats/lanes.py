@@ -1,7 +1,8 @@
 """Who ran when: events in, a Timeline out. The tracker decides what has ended; this notes when."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import get_args
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
@@ -18,8 +19,7 @@ _STEP_BACK = 30.0  # records are out of order by less than this; more means that
 _EXPANSION = 1.0  # a command's own text follows it within this long
 _WORK = {ev.Prompted, ev.RequestSent, ev.Responded, ev.RequestFailed, ev.Interrupted}
 _WORK |= {ev.ToolCalled, ev.AgentCalled, *get_args(Answer)}
-_ABOUT_WAITS = (ev.ToolCalled, ev.UserDecided)
-_NOTED = {ev.Responded, ev.Compacted, ev.Prompted, ev.RequestFailed, ev.TasksEnded, ev.Steered, ev.CommandRun}
+_OPEN = Turn.OPEN  # Python 3.11 is slow to look up an enum's member
 
 
 class LaneRecorder:
@@ -37,26 +37,25 @@ class LaneRecorder:
         self._open_calls: set[str] = set()
         self._open_runs: set[str] = set()
         self._early_answers: dict[str, Answer] = {}
-        self._worked_at: float | None = None
+        self._worked_at = math.inf  # so the first work begins a turn
         self._in_turn = False
         self._command_at: float | None = None  # of a slash command that may yet start a turn
 
     def apply(self, events: Iterable[ev.Event]) -> None:
-        work = self.tracker.work
+        step, work = self.tracker.step, self.tracker.work
         for event in events:
-            self.tracker.step(event)
+            step(event)
             at, kind = event.at, type(event)
             if at is None or kind is ev.Located:
                 continue
             if kind in _WORK or (kind is ev.TurnEnded and self._in_turn):
-                self._follow_turn(at, is_prompt=kind is ev.Prompted)
-            self._follow_calls(event, at)
-            if isinstance(event, _ABOUT_WAITS):
-                self._waits.note(event, at)
+                self._follow_turn(at, kind is ev.Prompted)
+            if note := _NOTES.get(kind):
+                note(self, event, at)
+            if self._open_calls and not self._open_calls.issubset(work.calls):
+                self._end_unanswered()
             if work.running or self._open_runs or kind is ev.AgentCalled:
                 self._follow_runs(event, at)
-            if kind in _NOTED:
-                self._note(event, at)
 
     def lane(self, agent: Agent | None, until: float | None) -> Lane:
         """Work that is still open is drawn up to `until`."""
@@ -79,19 +78,11 @@ class LaneRecorder:
             runs = [*runs, Stretch(runs[-1].start, until)]
         return merged(runs)
 
-    def _starts_turn(self, at: float, *, is_prompt: bool) -> bool:
-        if self._worked_at is None:
-            return True
+    def _follow_turn(self, at: float, is_prompt: bool) -> None:
         gap = at - self._worked_at
-        if gap < -_STEP_BACK:  # the clock was set back
-            return True
-        after_pause = gap > _STEP_BACK
-        if self._in_turn:  # a turn that was never seen to end must not swallow the pause
-            return is_prompt and after_pause
-        return is_prompt or after_pause
-
-    def _follow_turn(self, at: float, *, is_prompt: bool) -> None:
-        if self._starts_turn(at, is_prompt=is_prompt):
+        # A turn that was never seen to end must not swallow the pause.
+        is_new = (is_prompt and gap > _STEP_BACK) if self._in_turn else (is_prompt or gap > _STEP_BACK)
+        if is_new or gap < -_STEP_BACK:
             self.turns.append(Stretch(at, at))
         turn = self.turns[-1]
         if at > turn.end:
@@ -99,27 +90,32 @@ class LaneRecorder:
         elif at < turn.start:
             turn.start = at
         self._worked_at = at
-        self._in_turn = self.tracker.turn is Turn.OPEN
+        self._in_turn = self.tracker.turn is _OPEN
 
-    def _follow_calls(self, event: ev.Event, at: float) -> None:
-        if isinstance(event, ev.ToolCalled):
-            call = self.calls.setdefault(event.call_id, Call(at, at, event.name, event.summary))
-            if event.early:  # the time spent waiting for approval is not the tool's
-                call.start, call.end = at, max(call.end, at)
-            if answer := self._early_answers.pop(event.call_id, None):
-                self._answer(call, answer)
-            if event.call_id in self.tracker.work.calls:
-                self._open_calls.add(event.call_id)
-        elif isinstance(event, Answer):
-            self._open_calls.discard(event.call_id)
-            if event.call_id in self.calls:
-                self._answer(self.calls[event.call_id], event)
-            else:
-                self._early_answers[event.call_id] = event
-        if self._open_calls:
-            for key in self._open_calls.difference(self.tracker.work.calls):
-                self._open_calls.remove(key)
-                self.calls[key].end = self._end_of_turn_with(self.calls[key].start)
+    def _note_call(self, event: ev.ToolCalled, at: float) -> None:
+        call = self.calls.setdefault(event.call_id, Call(at, at, event.name, event.summary))
+        if event.early:  # the time spent waiting for approval is not the tool's
+            call.start, call.end = at, max(call.end, at)
+        if answer := self._early_answers.pop(event.call_id, None):
+            self._answer(call, answer)
+        if event.call_id in self.tracker.work.calls:
+            self._open_calls.add(event.call_id)
+        self._waits.note_call(event, at)
+
+    def _note_answer(self, event: Answer, _: float) -> None:
+        self._open_calls.discard(event.call_id)
+        if call := self.calls.get(event.call_id):
+            self._answer(call, event)
+        else:
+            self._early_answers[event.call_id] = event
+
+    def _note_decision(self, event: ev.UserDecided, _: float) -> None:
+        self._waits.note_decision(event)
+
+    def _end_unanswered(self) -> None:
+        for key in self._open_calls.difference(self.tracker.work.calls):
+            self._open_calls.remove(key)
+            self.calls[key].end = self._end_of_turn_with(self.calls[key].start)
 
     def _answer(self, call: Call, answer: Answer) -> None:
         call.end = max(answer.at or call.start, call.start)
@@ -145,35 +141,56 @@ class LaneRecorder:
             run.end = max(run.start, work.ends.get(key) or self._end_of_turn_with(run.start))
         self._open_runs = set(work.running)
 
-    def _note(self, event: ev.Event, at: float) -> None:
-        if isinstance(event, (ev.Responded, ev.Compacted)) and event.tokens:
-            if not self.context or self.context[-1][1] != event.tokens:
-                self.context.append((at, event.tokens))
-        elif _is_new_failure(event):
-            self.milestones.append((at, "failure"))
-        if isinstance(event, ev.Compacted):
-            self.milestones.append((at, "compaction"))
-        self._note_prompts(event, at)
+    def _note_response(self, event: ev.Responded, at: float) -> None:
+        self._note_tokens(event.tokens, at)
+        if self._command_at is not None:
+            self._count_command()
 
-    def _note_prompts(self, event: ev.Event, at: float) -> None:
+    def _note_compaction(self, event: ev.Compacted, at: float) -> None:
+        self._note_tokens(event.tokens, at)
+        self.milestones.append((at, "compaction"))
+
+    def _note_tokens(self, tokens: int | None, at: float) -> None:
+        if tokens and (not self.context or self.context[-1][1] != tokens):
+            self.context.append((at, tokens))
+
+    def _note_failure(self, _: ev.RequestFailed, at: float) -> None:
+        self.milestones.append((at, "failure"))
+        self._count_command()
+
+    def _note_ends(self, event: ev.TasksEnded, at: float) -> None:
+        if event.failed and event.carrier is not ev.Carrier.DELIVERED:  # a delivery repeats the notice
+            self.milestones.append((at, "failure"))
+
+    def _note_command(self, _: ev.CommandRun, at: float) -> None:
+        self._command_at = at
+
+    def _count_command(self) -> None:
         """A slash command is a prompt if the model is the next to act."""
-        is_users_prompt = isinstance(event, ev.Prompted) and event.origin is ev.Origin.USER
-        if isinstance(event, ev.CommandRun):
-            self._command_at = at
-        elif isinstance(event, ev.Responded | ev.RequestFailed) and self._command_at is not None:
+        if self._command_at is not None:
             self.milestones.append((self._command_at, "prompt"))
             self._command_at = None
-        elif is_users_prompt or isinstance(event, ev.Steered):
+
+    def _note_prompt(self, event: ev.Prompted | ev.Steered, at: float) -> None:
+        if isinstance(event, ev.Steered) or event.origin is ev.Origin.USER:
             self.milestones.append((at, "prompt"))
             self._command_at = None
-        elif isinstance(event, ev.Prompted) and is_before(plus(self._command_at, _EXPANSION), at):
+        elif is_before(plus(self._command_at, _EXPANSION), at):
             self._command_at = None  # something other than the command woke the model
 
 
-def _is_new_failure(event: ev.Event) -> bool:
-    if isinstance(event, ev.TasksEnded):
-        return event.failed and event.carrier is not ev.Carrier.DELIVERED  # a delivery repeats the notice
-    return isinstance(event, ev.RequestFailed)
+_NOTES: dict[type, Callable[[LaneRecorder, Any, float], None]] = {
+    ev.Responded: LaneRecorder._note_response,
+    ev.ToolCalled: LaneRecorder._note_call,
+    **dict.fromkeys(get_args(Answer), LaneRecorder._note_answer),
+    ev.UserDecided: LaneRecorder._note_decision,
+    ev.Compacted: LaneRecorder._note_compaction,
+    ev.RequestFailed: LaneRecorder._note_failure,
+    ev.TasksEnded: LaneRecorder._note_ends,
+    ev.CommandRun: LaneRecorder._note_command,
+    ev.Prompted: LaneRecorder._note_prompt,
+    ev.Steered: LaneRecorder._note_prompt,
+}
 
 
 def assemble(

@@ -20,13 +20,14 @@ class Waits:
         self._started: set[str] = set()
         self._decisions: dict[str, ev.Decision] = {}
 
-    def note(self, event: ev.ToolCalled | ev.UserDecided, at: float) -> None:
-        if isinstance(event, ev.UserDecided):
-            self._decisions[event.call_id] = event.decision
-        elif event.early:
-            self._started.add(event.call_id)
+    def note_call(self, call: ev.ToolCalled, at: float) -> None:
+        if call.early:
+            self._started.add(call.call_id)
         else:
-            self._made_at.setdefault(event.call_id, at)
+            self._made_at.setdefault(call.call_id, at)
+
+    def note_decision(self, event: ev.UserDecided) -> None:
+        self._decisions[event.call_id] = event.decision
 
     def split(self, calls: Mapping[str, Call]) -> tuple[list[Stretch], list[Call]]:
         """The waits, and the calls without them. None can begin while an earlier one's dialog is open."""

@@ -85,6 +85,9 @@ def read_result(at: float | None, block: Block, raw: Raw | None, tool: str | Non
     call_id, failed = block.tool_use_id, bool(block.is_error)
     is_foreign = tool is not None and tool.startswith("mcp__")  # its server chooses the details
     result = (None if raw is None or is_foreign else decode(_RESULT, raw)) or _NO_RESULT
+    if result == _NO_RESULT and not _BACKGROUNDED_MCP.match(memoryview(block.content)):  # nearly every one
+        yield ev.CallAnswered(at, call_id, failed)
+        return
     agent_id, task_id = brief(result.agent_id), brief(result.task_id)
 
     def is_from(*tools: str) -> bool:

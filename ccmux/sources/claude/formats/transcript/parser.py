@@ -9,7 +9,7 @@ from ccmux.sources.claude.formats.transcript import calls
 from ccmux.sources.claude.formats.transcript import events as ev
 from ccmux.sources.claude.formats.transcript.chain import Chain
 from ccmux.sources.claude.formats.transcript.records import Block, Content, Message, Record, Typed, Usage
-from ccmux.sources.common.decoding import decode, decode_exactly, seconds
+from ccmux.sources.common.decoding import UNDECODABLE, decode, decode_exactly, seconds
 
 _RECORD = Decoder(Record)
 _TYPED = Decoder(Typed)
@@ -21,6 +21,7 @@ _ADDED = re.compile(r"\s*<(system-reminder|ide_\w+|bash-input)>")
 _PASTE_TAG = re.compile(r"</?pasted_content[^>]{0,200}>\n?")
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
 _CALLS = (ev.ToolCalled, ev.AgentCalled)
+_CONTINUES = ev.Ending.CONTINUES
 _MOST_OPEN_CALLS = 1024
 _FINAL_STOPS = frozenset({"end_turn", "stop_sequence", "refusal"})
 
@@ -48,17 +49,20 @@ class TranscriptParser:
         while start < len(lines):
             end = lines.find(b"\n", start)
             end = len(lines) if end < 0 else end
-            if (record := decode_exactly(_RECORD, view[start:end])) is not None:
-                self._read(record, events)
-            elif not _is_blank(view[start:end]):
+            try:
+                record = _RECORD.decode(view[start:end])
+            except UNDECODABLE:
                 self._salvage(view[start:end], events)
+            else:
+                self._read(record, events)
             start = end + 1
         return events
 
     def _salvage(self, line: memoryview, events: list[ev.Event]) -> None:
-        typed = decode_exactly(_TYPED, line)
-        if typed is None:
-            self.skipped += 1
+        if (record := decode_exactly(_RECORD, line)) is not None:
+            self._read(record, events)
+        elif (typed := decode_exactly(_TYPED, line)) is None:
+            self.skipped += not _is_blank(line)
         elif typed.type in _READERS:
             self.malformed_records += 1
             if (record := decode(_RECORD, line)) is None:
@@ -67,47 +71,48 @@ class TranscriptParser:
                 self._read(record, events)
 
     def _read(self, record: Record, events: list[ev.Event]) -> None:
-        if record.type in _READERS or record.type in _UNREAD or record.session_id:
+        reader = _READERS.get(record.type)
+        if reader or record.type in _UNREAD or record.session_id:
             self.records += 1
         else:
             self.unknown_records += 1
         self.last_timestamp = record.timestamp or self.last_timestamp
-        if record.is_sidechain and not self._sidechain:
+        if reader is None or (record.is_sidechain and not self._sidechain):
             return
-        if reader := _READERS.get(record.type):
-            self._at = at = seconds(record.timestamp) or self._at
-            place = (record.session_id, record.cwd, record.version, record.git_branch)
-            is_first_id = record.session_id and not self._place
-            if place != self._place and (record.cwd or is_first_id):
-                self._place = place
-                team, name = record.team_name, record.agent_name
-                teammate = (team, name) if team and name else None
-                events.append(ev.Located(at, *place[:3], teammate, calls.brief(record.git_branch)))
-            if self._chain.is_broken_by(record, at):
-                events.append(ev.Rewound(at))
-            if record.type == "user" and record.message and (results := _results_in(record.message)):
-                events += self._read_results(at, record, results)
-                if results == record.message.content:
-                    return
-            for event in reader(at, record):
-                if isinstance(event, _CALLS):
-                    self._note_call(event)
-                events.append(event)
+        self._at = at = seconds(record.timestamp) or self._at
+        place = (record.session_id, record.cwd, record.version, record.git_branch)
+        if place != self._place and (record.cwd or (record.session_id and not self._place)):
+            self._place = place
+            team, name = record.team_name, record.agent_name
+            teammate = (team, name) if team and name else None
+            events.append(ev.Located(at, *place[:3], teammate, calls.brief(record.git_branch)))
+        if record.uuid and self._chain.is_broken_by(record, at):
+            events.append(ev.Rewound(at))
+        if reader is _user and record.message and (results := _results_in(record.message)):
+            self._read_results(at, record, results, events)
+            if results == record.message.content:
+                return
+        for event in reader(at, record):
+            if isinstance(event, _CALLS):
+                self._note_call(event)
+            events.append(event)
 
     def _note_call(self, call: ev.ToolCalled | ev.AgentCalled) -> None:
         self._tools[call.call_id] = call.name if isinstance(call, ev.ToolCalled) else "Agent"
         if len(self._tools) > _MOST_OPEN_CALLS:
             del self._tools[next(iter(self._tools))]
 
-    def _read_results(self, at: float | None, record: Record, results: list[Block]) -> Events:
+    def _read_results(
+        self, at: float | None, record: Record, results: list[Block], events: list[ev.Event]
+    ) -> None:
         # A record has one `toolUseResult`, so it describes a result only when that stands alone.
         is_alone = len(results) == 1
         for result in results:
             if call_id := result.tool_use_id:
                 if is_alone and (decision := calls.read_decision(record, result)):
-                    yield ev.UserDecided(at, call_id, decision)
+                    events.append(ev.UserDecided(at, call_id, decision))
                 details = record.tool_use_result if is_alone else None
-                yield from calls.read_result(at, result, details, self._tools.pop(call_id, None))
+                events += calls.read_result(at, result, details, self._tools.pop(call_id, None))
 
 
 def _is_blank(line: memoryview) -> bool:
@@ -144,27 +149,30 @@ def _assistant(at: float | None, record: Record) -> Events:
         return
     if (message := record.message) is None:
         return
-    blocks = message.blocks
-    tokens = None if message.model == "<synthetic>" else _context_tokens(message.usage)
-    model = calls.brief(message.model)
-    yield ev.Responded(at, message.id, _ending(message, blocks), tokens, model, record.requested_model)
-    if message.model != "<synthetic>" and (text := _text(message.content).strip()):
-        yield ev.MessageWritten(at, text, is_prompt=False)
+    is_real, blocks = message.model != "<synthetic>", message.blocks
+    made: list[ev.Event] = []
+    has_text = has_own_call = ends_in_call = False
     for block in blocks:
+        ends_in_call = block.type in _CALL_BLOCKS or bool(block.tool_use_id)
+        has_text |= block.type == "text"
+        has_own_call |= block.type == "tool_use"
         if block.type in _CALL_BLOCKS and block.id and block.name:
-            yield from calls.read_call(at, block.id, block.name, block.input)
+            made += calls.read_call(at, block.id, block.name, block.input)
         elif block.tool_use_id:  # the result of a call that the server ran is part of the response
-            yield ev.CallAnswered(at, block.tool_use_id, bool(block.is_error))
+            made.append(ev.CallAnswered(at, block.tool_use_id, bool(block.is_error)))
+    ending = _CONTINUES if has_own_call or ends_in_call else _ending(message, has_text=has_text)
+    tokens = _context_tokens(message.usage) if is_real else None
+    yield ev.Responded(at, message.id, ending, tokens, calls.brief(message.model), record.requested_model)
+    may_have_text = has_text or blocks != message.content
+    if is_real and may_have_text and (text := _text(message.content).strip()):
+        yield ev.MessageWritten(at, text, is_prompt=False)
+    yield from made
 
 
-def _ending(message: Message, blocks: list[Block]) -> ev.Ending:
-    kinds = [block.type for block in blocks]
-    ends_in_server_call = blocks and (kinds[-1] in _CALL_BLOCKS or blocks[-1].tool_use_id)
-    if "tool_use" in kinds or ends_in_server_call:
-        return ev.Ending.CONTINUES
+def _ending(message: Message, *, has_text: bool) -> ev.Ending:
     if message.model == "<synthetic>" or message.stop_reason in _FINAL_STOPS:
         return ev.Ending.FINAL
-    return ev.Ending.UNSURE if message.stop_reason is None and "text" in kinds else ev.Ending.CONTINUES
+    return ev.Ending.UNSURE if message.stop_reason is None and has_text else _CONTINUES
 
 
 def _failure(at: float | None, record: Record) -> ev.RequestFailed:
@@ -175,7 +183,8 @@ def _failure(at: float | None, record: Record) -> ev.RequestFailed:
 
 
 def _results_in(message: Message) -> list[Block]:
-    return [block for block in message.blocks if block.type == "tool_result"]
+    content = message.content if isinstance(message.content, list) else ()
+    return [block for block in content if isinstance(block, Block) and block.type == "tool_result"]
 
 
 def _user(at: float | None, record: Record) -> Events:

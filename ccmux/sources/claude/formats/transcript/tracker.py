@@ -15,7 +15,7 @@ from ccmux.model.session import Tasks
 from ccmux.model.times import is_before, is_since, latest, plus
 from ccmux.sources.claude.formats.transcript import events as ev
 from ccmux.sources.claude.formats.transcript.upcoming import Queue, Schedules
-from ccmux.sources.claude.formats.transcript.work import OpenWork
+from ccmux.sources.claude.formats.transcript.work import Answer, OpenWork
 
 _FIRING = 5.0  # the most seconds from a schedule's record to its prompt
 _LASTING = (ev.Named, ev.TodosWritten, ev.PullRequestOpened, ev.MessageWritten)
@@ -34,6 +34,7 @@ _TURN_AFTER = {
     ev.Ending.UNSURE: Turn.PROBABLY_OVER,
     ev.Ending.FINAL: Turn.OVER,
 }
+_GOING_ON = Turn.OPEN, ev.Ending.CONTINUES
 
 
 class Tracker:
@@ -102,19 +103,23 @@ class Tracker:
         self.generated_name = self.generated_name or before.generated_name
 
     def step(self, event: ev.Event) -> None:
-        self.first_at = self.first_at or event.at
-        if event.at:
-            self.last_at = event.at
-            if self.newest_at is None or self.newest_at < event.at:
-                self.newest_at = event.at
+        if at := event.at:
+            self.first_at, self.last_at = self.first_at or at, at
+            if self.newest_at is None or self.newest_at < at:
+                self.newest_at = at
+        # Nine in ten are of these kinds, and a `match` takes far longer to tell.
+        if isinstance(event, ev.Responded):
+            self._respond(event)
+        elif isinstance(event, ev.ToolCalled):
+            self.work.call_tool(event)
+        elif isinstance(event, Answer):
+            self.work.answer(event)
+            self._is_request_open = False
+        else:
+            self._note_turn(event)
+
+    def _note_turn(self, event: ev.Event) -> None:
         match event:
-            case ev.Responded():
-                self._respond(event)
-            case ev.ToolCalled():
-                self.work.call_tool(event)
-            case ev.CallAnswered() | ev.AgentBackgrounded() | ev.AgentResumed() | ev.CommandBackgrounded():
-                self.work.answer(event)
-                self._is_request_open = False
             case ev.RequestSent():
                 self._request(event)
             case ev.AgentCalled():
@@ -259,6 +264,8 @@ class Tracker:
             self.requested_model = response.requested_model
         if not is_before(response.at, self.work.requested_at):  # it may be written after the next request
             self.retries, self._is_request_open = 0, False
+        if (self.turn, response.ending) == _GOING_ON:
+            return
         self._enter(_TURN_AFTER[response.ending], response.at)
         if response.ending is not ev.Ending.CONTINUES and response.model != "<synthetic>":
             self.answered_at = response.at

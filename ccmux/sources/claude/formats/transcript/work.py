@@ -81,23 +81,22 @@ class OpenWork:
     def answer(self, answer: Answer) -> None:
         call = self.calls.pop(answer.call_id, None)
         _remember(self._answers, answer.call_id, answer, _MOST_ENDED)
-        match answer:
-            case ev.CallAnswered():
-                if launch := self.running.get(answer.call_id) or self.finished.get(answer.call_id):
-                    launch.agent_id = answer.agent_id or launch.agent_id
-                    self._finish(launch, answer.at)
-                elif answer.agent_id:
-                    self._note_end(answer.agent_id, answer.at)
-            case ev.AgentBackgrounded():
-                self._background(answer)
-            case ev.AgentResumed():
-                self._resume(answer)
-            case ev.CommandBackgrounded() if answer.task_id not in self.ends:
-                name = answer.name or (call.name if call else "MCP")
-                command = Tool(name, None, call.summary if call else None, answer.at)
-                _remember(self.commands, answer.task_id, command)
-                if answer.run_id:
-                    _remember(self._runs, answer.task_id, answer.run_id)
+        if isinstance(answer, ev.CallAnswered):
+            if launch := self.running.get(answer.call_id) or self.finished.get(answer.call_id):
+                launch.agent_id = answer.agent_id or launch.agent_id
+                self._finish(launch, answer.at)
+            elif answer.agent_id:
+                self._note_end(answer.agent_id, answer.at)
+        elif isinstance(answer, ev.AgentBackgrounded):
+            self._background(answer)
+        elif isinstance(answer, ev.AgentResumed):
+            self._resume(answer)
+        elif answer.task_id not in self.ends:
+            name = answer.name or (call.name if call else "MCP")
+            command = Tool(name, None, call.summary if call else None, answer.at)
+            _remember(self.commands, answer.task_id, command)
+            if answer.run_id:
+                _remember(self._runs, answer.task_id, answer.run_id)
 
     def end_tasks(self, notice: ev.TasksEnded) -> None:
         ids = notice.task_ids or ((notice.call_id,) if notice.call_id else ())
