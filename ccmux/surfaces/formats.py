@@ -24,10 +24,13 @@ _ADDED_BADGE = f"#{{E:{names.ADDED_BADGE}}}"
 _FILLED_BADGE = f"#{{E:{names.FILLED_BADGE}}}"
 _ADDED_LABEL = f"#{{E:{names.ADDED_LABEL}}}"
 _ADDED_NAME = f"#{{E:{names.ADDED_NAME}}}"
-_YIELDS = f"#{{?{names.CROWDED},,"  # around the default title and clock, which give way to the tabs
+_CUT_TITLE = '"#{=21:pane_title}" '  # in the default status line. The border has it whole
+_NO_TITLE = f"#{{{names.NO_TITLE}}}"
+_YIELDS = f"#{{?{names.CROWDED},,"  # around the default clock, which gives way to the tabs
 _YIELDS_END = f"#{{{names.NOTHING}}}}}"
 _BEFORE = {
     _ADDED_STATUS: "",
+    _NO_TITLE: _CUT_TITLE,
     _YIELDS: "",
     _YIELDS_END: "",
     _ADDED_BADGE: "",
@@ -70,7 +73,9 @@ def install(server: Server, settings: Settings, defaults: Mapping[str, str]) -> 
         and not is_placed
     ):
         usual = defaults["status-right"]
-        yielding = wanted["status-right"].replace(usual, _YIELDS + usual + _YIELDS_END)
+        yielding = wanted["status-right"].replace(
+            usual, _YIELDS + usual.replace(_CUT_TITLE, _NO_TITLE) + _YIELDS_END
+        )
         wanted["status-right"] = _ADDED_STATUS + yielding
         if is_default["status-right-length"]:
             wanted |= {"status-right-length": _OUR_LENGTH, USUAL_LENGTH: defaults["status-right-length"]}

@@ -80,6 +80,7 @@ FILLED_BADGE = "@ccmux_filled_badge"  # in place of BADGE_PLACEHOLDER
 ADDED_LABEL = "@ccmux_added_label"  # in place of the default border's title
 ADDED_NAME = "@ccmux_added_name"  # in place of automatic-rename-format
 NOTHING = "@ccmux_nothing"  # never set: it marks where an edit ends
+NO_TITLE = "@ccmux_no_title"  # never set: it stands where the default status line had the title
 USUAL_NAME = "@ccmux_usual_name"  # the user's automatic-rename-format
 USUAL_LENGTH = "@ccmux_lengthened"  # status-right-length, before ccmux raised it
 CHOOSER = "@ccmux_chooser"  # the format of a row in `choose-tree`
