@@ -12,6 +12,8 @@ from ccmux.cli.arguments import make_parser
 from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
 
+_GARBAGE = 10_000  # the usual 700 makes for many fruitless searches
+
 
 def dispatch(argv: Sequence[str]) -> int:
     if sys.stdout is None:  # closed, as by `>&-`
@@ -19,10 +21,13 @@ def dispatch(argv: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    parser = make_parser()
+    parser = make_parser(argv)
     if "_ARGCOMPLETE" in os.environ:  # set by the completion script
         _load("completion").answer_tab(parser)
     arguments = parser.parse_args(argv)
+    if arguments.command is None and not (os.isatty(0) and sys.stdout.isatty()):
+        parser.print_help(sys.stderr)
+        return 2
     try:
         status: int | None = _load(arguments.module).run(arguments)
         sys.stdout.flush()
@@ -37,13 +42,14 @@ def dispatch(argv: Sequence[str]) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    finally:
+        gc.freeze()  # or Python would search all objects for garbage as it exits
     return status or 0
 
 
 def _load(name: str) -> ModuleType:
-    """Imports make no garbage, and looking for it takes a tenth of their time."""
-    gc.disable()
     module = import_module(f"ccmux.cli.{name}")
     gc.freeze()
+    gc.set_threshold(_GARBAGE)
     gc.enable()
     return module
