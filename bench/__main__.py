@@ -25,6 +25,7 @@ BENCHMARKS = {
     "timeline": commands.timeline,
     "load": load.two_hundred_panes,
     "status": commands.status,
+    "huge": commands.beside_a_huge_transcript,
     "inbox": commands.inbox,
     "diff": commands.diff,
     "statusline": commands.statusline,

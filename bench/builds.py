@@ -1,5 +1,6 @@
 """This build beside another, in one run: what a change has cost or saved."""
 
+import sys
 from contextlib import contextmanager
 from statistics import median
 
@@ -11,6 +12,12 @@ from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, World
 
 IDLE_SECONDS = 120  # two safety ticks
+_ON_TERMINAL = """
+import os, sys
+for number, end in zip((99, 1), os.openpty()):
+    os.dup2(end, number)
+os.execv(sys.argv[1], sys.argv[1:])
+"""
 
 
 def _row(measure, unit, ours, theirs):
@@ -50,8 +57,17 @@ def idle(other):
             "CPU of the monitor and tmux, at rest", "s/min", *(60 * one / IDLE_SECONDS for one in used)
         )
         yield _row("Memory of the monitor", "MB", *(megabytes(monitor) for monitor, _ in pids))
-        runs = in_turn(*((world, world.command, "-S", world.socket, "status") for world in worlds))
-        yield _row("`status`", "s", *(run.seconds for run in runs))
+
+
+def status(other):
+    with World() as world:
+        fleet(world.start_tmux(), 20, transcript_size=500_000)
+        for where, prefix in (
+            ("into a pipe", ()),
+            ("on a terminal", (sys.executable, "-S", "-c", _ON_TERMINAL)),
+        ):
+            runs = in_turn(*((world, *prefix, one, "-S", world.socket, "status") for one in (CCMUX, other)))
+            yield _row(f"`status` {where}", "s", *(run.seconds for run in runs))
 
 
 def two_hundred_panes(other):
@@ -59,4 +75,10 @@ def two_hundred_panes(other):
     yield _row("CPU of the monitor and tmux, 200 panes, each record a new title", "% of a core", *shares)
 
 
-COMPARISONS = {"latency": latency, "idle": idle, "load": two_hundred_panes, "keys": dashboard.keys_beside}
+COMPARISONS = {
+    "latency": latency,
+    "idle": idle,
+    "status": status,
+    "load": two_hundred_panes,
+    "keys": dashboard.keys_beside,
+}

@@ -7,7 +7,7 @@ import sys
 import time
 from statistics import median
 
-from bench.material import fill, fleet, old_transcripts
+from bench.material import fill, fleet, old_transcripts, started_a_day_ago
 from bench.meter import PEERS, Row, timed
 from ccmux.demo.scribe import Scribe
 from tests.support.repository import Repository
@@ -56,6 +56,25 @@ def status():
         f"{many.seconds:.2f} s ({many.seconds / few.seconds:.2f}×)",
         f"the 20 alone: {few.seconds:.2f} s",
     )
+
+
+def beside_a_huge_transcript():
+    """The hardest case: it is at work, and has not rested since its first line."""
+    with World() as small, World() as huge:
+        for world in (small, huge):
+            claude, *_ = fleet(world.start_tmux(), 20, transcript_size=500_000)
+            fill(claude, 4 * 10**8 if world is huge else 0)
+            started_a_day_ago(claude)
+            claude.prompt()
+            claude.call("Bash")
+        for words in (("status",), ("show", "project0")):
+            few, many = in_turn(*((world, CCMUX, "-S", world.socket, *words) for world in (small, huge)))
+            assert "Bash" in few.output and "Bash" in many.output
+            yield Row(
+                f"`{words[0]}`, 20 sessions, of which one has 400 MB",
+                f"{many.seconds:.2f} s ({many.seconds / few.seconds:.2f}×)",
+                f"with 1 MB: {few.seconds:.2f} s",
+            )
 
 
 def diff():

@@ -18,7 +18,7 @@ class _MainParser(ArgumentParser):
             for command in commands:
                 lines.append(f"  {command.name}".ljust(_NAME_COLUMN) + command.summary)
                 lines += [" " * _NAME_COLUMN + f"$ {_example(command)}"] if command.example else []
-        lines += ["", "-S and -L choose a tmux server, as they do for tmux. --version prints the version."]
+        lines += ["", "-S and -L choose a tmux server, as for tmux. --version prints the version."]
         return "\n".join([*lines, "`ccmux COMMAND --help` explains one command.", ""])
 
 

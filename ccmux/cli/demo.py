@@ -21,7 +21,7 @@ _KEPT = ("PATH", "TERM", "TERMINFO", "TERMINFO_DIRS", "COLORTERM", "LANG", "LC_A
 def run(arguments: Namespace) -> None:
     Server().check_program()
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise CcmuxError("the demo needs a terminal")
+        raise CcmuxError("the demo needs a terminal", "run it in one, with no pipe or redirection")
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: sys.exit(128 + number))
     # A socket's path must be short, which macOS's own temporary directory is not.

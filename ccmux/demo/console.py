@@ -22,10 +22,12 @@ class Console:
         self.log += text.split("\n")
         self._draw_box()
 
-    def listen(self, seconds: float | None) -> str | None:
-        """The prompt that the user sends within that time."""
+    def listen(self, seconds: float | None, *, until_escape: bool = False) -> str | None:
+        """The prompt that the user sends within that time. With `until_escape`, that key may come instead."""
         deadline = None if seconds is None else time.monotonic() + seconds
         while key := self._next_key(deadline, self._draw_box):
+            if key == "\x1b" and until_escape:
+                return key
             if key == "\r" and self.draft:
                 prompt, self.draft = self.draft, ""
                 self._draw_box()

@@ -41,6 +41,11 @@ class Scribe:
     def session_file(self) -> Path:
         return self.config / "sessions" / f"{self.pid}.json"
 
+    @property
+    def agents(self) -> list[str]:
+        """Those that run."""
+        return list(self._launches)
+
     def agent_file(self, agent: str, ending: str = "jsonl") -> Path:
         return self.transcript.with_suffix("") / "subagents" / f"agent-{agent}.{ending}"
 

@@ -2,10 +2,10 @@
 
 import os
 import shlex
-import sys
 from pathlib import Path
 
-from ccmux.demo.actor import CODEX_PROJECT, SCENES
+from ccmux.demo.home import furnish
+from ccmux.demo.scenes import CODEX_PROJECT
 from ccmux.monitor import lifecycle
 from ccmux.surfaces import keys
 from ccmux.tmux.commands import Block
@@ -15,13 +15,10 @@ _HINT = " A demo, with made-up sessions.  a: dashboard   A: who needs you   e: s
 
 
 def set_stage(server: Server, home: Path) -> None:
-    for program in ("claude", "codex"):
-        (home / program).symlink_to(os.path.realpath(sys.executable))
-    for project in (*SCENES, CODEX_PROJECT):
-        (home / project).mkdir()
+    furnish(home, server.socket)
 
     def playing(project: str, program: str = "claude") -> tuple[str, ...]:
-        return ("-c", str(home / project), str(home / program), "-m", "ccmux.demo.actor", project)
+        return ("-c", str(home / project), str(home / program), "-m", "ccmux.demo.scenes", project)
 
     columns, rows = os.get_terminal_size()
     size = ("-x", str(columns or 80), "-y", str(rows or 24))

@@ -90,7 +90,8 @@ def make_window(server: Server, place: Place, directories: Sequence[str]) -> lis
     try:
         for directory in directories[1:]:
             panes.append(_split(server, panes[-1], directory))
-        server.run(("select-layout", "-t", panes[0], place.layout), check=False)
+        if server.version >= (3, 4) or re.match(r"[0-9a-f]{4},", place.layout):  # or 3.3a would crash
+            server.run(("select-layout", "-t", panes[0], place.layout), check=False)
     finally:
         server.run(("set-option", "-wu", "-t", panes[0], "window-size"))  # which `resize-window` has fixed
     if place.window_name:

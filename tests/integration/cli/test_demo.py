@@ -25,3 +25,16 @@ def test_the_demo_plays_and_leaves_nothing_behind(world, ending):
 @pytest.mark.parametrize("command", ["demo", "top"])
 def test_without_a_terminal(world, command):
     assert "needs a terminal" in world.ccmux(command, check=False).stderr
+
+
+def test_a_first_day_can_be_played_in_the_demo(world):
+    demo = Terminal(world, CCMUX, "demo", size=(160, 40), env={"TMPDIR": str(world.root)})
+    demo.shows("◆ migration", "5h 82%")
+    demo.press("a")
+    demo.shows("migration: request", "$2.08", "Press R to restore 1 conversation")
+    demo.press("d")
+    demo.shows("+CREATE INDEX")
+    demo.press("dcAdd a tax\r")
+    demo.shows("add-tax", "+3 −0")
+    demo.press("R")
+    demo.shows("All is restored", "3:search")

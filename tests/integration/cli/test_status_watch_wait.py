@@ -144,3 +144,15 @@ def test_watch_takes_changed_options(tmux):
     assert json.loads(watch.stdout.readline())["context"]["window"] == 200_000
     tmux.option("window-claude-opus-4-5", "640k")
     assert json.loads(watch.stdout.readline())["context"]["window"] == 640_000
+
+
+def test_one_look_leaves_the_start_of_a_huge_transcript_unless_a_name_is_there(world):
+    claude = world.claude_outside(status="busy")
+    claude.record("custom-title", customTitle="early")
+    for _ in range(70):
+        claude.answer(claude.call("Read"), text="x" * 2**20)
+    claude.prompt("Last")
+    claude.call("Bash")
+    [listed] = world.sessions()
+    assert (listed["name"], listed["prompt"], listed["tools"][0]["name"]) == (None, "Last", "Bash")
+    assert "Last" in world.ccmux("show", "early").stdout
