@@ -1,4 +1,4 @@
-"""What it takes to open a conversation again, and where. These values are stored: see docs/restore.md."""
+"""What it takes to open a conversation again, and where. These values are stored: see docs/stored.md."""
 
 from _blake2 import blake2b  # what hashlib has under that name, without the megabytes of OpenSSL
 

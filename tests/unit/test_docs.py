@@ -14,6 +14,11 @@ def rows(page):
     ]
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_every_option_is_listed_with_its_default():
     defaults = {row[0].strip(" `"): row[1].strip(" `") for row in rows("options.md")}
     assert set(defaults) == {*OPTIONS, "@ccmux-window-MODEL", "@ccmux-python"}
@@ -30,5 +35,8 @@ def test_every_json_key_is_listed():
 
 def test_every_link_leads_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("[flt]*/**/README.md")):
-        for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (
+                f"{page.name}: {path}#{anchor}"
+            )
