@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from ccmux.actions.checkout import directory_of, git_of
+from ccmux.actions.keyboard import shown_box
 from ccmux.actions.leftovers import close_pane, commands_inside, end_detached, sessions_below
 from ccmux.actions.remote import require_local
 from ccmux.errors import CcmuxError
@@ -17,7 +18,6 @@ from ccmux.sources.registry import PROGRAMS
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.processes import ProcessTable, is_shell
 from ccmux.text import some_of
-from ccmux.tmux.capture import capture
 from ccmux.tmux.places import pane_places
 
 
@@ -42,9 +42,7 @@ def work_of(live: Live, session: Session) -> str | None:
         return f"has commands in the background: {some_of(commands)}"
     if below := sessions_below(live, session):
         return f"has other sessions running under it: {some_of(below)}"
-    read_box = PROGRAMS[session.program].read_box if session.is_local else None
-    screen = capture(live.server, session.pane) if session.pane and read_box else None
-    box = read_box(screen, session) if read_box and screen else None
+    box = shown_box(live, session)
     return "has a draft in its input box" if box and (box.has_stash or not box.is_empty) else None
 
 

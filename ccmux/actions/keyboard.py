@@ -6,9 +6,12 @@ from contextlib import contextmanager
 
 from ccmux.errors import GO_THERE, CcmuxError
 from ccmux.live import Live
+from ccmux.model.screen import InputBox
 from ccmux.model.session import Session, State
+from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
 from ccmux.system.processes import is_computing
+from ccmux.tmux.capture import capture
 from ccmux.tmux.keyboard import Keyboard
 from ccmux.tmux.lock import WindowLock, lock_window
 
@@ -33,6 +36,13 @@ def require_pane(session: Session) -> str:
             f"{name} is in an inner tmux, whose keys cannot be guarded from here", jump_advice(session)
         )
     return session.pane
+
+
+def shown_box(live: Live, session: Session) -> InputBox | None:
+    """Its input box, if it shows one in a pane of this machine."""
+    read_box = PROGRAMS[session.program].read_box if session.is_local else None
+    screen = capture(live.server, session.pane) if session.pane and read_box else None
+    return read_box(screen, session) if read_box and screen else None
 
 
 def jump_advice(session: Session) -> str:

@@ -143,8 +143,8 @@ def wait_until_open(live: Live, panes: Mapping[str, str]) -> dict[str, str | Non
                     outcomes[key] = None
             elif key in starting:
                 last_seen[key] = now
-                if notes.held(live.server, panes[key]):
-                    outcomes[key] = why_it_waits(live.server, panes[key])
+                if why := why_it_is_held(live.server, panes[key]):
+                    outcomes[key] = why
             elif now > last_seen.get(key, now) + _VANISHING and panes[key] not in with_agent:
                 outcomes[key] = f"it has not started; pane {panes[key]} may say why"
         return outcomes.keys() == panes.keys()
@@ -154,6 +154,10 @@ def wait_until_open(live: Live, panes: Mapping[str, str]) -> dict[str, str | Non
 
 
 def why_it_waits(server: Server, pane: str) -> str:
-    if differences := notes.held(server, pane):
-        return f"it waits for your word in pane {pane}, since {'; '.join(differences)}"
-    return f"it has not opened yet; pane {pane} may be asking something"
+    return why_it_is_held(server, pane) or f"it has not opened yet; pane {pane} may be asking something"
+
+
+def why_it_is_held(server: Server, pane: str) -> str | None:
+    """None unless ccmux itself asks there whether to open it."""
+    differences = notes.held(server, pane)
+    return f"it waits for your word in pane {pane}, since {'; '.join(differences)}" if differences else None

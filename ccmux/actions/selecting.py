@@ -154,7 +154,7 @@ def _hosts_named(live: Live, name: str) -> list[str]:
     return [host for host in live.settings.hosts if f"/{host}:" in f"/{name}"]
 
 
-def _has_id(session: Session, name: str, least: int = SHORTEST_ID) -> bool:
+def _has_id(session: Session, name: str, least: int) -> bool:
     ids = (session.id, session.job.id if session.job else None)
     return any(own == name or (len(name) >= least and own.startswith(name)) for own in ids if own)
 

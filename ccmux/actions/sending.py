@@ -4,7 +4,7 @@ import re
 import time
 from typing import NamedTuple
 
-from ccmux.actions.keyboard import jump_advice, keyboard_of, require_pane
+from ccmux.actions.keyboard import jump_advice, keyboard_of, require_pane, shown_box
 from ccmux.actions.remote import require_local, run_there
 from ccmux.actions.typist import Typist, has_come_back, require_empty_box
 from ccmux.errors import CcmuxError
@@ -14,7 +14,6 @@ from ccmux.model.session import AT_REST, Session, State
 from ccmux.model.times import is_since
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
-from ccmux.tmux.capture import capture
 
 LONGEST_PROMPT = 1 << 20
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -54,11 +53,14 @@ def check_reach(live: Live, session: Session) -> None:
     if not session.host:
         require_local(session)
         require_pane(session)
-    program = PROGRAMS.get(session.program)
+    _require_prompts(session)
+    require_empty_box(session, shown_box(live, session))
+
+
+def _require_prompts(session: Session) -> None:
+    program = PROGRAMS.get(session.program)  # a host may know one that this ccmux does not
     if program is None or program.read_box is None:
         raise CcmuxError(f"ccmux cannot send prompts to {program.full_name if program else session.program}")
-    screen = capture(live.server, session.pane) if session.pane and not session.host else None
-    require_empty_box(session, program.read_box(screen, session) if screen else None)
 
 
 def deliver(
@@ -75,8 +77,7 @@ def deliver(
 def _send(live: Live, session: Session, text: str, *, may_act: bool) -> Sent:
     require_local(session)
     text, program, name = as_prompt(text), PROGRAMS[session.program], session.shown_name
-    if program.read_box is None:
-        raise CcmuxError(f"ccmux cannot send prompts to {program.full_name}")
+    _require_prompts(session)
     if (is_command := program.is_command(text)) and not program.runs_pasted_commands:
         raise CcmuxError(
             f"ccmux cannot give {program.full_name} a command; type it in its pane, or reword it"

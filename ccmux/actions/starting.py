@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ccmux.actions.checkout import git_among
 from ccmux.actions.forking import parent_conversation, with_rules
-from ccmux.actions.opening import hand_over
+from ccmux.actions.opening import hand_over, why_it_is_held
 from ccmux.actions.sending import Sent, as_prompt, check_reach, deliver, wait_for_reply
 from ccmux.actions.shell import last_output, run_in_new_pane
 from ccmux.errors import CcmuxError
@@ -187,8 +187,8 @@ def _await_start(live: Live, pane: str, key: str, prompted_at: float | None) -> 
     watch = _PaneWatch(live, pane, key)
     while (now := time.monotonic()) < deadline:
         session = watch.look()
-        if session is None and (differences := notes.held(live.server, pane)):
-            return f"it waits for your word in pane {pane}, since {'; '.join(differences)}"
+        if session is None and (why := why_it_is_held(live.server, pane)):
+            return why
         if session and prompted_at and is_since(session.prompt_taken_at, prompted_at):
             return None
         if session and session.state is State.WAITING:

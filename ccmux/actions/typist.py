@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ccmux.actions.keyboard import ATTEMPTS, await_effect, jump_advice, settled
+from ccmux.actions.keyboard import ATTEMPTS, await_effect, jump_advice, settled, shown_box
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
 from ccmux.model.screen import ENTER, ERASE_ROW, LEFT, RIGHT, InputBox, Screen
@@ -10,7 +10,7 @@ from ccmux.model.session import AT_REST, Session, State
 from ccmux.render.pastes import as_paste, holds, typed_after
 from ccmux.sources.registry import PROGRAMS
 from ccmux.text import cells
-from ccmux.tmux.capture import capture, require_screen
+from ccmux.tmux.capture import require_screen
 from ccmux.tmux.keyboard import Keyboard, pasted
 from ccmux.tmux.lock import WindowLock
 from ccmux.unwrap import squeezed
@@ -214,7 +214,5 @@ def require_empty_box(session: Session, box: InputBox | None) -> None:
 
 def has_come_back(live: Live, session: Session, text: str) -> bool:
     """Whether the agent has put a prompt back into its box."""
-    read_box = PROGRAMS[session.program].read_box
-    screen = capture(live.server, session.pane) if session.pane else None
-    box = read_box(screen, session) if read_box and screen else None
+    box = shown_box(live, session)
     return box is not None and holds(box, text)

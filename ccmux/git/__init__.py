@@ -1,1 +1,1 @@
-"""Private. What ccmux asks of git. The monitor never gets here."""
+"""What ccmux asks of git. The monitor never runs it."""

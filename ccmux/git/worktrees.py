@@ -82,10 +82,8 @@ def bring_back(directory: str, repositories: Iterable[str], *, runs_filters: boo
         if (checkout := checkout_at(os.path.realpath(repository))) is None:
             continue
         git = Git(checkout.top)
-        for entry in reversed(git.names("config", "--get-regexp", rf"^branch\..*\.{_PLACE_KEY}$")):
-            key, _, path = entry.partition("\n")
+        for branch, path in reversed(_removed(git)):
             if f"{directory}/".startswith(f"{path}/") and not os.path.lexists(path):
-                branch = key.removeprefix("branch.").removesuffix(f".{_PLACE_KEY}")
                 _check_out(git if runs_filters else git.without_filters(), path, branch)
                 return
 
@@ -118,10 +116,16 @@ def _folder_for(source: Git, common: Git, folder: str | None) -> str:
 
 def _free_path(git: Git, wanted: str) -> str:
     """Not that of a removed one either, whose conversations may come back to it."""
-    removed = git.names("config", "--get-regexp", rf"^branch\..*\.{_PLACE_KEY}$")
-    taken = {*worktree_paths(git), *(entry.partition("\n")[2] for entry in removed)}
+    taken = {*worktree_paths(git), *(path for _, path in _removed(git))}
     paths = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
     return next(path for path in paths if path not in taken and not os.path.lexists(path))
+
+
+def _removed(git: Git) -> list[tuple[str, str]]:
+    """The branch and the path of each worktree that ccmux has removed."""
+    entries = git.names("config", "--get-regexp", rf"^branch\..*\.{_PLACE_KEY}$")
+    parts = (entry.partition("\n") for entry in entries)
+    return [(key.removeprefix("branch.").removesuffix(f".{_PLACE_KEY}"), path) for key, _, path in parts]
 
 
 def _nearby(directory: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ from ccmux.render.columns import Column, Line
 from ccmux.render.limits import cost_text
 from ccmux.render.patch import changes_line
 from ccmux.render.table import about, model_name
-from ccmux.render.theme import Theme, branch_of, reason_word, shows_reason, state_word, tool_name
+from ccmux.render.theme import Theme, branch_of, reason_word, shows_reason, state_word, tasks_text, tool_name
 from ccmux.text import Span, clean, duration
 
 _COLUMNS = (
@@ -55,7 +55,11 @@ def matches(session: Session, query: str, addresses: Mapping[str, str]) -> bool:
         session.job.id if session.job else "",
         *session.panes,
     )
-    figures = (f"{session.context.percent}%" if session.context else "", _tasks(session), cost_text(session))
+    figures = (
+        f"{session.context.percent}%" if session.context else "",
+        tasks_text(session),
+        cost_text(session),
+    )
     agents = (f"{agent.type} {agent.description or ''}" for agent in session.agents)
     tools = (f"{tool_name(tool.name)} {tool.summary or ''}" for tool in (*session.tools, *session.background))
     text = " ".join(filter(None, (*names, *states, *places, *figures, *agents, *tools))).casefold()
@@ -119,7 +123,7 @@ class RowPainter:
             [Span(theme.fit(_place(session, self._addresses), 24))],
             changes_line(session.changes, theme) if session.changes else [],
             self._bar(session.context) if session.context else [],
-            [Span(_tasks(session))],
+            [Span(tasks_text(session))],
             [Span(cost_text(session))],
             [Span(theme.fit(session.program), self._dim)] if self._has_several_programs else [],
             [Span(theme.fit(branch_of(session), 32), self._dim)],
@@ -168,10 +172,6 @@ def _place(session: Session, addresses: Mapping[str, str]) -> str:
     if session.pane:
         return addresses.get(session.pane, session.pane)
     return "job" if session.job else "-"
-
-
-def _tasks(session: Session) -> str:
-    return f"{session.tasks.done}/{session.tasks.total}" if session.tasks else ""
 
 
 def _age(start: float | None, now: float) -> str:

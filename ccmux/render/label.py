@@ -3,7 +3,7 @@
 from enum import IntEnum, auto
 
 from ccmux.model.session import Session
-from ccmux.render.theme import NAME_CELLS, Theme, reason_word, shows_reason, tool_name
+from ccmux.render.theme import NAME_CELLS, Theme, reason_word, shows_reason, tasks_text, tool_name
 from ccmux.text import Span, duration, width_of
 
 LONG_CALL = 60  # seconds after which a call's age is shown, in whole minutes
@@ -65,7 +65,7 @@ def _spans(session: Session, squeeze: _Squeeze, name_cells: int, now: float, the
     elif session.background and squeeze < _Squeeze.TOOLS:
         spans.append(Span(f" {dot} {theme.background(session)}"))
     if session.tasks and squeeze < _Squeeze.TASKS:
-        spans.append(Span(f"  {session.tasks.done}/{session.tasks.total}"))
+        spans.append(Span(f"  {tasks_text(session)}"))
     if session.context and squeeze < _Squeeze.CONTEXT:
         spans += [Span("  "), theme.context(session.context)]
     return spans

@@ -29,7 +29,7 @@ def tab_name(active: Session, most_urgent: Session, theme: Theme) -> str:
 
 
 def leaves_at(session: Session, settings: Settings) -> float | None:
-    """When an idle session drops out of the segment. One that works or needs you stays."""
+    """When an idle session drops out of the status line. One that works or needs you stays."""
     stays = session.state in BUSY or session.needs_you
     return None if stays or not settings.idle_timeout else (session.active or 0) + settings.idle_timeout
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ccmux.model.session import Agent, Session, State, Tool, family_order
 from ccmux.render.columns import Line, clip
 from ccmux.render.limits import limit_rows
-from ccmux.render.theme import Theme, reason_word, shows_reason, tool_name
+from ccmux.render.theme import Theme, reason_word, shows_reason, tasks_text, tool_name
 from ccmux.text import Span, cells, clean, duration, width_of
 
 _DRAWING = {"unicode": ("▎", "├ ", "└ ", "│ "), "ascii": (">", "|-", "`-", "| ")}
@@ -119,7 +119,7 @@ class SidebarPainter:
         return [Span(" " + self._theme.fit(text, self._width - 1), "bold")]
 
     def _own(self, session: Session, is_in_view: bool, *, counts: bool) -> Line:
-        theme, tasks = self._theme, session.tasks
+        theme = self._theme
         start = [
             Span(self._marker if is_in_view else " ", theme.settings.color_working),
             theme.mark(session.mark),
@@ -132,7 +132,7 @@ class SidebarPainter:
         facts = [  # the least useful last
             Span(theme.fit(word, 10), theme.colour(session.mark)),
             Span(f"{theme.glyphs['agents']}{len(session.agents)}" if counts and session.agents else ""),
-            Span(f"{tasks.done}/{tasks.total}" if tasks else ""),
+            Span(tasks_text(session)),
             theme.context(session.context) if session.context else Span(""),
         ]
         room = self._width - width_of(start)

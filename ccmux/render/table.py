@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from ccmux.model.program import Program
 from ccmux.model.session import Kind, Session, State
 from ccmux.render.columns import Column, Line, clip, layout
-from ccmux.render.theme import Theme, branch_of, reason_word, state_word, tool_names
+from ccmux.render.theme import Theme, branch_of, reason_word, state_word, tasks_text, tool_names
 from ccmux.text import Span, clean, count, duration, end_of
 
 _COLUMNS = (
@@ -47,7 +47,7 @@ def _row(session: Session, now: float, theme: Theme) -> list[Line]:
         [Span(duration(now - session.since) if session.since else "")],
         [Span(place(session))],
         [theme.context(session.context)] if session.context else [],
-        [Span(f"{session.tasks.done}/{session.tasks.total}")] if session.tasks else [],
+        [Span(tasks_text(session))],
         [Span(model_name(session))],
         [Span(theme.fit(about(session)))],
         [Span(theme.fit(branch_of(session)))],

@@ -94,6 +94,10 @@ def state_word(session: Session) -> str:
     return "finished" if session.mark is Mark.FINISHED else session.state
 
 
+def tasks_text(session: Session) -> str:
+    return f"{session.tasks.done}/{session.tasks.total}" if session.tasks else ""
+
+
 def tool_names(session: Session) -> list[str]:
     return [tool_name(tool.name) if session.shortens_tools else tool.name for tool in session.tools]
 
