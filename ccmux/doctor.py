@@ -139,7 +139,7 @@ def _clients(live: Live, snapshot: Snapshot) -> Iterator[Finding]:
         remedy = "set LANG to a UTF-8 locale, attach with `tmux -u`, or `set -g @ccmux-theme ascii`"
         yield problem("a client's locale is not UTF-8, so it draws _ for every glyph", remedy)
     else:
-        yield ok("no client's locale is in the way of the glyphs")
+        yield ok("every client can draw ccmux's symbols")
     settings = live.settings
     has_other_way = settings.notify_bell or settings.notify_desktop or settings.notify_command
     if any(client.is_control for client in snapshot.clients) and not has_other_way:

@@ -5,7 +5,7 @@ import time
 from ccmux.actions.form import Form
 from ccmux.actions.keyboard import ATTEMPTS, jump_advice, keyboard_of, settled
 from ccmux.actions.remote import require_local, run_there
-from ccmux.actions.requests import RequestReader, dialog_holder, open_request
+from ccmux.actions.requests import RequestReader, dialog_holder, open_request, replaced_request
 from ccmux.actions.sending import as_prompt, deliver
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
@@ -64,7 +64,7 @@ class _Answerer:
                 raise _too_new(self._holder)
             request = reader.whole(in_sight, to_answer=True)
             if request_id not in (None, request.id):
-                raise CcmuxError(f"that request is gone, and {name} now has another")
+                raise replaced_request(self._holder)
             request_id, dialog = request.id, request.dialog
             try:
                 given = answer_for(choice, dialog, has_text=text is not None)

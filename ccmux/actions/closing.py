@@ -50,7 +50,10 @@ def removal_for(live: Live, session: Session) -> Removal:
     """Raises if its worktree must stay."""
     git = git_of(session)
     if not is_linked(git):
-        raise CcmuxError(f"{git.directory} is no linked worktree, and ccmux removes no other checkout")
+        raise CcmuxError(
+            f"{git.directory} is no linked worktree, and ccmux removes no other checkout",
+            "leave out --worktree",
+        )
     return _checked(live, session, git)
 
 
@@ -82,7 +85,7 @@ def close(live: Live, session: Session, removal: Removal | None, *, force: bool)
     if session.job is None and any(
         process.pid == session.pid for process in ProcessTable().ancestors(os.getpid())
     ):
-        raise CcmuxError(f"{name} cannot be closed by a command of its own")
+        raise CcmuxError(f"{name} cannot be closed by a command of its own", "run that in another pane")
     try:
         if removal:
             _require_no_new_loss(live, session, removal)
@@ -115,7 +118,7 @@ def _checked(live: Live, session: Session, git: Git) -> Removal:
     if losses.lock is not None and not is_agents_lock:
         obstacles.append(f"is locked{f': {losses.lock}' if losses.lock else ''}")
     if obstacles:
-        raise CcmuxError(f"its worktree {'; it '.join(obstacles)}")
+        raise CcmuxError(f"its worktree {'; it '.join(obstacles)}", "deal with that, or leave out --worktree")
     return Removal(git, current_branch(git), losses)
 
 

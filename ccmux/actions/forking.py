@@ -24,7 +24,9 @@ from ccmux.tmux.capture import capture
 def parent_conversation(live: Live, parent: Session) -> Reopening:
     require_local(parent)
     if parent.transcript is None or (parent.prompt is None and parent.reply is None):
-        raise CcmuxError(f"{parent.shown_name} has no conversation yet that could be forked")
+        raise CcmuxError(
+            f"{parent.shown_name} has no conversation yet that could be forked; give it a prompt first"
+        )
     known = remembered(live.warn)
     if parent.is_past:
         conversation = stored_conversation(parent, known)
@@ -33,7 +35,9 @@ def parent_conversation(live: Live, parent: Session) -> Reopening:
     elif running := live.sources[parent.program].reopening(parent):
         conversation = _with_shown_mode(live, parent, running, known)
     else:
-        raise CcmuxError(f"ccmux cannot tell what restricts {parent.shown_name}, so it does not fork it")
+        raise CcmuxError(
+            f"ccmux cannot tell what restricts {parent.shown_name}, so cannot fork it; start a new session"
+        )
     conversation = live.archive(parent.program).for_fork(brought_up_to_date(live, conversation, known))
     return replace(conversation, was_cut_off=False)
 

@@ -40,14 +40,14 @@ def interrupt(live: Live, session: Session, on_taken: Callable[[str], object]) -
     if session.state in AT_REST:
         return
     if program.stop_key is None:
-        raise CcmuxError(f"ccmux cannot interrupt {program.full_name}")
+        raise CcmuxError(f"ccmux cannot interrupt {program.full_name}", jump_advice(session))
     with keyboard_of(live, session) as (lock, keyboard):
         session = settled(live, session, keyboard)
         if session.state is State.UNKNOWN:
             raise CcmuxError(f"ccmux cannot tell whether {name} is at work", jump_advice(session))
         if session.is_turn_out_of_view:
             raise CcmuxError(
-                f"the pane of {name} shows another conversation", "open the one at work there first"
+                f"the pane of {name} shows another conversation; open the one at work there first"
             )
         session = _Stopper(live, session, lock, keyboard, on_taken).run()
     if session.state in BUSY:

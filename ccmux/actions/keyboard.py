@@ -25,16 +25,16 @@ _LONGEST_REACTION = 15.0
 
 def require_pane(session: Session) -> str:
     name = session.shown_name
-    if session.state in (State.SUSPENDED, State.ENDED):
-        raise CcmuxError(f"{name} {'has ended' if session.state is State.ENDED else 'is suspended'}")
+    if session.state is State.ENDED:
+        raise CcmuxError(f"{name} has ended")
+    if session.state is State.SUSPENDED:
+        raise CcmuxError(f"{name} is suspended; run fg at its shell first")
     if session.pane is None:
         raise CcmuxError(
             f"{name} is not in a pane of this tmux server", jump_advice(session) if session.job else None
         )
     if session.is_nested:
-        raise CcmuxError(
-            f"{name} is in an inner tmux, whose keys cannot be guarded from here", jump_advice(session)
-        )
+        raise CcmuxError(f"{name} is in an inner tmux, where ccmux cannot type safely", jump_advice(session))
     return session.pane
 
 

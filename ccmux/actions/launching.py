@@ -34,7 +34,7 @@ _LONGEST_SCRIPT = 64 << 10
 def program_of(conversation: Reopening) -> Program:
     program = PROGRAMS.get(conversation.program)
     if program is None or program.resume is None:
-        raise CcmuxError(f"this ccmux cannot resume a session of {conversation.program}")
+        raise CcmuxError(f"this ccmux cannot resume a session of {conversation.program}", "upgrade ccmux")
     return program
 
 
@@ -112,7 +112,7 @@ def _executable(conversation: Reopening, name: str) -> str:
     """The one on the PATH, since that is kept up to date, and may be a script that confines it."""
     found = shutil.which(name) or (conversation.executable and shutil.which(conversation.executable))
     if not found:
-        raise CcmuxError(f"{name} is not on this shell's PATH")
+        raise CcmuxError(f"{name} is not on this shell's PATH", "install it, or add its folder to PATH")
     return os.path.abspath(found)
 
 

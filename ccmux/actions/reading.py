@@ -31,7 +31,7 @@ def with_whole_words(live: Live, session: Session) -> Session:
 def mark(live: Live, session: Session, *, is_unread: bool) -> None:
     """Take away the sign that its turn has ended unseen, or bring that back."""
     if not (live.snapshot and live.snapshot.owner):
-        raise CcmuxError("nothing is marked as unread while ccmux is stopped")
+        raise CcmuxError("nothing is marked as unread while ccmux is stopped", "run `ccmux start`")
     if not session.panes or session.state not in AT_REST:
         raise CcmuxError("only a session that is at rest in a pane can be unread")
     for pane in session.panes:  # the option too, so that it shows before the monitor has woken
@@ -41,5 +41,5 @@ def mark(live: Live, session: Session, *, is_unread: bool) -> None:
 def timeline_of(live: Live, session: Session, *, growing: bool = False) -> TimelineReading:
     require_local(session)
     if session.transcript is None:
-        raise CcmuxError(f"{session.label} has no transcript yet; it gets one with its first prompt")
+        raise CcmuxError(f"{session.shown_name} has no transcript yet; it gets one with its first prompt")
     return live.archive(session.program).timeline(session.transcript, growing=growing)

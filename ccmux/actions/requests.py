@@ -105,7 +105,7 @@ class RequestReader:
                 wait_until(lambda: self.in_sight() == in_sight, _LONGEST_RETURN)
                 notes.keep_request(server, pane, json.encode(_Kept(sight, time.time(), dialog)))
                 if to_answer and kept and self.identity(kept.dialog) != self.identity(dialog):
-                    raise CcmuxError(f"that request is gone, and {self._holder.shown_name} now has another")
+                    raise replaced_request(self._holder)
         return Request(_digest(self.identity(dialog), last_answer), dialog)
 
     def _kept(self, sight: str) -> _Kept | None:
@@ -159,6 +159,10 @@ class RequestReader:
             return is_new and time.monotonic() - since > needed
 
         return last if wait_until(has_stayed, patience) else None
+
+
+def replaced_request(holder: Session) -> CcmuxError:
+    return CcmuxError(f"that request is gone, and {holder.shown_name} now has another; read that one first")
 
 
 def dialog_holder(live: Live, session: Session) -> Session:

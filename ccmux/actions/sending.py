@@ -60,7 +60,8 @@ def check_reach(live: Live, session: Session) -> None:
 def _require_prompts(session: Session) -> None:
     program = PROGRAMS.get(session.program)  # a host may know one that this ccmux does not
     if program is None or program.read_box is None:
-        raise CcmuxError(f"ccmux cannot send prompts to {program.full_name if program else session.program}")
+        name = program.full_name if program else session.program
+        raise CcmuxError(f"ccmux cannot send prompts to {name}; type it in its pane")
 
 
 def deliver(

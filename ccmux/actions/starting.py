@@ -145,7 +145,8 @@ def _takes_prompts(live: Live, session: Session) -> bool:
 def _program_for(task: Task) -> Program:
     if task.parent and task.program not in (None, task.parent.program):
         raise CcmuxError(
-            f"a fork of {task.parent.shown_name} can only be of its own program, {task.parent.program}"
+            f"a fork of {task.parent.shown_name} can only be of its own program, {task.parent.program}",
+            "leave out --program",
         )
     name, known = task.parent.program if task.parent else task.program, startable()
     if (program := next((one for one in known if name in (None, one.name)), None)) is None:

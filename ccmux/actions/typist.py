@@ -197,11 +197,11 @@ class Typist:
 def require_empty_box(session: Session, box: InputBox | None) -> None:
     name, there = session.shown_name, jump_advice(session)
     if session.state is State.WAITING:
-        raise CcmuxError(f"{name} waits for an answer", f"read it with: ccmux show {session.pane}")
+        raise CcmuxError(f"{name} waits for an answer", f"read it with: ccmux show {session.pane or name}")
     program = PROGRAMS[session.program]
     if session.state not in AT_REST and not program.takes_prompts_at_work:
         raise CcmuxError(
-            f"{name} is not at rest, and only then can {program.full_name} be sent a prompt safely"
+            f"{name} is not at rest, so {program.full_name} cannot take a prompt safely; wait until it is"
         )
     if box is None:
         raise CcmuxError(f"{name} does not show its input box", there)

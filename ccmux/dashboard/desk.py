@@ -68,7 +68,11 @@ class Desk:
 def in_words(error: Exception) -> str:
     """With no advice that needs a shell."""
     if not isinstance(error, CcmuxError):
-        return str(error) if isinstance(error, OSError) else f"a fault in ccmux: {error!r}"
+        return (
+            str(error)
+            if isinstance(error, OSError)
+            else f"a fault in ccmux, which is worth a bug report: {error!r}"
+        )
     return (
         f"{error.cause}. Enter goes to its pane" if (error.advice or "").startswith(GO_THERE) else error.cause
     )

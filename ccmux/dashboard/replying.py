@@ -101,7 +101,9 @@ class Replier:
         except CcmuxError as error:
             is_open_question = choice == YES and request.dialog.yes is None and not request.dialog.obstacle
             desk.warn(
-                "None of its choices is a plain yes" if is_open_question else f"Not answered: {error.cause}"
+                "None of its choices is a plain yes. Press the number of one"
+                if is_open_question
+                else f"Not answered: {error.cause}"
             )
             return
         approves = choice not in (NO, request.dialog.no)

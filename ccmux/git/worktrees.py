@@ -32,13 +32,15 @@ def make_worktree(source: Git, branch: str, folder: str | None) -> Worktree:
     """On a new branch from the source's own. `folder` is @ccmux-worktree-dir. A failure leaves nothing."""
     is_valid = source.text("check-ref-format", "--normalize", ref := f"refs/heads/{branch}") == ref
     if not is_valid or branch.startswith("-") or branch in ("HEAD", "@"):
-        raise CcmuxError(f"git does not allow {branch!r} as a branch's name")
+        raise CcmuxError(f"git does not allow {branch!r} as a branch's name; choose one such as fix/login")
     if (commit := current_commit(source)) is None:
-        raise CcmuxError(f"{source.directory} has no commit yet, so no branch can begin there")
+        raise CcmuxError(
+            f"{source.directory} has no commit yet, so no branch can begin there; make a first commit"
+        )
     common = source._replace(directory=git_folders(source)[1])
     with locked(common.directory):  # among ccmux's own commands; git itself knows no such lock
         if branch in branches(source):
-            raise CcmuxError(f"there is a branch called {branch} already")
+            raise CcmuxError(f"there is a branch called {branch} already; choose another name")
         path = _free_path(source, join(_folder_for(source, common, folder), branch.replace("/", "-")))
         source.run("branch", "--no-track", "--", branch, commit)
         made = Worktree(path, branch, commit, common)

@@ -51,7 +51,7 @@ def _refusal(dialog: Dialog, *, has_text: bool) -> Answer:
         # The field for a typed answer refuses nothing by itself.
         return Answer(field=field, lead="No. " if field == dialog.typed else "")
     if dialog.no is None:
-        raise CcmuxError("none of its choices is a plain no")
+        raise CcmuxError("none of its choices is a plain no; give the number of one")
     if has_text and not dialog.takes_prompt:
         raise CcmuxError(f"a text would not reach {dialog.asker or 'the subagent that asks'}, so say only no")
     return Answer(key=dialog.no, has_prompt=has_text)

@@ -35,7 +35,12 @@ def table(
     rows = [_row(session, now, theme) for session in sorted(sessions, key=lambda session: session.urgency)]
     lines = layout(_COLUMNS, rows, width, theme)
     if zombies:
-        footer = [Span(f"{count(zombies, 'zombie')} in the roster: no process and no job", theme.dim)]
+        footer = [
+            Span(
+                f"{count(zombies, 'zombie')} not listed: background jobs with no process and no state",
+                theme.dim,
+            )
+        ]
         lines.append(clip(footer, width, theme.ellipsis) if width else footer)
     return lines
 

@@ -47,8 +47,11 @@ def test_a_row(shown, expected):
 
 
 def test_zombies_get_a_footer_even_with_no_rows():
-    assert page(table([], 2, None, NOW, theme())) == "\n2 zombies in the roster: no process and no job\n"
-    assert page(table([], 1, 12, NOW, theme())) == "\n1 zombie in…\n"
+    assert (
+        page(table([], 2, None, NOW, theme()))
+        == "\n2 zombies not listed: background jobs with no process and no state\n"
+    )
+    assert page(table([], 1, 12, NOW, theme())) == "\n1 zombie no…\n"
     assert table([], 0, None, NOW, theme()) == []
 
 
