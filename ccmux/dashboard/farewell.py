@@ -57,7 +57,8 @@ class Farewell:
             self._desk.board.theme.settings.color_warning,
         )
         pane = ", and closes its pane" if session.pane or session.remote_pane else ""
-        lines = [[Span(clean(f"This ends {session.shown_name}{pane}. r can resume it."))]]
+        way_back = "" if session.host else " r can resume it."  # r lists only this machine's past
+        lines = [[Span(clean(f"This ends {session.shown_name}{pane}.{way_back}"))]]
         if self._work:
             lines.append([Span(clean(f"It {self._work}, and that is lost."), warning)])
         if self._why_it_stays:
