@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 from threading import Event, Thread
@@ -150,8 +149,12 @@ class PastScreen(ModalScreen[None]):
                 self._desk.post(partial(self._show, cancelled, found[:], note))
 
         history = History(self._desk.live)
-        with suppress(Superseded, CcmuxError):
+        try:
             for conversation in islice(history.find(query.split(), show_progress), _MOST_LISTED):
                 found.append(conversation)
             note = count(len(found), "conversation") + " and more" * (history.searched < history.total)
-            self._desk.post(partial(self._show, cancelled, latest_first(found), note))
+        except Superseded:
+            return
+        except CcmuxError as error:
+            note = error.cause
+        self._desk.post(partial(self._show, cancelled, latest_first(found), note))

@@ -117,3 +117,12 @@ def test_a_reply_that_is_read_loses_its_mark_and_keeps_its_place_and_u_brings_th
     assert order(top) == ["api", "docs"]
     top.press("uj")
     until(marks, ["✓", "○"])
+
+
+def test_a_search_that_is_refused_says_why(tmux):
+    top = open_top(tmux)
+    top.shows("No agent is running")
+    top.press("r")
+    top.shows("0 conversations")
+    top.press(f"\x1b[200~{'a' * 1001}\x1b[201~")
+    top.shows("1000 characters at most")
