@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ccmux.model.screen import Screen
 from ccmux.model.session import BUSY, Job, Kind, Session, State
-from ccmux.model.times import earliest, is_before, latest, plus
+from ccmux.model.times import is_before, latest, plus
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.dialogs import has_plan_dialog, has_startup_dialog
 from ccmux.sources.codex.formats.matching import Candidate
@@ -17,6 +17,7 @@ from ccmux.sources.codex.formats.titles import Title
 from ccmux.sources.codex.processes import Viewer, Worker, processes_of
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.rollout import Rollout
+from ccmux.sources.common.clock import Clock
 from ccmux.sources.common.dialog_watch import DialogWatch
 from ccmux.sources.common.followers import Followers
 from ccmux.system.checkouts import checkout_at
@@ -47,17 +48,16 @@ class _Memory:
 class Sessions:
     def __init__(self, rollouts: Followers[Rollout], read_screen: Callable[[str], Screen | None]) -> None:
         self.successors: dict[str, str] = {}
-        self.recheck_at: float | None = None  # time alone may change one then
+        self.clock = Clock(0)
         self.commands: dict[Command, list[Process]] = {}  # those whose ends only their processes tell
         self._rollouts = rollouts
         self._read_screen = read_screen
         self._fleet = Fleet()
-        self._now = 0.0
         self._memories: dict[str, _Memory] = {}  # by key
         self._without_pane: dict[str, Session] = {}  # by key
 
     def now(self, fleet: Fleet, now: float) -> tuple[Session, ...]:
-        self._fleet, self._now, self.recheck_at = fleet, now, None
+        self._fleet, self.clock = fleet, Clock(now)
         keys = {_key(viewer) for viewer in fleet.viewers.values()}
         for key in self._memories.keys() - keys:
             self.successors[key] = _job_key(self._memories[key].thread)
@@ -90,12 +90,6 @@ class Sessions:
         self.successors = {key: after for key, after in self.successors.items() if after in listed}
         return (*filter(None, sessions), *self._without_pane.values())
 
-    def _is_yet_to_come(self, moment: float | None) -> bool:
-        """If so, the sessions are made again then."""
-        if is_to_come := is_before(self._now, moment):
-            self.recheck_at = earliest(self.recheck_at, moment)
-        return is_to_come
-
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:
         """None after keys at rest: `/resume` of a thread of the same name may leave no sign."""
         rollout = self._rollouts.by_key.get(memory.thread or "")
@@ -109,7 +103,7 @@ class Sessions:
         if same and len(pool) > 1 and not may_have_read_keys(self._fleet.panes[pane].tty, memory.sure_at):
             pool = same
         if len(pool) == 1:
-            memory.sure_at = self._now - _SWITCHING
+            memory.sure_at = self.clock.now - _SWITCHING
         return pool
 
     def _is_behind(self, worker: Worker, thread_ids: Iterable[str]) -> bool:
@@ -123,7 +117,7 @@ class Sessions:
         viewer, title = fleet.viewers[pane], fleet.title_of(pane)
         worker = fleet.worker_of(viewer)
         if thread_id and thread_id != memory.thread:
-            memory.switched_at = self._now - _DRAWING if memory.thread else viewer.worker.started
+            memory.switched_at = self.clock.now - _DRAWING if memory.thread else viewer.worker.started
             memory.thread = thread_id
         base = Session(
             key=_key(viewer),
@@ -151,7 +145,7 @@ class Sessions:
             session = replace(session, subagents_in_reach=tuple(filter(None, map(thread_label, children))))
         if viewer.worker.process.stopped:
             return replace(session, state=State.SUSPENDED, reason=None, event_at=None)
-        memory.running = _steady(session, memory, self._now)
+        memory.running = _steady(session, memory, self.clock.now)
         return memory.running
 
     def _of_thread(self, base: Session, worker: Worker, key: str, title: Title | None) -> Session:
@@ -159,10 +153,10 @@ class Sessions:
         rollouts, children = self._rollouts.by_key, self._fleet.families(worker)[key]
         main, name = rollouts[key].thread, self._fleet.homes[base.config_dir or ""].names.get(key)
         base = replace(base, id=key, name=name or base.name, transcript=rollouts[key].path)
-        self._is_yet_to_come(main.goes_on_until)
+        self.clock.is_yet_to_come(main.goes_on_until)
         with self._rollouts.guarding(key):
             if not any(rollouts[member].failure for member in (key, *children)):
-                session = describe(base, main, children, title or Title(), worker.started, self._now)
+                session = describe(base, main, children, title or Title(), worker.started, self.clock.now)
                 session = self._as_it_runs(session, main, worker)
                 return session if title else without_title(session, [main, *children.values()])
         return base
@@ -182,19 +176,19 @@ class Sessions:
     def _of_title(self, base: Session, pane: str, memory: _Memory, pool: list[Candidate]) -> Session:
         """Only what the title and a first dialog prove. At rest, a title proves nothing of subagents."""
         viewer, title = self._fleet.viewers[pane], self._fleet.title_of(pane)
-        session = describe(base, Thread(), {}, title, None, self._now)
+        session = describe(base, Thread(), {}, title, None, self.clock.now)
         if session.state is State.WAITING:
             return replace(session, reason=None)
         threads, started = self._fleet.worker_of(viewer).threads, viewer.worker.started
         has_new_thread = any(created(key) >= started for key in threads)
         has_begun = bool(pool or memory.thread) or (has_new_thread and title.has_project)
         occasion = None if has_begun or viewer.invocation.prints else started
-        memory.startup.update(self._fleet.panes[pane], occasion, self._fleet.number, self._now)
-        self._is_yet_to_come(memory.startup.check_at)
+        memory.startup.update(self._fleet.panes[pane], occasion, self._fleet.number, self.clock.now)
+        self.clock.is_yet_to_come(memory.startup.check_at)
         if memory.startup.is_open:
             return replace(session, state=State.WAITING, reason="permission", event_at=started)
         is_new = not pool and (title.is_bare or not threads or None in threads.values())
-        is_starting = is_new and not memory.thread and self._is_yet_to_come(started + _LONGEST_START)
+        is_starting = is_new and not memory.thread and self.clock.is_yet_to_come(started + _LONGEST_START)
         if session.state is State.WORKING or (is_starting and viewer.invocation.has_prompt):
             return replace(session, state=State.WORKING)
         is_ready = is_new and (title.has_project or has_new_thread or not is_starting)
@@ -206,12 +200,12 @@ class Sessions:
         main = self._rollouts.by_key[thread_id].thread
         has_plan = main.has_plan and main.turn is Turn.COMPLETE and session.state is State.IDLE
         at = main.turn_since if has_plan else None
-        memory.plan.update(self._fleet.panes[pane], at, self._fleet.number, self._now)
-        self._is_yet_to_come(memory.plan.check_at)
+        memory.plan.update(self._fleet.panes[pane], at, self._fleet.number, self.clock.now)
+        self.clock.is_yet_to_come(memory.plan.check_at)
         if memory.plan.is_open:
             waiting = replace(session, state=State.WAITING, reason="permission", is_plan=True)
             return replace(waiting, event_at=at, request_stamp=at)
-        if self._is_yet_to_come(plus(at, _DRAWING)):
+        if self.clock.is_yet_to_come(plus(at, _DRAWING)):
             return replace(session, state=State.WORKING, event_at=None)
         return replace(session, event_at=None) if has_plan else session
 
@@ -226,7 +220,7 @@ class Sessions:
                 continue
             began = self._rollouts.by_key[thread_id].thread.work_since
             was_listed = before is not None or key in self.successors.values()
-            if not was_listed and has_empty_pane and self._is_yet_to_come(plus(began, _DRAWING)):
+            if not was_listed and has_empty_pane and self.clock.is_yet_to_come(plus(began, _DRAWING)):
                 continue  # that pane's title may be about to name it
             session = self._of_thread(base, daemon, thread_id, None)
             if before or session.state in BUSY or session.is_main_at_work or session.agents:

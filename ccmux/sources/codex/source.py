@@ -78,8 +78,8 @@ class CodexSource(Source):
                 self._report = report
             workers = (worker.process for worker in self._fleet.workers)
             self._finder.watch(chain(workers, *self._sessions.commands.values()), report.sessions)
-            if self._sessions.recheck_at:
-                self._recheck.set(self._sessions.recheck_at - now)
+            if due := self._sessions.clock.recheck_at:
+                self._recheck.set(due - now)
         return self._report
 
     def verify(self) -> None:

@@ -13,6 +13,7 @@ from ccmux.model.screen import OpenCall
 from ccmux.model.session import Session, State, without_activity
 from ccmux.model.times import earliest
 from ccmux.sources.base import Diagnosis, Inputs, Report, Services, Source
+from ccmux.sources.common.clock import Clock
 from ccmux.sources.common.finder import Finder
 from ccmux.sources.common.launch import with_launch
 from ccmux.sources.opencode.formats.commandline import AUTO, FLAGS, read_arguments
@@ -53,7 +54,7 @@ class OpenCodeSource(Source):
             if (report := Report(sessions=sessions, panes=frozenset(self._viewers))) != self._report:
                 self._report = report
             self._finder.watch((viewer.process for viewer in self._viewers.values()), sessions)
-            if due := earliest(*(viewer.recheck_at for viewer in self._viewers.values())):
+            if due := earliest(*(viewer.clock.recheck_at for viewer in self._viewers.values())):
                 self._recheck.set(due - time.time() + 0.01)
         return self._report
 
@@ -135,14 +136,12 @@ class OpenCodeSource(Source):
         for key, viewer in viewers.items():
             self._guarded(home, viewer, partial(viewer.look, home, self._inputs.panes[key]))
         for key, viewer in viewers.items():
-            pane, now = self._inputs.panes[key], time.time()
+            pane, viewer.clock = self._inputs.panes[key], Clock(time.time())
             others = [other for other in viewers.values() if other is not viewer]
-            read = partial(
-                viewer.session, home, pane, others, self._inputs.settings.windows, self._scans, now
-            )
+            read = partial(viewer.session, home, pane, others, self._inputs.settings.windows, self._scans)
             session = self._guarded(home, viewer, read)
             if isinstance(home.failure, FileNotFoundError):  # it has never run before
-                session = viewer.unprompted(pane, now)
+                session = viewer.unprompted(pane)
             session = session or viewer.bare(pane)
             yield without_activity(session, State.SUSPENDED) if viewer.process.stopped else session
 

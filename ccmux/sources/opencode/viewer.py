@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from ccmux.model.screen import Pane, Screen
 from ccmux.model.session import Kind, Session, State
-from ccmux.model.times import earliest, is_before, is_since, latest, plus
+from ccmux.model.times import is_before, is_since, latest, plus
+from ccmux.sources.common.clock import Clock
 from ccmux.sources.opencode import permissions
 from ccmux.sources.opencode.formats import state
 from ccmux.sources.opencode.formats.commandline import BLANK_TITLE
@@ -34,14 +35,13 @@ class Viewer:
         self.run: str | None = None
         self.fitting: list[str] = []
         self.asking: list[tuple[str | None, Part]] = []  # each call that may be, with its subagent's type
-        self.recheck_at: float | None = None
+        self.clock = Clock(0)  # the source renews it for each round
         self.failure: str | None = None
         self._view = View(launch.invocation, process.started)
         self._permissions = PermissionWatch(read_screen, time.time())
         self._ran: list[SessionRow] = []
         self._contested_at: float | None = None  # the last row of a turn that may be another process's
         self._windows = windows_for(launch.variables, {})
-        self._now = 0.0
 
     def look(self, home: Home, pane: Pane) -> None:
         """First, for every pane: what one shows depends on the others."""
@@ -72,9 +72,9 @@ class Viewer:
             config_dir=self.launch.data,
         )
 
-    def unprompted(self, pane: Pane, now: float) -> Session:
-        base, self._now = self.bare(pane), now
-        is_starting = self._is_yet_to_come(self.process.started + _LONGEST_START) and not self._ran
+    def unprompted(self, pane: Pane) -> Session:
+        base = self.bare(pane)
+        is_starting = self.clock.is_yet_to_come(self.process.started + _LONGEST_START) and not self._ran
         if self.launch.invocation.has_prompt and is_starting:
             return replace(base, state=State.WORKING, since=base.started)
         is_drawn = pane.title.startswith(("OpenCode", "OC |")) or not is_starting
@@ -87,9 +87,8 @@ class Viewer:
         others: Collection["Viewer"],
         overrides: Mapping[str, int],
         scan: int,
-        now: float,
     ) -> Session:
-        self._now, self.recheck_at, self.asking = now, None, []
+        self.asking = []
         self._windows = windows_for(self.launch.variables, overrides)
         shown = home.conversation(self.fitting[0]) if len(self.fitting) == 1 else None
         ran = [one for row in self._ran if (one := home.conversation(row.id))]
@@ -117,7 +116,7 @@ class Viewer:
     ) -> Session:
         if shown is None:
             is_in_doubt = len(self.fitting) > 1 and (self.run is None or pane.title == BLANK_TITLE)
-            session = self.bare(pane) if is_in_doubt else self.unprompted(pane, self._now)
+            session = self.bare(pane) if is_in_doubt else self.unprompted(pane)
         else:
             session = self._of(shown, home, pane)
             claim = home.log.claims.get(shown.row.id)
@@ -136,7 +135,7 @@ class Viewer:
         """Rows stay open after a kill, so this process must be the one that wrote them."""
         if conversation.turn not in OPEN or not is_since(conversation.last_at, self.process.started):
             return False
-        if conversation.turn is Turn.BETWEEN and not self._is_yet_to_come(
+        if conversation.turn is Turn.BETWEEN and not self.clock.is_yet_to_come(
             plus(conversation.last_at, _LONGEST_GAP)
         ):
             return False
@@ -176,16 +175,10 @@ class Viewer:
             requests = [one for one in requests if self._is_left_to_user(one, is_shown=scan is not None)]
         if scan is None:
             return self._permissions.out_of_view(requests)
-        still_open = self._permissions.in_view(requests, pane, scan, self._now)
-        self._is_yet_to_come(self._permissions.dialog.check_at)
+        still_open = self._permissions.in_view(requests, pane, scan, self.clock.now)
+        self.clock.is_yet_to_come(self._permissions.dialog.check_at)
         return still_open
 
     def _is_left_to_user(self, request: Asked, *, is_shown: bool) -> bool:
         """Under --auto, each is logged all the same. So the screen must show it, or its row must stay put."""
-        return not self._is_yet_to_come(request.at + _LONGEST_APPROVING) if request.is_sure else is_shown
-
-    def _is_yet_to_come(self, moment: float | None) -> bool:
-        """If so, it is looked at again then."""
-        if is_to_come := is_before(self._now, moment):
-            self.recheck_at = earliest(self.recheck_at, moment)
-        return is_to_come
+        return not self.clock.is_yet_to_come(request.at + _LONGEST_APPROVING) if request.is_sure else is_shown
