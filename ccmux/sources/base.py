@@ -79,6 +79,9 @@ class Report(Struct, frozen=True, kw_only=True):
     host_failures: Mapping[str, str] = {}  # by host whose link is down: the cause
 
 
+UPGRADE_OR_REPORT = "upgrade ccmux; if that does not help, report it with this output"  # as a remedy
+
+
 class Diagnosis(Struct, frozen=True):
     panes: Mapping[str, Finding] = {}  # for those of which the source has something to say
     files: Sequence[Finding] = ()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ccmux.model.finding import Finding, note, ok, problem
 from ccmux.model.screen import Pane
 from ccmux.model.session import State
-from ccmux.sources.base import Diagnosis
+from ccmux.sources.base import UPGRADE_OR_REPORT, Diagnosis
 from ccmux.sources.claude.find.config_dir import ConfigDir
 from ccmux.sources.claude.find.processes import ClaudeProcess
 from ccmux.sources.claude.follow.reader import SessionReader
@@ -17,8 +17,6 @@ from ccmux.sources.claude.status_line import status_line_findings
 from ccmux.sources.common.argv import is_script
 from ccmux.system.processes import is_shell
 from ccmux.text import count
-
-_REPORT = "upgrade ccmux; if that does not help, report it with this output"
 
 
 def diagnose(
@@ -65,7 +63,9 @@ def _matched(process: str, reader: SessionReader) -> Finding:
     error = reader.conversation.main.error if reader.conversation else None
     found = f"transcript {listing.session_id}.jsonl in {listing.config_dir}, by {listing.evidence}"
     if reader.failure:
-        return problem(f"{process}, {session.state}; reading its files raised {reader.failure}", _REPORT)
+        return problem(
+            f"{process}, {session.state}; reading its files raised {reader.failure}", UPGRADE_OR_REPORT
+        )
     if session.state is State.UNKNOWN:
         return note(f"{process}; its state is unknown: {_why_unknown(reader)}", "its next turn will tell")
     if session.transcript and not error:
@@ -104,7 +104,7 @@ def _of_files(config_dirs: Iterable[ConfigDir], readers: Sequence[SessionReader]
         yield from status_line_findings(config_dir.path)
         if config_dir.unreadable:
             files = count(config_dir.unreadable, "session or job file")
-            yield note(f"{config_dir.path}: {files} could not be read", f"if it lasts, {_REPORT}")
+            yield note(f"{config_dir.path}: {files} could not be read", f"if it lasts, {UPGRADE_OR_REPORT}")
     findings = [finding for reader in readers for finding in _format_changes(reader)]
     yield from dict.fromkeys(findings) or [ok("no skipped lines, and no sign that the format has moved")]
 
@@ -113,7 +113,9 @@ def _format_changes(reader: SessionReader) -> Iterator[Finding]:
     file, which = reader.listing.file, f"session {(reader.listing.session_id or '?')[:8]}"
     version = release(file.version if file else None)
     if file and file.status not in (None, *KNOWN_STATUSES):
-        yield problem(f"{which} has a status that ccmux does not know: the format may have moved", _REPORT)
+        yield problem(
+            f"{which} has a status that ccmux does not know: the format may have moved", UPGRADE_OR_REPORT
+        )
     if reader.conversation:
         main = reader.conversation.main
         parser, tracker = main.parser, main.tracker
@@ -123,14 +125,18 @@ def _format_changes(reader: SessionReader) -> Iterator[Finding]:
             yield note(f"{which}: {count(skipped, 'line')} skipped in the part that was read", remedy)
         if parser.malformed_records:
             odd_records = f"{count(parser.malformed_records, 'record')} with a field in an unknown shape"
-            yield problem(f"{which}: {odd_records}: the format may have moved", _REPORT)
+            yield problem(f"{which}: {odd_records}: the format may have moved", UPGRADE_OR_REPORT)
         if tracker.responses > 2 and tracker.model is None:
-            yield problem(f"{which}: no response reports its token use: the format may have moved", _REPORT)
+            yield problem(
+                f"{which}: no response reports its token use: the format may have moved", UPGRADE_OR_REPORT
+            )
         if parser.records + parser.unknown_records > 50 and not tracker.prompted_at and not tracker.responses:
-            yield problem(f"{which}: no record is a prompt or a response: the format may have moved", _REPORT)
+            yield problem(
+                f"{which}: no record is a prompt or a response: the format may have moved", UPGRADE_OR_REPORT
+            )
     if version > NEWEST_KNOWN:
         newer, known = (".".join(map(str, parts)) for parts in (version, NEWEST_KNOWN))
         yield note(
             f"Claude Code {newer} is newer than {known}, the last that ccmux was tried with",
-            f"if a title is wrong, {_REPORT}",
+            f"if a title is wrong, {UPGRADE_OR_REPORT}",
         )

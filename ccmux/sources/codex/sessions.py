@@ -18,7 +18,7 @@ from ccmux.sources.codex.processes import Viewer, Worker, processes_of
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.rollout import Rollout
 from ccmux.sources.common.clock import Clock
-from ccmux.sources.common.dialog_watch import DialogWatch
+from ccmux.sources.common.dialog_watch import START_LOOKS, DialogWatch
 from ccmux.sources.common.followers import Followers
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.keys import last_read, may_have_read_keys
@@ -27,8 +27,7 @@ from ccmux.system.processes import Process, ProcessTable
 _DRAWING = 1.0  # how long the screen and the title may lag behind a rollout
 _SWITCHING = 3.0  # from the keys that begin another thread to its first sign
 _PLAN_LOOKS = (0.25, 0.5, _DRAWING, 3.0)
-_LONGEST_START = 30.0
-_START_LOOKS = (1.0, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0, _LONGEST_START)
+_LONGEST_START = START_LOOKS[-1]
 
 
 class _Memory:
@@ -42,7 +41,7 @@ class _Memory:
         self.before: Session | None = None  # as it was last reported
         self.running: Session | None = None  # the same, while it was not suspended
         self.plan = DialogWatch(read_screen, has_plan_dialog, _PLAN_LOOKS)
-        self.startup = DialogWatch(read_screen, has_startup_dialog, _START_LOOKS)
+        self.startup = DialogWatch(read_screen, has_startup_dialog, START_LOOKS)
 
 
 class Sessions:

@@ -12,7 +12,7 @@ from ccmux.model.limits import Reading
 from ccmux.model.restore import Reopening
 from ccmux.model.screen import OpenCall
 from ccmux.model.session import Session, State
-from ccmux.sources.base import Diagnosis, Inputs, Report, Services, Source
+from ccmux.sources.base import UPGRADE_OR_REPORT, Diagnosis, Inputs, Report, Services, Source
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.commandline import NAME_PATTERN, is_launcher
 from ccmux.sources.codex.formats.paths import thread_id
@@ -103,8 +103,9 @@ class CodexSource(Source):
         for session in self._report.sessions:
             text = f"{session.pane}: pid {session.pid} (codex), {session.state}"
             if session.pane and (rollout := self._rollouts.by_key.get(session.id or "")) and rollout.failure:
-                remedy = "upgrade ccmux; if that does not help, report it with this output"
-                panes[session.pane] = problem(f"{text}; reading its rollout raised {rollout.failure}", remedy)
+                panes[session.pane] = problem(
+                    f"{text}; reading its rollout raised {rollout.failure}", UPGRADE_OR_REPORT
+                )
             elif session.pane and not self._fleet.viewers[session.pane].layout.has_activity:
                 remedy = 'add "activity" to tui.terminal_title in config.toml'
                 panes[session.pane] = problem(f"{text}; its title cannot say that it needs you", remedy)

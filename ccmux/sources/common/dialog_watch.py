@@ -7,6 +7,8 @@ from ccmux.model.screen import Pane, Screen
 from ccmux.model.times import is_since
 from ccmux.system.keys import may_have_read_keys, may_hide_more
 
+START_LOOKS = (1.0, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0, 30.0)  # for a dialog that a new process may open
+
 _KEY_CHECK = 2.0
 _OUTPUT_CHECK = 2.0
 

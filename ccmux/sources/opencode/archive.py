@@ -8,11 +8,12 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from ccmux.errors import CcmuxError
-from ccmux.model.messages import Message, sentence_with
+from ccmux.model.messages import Message
 from ccmux.model.restore import Reopening
 from ccmux.model.session import Kind, Session, State
 from ccmux.sources.base import Archive, TimelineReading
 from ccmux.sources.common.flags import without, word
+from ccmux.sources.common.jsonl import first_sentence
 from ccmux.sources.opencode.formats import state
 from ccmux.sources.opencode.formats.commandline import AUTO
 from ccmux.sources.opencode.formats.rows import SessionRow, text_of
@@ -60,7 +61,7 @@ class OpenCodeArchive(Archive):
         with _opened(ref) as (store, row):
             texts = [*store.texts(row.id), row.name or ""]
         on_progress()
-        return next(filter(None, (sentence_with(word, text) for text in texts)), None)
+        return first_sentence(word, texts)
 
     def position(self, ref: str) -> int:
         with suppress(OSError), _opened(ref) as (store, _):

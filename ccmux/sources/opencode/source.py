@@ -12,7 +12,7 @@ from ccmux.model.restore import Reopening
 from ccmux.model.screen import OpenCall
 from ccmux.model.session import Session, State, without_activity
 from ccmux.model.times import earliest
-from ccmux.sources.base import Diagnosis, Inputs, Report, Services, Source
+from ccmux.sources.base import UPGRADE_OR_REPORT, Diagnosis, Inputs, Report, Services, Source
 from ccmux.sources.common.clock import Clock
 from ccmux.sources.common.finder import Finder
 from ccmux.sources.common.launch import with_launch
@@ -26,7 +26,6 @@ from ccmux.system.loop import Alarm
 from ccmux.system.processes import ProcessTable
 
 _PACE = 0.1  # between two reads: a reply is written many times a second
-_REPORT = "upgrade ccmux; if that does not help, report it with this output"
 _log = logging.getLogger(__name__)
 
 
@@ -170,7 +169,7 @@ class OpenCodeSource(Source):
             f"{session.pane}: pid {session.pid} (opencode), {session.state}",
         )
         if viewer.failure:
-            return problem(f"{text}; reading its rows raised {viewer.failure}", _REPORT)
+            return problem(f"{text}; reading its rows raised {viewer.failure}", UPGRADE_OR_REPORT)
         if len(viewer.fitting) > 1:
             return note(
                 f"{text}; its title fits several conversations", "give it a name of its own with /rename"
@@ -181,7 +180,8 @@ class OpenCodeSource(Source):
 def _store_finding(home: Home) -> Finding:
     if isinstance(home.failure, UnknownSchema):
         return problem(
-            f"{home.store.path} has a form that ccmux does not know: {home.failure.strerror}", _REPORT
+            f"{home.store.path} has a form that ccmux does not know: {home.failure.strerror}",
+            UPGRADE_OR_REPORT,
         )
     if home.failure and not isinstance(home.failure, FileNotFoundError):
         return problem(

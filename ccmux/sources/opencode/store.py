@@ -28,7 +28,7 @@ _KEPT = f"FROM message WHERE session_id = ?1 AND {_IS_KEPT}"
 _MESSAGES = f"SELECT id, CAST(data AS BLOB) {_KEPT}"
 _LATEST_FIRST = "ORDER BY time_created DESC, id DESC"
 _MOST_RECENT = 20  # rows in which to look for a reply, for tokens, or for a new session
-_DEEPEST = 8
+DEEPEST = 8  # levels of subagents
 
 
 class UnknownSchema(OSError):
@@ -73,7 +73,7 @@ class Store:
 
     def root_of(self, key: str) -> SessionRow | None:
         row = self.session(key)
-        for _ in range(_DEEPEST):
+        for _ in range(DEEPEST):
             row = self.session(row.parent) if row and row.parent else row
         return row
 
@@ -126,7 +126,7 @@ class Store:
         parts = self.parts(response) if response else []
         turn = turn_of(asked, response, parts)
         calls = tuple(part for part in parts if part.is_running) if turn in OPEN else ()
-        children = (self.session(call.child) for call in calls if call.child and depth < _DEEPEST)
+        children = (self.session(call.child) for call in calls if call.child and depth < DEEPEST)
         conversation = Conversation(
             row=row,
             turn=turn,

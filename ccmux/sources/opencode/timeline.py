@@ -7,10 +7,9 @@ from ccmux.model.session import Agent
 from ccmux.model.timeline import Call, Lane, Stretch, Timeline, merged
 from ccmux.sources.common.decoding import seconds
 from ccmux.sources.opencode.formats.rows import QUESTION, MessageRow, Part, SessionRow
-from ccmux.sources.opencode.store import Store
+from ccmux.sources.opencode.store import DEEPEST, Store
 
 _BETWEEN_RESPONSES = 0.5
-_DEEPEST = 8
 
 
 class TimelineReader:
@@ -32,7 +31,7 @@ class TimelineReader:
 
 
 def _milestone(message: MessageRow) -> str | None:
-    if message.error and message.error.name != "MessageAbortedError":
+    if message.error and not message.was_interrupted:
         return "failure"
     return "prompt" if message.is_prompt else "compaction" if message.is_summary else None
 
@@ -62,12 +61,6 @@ def _lanes(store: Store, key: str, agent: Agent | None, depth: int, now: float |
                 lane.calls.append(Call(began, ended, tool.name, tool.summary, call.state.status == "error"))
     lane.stretches = merged(lane.stretches, _BETWEEN_RESPONSES)
     yield lane
-    for child, call in launches.items() if depth < _DEEPEST else ():
-        own = Agent(
-            child,
-            call.given("subagent_type") or "general",
-            call.given("description"),
-            agent.id if agent else None,
-            call.started,
-        )
+    for child, call in launches.items() if depth < DEEPEST else ():
+        own = call.as_agent(child, agent.id if agent else None)
         yield from _lanes(store, child, own, depth + 1, now if call.is_running else None)

@@ -17,12 +17,11 @@ from ccmux.sources.claude.formats.screen import (
 from ccmux.sources.claude.formats.state import Verdict
 from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
 from ccmux.sources.claude.formats.versions import SESSION_FILE_SINCE, release
-from ccmux.sources.common.dialog_watch import DialogWatch, OutputWatch
+from ccmux.sources.common.dialog_watch import START_LOOKS, DialogWatch, OutputWatch
 
 # No event says that a dialog has been drawn. So the screen is read this long after an occasion for one.
-_START_LOOKS = (1.0, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0, 30.0)
-_PLAN_LOOKS = 3  # the status can say "waiting" before the dialog is drawn
 _REQUEST_LOOKS = (0.75, 2.0)
+_PLAN_LOOKS = 3  # how many: the status can say "waiting" before the dialog is drawn
 _NO_SCANS = 0  # keys, records and the title tell when a dialog may have closed
 
 
@@ -30,7 +29,7 @@ class ScreenWatch:
     def __init__(self, read_screen: Callable[[str], Screen | None]) -> None:
         self.is_at_prompt = False
         self._reason: str | None = None
-        self._startup = DialogWatch(read_screen, has_startup_dialog, _START_LOOKS)
+        self._startup = DialogWatch(read_screen, has_startup_dialog, START_LOOKS)
         self._request = DialogWatch(read_screen, self._note_request, _REQUEST_LOOKS)
         self._output = OutputWatch()
 

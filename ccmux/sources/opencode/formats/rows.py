@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from msgspec.json import Decoder
 
 from ccmux.model.messages import EXCERPT
-from ccmux.model.session import Tool
+from ccmux.model.session import Agent, Context, Tool
 from ccmux.sources.common.decoding import seconds
 
 TASK, QUESTION = "task", "question"
@@ -56,7 +56,6 @@ class MessageRow(Struct):
     role: str
     time: _Times
     id: str = ""
-    prompt_id: str | None = field(name="parentID", default=None)
     agent: str | None = None
     finish: str | None = None
     error: _Error | None = None
@@ -72,6 +71,10 @@ class MessageRow(Struct):
     @property
     def is_summary(self) -> bool:
         return self.mode == "compaction"
+
+    @property
+    def was_interrupted(self) -> bool:
+        return self.error is not None and self.error.name == "MessageAbortedError"
 
     @property
     def created(self) -> float | None:
@@ -123,6 +126,10 @@ class Part(Struct):
         """The first of those arguments that is a text."""
         values = (self.state.input.get(name) for name in names)
         return next((value[:EXCERPT] for value in values if isinstance(value, str) and value), None)
+
+    def as_agent(self, child: str, parent: str | None, context: Context | None = None) -> Agent:
+        kind = self.given("subagent_type") or "general"
+        return Agent(child, kind, self.given("description"), parent, self.started, context)
 
     def as_tool(self, agent: str | None) -> Tool:
         return Tool(self.tool[:EXCERPT], agent, self.given(*_SUMMARIES), self.started)

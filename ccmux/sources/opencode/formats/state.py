@@ -90,10 +90,7 @@ def _agents(conversation: Conversation, parent: str | None, windows: Windows) ->
     children = {child.row.id: child for child in conversation.children}
     for call in conversation.calls:
         if call.child and (child := children.get(call.child)):
-            kind = call.given("subagent_type") or "general"
-            yield Agent(
-                call.child, kind, call.given("description"), parent, call.started, _context(child, windows)
-            )
+            yield call.as_agent(call.child, parent, _context(child, windows))
             yield from _agents(child, call.child, windows)
 
 

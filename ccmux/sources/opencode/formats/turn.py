@@ -77,7 +77,7 @@ def turn_of(asked: MessageRow | None, response: MessageRow | None, parts: Sequen
     ):
         return Turn.BETWEEN
     if response.error:
-        return Turn.INTERRUPTED if response.error.name == "MessageAbortedError" else Turn.FAILED
+        return Turn.INTERRUPTED if response.was_interrupted else Turn.FAILED
     if is_refused or response.finish is None:
         return Turn.STOPPED
     return Turn.BETWEEN if response.finish in _GOES_ON else Turn.FINISHED
