@@ -206,9 +206,8 @@ class ProcessTable:
 
 
 def _is_script_of(child: Process, command: str, shell_pid: int) -> bool:
-    if any(
-        word.endswith("create_manpage_completions.py") for word in child.argv
-    ):  # beside fish's first prompt
+    # fish runs this beside its first prompt.
+    if any(word.endswith("create_manpage_completions.py") for word in child.argv):
         return False
     runs_under_command = command in (child.name, *(os.path.basename(word) for word in child.argv[:1]))
     return runs_under_command or os.getpgid(child.pid) == os.getpgid(shell_pid)

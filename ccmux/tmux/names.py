@@ -73,7 +73,7 @@ CUT_OFF = "@ccmux_cut_off"  # see Pane.cut_off
 TAB = "@ccmux_tab"  # a format that gives its name
 BORDERED = "@ccmux_bordered"  # set if ccmux turned its border line on
 
-# Global options. `start` edits the first six into the user's formats.
+# Global options. `start` edits the first seven into the user's formats.
 ADDED_STATUS = "@ccmux_added_status"  # before the default status-right
 ADDED_BADGE = "@ccmux_added_badge"  # after a default tab
 FILLED_BADGE = "@ccmux_filled_badge"  # in place of BADGE_PLACEHOLDER

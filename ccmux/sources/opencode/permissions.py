@@ -1,4 +1,4 @@
-"""Which calls wait for the user's leave. The log has each request, but no answer."""
+"""Which calls wait for the user's permission. The log has each request, but no answer."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -58,9 +58,8 @@ class Setup(Struct, frozen=True, kw_only=True):
     files: Sequence[SettingsFile] = ()  # the one that counts most comes first
     model: str | None = None
     autocompact: str | None = None  # the argument
-    window_files: Sequence[
-        SettingsFile
-    ] = ()  # the same files, as they were when it took its window from them
+    # The same files, as they were when the process took its auto-compact window from them.
+    window_files: Sequence[SettingsFile] = ()
     is_edited: bool = False  # a file that names a window has changed since the process read it
 
     def is_set(self, name: str) -> bool:

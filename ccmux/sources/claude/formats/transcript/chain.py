@@ -12,9 +12,8 @@ class Chain:
     def __init__(self) -> None:
         self._message_id: str | None = None
         self._responded_at: float | None = None
-        self._since: deque[str] = deque(
-            maxlen=_MOST_KEPT
-        )  # the ids of that response's records, and later ones
+        # The ids of that response's records, and of later ones.
+        self._since: deque[str] = deque(maxlen=_MOST_KEPT)
 
     def is_broken_by(self, record: Record, at: float | None) -> bool:
         """Takes in the next record. True if it leaves the last response out of the conversation."""
