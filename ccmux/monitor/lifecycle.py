@@ -50,7 +50,10 @@ def stop(server: Server) -> None:
     while True:
         holder = owner.holder(server)
         if holder and holder.build == owner.STOPPING and not _wait_for_exit(holder):
-            raise CcmuxError(f"another `ccmux stop` (pid {holder.pid}) has not finished")
+            raise CcmuxError(
+                f"another `ccmux stop` (pid {holder.pid}) has not finished",
+                "wait for it, or end that process",
+            )
         if holder:
             _signal(holder, 0)  # raises if it is another user's
         # Holding the lock keeps the monitor's watchdog from bringing it back.
@@ -82,7 +85,9 @@ def _signal(holder: owner.Owner, number: int) -> None:
             if holder.process():
                 os.kill(holder.pid, number)
     except PermissionError:
-        raise CcmuxError(f"the monitor of this server (pid {holder.pid}) belongs to another user") from None
+        raise CcmuxError(
+            f"the monitor of this server (pid {holder.pid}) belongs to another user", "run ccmux as that user"
+        ) from None
 
 
 def _wait_for_exit(holder: owner.Owner) -> bool:
@@ -112,4 +117,6 @@ def _spawn(server: Server) -> bool:
         return True
     if monitor.wait() == 0:
         return False
-    raise CcmuxError(said.removeprefix("ccmux: ") or f"the monitor ended with status {monitor.returncode}")
+    if said:
+        raise CcmuxError(said.removeprefix("ccmux: "))
+    raise CcmuxError(f"the monitor ended with status {monitor.returncode}", "run `ccmux doctor`")

@@ -134,7 +134,7 @@ class Source:
 
     def ending(self, session: Session) -> Callable[[], None]:
         """What ends it, so that nothing of it goes on. Raises CcmuxError if nothing can."""
-        raise CcmuxError("ccmux cannot end a session of this agent")
+        raise CcmuxError("ccmux cannot end a session of this agent; quit it in its pane")
 
 
 class Archive:

@@ -50,7 +50,7 @@ class TitleSource(Source):
         self._is_stale = True
 
     def diagnose(self) -> Diagnosis:
-        remedy = "for more, install ccmux on its host and name that in @ccmux-hosts"
+        remedy = "for more, install ccmux on its host, and add that host to @ccmux-hosts"
         return Diagnosis(
             {pane: note(f"{pane}: known only by its title", remedy) for pane in self._report.panes}
         )

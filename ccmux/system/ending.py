@@ -60,4 +60,7 @@ def end_processes(processes: Sequence[Process]) -> None:
                 handle.resume()  # a suspended one would not notice
         if wait_until(lambda: not living(), _PATIENCE):
             return
-    raise CcmuxError(f"process {living()[0].pid} does not end")
+    if not (left := living()):
+        return
+    pid = left[0].pid
+    raise CcmuxError(f"process {pid} does not end", f"see its owner and state with: ps -l -p {pid}")

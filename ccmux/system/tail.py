@@ -76,7 +76,7 @@ class Tail:
         except OSError as error:
             raise CcmuxError(f"cannot read {self.path}: {error.strerror}") from error
         except Rewritten:
-            raise CcmuxError(f"{self.path} was replaced while it was being read") from None
+            raise CcmuxError(f"{self.path} was replaced while it was being read; try again") from None
 
     def _unfinished_line(self) -> bytes:
         """The last line, for a reader who knows that no newline is coming."""

@@ -37,7 +37,7 @@ class Navigator:
         rows = [line.split(" ", 3) for line in server.run(("list-clients", "-F", template), check=False)]
         rows = [row for row in rows if client in (None, row[3])]
         if client and not rows:
-            raise CcmuxError(f"tmux has no client called {client}")
+            raise CcmuxError(f"tmux has no client called {client}", "`tmux list-clients` names them")
         current = server.expand("#{session_id}")
         own = current if os.environ.get("TMUX") else None
         chosen = max(rows, key=lambda row: (row[0] == "0", row[2] == own, int(row[1])), default=None)

@@ -20,7 +20,9 @@ class WindowLock(NamedTuple):
 
     def take(self) -> None:
         if not wait_until(self._try_all, _LONGEST_WAIT):
-            raise CcmuxError(f"another ccmux command is still busy with the window of pane {self.pane}")
+            raise CcmuxError(
+                f"another ccmux command is still busy with the window of pane {self.pane}; try again"
+            )
 
     def release(self) -> None:
         for descriptor in self.terminals.values():

@@ -146,7 +146,9 @@ class Server:
         output, errors, status = answer
         if status and any(sign in line for line in errors for sign in _UNREACHABLE):
             if "ermission denied" in errors[0] or "not allowed" in errors[0]:
-                raise NoServer(f"the tmux server at {self.socket} belongs to another user")
+                raise NoServer(
+                    f"the tmux server at {self.socket} belongs to another user", "run ccmux as that user"
+                )
             self.check_program()
             raise NoServer(f"no tmux server is running at {self.socket}; start tmux first")
         if status and check:
@@ -160,7 +162,9 @@ class Server:
                 return _through_libtmux(program, arguments)
             return _directly(program, arguments, self._timeout, given)
         except subprocess.TimeoutExpired:
-            raise NoAnswer(f"the tmux server at {self.socket} does not answer") from None
+            raise NoAnswer(
+                f"the tmux server at {self.socket} does not answer", "check whether it is suspended"
+            ) from None
         except OSError as error:
             raise CcmuxError(f"cannot run {program}: {error.strerror}") from error
 

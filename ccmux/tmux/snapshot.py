@@ -206,7 +206,7 @@ def take_snapshot(server: Server, before: Snapshot | None = None, *, with_option
         if snapshot and snapshot.is_whole:
             return snapshot
     if snapshot is None:
-        raise NoServer(f"the tmux server at {server.socket} gave no answer")
+        raise NoServer(f"the tmux server at {server.socket} gave no answer; try again")
     return replace(snapshot, views=before.views | snapshot.views) if before else snapshot
 
 

@@ -44,7 +44,7 @@ def _of_pane(pane: Pane, claude: ClaudeProcess | None, reader: SessionReader | N
             "if it runs one over ssh, name that host in @ccmux-hosts",
         )
     return note(
-        f"{process} views background jobs, and no single job can be told",
+        f"{process} shows background jobs, and ccmux cannot tell which one",
         "open a job; if two have one name, use `claude attach ID`",
     )
 
@@ -53,7 +53,7 @@ def _without_process(pane: Pane) -> Finding | None:
     if not is_shell(pane.command) or not (titles.is_resting(pane.title) or titles.is_spinning(pane.title)):
         return None
     return note(
-        f"{pane.id}: no Claude Code process below pid {pane.pid}, although the title looks like its",
+        f"{pane.id}: no Claude Code process below pid {pane.pid}, although the title is Claude Code's",
         "the title is a leftover; the next program to set one replaces it",
     )
 
@@ -64,10 +64,13 @@ def _matched(process: str, reader: SessionReader) -> Finding:
     found = f"transcript {listing.session_id}.jsonl in {listing.config_dir}, by {listing.evidence}"
     if reader.failure:
         return problem(
-            f"{process}, {session.state}; reading its files raised {reader.failure}", UPGRADE_OR_REPORT
+            f"{process}, {session.state}; reading its files failed with {reader.failure}", UPGRADE_OR_REPORT
         )
     if session.state is State.UNKNOWN:
-        return note(f"{process}; its state is unknown: {_why_unknown(reader)}", "its next turn will tell")
+        return note(
+            f"{process}; its state is unknown: {_why_unknown(reader)}",
+            "send it a prompt; its next turn shows its state",
+        )
     if session.transcript and not error:
         return ok(f"{process}, {session.state}; {found}")
     if error and not isinstance(error, FileNotFoundError):
@@ -106,7 +109,7 @@ def _of_files(config_dirs: Iterable[ConfigDir], readers: Sequence[SessionReader]
             files = count(config_dir.unreadable, "session or job file")
             yield note(f"{config_dir.path}: {files} could not be read", f"if it lasts, {UPGRADE_OR_REPORT}")
     findings = [finding for reader in readers for finding in _format_changes(reader)]
-    yield from dict.fromkeys(findings) or [ok("no skipped lines, and no sign that the format has moved")]
+    yield from dict.fromkeys(findings) or [ok("no skipped lines, and no sign that the format has changed")]
 
 
 def _format_changes(reader: SessionReader) -> Iterator[Finding]:
@@ -114,7 +117,7 @@ def _format_changes(reader: SessionReader) -> Iterator[Finding]:
     version = release(file.version if file else None)
     if file and file.status not in (None, *KNOWN_STATUSES):
         yield problem(
-            f"{which} has a status that ccmux does not know: the format may have moved", UPGRADE_OR_REPORT
+            f"{which} has a status that ccmux does not know: the format may have changed", UPGRADE_OR_REPORT
         )
     if reader.conversation:
         main = reader.conversation.main
@@ -125,14 +128,15 @@ def _format_changes(reader: SessionReader) -> Iterator[Finding]:
             yield note(f"{which}: {count(skipped, 'line')} skipped in the part that was read", remedy)
         if parser.malformed_records:
             odd_records = f"{count(parser.malformed_records, 'record')} with a field in an unknown shape"
-            yield problem(f"{which}: {odd_records}: the format may have moved", UPGRADE_OR_REPORT)
+            yield problem(f"{which}: {odd_records}: the format may have changed", UPGRADE_OR_REPORT)
         if tracker.responses > 2 and tracker.model is None:
             yield problem(
-                f"{which}: no response reports its token use: the format may have moved", UPGRADE_OR_REPORT
+                f"{which}: no response reports its token use: the format may have changed", UPGRADE_OR_REPORT
             )
         if parser.records + parser.unknown_records > 50 and not tracker.prompted_at and not tracker.responses:
             yield problem(
-                f"{which}: no record is a prompt or a response: the format may have moved", UPGRADE_OR_REPORT
+                f"{which}: no record is a prompt or a response: the format may have changed",
+                UPGRADE_OR_REPORT,
             )
     if version > NEWEST_KNOWN:
         newer, known = (".".join(map(str, parts)) for parts in (version, NEWEST_KNOWN))

@@ -17,7 +17,9 @@ def ending(session: Session) -> Callable[[], None]:
         assert session.pid
         return partial(end_process, session.pid, _serves_jobs)
     if (claude := shutil.which(CLAUDE.name)) is None:  # after a signal, its supervisor would start it again
-        raise CcmuxError("only `claude stop` ends a job, and claude is not on the PATH")
+        raise CcmuxError(
+            "only `claude stop` ends a job, and claude is not on the PATH", "add it, and try again"
+        )
     return partial(run_utility, [claude, "stop", session.job.id], variables_for(CLAUDE, session.config_dir))
 
 

@@ -19,7 +19,9 @@ def ending(session: Session, viewer: Viewer | None, daemon: Worker | None) -> Ca
     is_starting = session.id is None and not session.is_unrecorded
     if is_in_daemon and has_work and has_threads and not is_starting and not (codex and session.id):
         why = "its daemon is out of reach" if session.id else "ccmux cannot tell which thread is its own"
-        raise CcmuxError(f"its work would go on in Codex's daemon, since {why}")
+        raise CcmuxError(
+            f"its work would go on in Codex's daemon, since {why}; stop that work in Codex first"
+        )
 
     def end() -> None:
         if codex and daemon and session.id and daemon.threads.get(session.id):

@@ -98,23 +98,23 @@ class CodexSource(Source):
         return list(self._fleet.homes)
 
     def diagnose(self) -> Diagnosis:
-        exact = 'add "thread-id" to tui.terminal_title in config.toml, which makes it exact'
+        exact = 'add "thread-id" to tui.terminal_title in Codex\'s config.toml'
         panes = {}
         for session in self._report.sessions:
             text = f"{session.pane}: pid {session.pid} (codex), {session.state}"
             if session.pane and (rollout := self._rollouts.by_key.get(session.id or "")) and rollout.failure:
                 panes[session.pane] = problem(
-                    f"{text}; reading its rollout raised {rollout.failure}", UPGRADE_OR_REPORT
+                    f"{text}; reading its transcript failed with {rollout.failure}", UPGRADE_OR_REPORT
                 )
             elif session.pane and not self._fleet.viewers[session.pane].layout.has_activity:
-                remedy = 'add "activity" to tui.terminal_title in config.toml'
+                remedy = 'add "activity" to tui.terminal_title in Codex\'s config.toml'
                 panes[session.pane] = problem(f"{text}; its title cannot say that it needs you", remedy)
             elif session.pane and session.id:
                 panes[session.pane] = ok(f"{text}; thread {session.id}")
             elif session.pane and (session.is_unrecorded or session.state is State.UNKNOWN):
-                panes[session.pane] = note(f"{text}; its title fits no single thread", exact)
+                panes[session.pane] = note(f"{text}; its title does not say which thread it shows", exact)
             elif session.pane:
-                panes[session.pane] = ok(f"{text}; no rollout yet")
+                panes[session.pane] = ok(f"{text}; no transcript yet")
         files = [ok(path) for path in self._fleet.homes]
         if skipped := sum(session.skipped_lines for session in self._report.sessions):
             files.append(

@@ -124,7 +124,7 @@ def _named_errors(ref: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise CcmuxError(f"{ref} is no conversation of OpenCode's: {error.strerror}") from None
+        raise CcmuxError(f"cannot read the OpenCode conversation {ref}: {error.strerror}") from None
 
 
 def _session(ref: str, conversation: Conversation) -> Session:

@@ -152,7 +152,7 @@ class OpenCodeSource(Source):
                 session, viewer.failure = read(), None
                 return session
         except UnknownRow as error:
-            viewer.failure = f"an error: {error.strerror}"
+            viewer.failure = error.strerror
         except OSError as error:
             home.failure = error
             if not isinstance(error, UnknownSchema | FileNotFoundError):  # it may be recovering its journal
@@ -169,7 +169,7 @@ class OpenCodeSource(Source):
             f"{session.pane}: pid {session.pid} (opencode), {session.state}",
         )
         if viewer.failure:
-            return problem(f"{text}; reading its rows raised {viewer.failure}", UPGRADE_OR_REPORT)
+            return problem(f"{text}; cannot read its conversation: {viewer.failure}", UPGRADE_OR_REPORT)
         if len(viewer.fitting) > 1:
             return note(
                 f"{text}; its title fits several conversations", "give it a name of its own with /rename"
@@ -180,11 +180,11 @@ class OpenCodeSource(Source):
 def _store_finding(home: Home) -> Finding:
     if isinstance(home.failure, UnknownSchema):
         return problem(
-            f"{home.store.path} has a form that ccmux does not know: {home.failure.strerror}",
+            f"{home.store.path} has a format that ccmux does not know: {home.failure.strerror}",
             UPGRADE_OR_REPORT,
         )
     if home.failure and not isinstance(home.failure, FileNotFoundError):
         return problem(
-            f"cannot read {home.store.path}: {home.failure.strerror}", "check its owner and its mode"
+            f"cannot read {home.store.path}: {home.failure.strerror}", "check its owner and permissions"
         )
     return ok(home.store.path)

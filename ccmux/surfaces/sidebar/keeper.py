@@ -52,7 +52,7 @@ class SidebarKeeper:
         """Why no client has it."""
         needed, clients = self._placer.width + 1 + LEAST_REST, self._snapshot.clients
         is_narrow = clients and all(client.window_width < needed for client in clients)
-        return f"the sidebar needs a window of {needed} columns" if is_narrow else None
+        return f"the sidebar needs a window of {needed} columns; widen yours" if is_narrow else None
 
     def follow(self, snapshot: Snapshot) -> None:
         before, self._snapshot = self._snapshot, snapshot

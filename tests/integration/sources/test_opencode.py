@@ -42,7 +42,7 @@ def test_a_schema_that_it_does_not_know_is_unknown_and_doctor_says_so(started):
     agent.store.execute("ALTER TABLE message RENAME TO messages")
     until(lambda: agent.title, lambda title: not title.startswith("●"))
     assert states(started) == ["unknown"]
-    assert "a form that ccmux does not know" in started.ccmux("doctor", check=False).stdout
+    assert "a format that ccmux does not know" in started.ccmux("doctor", check=False).stdout
 
 
 def test_a_logged_request_is_no_wait_once_it_has_left_the_screen_even_under_auto(tmux):

@@ -24,7 +24,7 @@ _FOR_FILES = "Yes, and don't ask again for these files"
 _DRAWN_ARGUMENTS = 3
 _DRAWN_LENGTH = 45  # of an argument, at least
 _COMPUTED = "a script computes it, so what it does cannot be told"
-_UNRECORDED = "Codex shows only part of it, and no single call in its rollout fits"
+_UNRECORDED = "Codex shows only part of it, and no single call in its transcript fits"
 
 
 def read_approval(

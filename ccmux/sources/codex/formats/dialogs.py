@@ -138,7 +138,7 @@ def _content(
     if kind is DialogKind.PLAN:
         plan = next((str(call.input["text"]).strip("\n") for call in calls if call.name == PLAN), None)
         text = "\n\n".join(filter(None, (plan, "\n".join(body))))
-        withheld = None if plan else "ccmux cannot find the plan in its rollout"
+        withheld = None if plan else "ccmux cannot find the plan in its transcript"
         return Dialog(kind=kind, text=text, gist=body[0], withheld=withheld)
     lines = prose(body, width - 4)
     return Dialog(kind=kind, text="\n".join(lines), gist=lines[-1])
