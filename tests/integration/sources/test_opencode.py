@@ -1,11 +1,19 @@
 """What is particular to OpenCode: its shared store, and requests whose answers leave no trace."""
 
 import sys
+import time
+from contextlib import closing
 
 import pytest
 
 from ccmux.model.restore import Reopening
+from ccmux.sources.base import Inputs, Services
 from ccmux.sources.opencode.archive import OpenCodeArchive
+from ccmux.sources.opencode.source import OpenCodeSource
+from ccmux.system.loop import Loop
+from ccmux.system.processes import ProcessTable
+from ccmux.tmux.server import Server
+from ccmux.tmux.snapshot import take_snapshot
 from tests.support.opencode import OpenCode
 from tests.support.world import until
 
@@ -144,3 +152,20 @@ def test_it_approves_everything_again_only_if_it_still_did(shown, is_hidden, is_
     )
     after = OpenCodeArchive().as_it_ended(before, None)
     assert ("--auto" in after.flags, after.skips_permissions) == (is_kept, is_kept)
+
+
+def test_with_no_store_the_source_sleeps_once_the_start_is_over(tmux, monkeypatch):
+    agent = OpenCode(tmux)
+    agent.store.close()
+    (agent.folder / "opencode.db").unlink()
+    panes = {pane.id: pane for pane in take_snapshot(Server(str(tmux.socket))).panes}
+    with closing(Loop()) as loop, closing(OpenCodeSource(Services(loop))) as source:
+        source.update(Inputs(panes=panes))
+        age = time.time() - ProcessTable().read(panes[agent.pane].pid).started
+        monkeypatch.setattr("ccmux.sources.opencode.viewer._LONGEST_START", age + 0.3)
+        steps, deadline = 0, time.monotonic() + 1
+        while (left := deadline - time.monotonic()) > 0:
+            assert source.step().sessions
+            loop.wait(left)
+            steps += 1
+    assert steps < 10
