@@ -34,7 +34,7 @@ _HOST_WAIT = 12.0  # by then ssh has given up on a host that is silent, and has 
 _SIDES, _BORDER = ("status-left", "status-right"), "pane-border-format"
 _SURFACES = {  # a pattern for each, and the options in which it may stand
     "titles": ("pane_title|#T", (_BORDER, *_SIDES, "window-status-format")),
-    "labels": (f"{LABEL}|{ADDED_LABEL}", (_BORDER,)),
+    "borders": (f"{LABEL}|{ADDED_LABEL}", (_BORDER,)),
     "badges": (
         f"{BADGE}|{ADDED_BADGE}|{FILLED_BADGE}",
         ("window-status-format", "window-status-current-format"),

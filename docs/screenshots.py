@@ -26,6 +26,12 @@ def _colours(character, theme):
     return (*(pair[::-1] if character.reverse else pair), character.bold)
 
 
+def _words(row, columns):
+    """The columns of each. Some viewers place only a text's first character."""
+    runs = groupby(columns, lambda x: bool(row[x].data.strip() and cells(row[x].data)))
+    return [list(run) for is_drawn, run in runs if is_drawn]
+
+
 def svg(terminal, theme=DARK):
     lines, screen = terminal.lines, terminal.screen
     grounds, texts = [], []
@@ -40,7 +46,7 @@ def svg(terminal, theme=DARK):
                 size = f'width="{len(columns) * CELL_WIDTH + 0.4:.1f}" height="{CELL_HEIGHT}"'
                 grounds.append(f'<rect {place} {size} fill="{ground}"/>')
             # Every character is placed by itself, so that no font can shift the columns.
-            if drawn := [x for x in columns if row[x].data.strip() and cells(row[x].data)]:
+            for drawn in _words(row, columns):
                 places = " ".join(f"{x * CELL_WIDTH:.1f}" for x in drawn)
                 style = f'fill="{ink}"' + ' font-weight="bold"' * bold
                 content = escape("".join(row[x].data[0] for x in drawn))

@@ -1,4 +1,4 @@
-"""The figures that Claude Code gives its status line, in files of ccmux's own. docs/limits.md has their form.
+"""The figures that Claude Code gives its status line, in files of ccmux's own. docs/stored.md has their form.
 
 `ccmux statusline` imports this at every response, so it does without `json`, `re` and `pathlib`.
 """

@@ -52,7 +52,7 @@ def test_a_key_that_is_chosen_twice(world):
 def test_a_surface_is_found_behind_a_themes_own_options(world):
     config = "set -g status-right '#{E:@module}'\nset -g @module '#{E:@text}#{@module}'\n"
     world.start_tmux(config + "set -g @text '#{ccmux_sessions}'\n").ccmux("start")
-    assert "visible: labels, badges, sessions; not shown: counts" in doctor(world)
+    assert "visible: borders, badges, sessions; not shown: counts" in doctor(world)
 
 
 def test_skipped_lines_and_a_format_that_has_moved(started):
