@@ -81,7 +81,7 @@ def main():
     with World() as world:
         terminal = demo(world, (160, 24))
         terminal.press("a")
-        terminal.shows("Find callers", "migration: request", "1 Yes")
+        terminal.shows("Find callers", "migration: request", "1 Yes", "+3 −2")
         (images / "top.svg").write_text(svg(terminal), encoding="utf-8")
         [transcript] = world.root.glob("ccmux-demo-*/.claude/projects/*webapp/*.jsonl")
         until(

@@ -1,7 +1,7 @@
 """Whole lines of a transcript in, events out."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 
 from msgspec.json import Decoder
 
@@ -25,7 +25,7 @@ _CONTINUES = ev.Ending.CONTINUES
 _MOST_OPEN_CALLS = 1024
 _FINAL_STOPS = frozenset({"end_turn", "stop_sequence", "refusal"})
 
-Events = Iterator[ev.Event]
+Events = Iterable[ev.Event]
 
 
 class TranscriptParser:
@@ -123,13 +123,13 @@ def _is_blank(line: memoryview) -> bool:
 def _text(content: Content) -> str:
     if not isinstance(content, list):
         return content or ""
-    return "\n".join(filter(None, map(_block_text, content)))
-
-
-def _block_text(block: Block | str) -> str | None:
-    if isinstance(block, str):
-        return block
-    return decode(_TEXT, block.text) if block.type == "text" else None
+    texts = []
+    for block in content:
+        if isinstance(block, str):
+            texts.append(block)
+        elif block.type == "text":
+            texts.append(decode(_TEXT, block.text) or "")
+    return "\n".join(filter(None, texts)) if texts else ""
 
 
 def _context_tokens(usage: Usage | None) -> int | None:
@@ -145,31 +145,35 @@ def _context_tokens(usage: Usage | None) -> int | None:
 
 def _assistant(at: float | None, record: Record) -> Events:
     if record.is_api_error_message:
-        yield _failure(at, record)
-        return
+        return [_failure(at, record)]
     if (message := record.message) is None:
-        return
-    is_real, blocks = message.model != "<synthetic>", message.blocks
-    made: list[ev.Event] = []
+        return []
+    content = message.content
+    events: list[ev.Event] = []
     has_text = has_own_call = ends_in_call = False
-    for block in blocks:
-        ends_in_call = block.type in _CALL_BLOCKS or bool(block.tool_use_id)
-        has_text |= block.type == "text"
-        has_own_call |= block.type == "tool_use"
-        if block.type in _CALL_BLOCKS and block.id and block.name:
-            made += calls.read_call(at, block.id, block.name, block.input)
+    for block in content if isinstance(content, list) else ():
+        if isinstance(block, str):
+            continue
+        ends_in_call = block.type in _CALL_BLOCKS
+        if ends_in_call and block.id and block.name:
+            events += calls.read_call(at, block.id, block.name, block.input)
         elif block.tool_use_id:  # the result of a call that the server ran is part of the response
-            made.append(ev.CallAnswered(at, block.tool_use_id, bool(block.is_error)))
-    ending = _CONTINUES if has_own_call or ends_in_call else _ending(message, has_text=has_text)
+            events.append(ev.CallAnswered(at, block.tool_use_id, bool(block.is_error)))
+            ends_in_call = True
+        has_text = has_text or block.type == "text"
+        has_own_call = has_own_call or block.type == "tool_use"
+    ending = _CONTINUES if has_own_call or ends_in_call else _ending(message, has_text)
+    is_real = message.model != "<synthetic>"
     tokens = _context_tokens(message.usage) if is_real else None
-    yield ev.Responded(at, message.id, ending, tokens, calls.brief(message.model), record.requested_model)
-    may_have_text = has_text or blocks != message.content
-    if is_real and may_have_text and (text := _text(message.content).strip()):
-        yield ev.MessageWritten(at, text, is_prompt=False)
-    yield from made
+    response = ev.Responded(
+        at, message.id, ending, tokens, calls.brief(message.model), record.requested_model
+    )
+    if is_real and (text := _text(content).strip()):
+        return [response, ev.MessageWritten(at, text, is_prompt=False), *events]
+    return [response, *events]
 
 
-def _ending(message: Message, *, has_text: bool) -> ev.Ending:
+def _ending(message: Message, has_text: bool) -> ev.Ending:
     if message.model == "<synthetic>" or message.stop_reason in _FINAL_STOPS:
         return ev.Ending.FINAL
     return ev.Ending.UNSURE if message.stop_reason is None and has_text else _CONTINUES
