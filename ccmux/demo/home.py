@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from ccmux.demo.scenes import CODEX_PROJECT, SCENES, commit
 from ccmux.demo.scribe import Scribe
 from ccmux.engine.record import record_file
+from ccmux.errors import CcmuxError
 from ccmux.model.restore import Place, Placed, Reopening
 from ccmux.sources.claude import usage_notes
 from ccmux.sources.registry import PROGRAMS
@@ -41,6 +43,8 @@ def _install_stand_ins(home: Path) -> None:
         (folder / name).write_text(f"#!/bin/sh\n{plays if name == 'claude' else refuses}\n")
         (folder / name).chmod(0o755)
     os.environ["PATH"] = os.pathsep.join([str(folder), os.environ.get("PATH", os.defpath)])
+    if shutil.which("claude") != str(folder / "claude"):
+        raise CcmuxError(f"no program may run in {home.parent}", "set TMPDIR to another directory")
     (home / ".profile").write_text('PATH="$HOME/bin:$PATH"\n')  # a login shell sets it anew
 
 

@@ -73,9 +73,8 @@ def install(server: Server, settings: Settings, defaults: Mapping[str, str]) -> 
         and not is_placed
     ):
         usual = defaults["status-right"]
-        yielding = wanted["status-right"].replace(
-            usual, _YIELDS + usual.replace(_CUT_TITLE, _NO_TITLE) + _YIELDS_END
-        )
+        kept = usual.replace(_CUT_TITLE, _NO_TITLE) if settings.border else usual
+        yielding = wanted["status-right"].replace(usual, _YIELDS + kept + _YIELDS_END)
         wanted["status-right"] = _ADDED_STATUS + yielding
         if is_default["status-right-length"]:
             wanted |= {"status-right-length": _OUR_LENGTH, USUAL_LENGTH: defaults["status-right-length"]}

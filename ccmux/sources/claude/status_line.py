@@ -11,7 +11,6 @@ from typing import Any
 from msgspec import Struct
 from msgspec.json import Decoder
 
-import ccmux
 from ccmux.model.finding import Finding, Level, ok
 from ccmux.sources.common.decoding import decode
 from ccmux.system.files import read_small
@@ -40,11 +39,12 @@ def status_line_findings(config_dir: str) -> Iterator[Finding]:
 
 def _command(own: str) -> str:
     """With -m, since the script that an older pip writes imports `re`, which is slow."""
-    python, package = _word(sys.executable), _word(ccmux.__path__[0])
+    python, script = _word(sys.executable), os.path.join(os.path.dirname(sys.executable), "ccmux")
     noting = f"{python} -P -m ccmux statusline"
     if not own:
         return noting
-    is_installed = f"[ -x {python} ] && [ -d {package} ]"
+    # The user's own line must outlast ccmux.
+    is_installed = f"[ -x {python} ]" + f" && [ -x {_word(script)} ]" * os.path.exists(script)
     return f'own={shlex.quote(own)}; {is_installed} && exec {noting} -- sh -c "$own"; eval "$own"'
 
 

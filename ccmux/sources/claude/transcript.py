@@ -93,7 +93,8 @@ class TranscriptReader:
 
     @property
     def is_far_back(self) -> bool:
-        return self.size > _HUGE and self.size - self._unsearched >= _NEAR
+        """Whether what is left of a huge file lies well before its end, and before the last prompt."""
+        return self.size > _HUGE and self.size - self._unsearched >= _NEAR and self.tracker.prompt is not None
 
     def unread_until(self, cutoff: float | None) -> float | None:
         """The time before which an agent's end may not have been read yet."""

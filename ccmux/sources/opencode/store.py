@@ -22,9 +22,9 @@ from ccmux.sources.opencode.formats.turn import OPEN, Conversation, turn_of
 
 _SESSIONS = "SELECT id, parent_id, directory, title, cost, time_created, time_updated FROM session"
 # What /undo has taken back stays until the next prompt.
-_UNDONE = "SELECT json_extract(revert, '$.messageID') FROM session WHERE id = ?1"
+_UNDONE = "SELECT json_extract(revert, '$.messageID') FROM session WHERE id = :key"
 _IS_KEPT = f"time_created < coalesce((SELECT time_created FROM message WHERE id = ({_UNDONE})), 1e18)"
-_KEPT = f"FROM message WHERE session_id = ?1 AND {_IS_KEPT}"
+_KEPT = f"FROM message WHERE session_id = :key AND {_IS_KEPT}"
 _MESSAGES = f"SELECT id, CAST(data AS BLOB) {_KEPT}"
 _LATEST_FIRST = "ORDER BY time_created DESC, id DESC"
 _MOST_RECENT = 20  # rows in which to look for a reply, for tokens, or for a new session
@@ -69,7 +69,7 @@ class Store:
         self._connection = None
 
     def session(self, key: str) -> SessionRow | None:
-        return next(self._sessions("WHERE id = ?", key), None)
+        return next(self._sessions("WHERE id = :key", key), None)
 
     def root_of(self, key: str) -> SessionRow | None:
         row = self.session(key)
@@ -79,13 +79,15 @@ class Store:
 
     def named(self, start: str) -> list[SessionRow]:
         """This one reads every session's row."""
-        return list(self._sessions("WHERE substr(title, 1, length(?1)) = ?1", start))
+        return list(self._sessions("WHERE substr(title, 1, length(:key)) = :key", start))
 
     def newest(self) -> list[SessionRow]:
-        return list(self._sessions("ORDER BY rowid DESC LIMIT ?", _MOST_RECENT))
+        return list(self._sessions(f"ORDER BY rowid DESC LIMIT {_MOST_RECENT}"))
 
     def roots(self, id_start: str) -> list[SessionRow]:
-        return list(self._sessions("WHERE parent_id IS NULL AND substr(id, 1, length(?1)) = ?1", id_start))
+        return list(
+            self._sessions("WHERE parent_id IS NULL AND substr(id, 1, length(:key)) = :key", id_start)
+        )
 
     def stamp(self, key: str) -> object:
         """It changes with the session, unless a response is under way."""
@@ -96,17 +98,17 @@ class Store:
         return int(self._query("SELECT coalesce(max(rowid), 0) FROM message").fetchone()[0])
 
     def messages(self, key: str, since: int = 0) -> Iterator[MessageRow]:
-        return self._messages(f"{_MESSAGES} AND rowid > ?2 ORDER BY time_created, id", key, since)
+        return self._messages(f"{_MESSAGES} AND rowid > :since ORDER BY time_created, id", key, since)
 
     def parts(self, message: MessageRow) -> list[Part]:
-        rows = self._query("SELECT CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY id", message.id)
+        rows = self._query(
+            "SELECT CAST(data AS BLOB) FROM part WHERE message_id = :key ORDER BY id", message.id
+        )
         return list(filter(None, (decode(PART, data) for (data,) in rows)))
 
     def texts(self, key: str) -> list[str]:
         """What was said, in order."""
-        query = (
-            "SELECT CAST(data AS BLOB) FROM part WHERE session_id = ? AND instr(data, '\"text\"') ORDER BY id"
-        )
+        query = "SELECT CAST(data AS BLOB) FROM part WHERE session_id = :key AND instr(data, '\"text\"') ORDER BY id"
         return [text_of([part]) for (data,) in self._query(query, key) if (part := decode(PART, data))]
 
     def last_prompt(self, key: str) -> MessageRow | None:
@@ -148,8 +150,8 @@ class Store:
         )
 
     def _tasks(self, key: str) -> Tasks | None:
-        query = "SELECT status, substr(content, 1, ?) FROM todo WHERE session_id = ? ORDER BY position"
-        todos = [todo for todo in self._query(query, EXCERPT, key) if todo[0] != "cancelled"]
+        query = f"SELECT status, substr(content, 1, {EXCERPT}) FROM todo WHERE session_id = :key ORDER BY position"
+        todos = [todo for todo in self._query(query, key) if todo[0] != "cancelled"]
         current = next((str(content) for status, content in todos if status == "in_progress"), None)
         return (
             Tasks(sum(status == "completed" for status, _ in todos), len(todos), current) if todos else None
@@ -158,18 +160,18 @@ class Store:
     def _latest(self, key: str) -> Iterator[MessageRow]:
         return islice(self._messages(f"{_MESSAGES} {_LATEST_FIRST}", key), _MOST_RECENT)
 
-    def _messages(self, query: str, *values: object) -> Iterator[MessageRow]:
-        for key, data in self._query(query, *values):
+    def _messages(self, query: str, key: str, since: int = 0) -> Iterator[MessageRow]:
+        for own, data in self._query(query, key, since):
             if (message := decode_exactly(MESSAGE, data)) is None:
                 raise UnknownRow(None, "a message has an unknown form", self.path)
-            yield replace(message, id=key)
+            yield replace(message, id=own)
 
-    def _sessions(self, condition: str, *values: object) -> Iterator[SessionRow]:
-        return map(SessionRow._make, self._query(f"{_SESSIONS} {condition}", *values))
+    def _sessions(self, condition: str, key: str = "") -> Iterator[SessionRow]:
+        return map(SessionRow._make, self._query(f"{_SESSIONS} {condition}", key))
 
-    def _query(self, query: str, *values: object) -> Any:
+    def _query(self, query: str, key: str = "", since: int = 0) -> Any:
         assert self._connection
-        return self._connection.execute(query, values)
+        return self._connection.execute(query, {"key": key, "since": since})
 
     def _connect(self) -> sqlite3.Connection:
         has_journal = all(os.path.exists(self.path + ending) for ending in ("-wal", "-shm"))

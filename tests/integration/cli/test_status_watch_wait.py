@@ -156,3 +156,20 @@ def test_one_look_leaves_the_start_of_a_huge_transcript_unless_a_name_is_there(w
     [listed] = world.sessions()
     assert (listed["name"], listed["prompt"], listed["tools"][0]["name"]) == (None, "Last", "Bash")
     assert "Last" in world.ccmux("show", "early").stdout
+
+
+@pytest.mark.parametrize("status", ["busy", None])
+def test_one_look_at_a_huge_transcript_has_a_subagent_that_has_long_been_silent(world, status):
+    claude = world.claude_outside(status=status)
+    claude.prompt()
+    claude.call("Bash", claude.launch("reviewer"))
+    for _ in range(70):
+        claude.answer(claude.call("Read"), text="x" * 2**20)
+    claude.prompt("Last")
+    claude.say()
+    [listed] = world.sessions()
+    assert (listed["state"], listed["agents"][0]["type"], listed["tools"][0]["name"]) == (
+        "working",
+        "reviewer",
+        "Bash",
+    )

@@ -35,6 +35,7 @@ class Conversation:
         self._readers: dict[str, TranscriptReader] = {}
         self._before_clear: dict[str, TranscriptReader | None] = {}
         self._left_a_command: dict[str, bool] = {}  # by agent id, before a /clear
+        self._has_doubt = False
         self._stale = {self.main}
         self._watches: dict[TranscriptReader, Watch] = {}
         self._watch(self.main)
@@ -49,7 +50,7 @@ class Conversation:
 
     @property
     def is_far_back(self) -> bool:
-        return self.main.is_far_back and self._unsure_agent() is None
+        return self.main.is_far_back and not self._has_doubt and self._unsure_agent() is None
 
     def tracker_of(self, agent_id: str) -> Tracker | None:
         reader = self._readers.get(agent_id)
@@ -72,7 +73,7 @@ class Conversation:
         family = Family(
             self.main.tracker, self.folders.files, cutoff, unread_until, self._paused_before_clear()
         )
-        self.paused = family.paused
+        self.paused, self._has_doubt = family.paused, family.has_doubt()
         self._keep_readers(family.worth_reading())
         self._stale.update(self._readers[agent_id] for agent_id in touched & self._readers.keys())
         for reader in self._stale - {self.main}:

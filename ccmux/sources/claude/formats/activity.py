@@ -66,12 +66,18 @@ class Family:
         self._main = main
         self._cutoff = cutoff
         self._ends_known_since = latest(unread_until, plus(main.work.forgotten_until, _FLUSH))
+        self._unread_until = unread_until
         self._files = files
         self._launches = join_launches(main.work.finished | main.work.running, files) if files else {}
 
     def worth_reading(self) -> set[str]:
         """The agents whose own transcripts `running` needs."""
         return self._with_parents(files.id for files in self._files.values() if self._may_run(files))
+
+    def has_doubt(self) -> bool:
+        """Whether only the unread part of `main` can say if one of them still runs."""
+        unread = (files for files in self._files.values() if is_before(files.alive_at, self._unread_until))
+        return any(not (files.says_ended or is_before(files.alive_at, self._cutoff)) for files in unread)
 
     def running(self, trackers: Mapping[str, Tracker]) -> list[Agent]:
         possible = filter(self._may_run, self._files.values())
