@@ -147,10 +147,10 @@ class _Stopper:
                 raise CcmuxError("it does not show its input box")
             return
         dialog = reader.whole(in_sight).dialog
+        if dialog.obstacle and not dialog.asker:
+            raise CcmuxError(dialog.obstacle)
         if dialog.asker or (dialog.kind is DialogKind.PERMISSION and not dialog.takes_prompt):
             raise CcmuxError("a subagent's request covers its input box, and needs an answer first")
-        if dialog.obstacle:
-            raise CcmuxError(dialog.obstacle)
         time.sleep(self._program.keys_ignored_for)
         self._editor.read()
         if reader.in_sight() == in_sight and self._editor.press(self._program.stop_key):

@@ -33,7 +33,7 @@ def mark(live: Live, session: Session, *, is_unread: bool) -> None:
     if not (live.snapshot and live.snapshot.owner):
         raise CcmuxError("nothing is marked as unread while ccmux is stopped", "run `ccmux start`")
     if not session.panes or session.state not in AT_REST:
-        raise CcmuxError("only a session that is at rest in a pane can be unread")
+        raise CcmuxError(f"{session.shown_name} can be marked as unread only once it is idle in a pane")
     for pane in session.panes:  # the option too, so that it shows before the monitor has woken
         live.server.send([mark_unseen(pane, is_unread), notes.note_mark(pane, is_unread, time.time()), *WAKE])
 

@@ -117,7 +117,8 @@ def _described(live: Live, placed: Placed, known: Sequence[Reopening], pane: str
     return Lost(
         conversation=conversation,
         place=placed.place,
-        name=(session.name or with_label(session).label) if session else name,
+        name=with_label(session).shown_name if session else name,
+        topic=session.topic if session else None,
         prompt=session.prompt if session else None,
         command=resume_command(conversation),
         lost_limits=tuple(lost_limits(conversation)),

@@ -91,6 +91,10 @@ def find_to_act_on(live: Live, name: str) -> Session:
     return find(live, name, acts=True)
 
 
+def latest_ended(live: Live, name: str) -> Session | None:
+    return next(iter(matching(_past(live, _MOST_REMEMBERED), name)), None)
+
+
 def find_also_past(live: Live, name: str) -> Session:
     """One that is listed, or else a past conversation: by the start of its id, or by its name or project."""
     return select(_on_this_machine(live, name) or look_for(live, name), name)

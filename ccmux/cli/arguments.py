@@ -1,7 +1,10 @@
 """The parser of the command line, and its help."""
 
+import os
+import re
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from typing import Any, NoReturn
 
 from ccmux import __version__
 from ccmux.cli.commands import COMMANDS, GROUPS, Command
@@ -10,7 +13,31 @@ _USAGE = "ccmux [-S PATH | -L NAME] [COMMAND]"
 _NAME_COLUMN = 14
 
 
+class _CommandParser(ArgumentParser):
+    def parse_known_args(self, *given: Any, **options: Any) -> tuple[Any, list[str]]:
+        """Or the main parser would complain, and show its own usage."""
+        arguments, extra = super().parse_known_args(*given, **options)
+        if extra and "_ARGCOMPLETE" not in os.environ:
+            is_text = any(vars(arguments).get(name) for name in ("text", "prompt"))
+            hint = "; put a text of several words in quotes" if is_text and extra[0][:1] != "-" else ""
+            self.error(f"unrecognized arguments: {' '.join(extra)}{hint}")
+        return arguments, extra
+
+    def error(self, message: str) -> NoReturn:
+        super().error("\n".join(filter(None, (message, self.epilog, f"`{self.prog} --help` says more."))))
+
+
 class _MainParser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        from difflib import get_close_matches
+
+        if unknown := re.search(r"invalid choice: '?([^']*?)'?(?:, maybe.*)? \(choose", message):
+            guesses = "".join(
+                f"; did you mean {name}?" for name in get_close_matches(unknown[1], COMMANDS, 1)
+            )
+            message = f"there is no command {unknown[1]!r}{guesses}"
+        super().error(f"{message}\n`ccmux --help` lists the commands.")
+
     def format_help(self) -> str:
         lines = [f"usage: {_USAGE}", "", "See what every coding agent in tmux is doing, and deal with it."]
         for heading, commands in GROUPS.items():
@@ -31,7 +58,7 @@ def make_parser(words: Sequence[str] = ()) -> ArgumentParser:
     server.add_argument("-L", dest="socket_name", metavar="NAME", help="the tmux server's name")
     parser.set_defaults(module="top")
     parsers = parser.add_subparsers(
-        prog="ccmux", dest="command", metavar="COMMAND", parser_class=ArgumentParser
+        prog="ccmux", dest="command", metavar="COMMAND", parser_class=_CommandParser
     )
     named = words[2:3] if words[:1] in (["-S"], ["-L"]) else words[:1]
     for command in [COMMANDS[name] for name in named if name in COMMANDS] or COMMANDS.values():

@@ -6,10 +6,11 @@ from argparse import Namespace
 
 from ccmux.actions.closing import Removal, close, left_behind, removal_for, work_of
 from ccmux.actions.remote import run_there
-from ccmux.actions.selecting import find_to_act_on, matching
+from ccmux.actions.selecting import find_to_act_on, latest_ended, matching
 from ccmux.cli.context import open_live
 from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
+from ccmux.model.session import Session
 from ccmux.text import clean, some_of
 
 
@@ -19,7 +20,11 @@ def run(arguments: Namespace) -> None:
         session = find_to_act_on(live, arguments.session)
     except CcmuxError:
         is_ambiguous = bool(matching(live.sessions, arguments.session))
-        if is_ambiguous or not arguments.worktree or (left := left_behind(live, arguments.session)) is None:
+        if is_ambiguous or not arguments.worktree:
+            raise
+        if (left := left_behind(live, arguments.session)) is None:
+            if ended := latest_ended(live, arguments.session):
+                raise CcmuxError(f"{ended.shown_name} has ended", _how_to_remove(ended)) from None
             raise
         session = left
     if session.host:
@@ -34,6 +39,12 @@ def run(arguments: Namespace) -> None:
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # this terminal may go with the session
     for remark in close(live, session, removal, force=arguments.force):
         complain(remark)
+    if session.is_in_worktree and session.id and not removal and sys.stderr.isatty():
+        complain(f"the worktree of {session.shown_name} stays; {_how_to_remove(session)}")
+
+
+def _how_to_remove(session: Session) -> str:
+    return f"to remove its worktree, run: ccmux close {session.short_id} --worktree"
 
 
 def _require_consent(removal: Removal) -> None:

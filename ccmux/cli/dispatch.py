@@ -21,6 +21,7 @@ def dispatch(argv: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    argv = [*argv[1:2], "--help"] if argv and argv[0] == "help" else argv
     parser = make_parser(argv)
     if "_ARGCOMPLETE" in os.environ:  # set by the completion script
         _load("completion").answer_tab(parser)

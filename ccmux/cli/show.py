@@ -33,7 +33,8 @@ def run(arguments: Namespace) -> None:
         print_json(as_json(session) | {"request": request and _as_json(request)})
         return
     theme = Theme(live.settings)
-    print(details(session, time.time()), end="\n\n")
+    view = live.snapshot.views.get(session.pane or "") if live.snapshot else None
+    print(details(session, time.time(), view.index if view else 0), end="\n\n")
     print_lines(exchange_lines(session, theme))
     if request:
         print(f"\nrequest {clean(request.id)}")

@@ -2,8 +2,10 @@
 
 import sys
 from argparse import Namespace
+from contextlib import suppress
 
 from ccmux.cli.output import complain
+from ccmux.errors import CcmuxError
 from ccmux.monitor import lifecycle
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import read_settings
@@ -23,12 +25,16 @@ def run(arguments: Namespace) -> None:
 
 
 def _welcome(server: Server) -> None:
-    from ccmux.live import Live  # no config pays for these
+    from ccmux.actions.restoring import lost_places  # no config pays for these
+    from ccmux.live import Live
     from ccmux.render import welcome
     from ccmux.sources.registry import PROGRAMS
     from ccmux.surfaces import keys
 
     live = Live(server)
     prefix, taken = server.options(["prefix"])["prefix"], keys.plan(server, live.settings, "").taken
-    print(welcome.found(live.look(quick=True), PROGRAMS), end="\n\n")
+    sessions, lost = live.look(quick=True), 0
+    with suppress(CcmuxError):  # the monitor tells of a record that cannot be read
+        lost = len(lost_places(live)) if live.settings.restore == "tell" else 0
+    print(welcome.found(sessions, lost, PROGRAMS), end="\n\n")
     print("\n".join(welcome.key_lines(live.settings, prefix, taken)))

@@ -164,9 +164,10 @@ class Board:
 
 
 def heading(session: Session, what: str, width: int, theme: Theme) -> Line:
-    branch = f" on {branch_of(session)}" if branch_of(session) else ""
-    cost = f", {cost_text(session)}" if session.cost is not None else ""
-    text, rule = f" {clean(f'{session.shown_name}: {what}{branch}{cost}')} ", _RULES[theme.settings.theme]
+    facts = ", ".join(filter(None, (branch_of(session), cost_text(session))))
+    name = clean(f"{session.shown_name}: {what}" + (f" ({facts})" if facts else ""))
+    text = f" {name} "
+    rule = _RULES[theme.settings.theme]
     return [Span(rule, theme.dim), Span(text, "bold"), Span(rule * (width - 1 - cells(text)), theme.dim)]
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from ccmux.demo.scenes import CODEX_PROJECT, SCENES, commit
 from ccmux.demo.scribe import Scribe
-from ccmux.engine.record import record_file
+from ccmux.engine.record import VERSION, Record, record_file
 from ccmux.errors import CcmuxError
 from ccmux.model.restore import Place, Placed, Reopening
 from ccmux.sources.claude import usage_notes
 from ccmux.sources.registry import PROGRAMS
+from ccmux.tmux.server import Server
 
 _RESTORED_PROJECT = "search"
 _FILES = {
@@ -23,14 +24,13 @@ _FILES = {
 _GIT_CONFIG = "[user]\nname = Demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n"
 
 
-def furnish(home: Path, socket: str) -> None:
+def furnish(home: Path) -> None:
     _install_stand_ins(home)
     (home / ".gitconfig").write_text(_GIT_CONFIG)
     for project in (*SCENES, CODEX_PROJECT, _RESTORED_PROJECT):
         _make_project(home / project)
     window = {"used_percentage": 82, "resets_at": time.time() + 2 * 3600}
     usage_notes.note(json.dumps({"rate_limits": {"five_hour": window}}).encode())
-    _leave_to_restore(home, socket)
 
 
 def _install_stand_ins(home: Path) -> None:
@@ -55,7 +55,7 @@ def _make_project(directory: Path) -> None:
     commit(directory, "Begin")
 
 
-def _leave_to_restore(home: Path, socket: str) -> None:
+def leave_to_restore(home: Path, server: Server) -> None:
     scribe = Scribe(home / ".claude", str(home / _RESTORED_PROJECT))
     scribe.clock = time.time() - 86_400
     scribe.prompt("Make the search ignore accents")
@@ -65,4 +65,5 @@ def _leave_to_restore(home: Path, socket: str) -> None:
         program="claude", id=scribe.session_id, directory=scribe.cwd, transcript=str(scribe.transcript)
     )
     placed = Placed(conversation, Place(session="demo", window=2))
-    record_file(socket, print).update(lambda record: record.with_open("yesterday's", [placed]))
+    # As already taken over, or the monitor's message about it would cover the hints.
+    record_file(server.socket, print).update(lambda _: Record(VERSION, server.identity(), (), (placed,)))

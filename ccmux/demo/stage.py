@@ -4,7 +4,7 @@ import os
 import shlex
 from pathlib import Path
 
-from ccmux.demo.home import furnish
+from ccmux.demo.home import furnish, leave_to_restore
 from ccmux.demo.scenes import CODEX_PROJECT
 from ccmux.monitor import lifecycle
 from ccmux.surfaces import keys
@@ -15,7 +15,7 @@ _HINT = " A demo, with made-up sessions.  a: dashboard   A: who needs you   e: s
 
 
 def set_stage(server: Server, home: Path) -> None:
-    furnish(home, server.socket)
+    furnish(home)
 
     def playing(project: str, program: str = "claude") -> tuple[str, ...]:
         return ("-c", str(home / project), str(home / program), "-m", "ccmux.demo.scenes", project)
@@ -33,6 +33,7 @@ def set_stage(server: Server, home: Path) -> None:
         ("set-option", "-g", "status", "2"),
         ("set-option", "-g", "status-format[1]", f"#[fill=colour235,bg=colour235,fg=colour250]{_HINT}"),
     )
+    leave_to_restore(home, server)
     # The keys work without the prefix too, which an outer tmux would keep for itself.
     server.run(
         *(("bind-key", "-n", key, "detach-client") for key in ("q", "C-c")),

@@ -69,7 +69,7 @@ def _keys(choice: str, dialog: Dialog) -> tuple[str, ...]:
     offered = [one.key for one in dialog.choices]
     keys = tuple(dict.fromkeys(key.strip() for key in choice.split(",")))
     if (unknown := next((key for key in keys if key not in offered), None)) is not None:
-        raise CcmuxError(f"{unknown!r} is none of its choices ({', '.join(offered)})")
+        raise CcmuxError(f"{unknown!r} is none of its choices ({', '.join(offered)}), nor yes or no")
     if len(keys) > 1 and dialog.ticked is None:
         raise CcmuxError("it has no check boxes, so it takes only one choice")
     if len(keys) > 1 and (bare := next((key for key in keys if key not in dialog.boxes), None)):

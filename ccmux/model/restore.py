@@ -70,6 +70,7 @@ class Lost(Struct, frozen=True, kw_only=True):
     conversation: Reopening
     place: Place
     name: str
+    topic: str | None = None
     prompt: str | None = None
     command: str | None = None
     lost_limits: tuple[str, ...] = ()

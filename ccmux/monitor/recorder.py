@@ -4,6 +4,7 @@ import logging
 import shlex
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from math import inf
 
 from msgspec.structs import replace
@@ -28,6 +29,7 @@ _SHUTDOWN = 30.0  # for any other: as a machine shuts down, an agent may end thi
 _LAST_KEY = 3.0  # an agent that ends this soon after a key in its pane was ended by that key
 _RETRY = 3.0
 _AFTER_OTHER_PLUGINS = 5.0  # tmux-continuum brings its panes back first
+_AFTER_THE_WELCOME = 2.0  # before tmux 3.6, a message freezes the pane in which `start` is about to print
 _log = logging.getLogger(__name__)
 
 
@@ -37,7 +39,7 @@ class Recorder:
     def __init__(
         self, server: Server, loop: Loop, sources: Mapping[str, Source], tell: Callable[[str], object]
     ) -> None:
-        self._server = server
+        self._server, self._loop = server, loop
         self._sources = sources
         self._tell = tell
         self._file = record_file(server.socket, self._warn)
@@ -80,9 +82,8 @@ class Recorder:
             if after is not record and mode == "on":
                 self._restore.set(_AFTER_OTHER_PLUGINS)
             elif after is not record:
-                self._tell(
-                    f"{count(len(after.lost), 'conversation')} can be opened again with `ccmux restore`"
-                )
+                offer = f"{count(len(after.lost), 'conversation')} can be opened again with `ccmux restore`"
+                self._loop.after(_AFTER_THE_WELCOME, partial(self._tell, offer))
             return after
 
         self._update(take_over)

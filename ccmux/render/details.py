@@ -9,7 +9,7 @@ from ccmux.render.title import title
 from ccmux.text import Span, clean, clean_lines, count
 
 
-def details(session: Session, now: float) -> str:
+def details(session: Session, now: float, pane_index: int = 0) -> str:
     theme, context, tasks = Theme(Settings()), session.context, session.tasks
     changes = session.changes
     types = {agent.id: f" (in {agent.type})" for agent in session.agents}
@@ -20,10 +20,11 @@ def details(session: Session, now: float) -> str:
     tokens = context and f"{context.tokens:,} of {context.window:,} tokens"
     since = f" since {iso_time(session.since)}" if session.since else ""
     facts = [
-        ("title", title(session, 0, theme)),
+        ("title", title(session, pane_index, theme)),
         ("host", session.host),
         ("session", session.id),
-        ("name", session.name),
+        ("name", session.shown_name),
+        ("topic", session.topic),
         ("directory", session.cwd),
         ("repository", session.repository if session.is_in_worktree else None),
         ("branch", session.branch),

@@ -15,7 +15,7 @@ from ccmux.text import Span, clean, duration
 _COLUMNS = (
     Column("STATE"),
     Column("FOR", drop=1, right=True),
-    Column("SESSION", least=14),
+    Column("SESSION", least=20),
     Column("ABOUT", least=22),
     Column("PANE", least=12, drop=2),
     Column("CHANGES", drop=3),

@@ -10,7 +10,8 @@ _PROMPT_CELLS = 60
 
 def lost_lines(lost: Lost) -> Iterator[str]:
     conversation, place = lost.conversation, lost.place
-    yield clean(lost.name) + (f": {fit(lost.prompt, _PROMPT_CELLS)}" if lost.prompt else "")
+    topic = f" ({fit(lost.topic, _PROMPT_CELLS)})" if lost.topic else ""
+    yield clean(lost.name) + topic + (f": {fit(lost.prompt, _PROMPT_CELLS)}" if lost.prompt else "")
     facts = [f"{place.session}:{place.window} {conversation.directory}"]
     facts += [lost.command] if lost.command else []
     facts += ["It was cut off in the middle of a turn."] * conversation.was_cut_off

@@ -9,7 +9,12 @@ from ccmux.model.session import Session
 from ccmux.text import clean, count
 
 
-def found(sessions: Sequence[Session], programs: Mapping[str, Program]) -> str:
+def found(sessions: Sequence[Session], lost: int, programs: Mapping[str, Program]) -> str:
+    offer = f"\n`ccmux restore` opens {count(lost, 'conversation')} that ended with tmux."
+    return _running(sessions, programs) + offer * bool(lost)
+
+
+def _running(sessions: Sequence[Session], programs: Mapping[str, Program]) -> str:
     here = [session for session in sessions if session.belongs_here]
     if not here:
         return "ccmux is running. No agent runs in this tmux yet; one that you start will show by itself."

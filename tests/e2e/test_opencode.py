@@ -38,7 +38,7 @@ def test_titles_requests_prompts_and_an_interrupt():
         assert (session["tasks"]["done"], session["context"]["percent"]) == (1, 13) and "touch a" in session[
             "request"
         ]["text"]
-        act(pane, "interrupt", status=1)
+        assert "a dialog of OpenCode's" in act(pane, "interrupt", status=1).stderr
         pane.wait_dialog()
         pane.keys("Enter")
         lab.wait_hold("end")

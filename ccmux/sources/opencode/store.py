@@ -26,6 +26,8 @@ _UNDONE = "SELECT json_extract(revert, '$.messageID') FROM session WHERE id = :k
 _IS_KEPT = f"time_created < coalesce((SELECT time_created FROM message WHERE id = ({_UNDONE})), 1e18)"
 _KEPT = f"FROM message WHERE session_id = :key AND {_IS_KEPT}"
 _MESSAGES = f"SELECT id, CAST(data AS BLOB) {_KEPT}"
+_PARTS = "SELECT CAST(data AS BLOB) FROM part"
+_TODOS = f"SELECT status, substr(content, 1, {EXCERPT}) FROM todo"
 _LATEST_FIRST = "ORDER BY time_created DESC, id DESC"
 _MOST_RECENT = 20  # rows in which to look for a reply, for tokens, or for a new session
 DEEPEST = 8  # levels of subagents
@@ -101,14 +103,12 @@ class Store:
         return self._messages(f"{_MESSAGES} AND rowid > :since ORDER BY time_created, id", key, since)
 
     def parts(self, message: MessageRow) -> list[Part]:
-        rows = self._query(
-            "SELECT CAST(data AS BLOB) FROM part WHERE message_id = :key ORDER BY id", message.id
-        )
+        rows = self._query(f"{_PARTS} WHERE message_id = :key ORDER BY id", message.id)
         return list(filter(None, (decode(PART, data) for (data,) in rows)))
 
     def texts(self, key: str) -> list[str]:
         """What was said, in order."""
-        query = "SELECT CAST(data AS BLOB) FROM part WHERE session_id = :key AND instr(data, '\"text\"') ORDER BY id"
+        query = f"{_PARTS} WHERE session_id = :key AND instr(data, '\"text\"') ORDER BY id"
         return [text_of([part]) for (data,) in self._query(query, key) if (part := decode(PART, data))]
 
     def last_prompt(self, key: str) -> MessageRow | None:
@@ -150,7 +150,7 @@ class Store:
         )
 
     def _tasks(self, key: str) -> Tasks | None:
-        query = f"SELECT status, substr(content, 1, {EXCERPT}) FROM todo WHERE session_id = :key ORDER BY position"
+        query = f"{_TODOS} WHERE session_id = :key ORDER BY position"
         todos = [todo for todo in self._query(query, key) if todo[0] != "cancelled"]
         current = next((str(content) for status, content in todos if status == "in_progress"), None)
         return (

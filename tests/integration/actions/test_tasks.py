@@ -191,3 +191,13 @@ def test_a_fork_gets_the_rules_that_git_ignores_and_asks_about_others(tmux, shop
     assert "the rules in" in fork.stderr and "waits for your word" in fork.stderr
     assert "the rules in" not in tmux.ccmux("new", "--fork", "shop", "--worktree", "other").stderr
     assert "Bash" in (tmux.home / "shop.worktrees/other/.claude/settings.json").read_text()
+
+
+def test_the_worktree_of_a_closed_task_is_removed_by_the_command_that_its_name_gives(tmux, shop):
+    install_talker(tmux)
+    tmux.ccmux("new", "-C", shop.path, "--worktree", "fix")
+    tmux.ccmux("wait", "fix")
+    tmux.ccmux("close", "fix")
+    advice = refusal(tmux, "close", "fix", "--worktree").partition("run: ccmux ")[2]
+    tmux.ccmux(*advice.split())
+    assert not (tmux.home / "shop.worktrees/fix").exists()

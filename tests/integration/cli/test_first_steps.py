@@ -3,6 +3,8 @@
 import re
 import shlex
 
+import pytest
+
 from ccmux.cli.arguments import make_parser
 from ccmux.cli.commands import COMMANDS
 from tests.support.codex import Codex
@@ -50,3 +52,21 @@ def test_the_default_status_line_has_no_cut_title_until_ccmux_stops(started, cli
     assert '"' not in client.lines[-1] and re.search(r"\d\d:\d\d", client.lines[-1])
     started.ccmux("stop")
     client.shows('"my shell"')
+
+
+@pytest.mark.parametrize(
+    ("typed", "told"),
+    [
+        ("stauts", "no command 'stauts'; did you mean status?"),
+        ("send api hello world", "in quotes"),
+        ("answer yes", "example: ccmux answer api no"),
+        ("stop api", "`ccmux stop --help`"),
+    ],
+)
+def test_a_mistake_gets_a_next_step(world, typed, told):
+    result = world.ccmux(*typed.split(), check=False)
+    assert result.returncode == 2 and told in result.stderr
+
+
+def test_help_is_a_word_too(world):
+    assert world.run(CCMUX, "help", "send").stdout.startswith("usage: ccmux send")
