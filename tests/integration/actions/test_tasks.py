@@ -146,7 +146,7 @@ def test_a_task_from_start_to_end_in_the_dashboard(tmux, shop):
     task = Repository(tmux.home / "shop.worktrees/fix-sum")
     task.commit({"cart.py": "total = 1\n", "tax.py": "rate = 2\n"})
     top.press("/sum\rd")
-    top.shows("diff of cart.py on shop@fix-sum", "-total = 0", "+rate = 2", "2 files  +2 −1")
+    top.shows("diff of cart.py (shop@fix-sum)", "-total = 0", "+rate = 2", "2 files  +2 −1")
     top.press("]sWhy 2?\r")
     until(
         lambda: top.text and (tmux.root / "installed-notes").read_text(),

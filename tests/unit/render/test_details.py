@@ -7,7 +7,8 @@ from tests.support.values import NOW, busy, plain, session, theme
 AT_WORK = """\
 title      ● claude [0] 🤖 evaluator, reviewer 🔧 Bash, Read
 session    abc
-name       Fix the checkout flow
+name       webapp
+topic      Fix the checkout flow
 directory  /home/dev/webapp
 branch     main
 state      working since 2026-09-21T14:10:00Z
@@ -21,6 +22,7 @@ context    62%, 124,000 of 200,000 tokens"""
 FAILED = """\
 title      ✗ claude [0] · background: Bash
 host       devbox
+name       webapp
 state      failed (limit)
 error      Too many requests
 retries    3
