@@ -42,7 +42,7 @@ def checkout_at(directory: str, root: str = "") -> Checkout | None:
 
 def _is_repository(path: str) -> bool:
     """Codex's sandbox puts an empty one of that name into any folder."""
-    return os.path.exists(join(path, "HEAD")) or bool(_line(path))
+    return os.access(path, os.F_OK) and (os.path.exists(join(path, "HEAD")) or bool(_line(path)))
 
 
 def _line(path: str) -> str:

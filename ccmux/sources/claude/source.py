@@ -51,6 +51,7 @@ class ClaudeSource(Source):
         before, self._inputs = self._inputs, inputs
         if inputs.settings != before.settings:
             self.verify()
+            self._readers.hurry(*self._readers.by_key)
         if inputs.panes != before.panes:
             self._must_scan = True
             self._note_title_changes(before)
@@ -71,9 +72,10 @@ class ClaudeSource(Source):
 
     def verify(self) -> None:
         self._must_scan = True
-        self._readers.hurry(*self._readers.by_key)
-        for reader in self._readers.by_key.values():
-            reader.rescan()
+        for key, reader in self._readers.by_key.items():
+            if not (self._services.is_monitor and reader.is_resting):  # the monitor draws no branch
+                self._readers.hurry(key)
+                reader.rescan()
         for config_dir in () if self._services.loop else self._config_dirs:
             config_dir.reload()
 

@@ -64,7 +64,7 @@ class Finder:
         def agent_in(pane: Pane) -> Process | None:
             before, known = self._panes.get(pane.id), self._found.get(pane.id)
             is_same_command = before is not None and (before.pid, before.command) == (pane.pid, pane.command)
-            if not (before and is_same_command) or (known and not self._table.is_unchanged(known)):
+            if not (before and is_same_command) or (known and not self._table.has_same_status(known)):
                 return self._search(pane.pid)
             may_have_changed = searches_all or before.title != pane.title
             is_kept = not may_have_changed or (known and not known.stopped and is_final(known))

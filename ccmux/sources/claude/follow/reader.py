@@ -65,6 +65,11 @@ class SessionReader(Follower):
         return self.conversation is not None and not self.failure and self.conversation.is_behind
 
     @property
+    def is_resting(self) -> bool:
+        """Whether nothing but its branch can change until its session file does."""
+        return self._watcher.pace is Pace.SLOW and self.recheck_at is None and not self.failure
+
+    @property
     def was_closed(self) -> bool:
         """Whether, with no process to ask, its records show that the user has left it."""
         return self.listing.kind is Kind.RECENT and (self.main.left or self._has_expired)
