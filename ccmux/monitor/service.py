@@ -248,7 +248,9 @@ class Service:
         if picture.expires_at:
             self._expiry.set(picture.expires_at - now + 0.01)
         if commands:
-            self._paced_until = max(self._paced_until, time.monotonic()) + _PACE
+            # Changes in tmux are drawn at once, and a long run of them must not be paid for afterwards.
+            debt = min(max(self._paced_until - time.monotonic(), 0), _BURST * _PACE)
+            self._paced_until = time.monotonic() + debt + _PACE
             self._server.send(commands)
             self._safety.set(SAFETY_TICK)
 

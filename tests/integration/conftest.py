@@ -20,3 +20,16 @@ def started(tmux):
 def client(started):
     """An attached terminal, looking at pane %0."""
     return Terminal(started)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A failure comes with what each side knew, since a rare one may not come again."""
+    try:
+        return (yield)
+    except AssertionError:
+        if world := item.funcargs.get("tmux"):
+            panes = "#{pane_id} #{pane_current_command} #{pane_title} | #{E:@ccmux_label} #{CCMUX_MONITOR}"
+            print(world.tmux("list-panes", "-a", "-F", panes, check=False))
+            print(world.ccmux("status", check=False).stdout, world.log)
+        raise
