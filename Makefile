@@ -15,7 +15,7 @@ quick: $(VENV)/.installed-dev
 	$(PYTEST) -n 2 tests/unit $(ARGS)
 
 test: tmux lint
-	$(PYTEST) -n 5 $(ARGS)
+	$(PYTEST) -n 4 $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
