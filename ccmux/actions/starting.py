@@ -35,6 +35,7 @@ from ccmux.tmux.places import new_window
 _LONGEST_ARGUMENT = 100_000  # bytes; Linux takes 128 KiB. A longer prompt is pasted
 _LONGEST_SHELL_START = 30.0  # ten may start at once
 _LONGEST_START = 90.0
+_LONGEST_DRAWING = 60.0  # OpenCode takes long, on a busy machine
 _LONGEST_SILENCE = 10.0  # of a session at rest that shows no sign of its prompt
 _BACK_AT_SHELL = 1.5  # for this long, a pane must run nothing
 _PACE = 0.2
@@ -97,7 +98,7 @@ def start(live: Live, task: Task, tell: Callable[[str], object] = lambda _: None
             run_in_new_pane(server, pane, hand_over(server, key, launch), _LONGEST_SHELL_START)
             remark = _await_start(live, pane, key, began if launch.has_prompt else None)
             if text and not is_given:
-                began, remark = _paste(live, pane, text, remark, tell), None
+                began, remark = _paste(live, pane, text, remark, tell, is_fork=bool(task.parent)), None
         except BaseException:
             if any(pane in session.panes for session in live.look_again()):  # it may be at work already
                 undoing.pop_all()
@@ -122,23 +123,25 @@ def first_reply(live: Live, started: Started) -> str | None:
     )
 
 
-def _paste(live: Live, pane: str, text: str, obstacle: str | None, tell: Callable[[str], object]) -> float:
+def _paste(
+    live: Live, pane: str, text: str, obstacle: str | None, tell: Callable[[str], object], *, is_fork: bool
+) -> float:
     """Returns a time just before it went in."""
     if obstacle:
         tell(f"{obstacle}; its prompt follows only while this command runs")
     session = _await_session(live, pane, lambda session: session.state in AT_REST)
-    wait_until(lambda: _takes_prompts(live, session), _LONGEST_SILENCE)
+    wait_until(lambda: _takes_prompts(live, session, is_fork), _LONGEST_DRAWING)
     session, began = live.successor(session), time.time()
     deliver(live, session, text)
     return began
 
 
-def _takes_prompts(live: Live, session: Session) -> bool:
-    """A fork may be at rest before it has drawn its conversation."""
+def _takes_prompts(live: Live, session: Session, is_fork: bool) -> bool:
+    """A fork may be at rest, and even show an input box, before it has opened its conversation."""
     live.look_again()
     with suppress(CcmuxError):
         check_reach(live, now := live.successor(session))
-        return now.state in AT_REST
+        return now.state in AT_REST and (not is_fork or bool(now.id) or now.is_unrecorded)
     return False
 
 

@@ -51,7 +51,9 @@ def test_keys_typed_before_its_enter_stay_and_the_paste_goes(program):
             lab.tmux("wait-for", "pasted")
             client.press("my own ")
             lab.tmux("wait-for", "-S", "typed")
-            assert "nothing was sent: " in sender.communicate()[1] and sender.returncode == 1, pane.screen()
+            assert "nothing was sent; go there" in sender.communicate()[1] and sender.returncode == 1, (
+                pane.screen()
+            )
             pane.keys("x")
             until(lambda: box().text, "my own x")
             pane.keys("C-u")
