@@ -38,7 +38,7 @@ class _MainParser(ArgumentParser):
             message = f"there is no command {unknown[1]!r}{guesses}"
         super().error(f"{message}\n`ccmux --help` lists the commands.")
 
-    def format_help(self) -> str:
+    def format_help(self, formatter: object = None) -> str:  # Python 3.15 passes one
         lines = [f"usage: {_USAGE}", "", "See what every coding agent in tmux is doing, and deal with it."]
         for heading, commands in GROUPS.items():
             lines += ["", f"{heading}:"]

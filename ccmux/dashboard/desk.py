@@ -10,6 +10,7 @@ from typing import TypeVar
 from ccmux.dashboard.board import Board, Notice
 from ccmux.errors import GO_THERE, CcmuxError
 from ccmux.live import Live
+from ccmux.model.session import Session
 
 T = TypeVar("T")
 
@@ -20,6 +21,7 @@ class Desk:
     def __init__(self, live: Live, board: Board, post: Callable[[Callable[[], object]], object]) -> None:
         self.live, self.board, self.post = live, board, post
         self.pending = 0  # actions that the dashboard should not close on
+        self.busy: set[str] = set()  # the keys of the sessions that are being answered or interrupted
 
     def say(self, text: str) -> None:
         self.board.notice = Notice(text, time.time(), is_trouble=False)
@@ -46,9 +48,15 @@ class Desk:
         Thread(target=run, daemon=may_be_dropped).start()
 
     def act(
-        self, action: Callable[[Live], T], then: Callable[[T], object], otherwise: Callable[[str], object]
+        self,
+        action: Callable[[Live], T],
+        then: Callable[[T], object],
+        otherwise: Callable[[str], object],
+        *,
+        occupies: Session | None = None,
     ) -> None:
         """For an action that looks again as it goes, which it may not do with the list's `Live`."""
+        occupied = {occupies.key} if occupies else set()
 
         def work() -> T:
             with closing(Live(self.live.server, follow=True, own_client=self.live.own_client)) as live:
@@ -57,9 +65,11 @@ class Desk:
 
         def finish(report: Callable[..., object], outcome: object) -> None:
             self.pending -= 1
+            self.busy -= occupied
             report(outcome)
 
         self.pending += 1
+        self.busy |= occupied
         self.in_thread(
             work, partial(finish, then), partial(finish, otherwise), may_be_dropped=True
         )  # see Door

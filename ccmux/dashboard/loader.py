@@ -41,6 +41,7 @@ class _Subject(NamedTuple):
     view: View
     width: int
     version: object
+    is_busy: bool
 
 
 class Superseded(Exception):
@@ -58,7 +59,8 @@ class PageKeeper:
 
     def follow(self, session: Session | None, view: View, width: int) -> None:
         before = self._loader and self._loader.subject
-        subject = session and _Subject(session.key, view, width, _version(session, view))
+        is_busy = view is View.REQUEST and session is not None and session.key in self._desk.busy
+        subject = session and _Subject(session.key, view, width, _version(session, view), is_busy)
         if subject == before:
             return
         earlier = (
@@ -150,7 +152,7 @@ class _Loader:
         from ccmux.actions.requests import open_request
 
         shown = None
-        while True:
+        while not self.subject.is_busy:  # the next request is shown only once its keys work
             request = open_request(self._live, self._live.successor(self._session), trusting=_TRUST)
             if request is None:
                 yield self._note("" if shown else "ccmux cannot read what it asks. Enter goes to its pane.")

@@ -26,7 +26,6 @@ class Replier:
         """`read_again` has the page read anew."""
         self._desk, self._writer, self._board, self._read_again = desk, writer, desk.board, read_again
         self._answered_at = 0.0  # when a key last tried to answer
-        self._busy: set[str] = set()  # the keys of the sessions that are being answered or interrupted
 
     def choose(self, choice: str) -> None:
         """`choice` is yes, no, or a digit."""
@@ -49,7 +48,7 @@ class Replier:
 
     def write(self) -> None:
         session, page = self._board.listing.selected, self._board.request_view
-        if session and page and session.key not in self._busy:
+        if session and page and session.key not in self._desk.busy:
             after = partial(self._after_answer, moves_on=False)  # a prompt for the same session often follows
             self._writer.open(_TextAnswer(self._desk, session, page, after))
         elif session and isinstance(self._board.page, DiffPage) and self._board.page.file:
@@ -61,7 +60,7 @@ class Replier:
         desk, session = self._desk, self._board.listing.selected
         if session is None:
             return
-        if session.key in self._busy:
+        if session.key in desk.busy:
             desk.warn(f"Not interrupted: your last key is still on its way to {session.shown_name}")
             return
         if session.state not in BUSY:
@@ -75,7 +74,6 @@ class Replier:
         taken: list[str] = []
 
         def tell(say: Callable[[str], object], outcome: str) -> None:
-            self._busy.discard(session.key)
             self._writer.keep(session, "\n".join(taken))
             say(
                 f"{outcome}. The prompt that it had not begun is now your draft: s opens it"
@@ -83,18 +81,18 @@ class Replier:
                 else outcome
             )
 
-        self._busy.add(session.key)
         desk.say(f"Interrupting {session.shown_name}…")
         desk.act(
             lambda live: interrupt(live, _in(live, session), taken.append),
             lambda _: tell(desk.say, f"{session.shown_name} has stopped"),
             partial(tell, desk.warn),
+            occupies=session,
         )
 
     def _answer(self, session: Session, page: RequestView, choice: str) -> None:
         desk, request = self._desk, page.request
         last_try, self._answered_at = self._answered_at, time.time()
-        if session.key in self._busy:
+        if session.key in desk.busy:
             return
         try:
             answer_for(choice, request.dialog, has_text=False)
@@ -110,17 +108,15 @@ class Replier:
         if objection := page.objection(time.time(), not_before=last_try, approves=approves):
             desk.warn(objection)
             return
-
-        def failed(trouble: str) -> None:
-            self._busy.discard(session.key)
-            desk.warn(trouble)
-
-        self._busy.add(session.key)
         desk.say(f"Answering {session.shown_name}…")
-        desk.act(partial(_give, session, request, choice, None), partial(self._after_answer, session), failed)
+        desk.act(
+            partial(_give, session, request, choice, None),
+            partial(self._after_answer, session),
+            desk.warn,
+            occupies=session,
+        )
 
     def _after_answer(self, session: Session, after: Session, *, moves_on: bool = True) -> None:
-        self._busy.discard(session.key)
         has_more = after.state is State.WAITING
         may_move = moves_on and not (has_more or self._writer.purpose or self._board.question)
         following = self._board.listing.go_to_next_waiting(session) if may_move else None
@@ -188,6 +184,8 @@ class _Comment(_Prompt):
 
 class _TextAnswer(Purpose):
     """A typed answer where the request has one; otherwise no, and what to do instead."""
+
+    is_answer = True
 
     def __init__(
         self, desk: Desk, session: Session, page: RequestView, after: Callable[[Session, Session], object]

@@ -22,6 +22,7 @@ class Purpose:
 
     session: Session  # a draft is kept for each
     may_be_empty = False
+    is_answer = False
     verb = "send"
     opener = "s"  # the key
     variations: Mapping[str, str] = {}  # the keys that change where the text goes, with their meanings
@@ -131,7 +132,10 @@ class Writer:
 
         self._shut()
         desk.say(f"{purpose.verb.capitalize()}ing…")
-        desk.act(lambda live: purpose.send(live, text), lambda afterwards: afterwards(), failed)
+        occupied = purpose.session if purpose.is_answer else None
+        desk.act(
+            lambda live: purpose.send(live, text), lambda afterwards: afterwards(), failed, occupies=occupied
+        )
 
     def _take_orphan(self) -> Draft | None:
         """It could not be reached any more otherwise."""

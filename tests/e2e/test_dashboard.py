@@ -42,15 +42,13 @@ def test_each_key_at_80_by_24():
         top.prefix("a")
 
         read_and_press("y", "api: request", "touch one", "y yes", "lab:1")
-        top.shows("│  touch two", "n no")
-        top.press("sUse make\ninstead\r")
+        read_and_press("sUse make\ninstead\r", "│  touch two", "n no")
         hears(lab, "Use make\ninstead")
         top.shows("│  touch three")
         propose_plan(shop, "# Steps\n\n- Drop the **index**")
         read_and_press("n", "◆ plan")
-        top.shows("shop: plan", "• Drop the index")
+        read_and_press("sKeep the index\r", "shop: plan", "• Drop the index")
         assert [path.name for path in (lab.home / "api").glob("[ot]*")] == ["one"]
-        top.press("sKeep the index\r")
         hears(lab, "Keep the index")
 
         select("docs")
@@ -59,10 +57,8 @@ def test_each_key_at_80_by_24():
             question("Store", "Redis", "SQLite", multiSelect=False), who, then='say "**Bold** move"'
         )
         top.press(f"s\x1b[200~{script}\x1b[201~\r")
-        top.shows("docs: question", "3 Type something")
-        top.press("3Files\r")
-        top.shows("1 [ ] Ana")
-        top.press("13t")
+        read_and_press("3Files\r", "docs: question", "3 Type something")
+        read_and_press("13t", "1 [ ] Ana")
         top.shows("docs: timeline")
         top.press("t")
         read_and_press("\r", "1 [x] Ana", "3 [x] Cy")
