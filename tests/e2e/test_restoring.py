@@ -48,6 +48,11 @@ def test_one_that_asks_for_trust_is_not_started_twice():
         pane.prompt("Go [[ say done ]]")
         pane.wait_reply("done")
         until(
+            lambda: any(
+                "end_turn" in path.read_text() for path in lab.home.glob(".claude/projects/*/*.jsonl")
+            )
+        )
+        until(
             lambda: any("webapp" in path.read_text() for path in lab.home.glob(".local/state/ccmux/*.json"))
         )
         cut_power(lab)
