@@ -84,7 +84,9 @@ class OpenCode:
 
     work, rest = prompt, say
 
-    def ask(self):
+    def ask(self, *, in_view=True):
+        if in_view:  # without /proc, only the screen tells a request from a call that runs
+            self.world.write_to(self.pane, "┃  △ Permission required\r\n")
         self.call("bash", command="make migrate")
         self.log("asking id=per_1 permission=bash")
 

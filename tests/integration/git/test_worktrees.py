@@ -162,9 +162,10 @@ def test_only_an_unchanged_copy_of_an_ignored_file_is_no_loss(shop):
 
 def test_its_branch_stays_and_it_can_be_brought_back(shop):
     task = make(shop, "fix/login")
-    commit = task.commit({"sub/mine": "x\n"})
+    amended = task.commit({"sub/mine": "x\n"})
     task.git("commit", "--amend", "--message", "Mine", "--allow-empty")
-    assert commit != (commit := task.git("rev-parse", "HEAD")) and losses_in(git(task)).obstacles == []
+    commit = task.git("rev-parse", "HEAD")
+    assert commit != amended and losses_in(git(task)).obstacles == []
     remove_worktree(git(task))
     assert not task.path.parent.exists() and shop.git("rev-parse", "fix/login") == commit
     assert make(shop, "fix-login").path != task.path

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from functools import partial
 
 import pytest
 
@@ -15,6 +16,7 @@ from ccmux.sources.registry import AGENTS
 from ccmux.system.loop import Loop
 from ccmux.system.tail import Tail
 from ccmux.system.watch.watcher import Watcher
+from ccmux.tmux.capture import capture
 from ccmux.tmux.server import Server
 from ccmux.tmux.snapshot import take_snapshot
 from tests.support import memo
@@ -37,7 +39,8 @@ class Bench:
     def __init__(self, world, program):
         self.world, self.program, self.loop = world, program, Loop()
         self.watcher = Watcher(self.loop)
-        self.source = INTEGRATIONS[program].open_source(Services(self.loop, self.watcher))
+        services = Services(self.loop, self.watcher, partial(capture, Server(world.socket)))
+        self.source = INTEGRATIONS[program].open_source(services)
 
     def start(self, project="shop"):
         agent = STAND_INS[self.program](self.world, project)
@@ -196,6 +199,7 @@ def test_a_fault_in_reading_one_session_spares_the_others(bench, monkeypatch):
     settled(bench.source)
     other = bench.start("other")
     other.prompt("Still here")
+    bench.tell()
     until(
         lambda: {session.pane: session.prompt for session in bench.step().sessions}.get(other.pane),
         "Still here",

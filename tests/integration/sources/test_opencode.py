@@ -74,7 +74,7 @@ def test_a_turn_that_asks_out_of_view_needs_the_user(tmux, arguments):
     agent, env = OpenCode(tmux, arguments=arguments), {"CCMUX_PORTABLE": ""}
     agent.prompt()
     agent.set_title("OpenCode")
-    agent.ask()
+    agent.ask(in_view=False)
     until(lambda: states(tmux, env), ["waiting"])
     assert "shows another conversation" in tmux.ccmux("interrupt", agent.pane, env=env, check=False).stderr
 
