@@ -15,8 +15,11 @@ _KEPT_FOR = 30 * 86_400
 
 
 class _Rules:
-    strict, object_hook, object_pairs_hook = False, None, None
+    strict = False
     parse_float = parse_int = parse_constant = float
+
+    def __getattr__(self, hook: str) -> None:
+        """None of the hooks, to which new versions of Python add."""
 
 
 def folder() -> str:
@@ -46,7 +49,7 @@ def rows_in(data: bytes) -> list[list[str]]:
 def note(data: bytes) -> None:
     if not (text := data.decode(errors="replace").lstrip("\ufeff \t\r\n")):
         return
-    given, _ = make_scanner(_Rules)(text, 0)  # type: ignore[arg-type]
+    given, _ = make_scanner(_Rules())(text, 0)  # type: ignore[arg-type]
     os.makedirs(os.path.dirname(directory := folder()), 0o700, exist_ok=True)
     os.makedirs(directory, 0o700, exist_ok=True)
     lock = os.open(directory, os.O_RDONLY)

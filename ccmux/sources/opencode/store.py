@@ -185,7 +185,7 @@ class Store:
             way = "readonly_shm=1" if has_journal else "immutable=1"
             uri = f"file:{quote(os.fsencode(self.path))}?mode=ro&{way}"
             self._connection = sqlite3.connect(
-                uri, 0.1, isolation_level=None, check_same_thread=False, uri=True
+                uri, timeout=0.1, isolation_level=None, check_same_thread=False, uri=True
             )
             self._connection.text_factory = lambda data: data.decode(errors="replace")
             self._files = files
