@@ -66,7 +66,7 @@ def test_the_badge_is_the_most_urgent_panes(started, client):
     second = started.claude(pane=started.new_pane("split-window", "-d", "-t", first.pane))
     client.shows("1:webapp ●")
     second.ask()
-    client.shows("1:webapp ◆", "◆1 ●1")
+    client.shows("1:webapp+webapp-2 ◆", "◆1 ●1")
     assert client.colour_of("◆1") == ORANGE
 
 
