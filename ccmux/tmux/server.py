@@ -24,6 +24,7 @@ _UNREACHABLE = (
     "lost server",
     "access not allowed",
 )
+_OTHER_VERSION = ("server exited unexpectedly", "protocol version mismatch")  # nothing has run then
 
 
 class NoServer(CcmuxError):
@@ -51,7 +52,8 @@ class Server:
         program: str | None = None,
     ) -> None:
         self._timeout = timeout
-        self.program = program or _find_program()
+        # A terminal may have started tmux by its full path, with none on the PATH that its commands get.
+        self.program = program or shutil.which("tmux") or _program_of_own_server()
         if socket_path is None and socket_name is None:
             socket_path = os.environ.get("TMUX", "").rsplit(",", 2)[0] or None
         if socket_path is None:
@@ -156,6 +158,15 @@ class Server:
         return output
 
     def _call(self, arguments: list[str], given: str | None = None) -> Answer:
+        """A login shell's PATH may lead to another tmux than the server's, which that will not talk to."""
+        _, errors, _ = answer = self._call_program(arguments, given)
+        is_refused = any(line.startswith(_OTHER_VERSION) for line in errors)
+        if is_refused and (own := _program_of_own_server()) and own != os.path.realpath(self.program or ""):
+            self.program = own
+            return self._call_program(arguments, given)
+        return answer
+
+    def _call_program(self, arguments: list[str], given: str | None) -> Answer:
         program, *arguments = [*self.argv(), *arguments]
         try:
             if self._timeout is None and given is None:
@@ -169,11 +180,11 @@ class Server:
             raise CcmuxError(f"cannot run {program}: {error.strerror}") from error
 
 
-def _find_program() -> str | None:
-    """A terminal may have started tmux by its full path, with none on the PATH that its commands get."""
+def _program_of_own_server() -> str | None:
+    """Of the one in which this process runs. Its pid may have gone to another program since."""
     server_pid = os.environ.get("TMUX", "").rpartition(",")[0].rpartition(",")[2]
-    has_server = server_pid.isdecimal() and int(server_pid) > 0
-    return shutil.which("tmux") or (program_of(int(server_pid)) if has_server else None)
+    program = program_of(int(server_pid)) if server_pid.isdecimal() and int(server_pid) > 0 else None
+    return program if program and "tmux" in os.path.basename(program) else None
 
 
 def _through_libtmux(program: str, arguments: list[str]) -> Answer:

@@ -161,3 +161,11 @@ def test_trouble_with_tmux_gets_one_line(world, command, program, complaint):
         (world.bin / "tmux").chmod(0o755)
     result = world.ccmux(command, check=False, env={"PATH": str(world.bin)})
     assert (result.returncode, result.stderr.count("\n"), complaint in result.stderr) == (1, 1, True)
+
+
+def test_the_servers_own_tmux_is_used_where_it_refuses_the_one_on_the_path(tmux):
+    (other := tmux.home / "other/tmux").parent.mkdir()
+    other.write_text("#!/bin/sh\necho server exited unexpectedly >&2; exit 1\n")
+    other.chmod(0o755)
+    tmux.ccmux("start", env={"PATH": str(other.parent), "TMUX": tmux.format("#{socket_path},#{pid},0")})
+    tmux.claude().shows("○ claude [0]")
