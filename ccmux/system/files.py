@@ -49,6 +49,15 @@ def modified(path: str) -> float | None:
         return None
 
 
+def revision(path: str) -> tuple[int, int] | None:
+    """It changes with each append. The time alone does not, since it moves in steps of up to 10 ms."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
 def names_in(directory: str) -> list[str]:
     try:
         return os.listdir(directory)

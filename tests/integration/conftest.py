@@ -30,6 +30,6 @@ def pytest_runtest_call(item):
     except AssertionError:
         if world := item.funcargs.get("tmux"):
             panes = "#{pane_id} #{pane_current_command} #{pane_title} | #{E:@ccmux_label} #{CCMUX_MONITOR}"
-            print(world.tmux("list-panes", "-a", "-F", panes, check=False))
-            print(world.ccmux("status", check=False).stdout, world.log)
+            item.add_report_section("call", "panes", world.tmux("list-panes", "-a", "-F", panes, check=False))
+            item.add_report_section("call", "status", world.ccmux("status", check=False).stdout + world.log)
         raise

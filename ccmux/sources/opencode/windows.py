@@ -9,7 +9,7 @@ from msgspec.json import Decoder
 
 from ccmux.sources.common.decoding import decode
 from ccmux.sources.opencode.formats.state import Windows
-from ccmux.system.files import modified, read_small
+from ccmux.system.files import read_small, revision
 
 
 class _Limit(Struct):
@@ -37,14 +37,14 @@ def windows_for(variables: Mapping[str, str], overrides: Mapping[str, int]) -> W
     )
 
     def window(provider: str | None, model: str | None) -> int | None:
-        sizes = (_size(path, modified(path), provider or "", model or "") for path in paths)
+        sizes = (_size(path, revision(path), provider or "", model or "") for path in paths)
         return overrides.get(model or "") or next(filter(None, sizes), None)
 
     return window
 
 
 @lru_cache(maxsize=64)
-def _size(path: str, _modified: float | None, provider: str, model: str) -> int | None:
+def _size(path: str, _revision: object, provider: str, model: str) -> int | None:
     """The catalogue has megabytes, so only the answer is kept."""
     if path.endswith("opencode.json"):
         providers = config.provider if (config := decode(Decoder(_Config), read_small(path))) else {}

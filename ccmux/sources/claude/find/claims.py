@@ -12,7 +12,7 @@ from ccmux.sources.claude.find.processes import ClaudeProcess
 from ccmux.sources.claude.formats import matching, paths
 from ccmux.sources.claude.formats.sidecars import SessionFile
 from ccmux.sources.claude.transcript import TranscriptReader
-from ccmux.system.files import modified
+from ccmux.system.files import modified, revision
 
 _FINAL_WRITE_DELAY = 2.0  # a session's final records may land this long after it is seen to end
 _MOST_REMEMBERED = 1000
@@ -48,7 +48,7 @@ class Claims:
         self._startup_ids: dict[str, str] = {}  # process key: the session id that it started with
         self._last_named: dict[str, str] = {}  # process key: the id in its session file, which may be swept
         self._inferred: dict[tuple[str, str | None], str] = {}
-        self._last_records: dict[str, tuple[float, float | None]] = {}
+        self._last_records: dict[str, tuple[object, float | None]] = {}  # by path, with its revision
 
     def is_free(self, path: str, written: float) -> bool:
         """Whether nobody holds it, and it has been written since anyone did."""
@@ -150,9 +150,7 @@ class Claims:
         claimants = [self._claimant(listing, claude) for listing, claude in group]
         may_resume = not all(claimant.reports_status for claimant in claimants)
         candidates = [
-            matching.Candidate(
-                path, at, self._last_record(path, at) if may_resume else at, index.opening(path)
-            )
+            matching.Candidate(path, at, self._last_record(path) if may_resume else at, index.opening(path))
             for path, at in free
             if any(is_since(at, claimant.modified) for claimant in claimants)
         ]
@@ -176,13 +174,14 @@ class Claims:
             teammate=claude.invocation.teammate,
         )
 
-    def _last_record(self, path: str, written: float) -> float | None:
-        if self._last_records.get(path, (None,))[0] != written:
+    def _last_record(self, path: str) -> float | None:
+        current = revision(path)
+        if path not in self._last_records or self._last_records[path][0] != current:
             if len(self._last_records) > _MOST_REMEMBERED:
                 self._last_records.clear()
             reader = TranscriptReader(path)
             reader.read()
-            self._last_records[path] = written, reader.tracker.last_at
+            self._last_records[path] = current, reader.tracker.last_at
         return self._last_records[path][1]
 
 

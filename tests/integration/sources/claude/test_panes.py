@@ -244,6 +244,20 @@ def test_a_teammates_pane_follows_its_own_transcript(started):
     lead.shows("● claude [0] 🤖 reviewer")
 
 
+def test_records_count_that_leave_their_files_time_as_it_was(tmux):
+    claude, moment = tmux.claude(status="no file"), time.time() + 1
+    claude.transcript.parent.mkdir(parents=True)
+    claude.transcript.touch()
+    os.utime(claude.transcript, (moment, moment))
+    tmux.ccmux("start")
+    os.kill(monitor := tmux.monitor_pid, signal.SIGSTOP)
+    claude.prompt()
+    claude.call("Grep")
+    os.utime(claude.transcript, (moment, moment))
+    os.kill(monitor, signal.SIGCONT)
+    claude.shows("● claude [0] 🔧 Grep")
+
+
 def test_an_agent_that_ended_hundreds_of_agents_ago_can_be_resumed(started):
     claude = started.claude()
     claude.call("Bash", with_agent(claude, "quiet"))
