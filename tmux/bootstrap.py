@@ -63,7 +63,16 @@ def set_up(environment: Path, lock: int) -> None:
     remove(environment)  # what an interrupted attempt has left
     python, target = str(environment / "bin/python"), ("--editable", str(CHECKOUT))
     if uv := shutil.which("uv"):
-        create = [uv, "venv", "--no-project", "--python", sys.executable, str(environment)]
+        # A ccmux that still runs by this path may write its bytecode there at any moment.
+        create = [
+            uv,
+            "venv",
+            "--allow-existing",
+            "--no-project",
+            "--python",
+            sys.executable,
+            str(environment),
+        ]
         install = [uv, "pip", "install", "--python", python, *target]
     else:
         create = [sys.executable, "-I", "-m", "venv", str(environment)]

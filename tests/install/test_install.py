@@ -87,7 +87,7 @@ def test_an_update_in_one_server_leaves_the_keys_of_another_working_and_can_be_u
     world.claude()
     client = Terminal(world)
     client.prefix("a")
-    client.shows("SESSION")
+    client.shows("SESSION", "Nothing has been said yet")
     project.write_text(original)
     world.run(ccmux, "--version", timeout=SLOW)
     assert {path.resolve() for path in checkout.glob(".env-*/")} == {first}

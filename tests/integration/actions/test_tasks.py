@@ -1,10 +1,10 @@
 """`new`, `diff` and `close`, as commands and in the dashboard."""
 
 import json
-import os
 import signal
 import time
 
+import psutil
 import pytest
 
 from ccmux.dashboard.pages import READING_TIME
@@ -121,9 +121,11 @@ def test_ignored_files_go_only_if_they_are_those_that_the_user_saw(tmux, shop):
 def test_neither_a_draft_nor_a_suspended_editor_is_lost(tmux):
     pane = tmux.new_pane()
     tmux.type(pane, "sleep 600 & echo $! > pid")
-    os.kill(
-        int(until(lambda: (tmux.home / "pid").exists() and (tmux.home / "pid").read_text())), signal.SIGSTOP
+    editor = psutil.Process(
+        int(until(lambda: (tmux.home / "pid").exists() and (tmux.home / "pid").read_text()))
     )
+    until(editor.name, "sleep")
+    editor.suspend()
     talker = Talker(tmux, pane=pane)
     tmux.tmux("send-keys", "-t", pane, "x")
     talker.shows("❯ x")
