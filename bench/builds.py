@@ -7,7 +7,7 @@ from statistics import median
 from bench import dashboard, load
 from bench.commands import in_turn
 from bench.material import TITLES_ON_BORDERS, fleet
-from bench.meter import Row, drain, megabytes, own_cpu
+from bench.meter import SETTLING, Row, drain, megabytes, own_cpu
 from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, World
 
@@ -49,7 +49,7 @@ def latency(other):
 def idle(other):
     with _two_worlds(other, transcript_size=500_000) as (worlds, _, clients):
         pids = [(world.monitor_pid, int(world.format("#{pid}"))) for world in worlds]
-        drain(35, *clients)  # past the first tick, which comes early
+        drain(SETTLING, *clients)
         before = [sum(map(own_cpu, pair)) for pair in pids]
         drain(IDLE_SECONDS, *clients)
         used = [sum(map(own_cpu, pair)) - began for pair, began in zip(pids, before, strict=True)]

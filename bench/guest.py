@@ -6,7 +6,7 @@ import time
 from statistics import median
 
 from bench.material import fleet, old_transcripts
-from bench.meter import Row, Usage, arrival, drain, megabytes, own_cpu
+from bench.meter import SETTLING, Row, Usage, arrival, drain, megabytes, own_cpu
 from tests.support.codex import Codex
 from tests.support.terminal import Terminal
 from tests.support.world import World
@@ -73,7 +73,7 @@ def polling():
         for number in range(100):
             world.job(f"{number:08x}", state="done")
         world.ccmux("start", env={"CCMUX_PORTABLE": "1"})
-        time.sleep(10)
+        time.sleep(SETTLING)
         usage = Usage(world, world.monitor_pid)
         time.sleep(SECONDS)
         ours = usage.stop().share * 60

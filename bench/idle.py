@@ -3,7 +3,7 @@
 import psutil
 
 from bench.material import fleet, old_transcripts
-from bench.meter import PEERS, Row, Usage, drain, megabytes
+from bench.meter import PEERS, SETTLING, Row, Usage, drain, megabytes
 from tests.support.terminal import Terminal
 from tests.support.world import World
 
@@ -13,7 +13,7 @@ POLLING = 'while :; do tmux -S "$0" list-panes -a >/dev/null; read -rt 1; done'
 
 
 def _measure(world, pid, *terminals):
-    drain(5, *terminals)
+    drain(SETTLING, *terminals)
     usage = Usage(world, pid)
     drain(SECONDS, *terminals)
     usage.stop()

@@ -12,6 +12,7 @@ import psutil
 from tests.support.world import ROOT
 
 PEERS = ROOT / ".venv-peers/bin"
+SETTLING = 35  # seconds: past the first look at each screen, and the first safety tick, which comes early
 
 # A child's peak memory starts from its parent's, so a small parent goes in between.
 _TIMER = """

@@ -8,7 +8,7 @@ import psutil
 
 from bench.load import time_append
 from bench.material import TITLES_ON_BORDERS, drafted, fleet
-from bench.meter import Row, Usage, arrival, drain
+from bench.meter import SETTLING, Row, Usage, arrival, drain
 from tests.support.terminal import Terminal
 from tests.support.world import World, until
 
@@ -54,7 +54,7 @@ def cost():
             titled.append(time_append(others[0], f"T{number}x", other_client, client))
         for claude in (*claudes, *others):
             claude.rest()
-        drain(35, client, other_client)
+        drain(SETTLING, client, other_client)
         usages = [Usage(world, world.monitor_pid) for world in (on, off)]
         drain(SECONDS, client, other_client)
         ours, bare = (usage.stop().share * 60 for usage in usages)
