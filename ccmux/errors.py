@@ -9,6 +9,6 @@ class CcmuxError(Exception):
     `advice` is a next step that needs a shell. The dashboard leaves it out, since it has keys of its own.
     """
 
-    def __init__(self, cause: object, advice: str | None = None) -> None:
+    def __init__(self, cause: str, advice: str | None = None) -> None:
         super().__init__(f"{cause}; {advice}" if advice else cause)
-        self.cause, self.advice = str(cause), advice
+        self.cause, self.advice = cause, advice

@@ -74,7 +74,7 @@ class _Answerer:
                     )
                     break
             except CcmuxError as error:
-                raise CcmuxError(f"{name} was not answered: {error}", there) from None
+                raise CcmuxError(f"{name} was not answered: {error.cause}", there) from None
             screen = reader.screen()
             if reader.read(screen) == in_sight and keyboard.press(
                 given.key, screen, _rows_of(in_sight, screen)

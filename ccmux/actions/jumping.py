@@ -21,11 +21,6 @@ from ccmux.tmux.jump import Navigator
 from ccmux.tmux.places import new_window
 from ccmux.tmux.server import NoServer, Server
 
-_TAKEN_OVER = (
-    "a start-up file there runs a program of its own, such as tmux, in place of the command; "
-    "have it do that only in an interactive shell"
-)
-
 
 class Arrival(NamedTuple):
     pane: str
@@ -44,7 +39,8 @@ def jump(server: Server, session: Session, client: str | None, seen_at: float | 
     try:
         navigator = Navigator(server, client)
     except NoServer as error:
-        raise CcmuxError(error, f"or open it with: {shlex.join(words)}" if words else None) from None
+        instead = f"open it with: {shlex.join(words)}" if words else None
+        raise CcmuxError(error.cause, ", or ".join(filter(None, (error.advice, instead)))) from None
     if session.host and words:
         pane, trouble = _attach_once(server, session, words, navigator, seen_at or time.time())
     else:
@@ -89,7 +85,9 @@ def resume_here(live: Live, session: Session) -> None:
     """In this terminal, in place of ccmux. Returns only if the user has said no."""
     is_open = not session.is_past or session.id in open_by_id(live.sessions)
     if is_open or being_opened(live, [session.id or ""]):
-        raise CcmuxError(f"{session.shown_name} is open or waits in a pane; without --here, this goes to it")
+        raise CcmuxError(
+            f"{session.shown_name} is open or waits in a pane", "without --here, this goes to it"
+        )
     launch(live.server, Launch(past_conversation(live, session)))
 
 
@@ -115,11 +113,14 @@ def _login_trouble(server: Server, session: Session, pane: str) -> str | None:
     try:
         is_shown = wait_until_shown(server, pane)
         if is_shown and not has_printed(server, pane, ATTACHING):
-            raise CcmuxError(_TAKEN_OVER)
+            raise CcmuxError(
+                "a start-up file there runs a program of its own, such as tmux, in place of the command",
+                "have it do that only in an interactive shell",
+            )
     except CcmuxError as error:
         server.run(("kill-pane", "-t", pane), check=False)
-        cause = str(error).rpartition(ATTACHING)[2].strip() or "tmux there has ended"
-        raise CcmuxError(f"cannot attach to {session.shown_name}: {cause}") from None
+        cause = error.cause.rpartition(ATTACHING)[2].strip() or "tmux there has ended"
+        raise CcmuxError(f"cannot attach to {session.shown_name}: {cause}", error.advice) from None
     return None if is_shown else f"{session.shown_name} is not shown yet; pane {pane} may be asking something"
 
 

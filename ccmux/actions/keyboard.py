@@ -28,7 +28,7 @@ def require_pane(session: Session) -> str:
     if session.state is State.ENDED:
         raise CcmuxError(f"{name} has ended")
     if session.state is State.SUSPENDED:
-        raise CcmuxError(f"{name} is suspended; run fg at its shell first")
+        raise CcmuxError(f"{name} is suspended", f"{GO_THERE} and run `fg`")
     if session.pane is None:
         raise CcmuxError(
             f"{name} is not in a pane of this tmux server", jump_advice(session) if session.job else None

@@ -50,7 +50,7 @@ def past_conversation(live: Live, session: Session) -> Reopening:
         elsewhere = f"go on elsewhere with: ccmux new -C DIR --fork {session.id}"
         is_homeless = session.cwd and not os.path.isdir(session.cwd)
         raise CcmuxError(
-            f"cannot resume {session.shown_name}: {error}", elsewhere if is_homeless else None
+            f"cannot resume {session.shown_name}: {error.cause}", elsewhere if is_homeless else error.advice
         ) from None
 
 
@@ -100,7 +100,7 @@ def take_over(server: Server, key: str) -> Launch:
         return msgspec.convert(json.loads(notes.take_over(server, key)), Launch)
     except (ValueError, msgspec.ValidationError):  # as when it is run again from the shell's history
         raise CcmuxError(
-            "that has been done; open a conversation again with: ccmux resume --here ID"
+            "that has been done", "open a conversation again with: ccmux resume --here ID"
         ) from None
 
 

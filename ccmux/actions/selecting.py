@@ -105,7 +105,7 @@ def find_here(live: Live, name: str) -> Session:
     found = _on_this_machine(live, name)
     if not found and _is_far(live, name):
         host = next(iter(_hosts_named(live, name)), "a host")
-        raise CcmuxError(f"{name} is on {host}; run that command there")
+        raise CcmuxError(f"{name} is on {host}", "run that command there")
     return select(found or live.sessions, name)
 
 

@@ -1,5 +1,6 @@
 """`ccmux close`"""
 
+import os
 import signal
 import sys
 from argparse import Namespace
@@ -11,6 +12,7 @@ from ccmux.cli.context import open_live
 from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
 from ccmux.model.session import Session
+from ccmux.system.checkouts import checkout_at
 from ccmux.text import clean, some_of
 
 
@@ -24,7 +26,7 @@ def run(arguments: Namespace) -> None:
             raise
         if (left := left_behind(live, arguments.session)) is None:
             if ended := latest_ended(live, arguments.session):
-                raise CcmuxError(f"{ended.shown_name} has ended", _how_to_remove(ended)) from None
+                raise _has_ended(ended) from None
             raise
         session = left
     if session.host:
@@ -41,6 +43,13 @@ def run(arguments: Namespace) -> None:
         complain(remark)
     if session.is_in_worktree and session.id and not removal and sys.stderr.isatty():
         complain(f"the worktree of {session.shown_name} stays; {_how_to_remove(session)}")
+
+
+def _has_ended(session: Session) -> CcmuxError:
+    checkout = checkout_at(os.path.realpath(session.cwd)) if session.cwd else None
+    if checkout and checkout.main != checkout.top:
+        return CcmuxError(f"{session.shown_name} has ended", _how_to_remove(session))
+    return CcmuxError(f"{session.shown_name} has ended, and has left no worktree to remove")
 
 
 def _how_to_remove(session: Session) -> str:

@@ -35,7 +35,7 @@ def make_worktree(source: Git, branch: str, folder: str | None) -> Worktree:
         raise CcmuxError(f"git does not allow {branch!r} as a branch's name; choose one such as fix/login")
     if (commit := current_commit(source)) is None:
         raise CcmuxError(
-            f"{source.directory} has no commit yet, so no branch can begin there; make a first commit"
+            f"{source.directory} has no commit yet, so no branch can begin there", "make a first commit"
         )
     common = source._replace(directory=git_folders(source)[1])
     with locked(common.directory):  # among ccmux's own commands; git itself knows no such lock

@@ -67,7 +67,7 @@ class StoredFile(Generic[T]):
         try:
             content = json.loads(data.decode("utf-8-sig"))
             if msgspec.convert(content, Versioned).version > self._empty.version:
-                raise CcmuxError(f"{self.path} was written by a newer ccmux; upgrade to use it")
+                raise CcmuxError(f"{self.path} was written by a newer ccmux", "upgrade to use it")
             return msgspec.convert(content, type(self._empty))
         except (msgspec.ValidationError, ValueError, RecursionError):
             self._set_aside()

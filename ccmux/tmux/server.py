@@ -89,7 +89,9 @@ class Server:
     def argv(self, *commands: Command) -> list[str]:
         """The command line of a tmux process that runs them."""
         if self.program is None:
-            raise NoServer("tmux is not installed; install it with `apt install tmux` or `brew install tmux`")
+            raise NoServer(
+                "tmux is not installed", "install it with `apt install tmux` or `brew install tmux`"
+            )
         # Without -u, a client in the C locale prints "_" for every tab and glyph.
         return [self.program, "-S", self.socket, "-u", *_joined(commands)]
 
@@ -152,7 +154,7 @@ class Server:
                     f"the tmux server at {self.socket} belongs to another user", "run ccmux as that user"
                 )
             self.check_program()
-            raise NoServer(f"no tmux server is running at {self.socket}; start tmux first")
+            raise NoServer(f"no tmux server is running at {self.socket}", "start tmux first")
         if status and check:
             raise CcmuxError(f"tmux {commands[0][0]} failed: {errors[0] if errors else f'status {status}'}")
         return output

@@ -42,5 +42,5 @@ def _unload(codex: str, thread_id: str, home: str) -> None:
             run_utility([codex, "unarchive", thread_id], variables)
         except CcmuxError as error:
             raise CcmuxError(
-                error, f"if it is missing from history, run: codex unarchive {thread_id}"
+                error.cause, f"if it is missing from history, run: codex unarchive {thread_id}"
             ) from None

@@ -203,3 +203,4 @@ def test_the_worktree_of_a_closed_task_is_removed_by_the_command_that_its_name_g
     advice = refusal(tmux, "close", "fix", "--worktree").partition("run: ccmux ")[2]
     tmux.ccmux(*advice.split())
     assert not (tmux.home / "shop.worktrees/fix").exists()
+    assert refusal(tmux, "close", "fix", "--worktree").rstrip().endswith("has left no worktree to remove")

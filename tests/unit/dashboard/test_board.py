@@ -4,11 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ccmux.actions.keyboard import require_pane
 from ccmux.dashboard.board import Board, Notice
 from ccmux.dashboard.desk import in_words
 from ccmux.dashboard.pages import READING_TIME, RequestView
 from ccmux.errors import CcmuxError
 from ccmux.model.screen import Choice, Dialog, DialogKind, Request
+from ccmux.model.session import Session, State
 from ccmux.render.request_page import text_rows
 from ccmux.text import width_of
 from tests.support.values import NOW, busy, page, plain, session, theme
@@ -106,3 +108,9 @@ def test_advice_for_a_shell_is_left_out():
         == "it has a draft. Enter goes to its pane"
     )
     assert in_words(CcmuxError("it waits", "read it with: ccmux show %1")) == "it waits"
+
+
+def test_a_suspended_session_is_gone_to_with_enter():
+    with pytest.raises(CcmuxError, match="run `fg`") as refusal:
+        require_pane(Session(state=State.SUSPENDED, label="shop", panes=("%1",)))
+    assert in_words(refusal.value) == "shop is suspended. Enter goes to its pane"
