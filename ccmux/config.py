@@ -11,12 +11,10 @@ _WINDOW = "window-"  # followed by a model id
 TEMPLATE_FIELDS = ("glyph", "program", "index", "label", "name", "agents", "tools", "note")
 _EVENTS = ("waiting", "failed", "finished")
 _NAMED_COLOURS = "black|red|green|yellow|blue|magenta|cyan|white"
-_COLOUR = re.compile(
-    rf"default|terminal|(bright)?({_NAMED_COLOURS})|#[0-9a-f]{{6}}|colou?r(25[0-5]|2[0-4]\d|1?\d?\d)", re.I
-)
+_COLOUR = rf"default|terminal|(bright)?({_NAMED_COLOURS})|#[0-9a-f]{{6}}|colou?r(25[0-5]|2[0-4]\d|1?\d?\d)"
 _MODIFIERS = r"([CMS]-|\^)*"
 _KEY_NAMES = "Up|Down|Left|Right|BSpace|BTab|DC|End|Enter|Escape|Home|IC|Space|Tab|Insert|Delete"
-_KEY = re.compile(rf"{_MODIFIERS}(\S|F1[0-2]|F[1-9]|{_KEY_NAMES}|[NP]Page|Page(Up|Down)|Pg(Up|Dn))", re.I)
+_KEY = rf"{_MODIFIERS}(\S|F1[0-2]|F[1-9]|{_KEY_NAMES}|[NP]Page|Page(Up|Down)|Pg(Up|Dn))"
 
 
 def _switch(text: str) -> bool:
@@ -74,13 +72,13 @@ def _tokens(text: str) -> int:
 def _key(text: str) -> str | None:
     if text.lower() in ("none", "off"):
         return None
-    if not _KEY.fullmatch(text):
+    if not re.fullmatch(_KEY, text, re.I):
         raise ValueError("a tmux key, such as A or C-g, or none")
     return text
 
 
 def _colour(text: str) -> str:
-    if not _COLOUR.fullmatch(text):
+    if not re.fullmatch(_COLOUR, text, re.I):
         raise ValueError("a tmux colour, such as red, colour33 or #89b4fa")
     return text.lower()
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 _UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
 _VARIATION_SELECTOR = re.compile("[\ufe0e\ufe0f]")  # tmux and terminals disagree on the width that they give
 # Letters and marks that Unicode calls printable, but that draw nothing.
-_BLANK_LOOKING = re.compile(
+_BLANK_LOOKING = (
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
 )
 _TAB_SIGN = "→   "
@@ -52,7 +52,7 @@ def _sign_for(character: str) -> str:
 
 
 def _is_hidden(character: str) -> bool:
-    return not character.isprintable() or _BLANK_LOOKING.match(character) is not None
+    return not character.isprintable() or re.match(_BLANK_LOOKING, character) is not None
 
 
 def _is_printable(character: str) -> bool:

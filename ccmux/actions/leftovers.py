@@ -11,7 +11,8 @@ from ccmux.sources.registry import PROGRAMS
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.ending import end_processes
 from ccmux.system.loop import wait_until
-from ccmux.system.processes import Process, ProcessTable, is_shell, terminal_of
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable, is_shell, terminal_of
 from ccmux.tmux.places import pane_places
 
 _LONGEST_RETURN = 3.0  # to the shell, through an agent's launcher

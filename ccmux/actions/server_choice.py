@@ -9,7 +9,8 @@ import re
 
 from ccmux.live import Live
 from ccmux.sources.registry import PROGRAMS
-from ccmux.system.processes import NameWatch, Process, ProcessTable, program_of
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import NameWatch, ProcessTable, program_of
 from ccmux.tmux.server import Server
 
 _TMUX_PATIENCE = 3.0

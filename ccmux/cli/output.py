@@ -1,6 +1,5 @@
 """Writing for people and for scripts."""
 
-import json
 import os
 import shutil
 import sys
@@ -21,6 +20,8 @@ def complain(text: str) -> None:
 
 def print_json(value: object, *, compact: bool = False) -> None:
     """All in ASCII, so that no locale can spoil it and no terminal can obey it."""
+    import json  # a table does without it
+
     text = json.dumps(value, indent=None if compact else 2, separators=(",", ":") if compact else None)
     print(text.replace("\x7f", "\\u007f"), flush=True)
 

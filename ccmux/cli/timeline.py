@@ -1,6 +1,5 @@
 """`ccmux timeline`"""
 
-import json
 import os
 import time
 from argparse import Namespace
@@ -61,6 +60,8 @@ def _of_file(path: str) -> tuple[TimelineReading, Session]:
 
 
 def _write_trace(events: object, path: str, transcript: str) -> None:
+    import json
+
     if os.path.exists(path) and os.path.exists(transcript) and os.path.samefile(path, transcript):
         raise CcmuxError(f"--trace would write over the transcript itself, {path}")
     try:

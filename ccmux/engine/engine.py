@@ -1,6 +1,5 @@
 """The engine: it steps each source, and merges their reports into one."""
 
-import logging
 import math
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -24,17 +23,20 @@ from ccmux.sources.base import (
     Source,
 )
 from ccmux.system.checkouts import Checkout, checkout_at
+from ccmux.system.faults import log_fault
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import ProcessTable
 
 SAFETY_TICK = 30.0  # how often to `verify`
-_log = logging.getLogger(__name__)
 _labels = lru_cache(maxsize=1)(labels.labels)  # projects change far less often than sessions do
 
 
 class Engine:
     def __init__(
-        self, sources: Sequence[LazySource], services: Services, warn: Callable[[str], object] = _log.warning
+        self,
+        sources: Sequence[LazySource],
+        services: Services,
+        warn: Callable[[str], object] = lambda _: None,
     ) -> None:
         self.sources: dict[str, Source] = {}  # by name: those that are open
         # The last step found a new process in no pane. Its pane may be new: `respawn-pane` fires no hook.
@@ -53,7 +55,7 @@ class Engine:
         self._limits_alarm = Alarm(services.loop, self._expire)
         self._hidden_list = HiddenList(warn)
         self._hidden = self._hidden_list.load()
-        services.watcher.file(str(self._hidden_list.path), self._reload_hidden)
+        services.watcher.file(self._hidden_list.path, self._reload_hidden)
 
     @property
     def is_busy(self) -> bool:
@@ -118,9 +120,9 @@ class Engine:
     def _step_of(self, name: str) -> Report:
         try:
             return self.sources[name].step()
-        except Exception:  # one agent's trouble must not reach another
+        except Exception as error:  # one agent's trouble must not reach another
             if name not in self._failed:
-                _log.exception("cannot follow %s", name)
+                log_fault(f"cannot follow {name}", error)
             self._failed.add(name)
             last = self._reports.get(name, Report())
             unknown = tuple(without_activity(session, State.UNKNOWN) for session in last.sessions)

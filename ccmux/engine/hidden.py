@@ -29,7 +29,7 @@ def is_hidden(session: Session, entries: Mapping[str, float]) -> bool:
 
 class HiddenList:
     def __init__(self, warn: Callable[[str], object]) -> None:
-        self.path = state_dir() / "hidden.json"
+        self.path = f"{state_dir()}/hidden.json"
         self._file = StoredFile(self.path, _Stored(VERSION, {}), "the list of hidden sessions", warn)
         self._warn = warn
 

@@ -53,10 +53,10 @@ def record_file(socket: str, warn: Callable[[str], object]) -> StoredFile[Record
 def remembered(warn: Callable[[str], object]) -> list[Reopening]:
     """All that any tmux server has on record. It fails on one that it cannot read, which may hold limits."""
     found: list[Reopening] = []
-    for path in state_dir().glob("*-" + "[0-9a-f]" * 8 + ".json"):
-        found += _stored(path, warn).load().conversations
+    for path in Path(state_dir()).glob("*-" + "[0-9a-f]" * 8 + ".json"):
+        found += _stored(str(path), warn).load().conversations
     return sorted(found, key=lambda conversation: conversation.started or 0)
 
 
-def _stored(path: Path, warn: Callable[[str], object]) -> StoredFile[Record]:
+def _stored(path: str, warn: Callable[[str], object]) -> StoredFile[Record]:
     return StoredFile(path, Record(VERSION, "", (), ()), "the record of open conversations", warn)

@@ -72,3 +72,7 @@ def sentence_with(word: str, text: str) -> str | None:
     rest = text[index : index + EXCERPT]
     end = _SENTENCE_END.search(rest, len(word) - 1)
     return ("…" * (index > _LEAD and not earlier) + lead + rest[: end.end() if end else None]).strip()
+
+
+def first_sentence(word: str, texts: Iterable[str]) -> str | None:
+    return next(filter(None, (sentence_with(word, text) for text in texts)), None)

@@ -9,7 +9,8 @@ import psutil
 
 from ccmux.errors import CcmuxError
 from ccmux.system.loop import wait_until
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 
 _PATIENCE = 10.0  # an agent runs its hooks, and writes its last records
 _LONGEST_COMMAND = 30.0

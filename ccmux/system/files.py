@@ -6,7 +6,6 @@ import stat
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 _LARGEST_SMALL_FILE = 8 << 20
 
@@ -65,22 +64,22 @@ def names_in(directory: str) -> list[str]:
         return []
 
 
-def state_dir() -> Path:
+def state_dir() -> str:
     """Where all that ccmux stores lives. It may not exist yet."""
     chosen = os.environ.get("XDG_STATE_HOME", "")
-    return (Path(chosen) if os.path.isabs(chosen) else Path.home() / ".local/state") / "ccmux"
+    return os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser("~/.local/state"), "ccmux")
 
 
-def server_file(socket: str, ending: str) -> Path:
+def server_file(socket: str, ending: str) -> str:
     """The stored file of that kind for one tmux server."""
     checksum = zlib.crc32(socket.encode(errors="surrogateescape"))
-    return state_dir() / f"{Path(socket).name[:40]}-{checksum:08x}.{ending}"
+    return f"{state_dir()}/{os.path.basename(socket)[:40]}-{checksum:08x}.{ending}"
 
 
-def make_private(directory: Path) -> None:
-    directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if directory.stat().st_uid != os.geteuid():
-        raise PermissionError(errno.EACCES, "It belongs to another user", str(directory))
+def make_private(directory: str) -> None:
+    os.makedirs(directory, mode=0o700, exist_ok=True)
+    if os.stat(directory).st_uid != os.geteuid():
+        raise PermissionError(errno.EACCES, "It belongs to another user", directory)
 
 
 def open_private(path: str, flags: int) -> int:

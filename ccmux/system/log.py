@@ -1,22 +1,22 @@
 """The monitor's log: one per server, private to its owner, and capped in size."""
 
 import logging
+import os
 from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
-from pathlib import Path
 
 from ccmux.system.files import make_private, open_private, server_file
 
 LARGEST = 256 << 10
 
 
-def log_path(socket: str) -> Path:
+def log_path(socket: str) -> str:
     return server_file(socket, "log")
 
 
 class _PrivateFile(RotatingFileHandler):
     def _open(self) -> TextIOWrapper:
-        make_private(Path(self.baseFilename).parent)
+        make_private(os.path.dirname(self.baseFilename))
         return open(self.baseFilename, "a", encoding="utf-8", errors="backslashreplace", opener=open_private)
 
     def handleError(self, record: logging.LogRecord) -> None:

@@ -1,52 +1,36 @@
-"""The process table, through psutil, with Linux's shortcuts where they are cheaper."""
+"""The process table: from /proc on Linux, and through psutil elsewhere."""
 
 import os
 import re
-import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 
-import psutil
-from msgspec import Struct
-
 from ccmux.system import sandbox
-from ccmux.system.files import read_small
 from ccmux.system.loop import Loop
 from ccmux.system.platform import has_linux_shortcuts
+from ccmux.system.process_readers import linux
+from ccmux.system.process_readers.base import Process, ProcessReader
 
-_DEAD = (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
-# On macOS, psutil 7.2 also raises the last two for some processes.
-_ERRORS = (psutil.Error, OSError, ValueError, OverflowError, SystemError, RuntimeError)
 _SHELL = re.compile(r"-?(ba|da|z|k|mk|tc|c|fi|a|xon)?sh|nu|elvish|pwsh")
 _NAMING = 10.0  # by then a new process has run the program that it was started for
-_OWN_START = psutil.Process().create_time()
-_handle = lru_cache(maxsize=256)(psutil.Process)  # making one costs more than asking it
 
 
-class Process(Struct, frozen=True):
-    pid: int
-    name: str
-    argv: tuple[str, ...]
-    started: float
-    stamp: str | None  # Linux's start time in ticks, which Claude Code records as `procStart`
-    stopped: bool
+def _reader() -> ProcessReader:
+    if has_linux_shortcuts():
+        return linux.LinuxReader()
+    from ccmux.system.process_readers.portable import PortableReader
 
-    def __repr__(self) -> str:
-        return f"Process({self.pid}, {self.name!r})"  # argv can hold secrets
-
-    @property
-    def identity(self) -> str:
-        """Differs between two processes that have had the same pid."""
-        return f"{self.pid}:{self.stamp or round(self.started)}"
+    return PortableReader()
 
 
 class ProcessTable:
     def __init__(self) -> None:
         self._has_proc = has_linux_shortcuts()
-        self.lists_children = self._has_proc and os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+        self._reader = _reader()
+        self.lists_children = self._has_proc and linux.lists_children()
         self._children: dict[int, list[int]] | None = None
 
     @cached_property
@@ -60,23 +44,10 @@ class ProcessTable:
 
     def read(self, pid: int) -> Process | None:
         """A live process, or None."""
-        try:
-            process = psutil.Process(pid)
-            with process.oneshot():
-                if (status := process.status()) in _DEAD:
-                    return None
-                argv: list[str] = []
-                with suppress(psutil.AccessDenied, SystemError, RuntimeError):
-                    argv = process.cmdline()
-                stamp = _stat_fields(pid)[19].decode() if self._has_proc else None
-                stopped = status == psutil.STATUS_STOPPED
-                started = _start_at(stamp) if stamp else _start_of(process)
-                return Process(pid, process.name(), tuple(argv), started, stamp, stopped)
-        except _ERRORS:
-            return None
+        return self._reader.read(pid)
 
     def exists(self, pid: int) -> bool:
-        """Far cheaper than `is_unchanged`, and than psutil's own test."""
+        """Far cheaper than `is_unchanged`."""
         try:
             os.kill(pid, 0)
         except OSError as error:
@@ -84,14 +55,8 @@ class ProcessTable:
         return True
 
     def has_same_status(self, process: Process) -> bool:
-        """Like `is_unchanged`, but blind to a reused pid, and so cheap enough for every few seconds."""
-        if self._has_proc:
-            return self.is_unchanged(process)
-        try:
-            status = _handle(process.pid).status()
-        except _ERRORS:
-            return False
-        return status not in _DEAD and (status == psutil.STATUS_STOPPED) == process.stopped
+        """Like `is_unchanged`, but perhaps blind to a reused pid, and cheap enough for every few seconds."""
+        return self._reader.has_same_status(process)
 
     def is_at_prompt(self, pid: int, command: str) -> bool:
         """Whether a pane's process is a shell that runs nothing. `command` is what is in the foreground."""
@@ -109,44 +74,30 @@ class ProcessTable:
 
     def is_unchanged(self, process: Process) -> bool:
         """Whether it still lives, and is as stopped or as running as it was."""
-        if not self._has_proc:
-            with suppress(*_ERRORS):
-                is_same = round(_start_of(psutil.Process(process.pid))) == round(process.started)
-                return is_same and self.has_same_status(process)
-            return False
-        try:
-            fields = _stat_fields(process.pid)
-        except OSError:
-            return False
-        lives = fields[0] not in b"ZX" and fields[19].decode() == process.stamp
-        return lives and (fields[0] == b"T") == process.stopped
+        return self._reader.is_unchanged(process)
 
     def children(self, pid: int) -> list[int]:
         if self.lists_children:
-            return _listed_children(pid)
+            return linux.children(pid)
         if self._children is None:
             self._children = defaultdict(list)
-            for other in psutil.pids():
-                with suppress(*_ERRORS):
-                    self._children[psutil.Process(other).ppid()].append(other)
+            for other in self._reader.pids():
+                if parent := self._reader.parent(other):
+                    self._children[parent].append(other)
         return self._children.get(pid, [])
 
     def everyone(self) -> Iterator[Process]:
-        yield from filter(None, map(self.read, psutil.pids()))
+        yield from filter(None, map(self.read, self._reader.pids()))
 
     def started_at(self, stamps: Collection[str]) -> list[Process]:
         """Those with any of these stamps. It walks every process, unless there are none to look for."""
-        pids = []
-        for pid in psutil.pids() if stamps and self._has_proc else ():
-            with suppress(OSError):
-                if _stat_fields(pid)[19].decode() in stamps:
-                    pids.append(pid)
-        return list(filter(None, map(self.read, pids)))
+        pids = self._reader.pids() if stamps and self._has_proc else ()
+        return list(filter(None, (self.read(pid) for pid in pids if linux.stamp_of(pid) in stamps)))
 
     def in_containers(self, pattern: str) -> list[Process]:
         """Those of such a name that have a pid namespace of their own. It walks every process."""
-        pids, name = psutil.pids() if self._has_proc else (), re.compile(f"(?:{pattern})\n".encode())
-        named = (self.read(pid) for pid in pids if name.fullmatch(read_small(f"/proc/{pid}/comm")))
+        pids, is_wanted = self._reader.pids() if self._has_proc else (), re.compile(pattern).fullmatch
+        named = (self.read(pid) for pid in pids if is_wanted(self._reader.name(pid)))
         return [process for process in named if process and self.is_contained(process.pid)]
 
     def login_of(self, pid: int) -> str | None:
@@ -160,20 +111,10 @@ class ProcessTable:
         return self.inner_pid(pid) != pid
 
     def open_files(self, pid: int) -> list[str]:
-        """By the paths that it knows. psutil would leave out those that are not the same here."""
-        paths = []
-        with suppress(*_ERRORS):
-            if not self._has_proc:
-                return [file.path for file in psutil.Process(pid).open_files()]
-            for descriptor in os.listdir(f"/proc/{pid}/fd"):
-                with suppress(OSError):
-                    paths.append(os.readlink(f"/proc/{pid}/fd/{descriptor}"))
-        return paths
+        return self._reader.open_files(pid)
 
     def cwd(self, pid: int) -> str | None:
-        with suppress(*_ERRORS):
-            return _handle(pid).cwd() or None
-        return None
+        return self._reader.cwd(pid)
 
     def inner_pid(self, pid: int) -> int:
         return sandbox.inner_pid(pid) if self._has_proc else pid
@@ -186,16 +127,15 @@ class ProcessTable:
 
     def variables(self, pid: int, pattern: str) -> dict[str, str]:
         """Those whose whole names match."""
-        with suppress(*_ERRORS):
-            environment = _handle(pid).environ()
-            is_wanted = re.compile(pattern).fullmatch
-            return {name: value for name, value in environment.items() if value and is_wanted(name)}
-        return {}
+        environment, is_wanted = self._reader.environment(pid), re.compile(pattern).fullmatch
+        return {name: value for name, value in environment.items() if value and is_wanted(name)}
 
     def ancestors(self, pid: int) -> Iterator[Process]:
         """The nearest first."""
-        with suppress(*_ERRORS):
-            yield from filter(None, (self.read(parent.pid) for parent in psutil.Process(pid).parents()))
+        while parent := self._reader.parent(pid):
+            pid = parent
+            if process := self.read(pid):
+                yield process
 
     def descendants(self, pid: int) -> Iterator[Process]:
         """With that process itself."""
@@ -219,67 +159,19 @@ def is_shell(command: str) -> bool:
 
 @lru_cache(maxsize=256)
 def terminal_of(process: Process) -> str | None:
-    """psutil's own answer misses a terminal that was made after its first."""
-    with suppress(OSError):
-        if has_linux_shortcuts():
-            path = os.readlink(f"/proc/{process.pid}/fd/0")
-        else:
-            asked = subprocess.run(["ps", "-o", "tty=", "-p", str(process.pid)], capture_output=True)
-            path = "/dev/" + os.fsdecode(asked.stdout).strip()
-        return path if path.startswith(("/dev/pts/", "/dev/tty")) else None
-    return None
-
-
-def _start_of(process: psutil.Process) -> float:
-    """On macOS psutil moves every start when the clock is set, our own included. This moves it back."""
-    shift = psutil.Process().create_time() - _OWN_START
-    return round(process.create_time() - shift, 3)
-
-
-def _start_at(stamp: str) -> float:
-    """psutil's can be a second early, which would give a resumed session its last process's records."""
-    return round(_steady_boot(round(_boot())) + int(stamp) / os.sysconf("SC_CLK_TCK"), 3)
-
-
-def _boot() -> float:
-    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
-
-
-@lru_cache(maxsize=2)
-def _steady_boot(_whole_seconds: int) -> float:
-    """Measured again only when the clock has been set, so that a process keeps its start."""
-    return _boot()
+    path = _reader().terminal(process.pid)
+    return path if path.startswith(("/dev/pts/", "/dev/tty")) else None
 
 
 def is_computing(pid: int) -> bool:
     """Only Linux tells that apart from waiting for input."""
-    with suppress(OSError):
-        return has_linux_shortcuts() and _stat_fields(pid)[0] in b"RD"
-    return False
+    return has_linux_shortcuts() and linux.is_computing(pid)
 
 
 def program_of(pid: int) -> str | None:
-    with suppress(*_ERRORS):
-        return psutil.Process(pid).exe() or None
-    return None
+    from ccmux.system.process_readers import portable  # it is seldom asked, so psutil will do on Linux too
 
-
-def _stat_fields(pid: int) -> list[bytes]:
-    """The fields after the name, which may itself hold spaces and brackets."""
-    descriptor = os.open(f"/proc/{pid}/stat", os.O_RDONLY)
-    try:
-        return os.read(descriptor, 2048).rpartition(b") ")[2].split(maxsplit=20)
-    finally:
-        os.close(descriptor)
-
-
-def _listed_children(pid: int) -> list[int]:
-    children: list[int] = []
-    with suppress(OSError):
-        for thread in os.listdir(f"/proc/{pid}/task"):
-            with suppress(OSError), open(f"/proc/{pid}/task/{thread}/children", "rb", buffering=0) as file:
-                children += map(int, file.read().split())
-    return children
+    return portable.program_of(pid)
 
 
 class NameWatch:
@@ -287,17 +179,17 @@ class NameWatch:
 
     def __init__(self, starts: tuple[str, ...]) -> None:
         self._starts = starts
+        self._reader = _reader()
         self._first_seen: dict[int, float] = {}
         self._found: set[int] = set()
 
     def pids(self) -> set[int]:
         now = time.monotonic()
-        self._first_seen = {pid: self._first_seen.get(pid, now) for pid in psutil.pids()}
+        self._first_seen = {pid: self._first_seen.get(pid, now) for pid in self._reader.pids()}
         self._found &= self._first_seen.keys()
         for pid in (pid for pid, seen_at in self._first_seen.items() if now < seen_at + _NAMING):
-            with suppress(*_ERRORS):
-                if psutil.Process(pid).name().startswith(self._starts):
-                    self._found.add(pid)
+            if self._reader.name(pid).startswith(self._starts):
+                self._found.add(pid)
         return self._found
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ccmux.system.files import read_small
@@ -31,7 +30,7 @@ def outer_path(pid: int, path: str) -> str:
     if not (root := root_of(pid)):
         return os.path.realpath(path)
     through_process = root + path
-    for candidate in (os.path.realpath(path), *_by_device(pid, PurePosixPath(path))):
+    for candidate in (os.path.realpath(path), *_by_device(pid, path)):
         with suppress(OSError):
             if os.path.samefile(candidate, through_process):
                 return candidate
@@ -44,8 +43,11 @@ def namespace(pid: int | str, kind: str) -> str | None:
     return None
 
 
-def _by_device(pid: int, path: PurePosixPath) -> list[str]:
-    """Where our own mounts have the directory that lies at `path` among the process's."""
+def _by_device(pid: int, inner_path: str) -> list[str]:
+    """Where our own mounts have the directory that lies at that path among the process's."""
+    from pathlib import PurePosixPath  # only a sandbox pays for it
+
+    path = PurePosixPath(inner_path)
     holders = [mount for mount in _mounts(pid) if path.is_relative_to(mount.point)]
     if not holders:
         return []

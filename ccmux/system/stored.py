@@ -1,11 +1,9 @@
 """A small JSON file of ccmux's own: private, versioned, and replaced as a whole or not at all."""
 
 import fcntl
-import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
@@ -22,7 +20,7 @@ T = TypeVar("T", bound=Versioned)
 
 
 @contextmanager
-def locked(directory: Path | str) -> Iterator[None]:
+def locked(directory: str) -> Iterator[None]:
     descriptor = os.open(directory, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
@@ -34,8 +32,9 @@ def locked(directory: Path | str) -> Iterator[None]:
 class StoredFile(Generic[T]):
     """`empty` is its content while there is no file. `subject` names that content in a sentence."""
 
-    def __init__(self, path: Path, empty: T, subject: str, warn: Callable[[str], object]) -> None:
+    def __init__(self, path: str, empty: T, subject: str, warn: Callable[[str], object]) -> None:
         self.path = path
+        self._stem = os.path.splitext(path)[0]
         self._empty = empty
         self._subject = subject
         self._warn = warn
@@ -49,8 +48,8 @@ class StoredFile(Generic[T]):
     def update(self, change: Callable[[T], T]) -> T:
         """Writes only if `change` gives something new."""
         try:
-            make_private(self.path.parent)
-            with locked(self.path.parent):
+            make_private(folder := os.path.dirname(self.path))
+            with locked(folder):
                 before = self._load()
                 if (after := change(before)) != before:
                     self._save(after)
@@ -60,10 +59,12 @@ class StoredFile(Generic[T]):
 
     def _load(self) -> T:
         try:
-            with open_regular(str(self.path)) as (descriptor, status):
+            with open_regular(self.path) as (descriptor, status):
                 data = os.read(descriptor, status.st_size)
         except (FileNotFoundError, NotADirectoryError):
             return self._empty
+        import json  # most commands find no file
+
         try:
             content = json.loads(data.decode("utf-8-sig"))
             if msgspec.convert(content, Versioned).version > self._empty.version:
@@ -75,20 +76,23 @@ class StoredFile(Generic[T]):
 
     def _set_aside(self) -> None:
         number = 1
-        while (aside := self.path.with_suffix(f".damaged-{number}.json")).exists():
+        while os.path.exists(aside := f"{self._stem}.damaged-{number}.json"):
             number += 1
         with suppress(FileNotFoundError):  # another ccmux was quicker
-            self.path.rename(aside)
+            os.rename(self.path, aside)
             self._warn(f"{self._subject} was damaged; it is kept as {aside}")
 
     def _save(self, content: T) -> None:
-        draft = self.path.with_suffix(".tmp")  # one name will do under the lock, so crashes leave no heap
+        import json
+
+        draft = f"{self._stem}.tmp"  # one name will do under the lock, so crashes leave no heap
         try:
             with open(draft, "wb", opener=open_private) as file:
                 # Not msgspec's own JSON, which has no room for a path that is not UTF-8.
                 file.write(json.dumps(msgspec.to_builtins(content), separators=(",", ":")).encode() + b"\n")
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(self.path)
+            os.replace(draft, self.path)
         finally:
-            draft.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                os.unlink(draft)

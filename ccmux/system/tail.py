@@ -122,16 +122,18 @@ def lines_before(path: str, offset: int, markers: Iterable[bytes]) -> tuple[byte
     A line that runs far past the end of the slice is left out.
     """
     start = max(offset - SLICE, 0)
-    with open_regular(path) as (descriptor, _):
-        # One byte earlier, to tell whether a line begins right at `start`.
-        chunk = os.pread(descriptor, offset - start + _OVERHANG, start - 1) if start else None
-        chunk = chunk or b"\n" + os.pread(descriptor, offset + _OVERHANG, 0)
+    with open_regular(path) as (descriptor, status):
+        position = max(start - 1, 0)  # one byte earlier, to tell whether a line begins right at `start`
+        # Asking for more than there is makes malloc map new pages each time, which doubles the cost.
+        chunk = os.pread(descriptor, max(min(offset + _OVERHANG, status.st_size) - position, 0), position)
+    first, last = (1, offset - start) if start else (0, offset - 1)  # where in the chunk a line may begin
     found: dict[int, bytes] = {}
     for marker in markers:
-        end = 0
-        while (hit := chunk.find(marker, end)) >= 0 and (end := chunk.find(b"\n", hit) + 1):
-            if 0 < (begin := chunk.rfind(b"\n", 0, hit) + 1) <= offset - start:
-                found[begin] = chunk[begin:end]
+        begin = chunk.rfind(b"\n")
+        # For a short marker, searching backwards is the quicker way.
+        while begin > 0 and (hit := chunk.rfind(marker, 0, begin)) >= 0:
+            if first <= (begin := chunk.rfind(b"\n", 0, hit) + 1) <= last:
+                found[begin] = chunk[begin : chunk.find(b"\n", hit) + 1]
     return b"".join(found[begin] for begin in sorted(found)), start
 
 

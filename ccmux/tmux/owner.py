@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import ccmux
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 from ccmux.tmux.commands import set_variable, when
 from ccmux.tmux.names import OWNER
 from ccmux.tmux.server import Server

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from heapq import nlargest
-from urllib.parse import quote, unquote
 
 from msgspec import Struct, convert
 from msgspec.structs import replace
@@ -265,14 +264,16 @@ def exits_text(exits: Mapping[str, float]) -> str:
 
 
 def labels_text(labels: Mapping[str, str]) -> str:
-    """For the variable LABELS. Quoted, since tmux does not give every text back as it was."""
-    words = (quote(word, safe=":/", errors="surrogatepass") for pair in labels.items() for word in pair)
-    return " ".join(words)
+    """For the variable LABELS. In hex, since tmux does not give every text back as it was."""
+    return " ".join(word.encode(errors="surrogatepass").hex() for pair in labels.items() for word in pair)
 
 
 @lru_cache(maxsize=1)
 def _read_labels(text: str) -> list[tuple[str, str]]:
-    words = [unquote(word, errors="surrogatepass") for word in text.split(" ")]
+    try:
+        words = [bytes.fromhex(word).decode(errors="surrogatepass") for word in text.split(" ")]
+    except ValueError:  # anyone can set a variable
+        return []
     return list(zip(words[::2], words[1::2], strict=False))
 
 

@@ -1,36 +1,25 @@
 """Claude Code's transcripts, read on request and apart from any session that is followed."""
 
-import math
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from glob import escape, iglob
 from itertools import chain
 
-from msgspec.structs import replace
-
-from ccmux.errors import CcmuxError
 from ccmux.model.messages import Message
 from ccmux.model.restore import Reopening
 from ccmux.model.session import Kind, Session, State
-from ccmux.model.timeline import Timeline
-from ccmux.sources.base import Inputs, Services, TimelineReading
-from ccmux.sources.claude.find.listing import Listing
-from ccmux.sources.claude.follow.reader import SessionReader
-from ccmux.sources.claude.follow.subagents import SubagentFolders
+from ccmux.sources.base import TimelineReading
 from ccmux.sources.claude.formats import paths
-from ccmux.sources.claude.formats.lanes import LaneRecorder, assemble
 from ccmux.sources.claude.formats.transcript import events as ev
 from ccmux.sources.claude.formats.transcript.parser import TranscriptParser
 from ccmux.sources.claude.formats.transcript.tracker import Tracker
-from ccmux.sources.claude.formats.versions import OWN_FOLDER_SINCE, release
 from ccmux.sources.claude.program import CLAUDE
-from ccmux.sources.claude.reopening import as_it_ended
-from ccmux.sources.claude.transcript import Pass, peek_opening
-from ccmux.sources.claude.usage import Usage, figures_of
+from ccmux.sources.claude.timeline import TimelineReader
+from ccmux.sources.claude.transcript import peek_opening
+from ccmux.sources.claude.usage import figures_of
 from ccmux.sources.common.jsonl import JsonlArchive
 from ccmux.system.tail import Rewritten, Tail
-from ccmux.system.watch.watcher import Watcher
 
 _ENDS = (64 << 10, 1 << 20)  # how much a summary reads; the second is for a file whose end holds no words
 
@@ -88,29 +77,16 @@ class ClaudeArchive(JsonlArchive):
         )
 
     def inspect(self, ref: str) -> Session:
-        """By the rules for a live session. Its subagents' files count too, where they lie beside it."""
-        path = os.path.abspath(ref)
-        listing = Listing(key=f"file:{paths.session_id(path)}", kind=Kind.RECENT, transcript=path)
-        services = Services()
-        reader = SessionReader(listing, services, Usage(services.watcher, lambda _: None), lambda: None)
-        assert reader.conversation
-        reader.conversation.main.read_whole()
-        reader.conversation.opening = opening = peek_opening(path, sidechain=paths.is_subagent_file(path))
-        while reader.is_behind or reader.needs_earlier:
-            if reader.needs_earlier:
-                reader.read_earlier()
-            reader.read(math.inf, Inputs())
-        main = reader.conversation.main.tracker
-        return replace(
-            reader.session,
-            id=main.session_id or paths.session_id(path),
-            started=opening.created or main.first_at,
-        )
+        from ccmux.sources.claude.inspection import inspect  # only the command of that name pays for it
+
+        return inspect(ref)
 
     def timeline(self, ref: str, *, growing: bool = False) -> TimelineReading:
         return TimelineReader(ref, growing=growing)
 
     def as_it_ended(self, conversation: Reopening, earlier: Reopening | None) -> Reopening:
+        from ccmux.sources.claude.reopening import as_it_ended  # only resuming pays for it
+
         return as_it_ended(conversation, earlier)
 
 
@@ -120,39 +96,3 @@ def _track_from(path: str, offset: int) -> Tracker:
         for lines in Tail(path, offset).slices():
             tracker.apply(parser.parse(lines))
     return tracker
-
-
-class TimelineReader:
-    def __init__(self, path: str, *, growing: bool = False) -> None:
-        self._path = os.path.abspath(path)
-        self._growing = growing
-        self._folders = SubagentFolders(self._path, Watcher(None), lambda: None)
-        self._passes: dict[str, Pass] = {}  # by path
-        self._main = LaneRecorder()
-        self._agents: dict[str, LaneRecorder] = {}
-
-    def size(self) -> int:
-        self._folders.update(None)
-        files = (self._path, *self._folders.transcripts.values())
-        return sum(os.path.getsize(path) for path in files if os.path.isfile(path))
-
-    def read(
-        self, now: float | None = None, on_progress: Callable[[int], object] = lambda _: None
-    ) -> Timeline:
-        def record(path: str, recorder: LaneRecorder) -> None:
-            reading = self._passes.setdefault(path, Pass(path, 0, paths.is_subagent_file(path)))
-            for events, size in reading.to_the_end(growing=self._growing):
-                recorder.apply(events)
-                on_progress(size)
-
-        record(self._path, self._main)
-        if self._main.launches and release(self._main.tracker.version) < OWN_FOLDER_SINCE:
-            self._folders.include_project_folder()
-        self._folders.rescan()
-        self._folders.update(None)
-        for agent_id, path in self._folders.transcripts.items():
-            with suppress(CcmuxError):  # its lane is still drawn, from what the main transcript says
-                record(path, self._agents.setdefault(agent_id, LaneRecorder()))
-        timeline = assemble(self._main, self._folders.files, self._agents, now)
-        timeline.skipped_lines = sum(reading.skipped_lines for reading in self._passes.values())
-        return timeline

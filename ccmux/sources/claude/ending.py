@@ -9,7 +9,7 @@ from ccmux.model.session import Session
 from ccmux.sources.claude.program import CLAUDE
 from ccmux.sources.common.config_dirs import variables_for
 from ccmux.system.ending import end_process, run_utility
-from ccmux.system.processes import Process
+from ccmux.system.process_readers.base import Process
 
 
 def ending(session: Session) -> Callable[[], None]:

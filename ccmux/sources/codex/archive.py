@@ -9,7 +9,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from ccmux.model.messages import EXCERPT, Message
+from ccmux.model.messages import EXCERPT, Message, first_sentence
 from ccmux.model.restore import Reopening
 from ccmux.model.session import Kind, Session, State, without_activity
 from ccmux.model.times import is_since
@@ -34,7 +34,7 @@ from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.reopening import apart_from, as_it_ended, for_fork
 from ccmux.sources.codex.rollout import end_of
 from ccmux.sources.codex.timeline import LaneReader, TimelineReader, subagent_rollouts
-from ccmux.sources.common.jsonl import JsonlArchive, first_sentence, lines_about
+from ccmux.sources.common.jsonl import JsonlArchive, lines_about
 from ccmux.system.processes import ProcessTable
 from ccmux.system.watch.watcher import Watcher
 

@@ -21,7 +21,8 @@ from ccmux.sources.common.argv import is_script
 from ccmux.sources.common.containers import Pairing
 from ccmux.sources.common.finder import outermost, precedence
 from ccmux.system.files import read_small
-from ccmux.system.processes import Process, ProcessTable, program_of
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable, program_of
 
 
 class Worker(NamedTuple):

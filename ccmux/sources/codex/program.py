@@ -13,7 +13,8 @@ from ccmux.sources.base import Inputs, Integration, lazily
 from ccmux.sources.common.config_dirs import named_dirs
 from ccmux.sources.common.containers import is_container_client
 from ccmux.sources.common.finder import outermost
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 
 
 def _is_present(inputs: Inputs) -> bool:

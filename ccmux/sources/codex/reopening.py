@@ -29,7 +29,8 @@ from ccmux.sources.common.decoding import seconds
 from ccmux.sources.common.jsonl import records_back
 from ccmux.sources.common.launch import with_launch
 from ccmux.system.files import read_small
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 
 _NO_DAEMON = "--no-daemon"
 _KEY_VARIABLE = re.compile(r"""\benv_key\s*=\s*["']?([A-Za-z_]\w*)""")

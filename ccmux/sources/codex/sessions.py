@@ -22,7 +22,8 @@ from ccmux.sources.common.dialog_watch import START_LOOKS, DialogWatch
 from ccmux.sources.common.followers import Followers
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.keys import last_read, may_have_read_keys
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 
 _DRAWING = 1.0  # how long the screen and the title may lag behind a rollout
 _SWITCHING = 3.0  # from the keys that begin another thread to its first sign

@@ -28,7 +28,8 @@ from ccmux.sources.common.containers import Pairing, is_container_client
 from ccmux.sources.common.finder import Finder
 from ccmux.sources.common.followers import Followers
 from ccmux.system.loop import Alarm
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 from ccmux.text import count
 from ccmux.unwrap import squeezed
 

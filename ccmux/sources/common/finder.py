@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from ccmux.model.screen import Pane
 from ccmux.model.session import Session, State
 from ccmux.system.loop import Alarm, Loop
-from ccmux.system.processes import ExitWatch, Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ExitWatch, ProcessTable
 
 _MOST_VISITED = 200  # processes below one pane
 _CHECK_BEATS = 3  # Ctrl-Z and `fg` raise no event

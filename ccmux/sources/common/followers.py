@@ -1,6 +1,5 @@
 """Taking turns at reading, so that no session's files can delay another's, and no fault of one can spread."""
 
-import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -8,11 +7,11 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from ccmux.sources.base import Backlog, Inputs
+from ccmux.system.faults import log_fault
 from ccmux.system.loop import Alarm, Loop
 
 _CROWD = 32  # when more than this many have news at once,
 _HIDDEN_PACE = 1.0  # those that can wait are read this often
-_log = logging.getLogger(__name__)
 
 
 class Follower(ABC):
@@ -53,7 +52,7 @@ class Follower(ABC):
 
     def note_failure(self, error: Exception) -> None:
         if self.failure is None:
-            _log.error("cannot read a session's files", exc_info=error)
+            log_fault("cannot read a session's files", error)
         self.failure = type(error).__name__
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from msgspec.json import Decoder
 
-from ccmux.model.messages import Message, last_exchange, sentence_with
+from ccmux.model.messages import Message, first_sentence, last_exchange
 from ccmux.sources.base import Archive
 from ccmux.sources.common.decoding import decode_exactly
 from ccmux.system.files import modified
@@ -65,10 +65,6 @@ def lines_about(word: str, path: str, on_progress: Callable[[], object]) -> Iter
     from ccmux.system.search import lines_with  # only a search pays for its library
 
     return lines_with(path, word, on_progress)
-
-
-def first_sentence(word: str, texts: Iterable[str]) -> str | None:
-    return next(filter(None, (sentence_with(word, text) for text in texts)), None)
 
 
 def records_back(

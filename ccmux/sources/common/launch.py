@@ -15,7 +15,8 @@ from ccmux.sources.common.argv import Given
 from ccmux.sources.common.config_dirs import variables_for
 from ccmux.sources.common.flags import FlagRules, kept_flags, plain_url
 from ccmux.system.confinement import confinement
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 
 _ID = re.compile(r"\w[\w-]{0,199}")  # it becomes an argument, and must not pass for a flag
 _SECRET_NAME = re.compile(r"KEY|TOKEN\b|TOKEN_|SECRET|PASS|HEADERS|PROXY", re.I)

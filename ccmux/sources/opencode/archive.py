@@ -8,12 +8,11 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from ccmux.errors import CcmuxError
-from ccmux.model.messages import Message
+from ccmux.model.messages import Message, first_sentence
 from ccmux.model.restore import Reopening
 from ccmux.model.session import Kind, Session, State
 from ccmux.sources.base import Archive, TimelineReading
 from ccmux.sources.common.flags import without, word
-from ccmux.sources.common.jsonl import first_sentence
 from ccmux.sources.opencode.formats import state
 from ccmux.sources.opencode.formats.commandline import AUTO
 from ccmux.sources.opencode.formats.rows import SessionRow, text_of

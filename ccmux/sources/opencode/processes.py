@@ -12,7 +12,8 @@ from ccmux.sources.opencode.formats.commandline import Invocation, is_opencode_n
 from ccmux.sources.opencode.formats.log import last_run
 from ccmux.system.files import names_in, read_small
 from ccmux.system.platform import has_linux_shortcuts
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 from ccmux.system.tail import lines_back
 
 _VARIABLES = "HOME|XDG_(DATA|CACHE|CONFIG)_HOME|OPENCODE_DB"

@@ -1,6 +1,5 @@
 """OpenCode as a source: its processes, titles, store and log in, a Report out."""
 
-import logging
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -22,11 +21,11 @@ from ccmux.sources.opencode.processes import launch_of, search
 from ccmux.sources.opencode.program import OPENCODE
 from ccmux.sources.opencode.store import UnknownRow, UnknownSchema
 from ccmux.sources.opencode.viewer import Viewer
+from ccmux.system.faults import log_fault
 from ccmux.system.loop import Alarm
 from ccmux.system.processes import ProcessTable
 
 _PACE = 0.1  # between two reads: a reply is written many times a second
-_log = logging.getLogger(__name__)
 
 
 class OpenCodeSource(Source):
@@ -159,7 +158,7 @@ class OpenCodeSource(Source):
                 self._recheck.set(1)
         except Exception as error:  # one session's trouble must not reach another
             if viewer.failure is None:
-                _log.exception("cannot read a session of OpenCode's")
+                log_fault("cannot read a session of OpenCode's", error)
             viewer.failure = type(error).__name__
         return None
 

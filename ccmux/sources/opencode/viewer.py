@@ -21,7 +21,8 @@ from ccmux.sources.opencode.program import OPENCODE
 from ccmux.sources.opencode.view import View
 from ccmux.sources.opencode.windows import windows_for
 from ccmux.system.checkouts import checkout_at
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 
 _LONGEST_START = 60.0
 _LONGEST_GAP = 60.0  # before a response. Some failures leave no row

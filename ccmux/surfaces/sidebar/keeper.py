@@ -133,6 +133,6 @@ def _directory() -> str:
     """By this, the shell that tmux-resurrect puts in a sidebar's place is known."""
     with suppress(OSError):
         make_private(state_dir())
-        (state_dir() / SIDEBAR_FOLDER).mkdir(exist_ok=True)
-        return str(state_dir() / SIDEBAR_FOLDER)
+        make_private(folder := f"{state_dir()}/{SIDEBAR_FOLDER}")
+        return folder
     return "/"

@@ -84,7 +84,7 @@ def test_what_died_with_the_server_comes_back_in_its_place_once(started, calls):
     ended.kill()
     started.tmux("kill-pane", "-t", closed.pane)
     until(lambda: set(recorded(started)), {first.session_id, second.session_id})
-    before, path = places(started), server_file(started.socket, "json")
+    before, path = places(started), Path(server_file(started.socket, "json"))
     assert stat.S_IMODE(path.stat().st_mode) == 0o600 and "SECRET" not in path.read_text()
     reboot(started)
     reboot(started, "set -g @ccmux-restore tell")
@@ -175,7 +175,7 @@ def test_what_cannot_be_given_back_waits_for_the_users_word(started, calls, how,
     assert cause in first.stderr and cause in again.stdout
     [_, pane] = started.tmux("list-panes", "-a", "-F", "#D").split()
     assert cause in started.tmux("capture-pane", "-p", "-t", pane)
-    assert "SECRET" not in server_file(started.socket, "json").read_text()
+    assert "SECRET" not in Path(server_file(started.socket, "json")).read_text()
     started.type(pane, "y")
     until(lambda: len(calls()), 1)
 
@@ -261,7 +261,7 @@ def test_the_list_has_the_last_prompt_however_much_came_after_it(started):
 def test_only_its_own_record_has_to_be_readable(started, calls):
     talk(started)
     reboot(started)
-    server_file(started.socket, "json").with_name("other-0123abcd.json").write_text('{"version": 2}')
+    Path(server_file(started.socket, "json")).with_name("other-0123abcd.json").write_text('{"version": 2}')
     assert started.ccmux("restore").returncode == 0 and len(calls()) == 1
 
 
@@ -296,7 +296,7 @@ def test_what_a_shutdown_ends_first_is_offered_and_marked_if_it_was_cut_off(star
 
 
 def test_a_write_that_failed_is_tried_again(started):
-    first, draft = talk(started), server_file(started.socket, "json").with_suffix(".tmp")
+    first, draft = talk(started), Path(server_file(started.socket, "json")).with_suffix(".tmp")
     draft.mkdir()
     (second := started.claude("api")).work()
     until(lambda: "cannot write" in started.log)
@@ -341,7 +341,7 @@ def test_by_itself_it_gives_back_no_flag_that_skips_permissions(started, calls):
 
 def test_the_option_turns_the_record_off(tmux):
     """The first thing that a recorder does is to read the record, and it would complain of this one."""
-    (path := server_file(tmux.socket, "json")).parent.mkdir(parents=True)
+    (path := Path(server_file(tmux.socket, "json"))).parent.mkdir(parents=True)
     path.write_text('{"version": 2}')
     tmux.option("restore", "off")
     tmux.ccmux("start")
@@ -360,7 +360,7 @@ def test_version_1_opens(tmux, calls):
     for folder in (conversation["directory"], os.path.dirname(conversation["transcript"])):
         os.makedirs(folder)
     os.mknod(conversation["transcript"])
-    (path := server_file(tmux.socket, "json")).parent.mkdir(parents=True)
+    (path := Path(server_file(tmux.socket, "json"))).parent.mkdir(parents=True)
     path.write_text(text)
     assert "started with --settings" in tmux.ccmux("restore", check=False).stderr
     tmux.type("shop:3.1", "y")
@@ -371,7 +371,7 @@ def test_version_1_opens(tmux, calls):
 
 
 def test_a_damaged_record_is_set_aside_and_a_later_one_left_alone(tmux):
-    (path := server_file(tmux.socket, "json")).parent.mkdir(parents=True)
+    (path := Path(server_file(tmux.socket, "json"))).parent.mkdir(parents=True)
     path.write_text('{"version": 1, "op')
     assert "was damaged; it is kept as" in tmux.ccmux("restore").stderr
     assert [one.read_text() for one in path.parent.glob("*.damaged-1.json")] == ['{"version": 1, "op']

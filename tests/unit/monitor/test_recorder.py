@@ -1,5 +1,6 @@
 """When the Recorder writes. Its timers ring when the test says so."""
 
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -46,7 +47,7 @@ def recorded():
 
 def test_nothing_is_written_while_it_is_off(note):
     note(([FIRST], "off"))
-    assert not server_file(SOCKET, "json").exists()
+    assert not Path(server_file(SOCKET, "json")).exists()
     note(([FIRST], "tell"))
     note(([FIRST, SECOND], "off"))
     assert recorded() == ["a"]
@@ -61,7 +62,7 @@ def test_turning_it_off_stops_a_write_that_is_due(note):
 
 def test_the_file_is_written_only_when_the_record_changes(note):
     note(([FIRST], "tell"))
-    path = server_file(SOCKET, "json")
+    path = Path(server_file(SOCKET, "json"))
     (written := path.with_name("written")).hardlink_to(path)  # a write replaces the file
     note(([session("web", "working", id="a")], "tell"))
     note(([session("web", id="a", cwd="/elsewhere")], "tell"))

@@ -8,7 +8,8 @@ from os.path import join
 from ccmux.sources.claude.find.config_dir import ConfigDir
 from ccmux.sources.claude.formats import paths, versions
 from ccmux.sources.claude.formats.commandline import is_claude
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 from ccmux.system.tail import lines_back
 
 _LAST_LINES = 64 << 10

@@ -15,7 +15,8 @@ from ccmux.sources.common.argv import is_script
 from ccmux.sources.common.decoding import seconds
 from ccmux.sources.common.finder import Finder, outermost, precedence
 from ccmux.system.loop import Loop
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 
 _CLOCK_SLACK = 2.0  # psutil may know a process's start only to the second
 _MAC_CLOCK_SLACK = 30.0  # setting the clock moves it there, and no pid is used again this soon

@@ -1,4 +1,7 @@
-"""The dialogs of which no file tells: those before the first file, and all where there is no status."""
+"""The dialogs of which no file tells: those before the first file, and all where there is no status.
+
+Most looks at a session read no screen, so the code that does is imported only when it is needed.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -7,13 +10,6 @@ from ccmux.model.session import Agent, Tool
 from ccmux.model.times import earliest, is_before, is_since, latest
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.formats import titles
-from ccmux.sources.claude.formats.screen import (
-    has_startup_dialog,
-    hides_dialogs,
-    is_at_prompt,
-    request_on,
-    shows_plan,
-)
 from ccmux.sources.claude.formats.state import Verdict
 from ccmux.sources.claude.formats.transcript.tracker import Tracker, Turn
 from ccmux.sources.claude.formats.versions import SESSION_FILE_SINCE, release
@@ -29,7 +25,7 @@ class ScreenWatch:
     def __init__(self, read_screen: Callable[[str], Screen | None]) -> None:
         self.is_at_prompt = False
         self._reason: str | None = None
-        self._startup = DialogWatch(read_screen, has_startup_dialog, START_LOOKS)
+        self._startup = DialogWatch(read_screen, _has_startup_dialog, START_LOOKS)
         self._request = DialogWatch(read_screen, self._note_request, _REQUEST_LOOKS)
         self._output = OutputWatch()
 
@@ -77,6 +73,8 @@ class ScreenWatch:
             self._output.check_at = None  # Esc has ended the turn, and the title will tell of the next
 
     def _note_request(self, screen: Screen) -> bool:
+        from ccmux.sources.claude.formats.screen import hides_dialogs, is_at_prompt, request_on
+
         self.is_at_prompt = is_at_prompt(screen)
         if not hides_dialogs(screen):
             self._reason = request_on(screen)
@@ -106,11 +104,19 @@ class PlanWatch:
         if asked_at is None or pane is None or own:
             self.is_plan, self.check_at = asked_at is not None and "ExitPlanMode" in own, None
         elif self._looks_left and not is_before(now, self.check_at):
+            from ccmux.sources.claude.formats.screen import request_on, shows_plan
+
             screen = self._read_screen(pane.id)
             self.is_plan = screen is not None and shows_plan(screen)
             is_drawn = self.is_plan or screen is None or request_on(screen) is not None
             self._looks_left = 0 if is_drawn else self._looks_left - 1
             self.check_at = now + _REQUEST_LOOKS[0] if self._looks_left else None
+
+
+def _has_startup_dialog(screen: Screen) -> bool:
+    from ccmux.sources.claude.formats.screen import has_startup_dialog
+
+    return has_startup_dialog(screen)
 
 
 def _is_starting(listing: Listing, main: Tracker) -> bool:

@@ -9,7 +9,8 @@ import pytest
 
 from ccmux.model.screen import Pane
 from ccmux.model.session import as_json
-from ccmux.system.processes import Process, ProcessTable
+from ccmux.system.process_readers.base import Process
+from ccmux.system.processes import ProcessTable
 from tests.support import looks
 from tests.support.records import FIXTURES
 

@@ -5,7 +5,7 @@ import pytest
 from ccmux.config import Settings
 from ccmux.render.chart import Chart
 from ccmux.render.theme import Theme
-from ccmux.sources.claude.archive import TimelineReader
+from ccmux.sources.claude.timeline import TimelineReader
 from ccmux.text import width_of
 from tests.support import records as r
 from tests.support.records import FIXTURES

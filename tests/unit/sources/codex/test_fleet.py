@@ -10,7 +10,7 @@ from ccmux.sources.codex.formats.origin import Origin
 from ccmux.sources.codex.formats.thread import Thread
 from ccmux.sources.codex.formats.titles import Layout, read_title
 from ccmux.sources.codex.processes import Viewer, Worker
-from ccmux.system.processes import Process
+from ccmux.system.process_readers.base import Process
 
 NAMELESS = Layout(has_name=False)
 

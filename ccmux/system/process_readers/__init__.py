@@ -1,0 +1,1 @@
+"""Two ways to ask about processes. `system/processes.py` chooses one."""

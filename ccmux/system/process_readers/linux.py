@@ -1,0 +1,121 @@
+"""Processes as /proc has them. Importing psutil and asking it would be a sixth of the time of `status`."""
+
+import os
+import time
+from contextlib import suppress
+from functools import lru_cache
+
+from ccmux.system.files import names_in
+from ccmux.system.process_readers.base import Process, ProcessReader
+
+_STATE, _PARENT, _START = 0, 1, 19  # among the fields after the name
+_DEAD, _STOPPED, _COMPUTING = ("Z", "X"), "T", ("R", "D")
+_LONGEST_NAME = 15  # the kernel cuts it there
+
+
+class LinuxReader(ProcessReader):
+    def pids(self) -> list[int]:
+        return [int(name) for name in os.listdir("/proc") if name.isdecimal()]
+
+    def read(self, pid: int) -> Process | None:
+        name, fields = _stat(pid)
+        if not fields or fields[_STATE] in _DEAD:
+            return None
+        argv, stamp = _argv(pid), fields[_START]
+        program = os.path.basename(argv[0]) if argv else ""
+        was_cut = len(os.fsencode(name)) >= _LONGEST_NAME and program.startswith(name)
+        is_stopped = fields[_STATE] == _STOPPED
+        return Process(pid, program if was_cut else name, argv, _start_at(stamp), stamp, is_stopped)
+
+    def is_unchanged(self, process: Process) -> bool:
+        _, fields = _stat(process.pid)
+        lives = bool(fields) and fields[_STATE] not in _DEAD and fields[_START] == process.stamp
+        return lives and (fields[_STATE] == _STOPPED) == process.stopped
+
+    def name(self, pid: int) -> str:
+        return _stat(pid)[0]
+
+    def parent(self, pid: int) -> int | None:
+        _, fields = _stat(pid)
+        return int(fields[_PARENT]) or None if fields else None
+
+    def cwd(self, pid: int) -> str | None:
+        path = _link(f"/proc/{pid}/cwd")
+        was_deleted = path.endswith(" (deleted)") and not os.path.exists(path)
+        return (path.removesuffix(" (deleted)") if was_deleted else path) or None
+
+    def environment(self, pid: int) -> dict[str, str]:
+        entries = (entry.partition("=") for entry in _text(f"/proc/{pid}/environ").split("\0"))
+        return {name: value for name, is_variable, value in entries if name and is_variable}
+
+    def open_files(self, pid: int) -> list[str]:
+        links = (_link(f"/proc/{pid}/fd/{descriptor}") for descriptor in names_in(f"/proc/{pid}/fd"))
+        return list(filter(None, links))
+
+    def terminal(self, pid: int) -> str:
+        return _link(f"/proc/{pid}/fd/0")
+
+
+def lists_children() -> bool:
+    """It is an option of the kernel's."""
+    return os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+
+
+def children(pid: int) -> list[int]:
+    threads = names_in(f"/proc/{pid}/task")
+    return [int(child) for one in threads for child in _text(f"/proc/{pid}/task/{one}/children").split()]
+
+
+def stamp_of(pid: int) -> str | None:
+    _, fields = _stat(pid)
+    return fields[_START] if fields else None
+
+
+def is_computing(pid: int) -> bool:
+    _, fields = _stat(pid)
+    return bool(fields) and fields[_STATE] in _COMPUTING
+
+
+def _stat(pid: int) -> tuple[str, list[str]]:
+    """The name, which may itself hold spaces and brackets, and the fields after it."""
+    start, _, fields = _text(f"/proc/{pid}/stat").rpartition(") ")
+    return start.partition("(")[2], fields.split(maxsplit=_START + 1)
+
+
+def _argv(pid: int) -> tuple[str, ...]:
+    """A program that has renamed itself may have left one text, with spaces between its words."""
+    text = _text(f"/proc/{pid}/cmdline")
+    words = text.removesuffix("\0")
+    if not words:
+        return ()
+    return tuple(words.split("\0" if "\0" in words and text.endswith("\0") else " "))
+
+
+def _text(path: str) -> str:
+    """/proc gives no sizes, so `read_small` would stop after a page."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return os.fsdecode(file.read())
+    except OSError:
+        return ""
+
+
+def _link(path: str) -> str:
+    with suppress(OSError):
+        return os.readlink(path)
+    return ""
+
+
+def _start_at(stamp: str) -> float:
+    """psutil's can be a second early, which would give a resumed session its last process's records."""
+    return round(_steady_boot(round(_boot())) + int(stamp) / os.sysconf("SC_CLK_TCK"), 3)
+
+
+def _boot() -> float:
+    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+
+
+@lru_cache(maxsize=2)
+def _steady_boot(_whole_seconds: int) -> float:
+    """Measured again only when the clock has been set, so that a process keeps its start."""
+    return _boot()
