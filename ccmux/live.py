@@ -17,11 +17,19 @@ from ccmux.model.program import Program
 from ccmux.model.screen import OpenCall
 from ccmux.model.session import BUSY, Kind, Session, State
 from ccmux.model.times import is_before
-from ccmux.sources.base import NO_FINISHED_JOBS, Archive, Backlog, FinishedJobs, Inputs, Report, Services
+from ccmux.sources.base import (
+    NO_FINISHED_JOBS,
+    Archive,
+    Backlog,
+    FinishedJobs,
+    Inputs,
+    Report,
+    Services,
+    lazily,
+)
 from ccmux.sources.registry import AGENTS, SOURCES
 from ccmux.system.loop import Alarm, Loop
 from ccmux.system.watch.watcher import Watcher
-from ccmux.tmux.capture import capture
 from ccmux.tmux.inner import InnerTmux
 from ccmux.tmux.server import NoAnswer, Server
 from ccmux.tmux.snapshot import Snapshot, read_settings, take_snapshot
@@ -31,12 +39,13 @@ _HOST_POLL = 0.005
 _TMUX_INTERVAL = 2.0  # the hooks wake only the monitor, so others have to ask
 _MONITOR_LAG = 0.2  # by then the monitor has marked a turn that nobody saw end
 _AFTER_A_STALL = 5.0  # each question to a stopped server holds up everything else
+_capture = lazily("ccmux.tmux.capture", "capture")  # most looks read no screen
 
 
 def open_engine(
     server: Server, loop: Loop | None, warn: Callable[[str], object], *, is_monitor: bool = False
 ) -> Engine:
-    return Engine(SOURCES, Services(loop, Watcher(loop), partial(capture, server), is_monitor), warn)
+    return Engine(SOURCES, Services(loop, Watcher(loop), partial(_capture, server), is_monitor), warn)
 
 
 class Live:

@@ -4,6 +4,7 @@ import os
 import re
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 from ccmux import __version__
@@ -11,6 +12,9 @@ from ccmux.cli.commands import COMMANDS, GROUPS, Command
 
 _USAGE = "ccmux [-S PATH | -L NAME] [COMMAND]"
 _NAME_COLUMN = 14
+_FORMATTER = partial(
+    RawDescriptionHelpFormatter, width=78
+)  # to find a width, each command would import shutil
 
 
 class _CommandParser(ArgumentParser):
@@ -51,7 +55,7 @@ class _MainParser(ArgumentParser):
 
 def make_parser(words: Sequence[str] = ()) -> ArgumentParser:
     """If the words plainly name a command, it knows only that one: all would slow `status` by a twentieth."""
-    parser = _MainParser(prog="ccmux", usage=_USAGE)
+    parser = _MainParser(prog="ccmux", usage=_USAGE, formatter_class=_FORMATTER)
     parser.add_argument("--version", action="version", version=f"ccmux {__version__}")
     server = parser.add_mutually_exclusive_group()
     server.add_argument("-S", dest="socket_path", metavar="PATH", help="the tmux server's socket")
@@ -67,7 +71,7 @@ def make_parser(words: Sequence[str] = ()) -> ArgumentParser:
             help=command.summary,
             description=f"{command.summary[0].upper()}{command.summary[1:]}.",
             epilog=f"example: {_example(command)}" if command.example else None,
-            formatter_class=RawDescriptionHelpFormatter,
+            formatter_class=_FORMATTER,
         )
         _add_arguments(own, command)
     return parser

@@ -1,7 +1,6 @@
 """Writing for people and for scripts."""
 
 import os
-import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -29,6 +28,8 @@ def print_json(value: object, *, compact: bool = False) -> None:
 def terminal_width() -> int | None:
     """None for a pipe or a file, where nothing should be cut."""
     if sys.stdout.isatty() or os.environ.get("COLUMNS", "").isdecimal():
+        import shutil
+
         return shutil.get_terminal_size().columns
     return None
 

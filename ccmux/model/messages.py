@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ccmux.model.times import is_before, plus
 
 EXCERPT = 200  # characters of a prompt or a reply in a Session
-_SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
+_SENTENCE_END = r"[.!?]\s|[\n。！？]"
 _LEAD = 30  # characters before the word that was searched for, at most
 _OUT_OF_ORDER = 5.0
 
@@ -68,9 +68,9 @@ def sentence_with(word: str, text: str) -> str | None:
     # Folding makes some letters longer.
     index = bisect_left(range(len(text)), folded_index, key=lambda end: len(text[:end].casefold()))
     lead = text[max(index - _LEAD, 0) : index]
-    *earlier, lead = _SENTENCE_END.split(lead)
+    *earlier, lead = re.split(_SENTENCE_END, lead)
     rest = text[index : index + EXCERPT]
-    end = _SENTENCE_END.search(rest, len(word) - 1)
+    end = re.compile(_SENTENCE_END).search(rest, len(word) - 1)
     return ("…" * (index > _LEAD and not earlier) + lead + rest[: end.end() if end else None]).strip()
 
 

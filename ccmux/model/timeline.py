@@ -58,10 +58,10 @@ def merged(stretches: list[Stretch], gap: float = 0.0) -> list[Stretch]:
     """In order, with those that overlap, or lie within `gap` of each other, made one."""
     result: list[Stretch] = []
     for stretch in sorted(stretches, key=lambda stretch: stretch.start):
-        if result and stretch.start <= result[-1].end + gap:
-            result[-1].end = max(result[-1].end, stretch.end)
-        else:
+        if not result or stretch.start > result[-1].end + gap:
             result.append(Stretch(stretch.start, stretch.end))
+        elif stretch.end > result[-1].end:
+            result[-1].end = stretch.end
     return result
 
 

@@ -2,11 +2,13 @@
 
 
 def latest(*moments: float | None) -> float | None:
-    return max((moment for moment in moments if moment is not None), default=None)
+    known = [moment for moment in moments if moment is not None]
+    return max(known) if known else None
 
 
 def earliest(*moments: float | None) -> float | None:
-    return min((moment for moment in moments if moment is not None), default=None)
+    known = [moment for moment in moments if moment is not None]
+    return min(known) if known else None
 
 
 def plus(moment: float | None, seconds: float) -> float | None:

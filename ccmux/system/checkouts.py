@@ -25,10 +25,10 @@ def checkout_at(directory: str, root: str = "") -> Checkout | None:
     if not os.path.isdir(root + directory):
         return None
     top = normpath(directory)
-    while not _is_repository(root + join(top, ".git")):
-        if top == dirname(top):
+    while not _is_repository(f"{root}{top}/.git"):
+        if (parent := dirname(top)) == top:
             return None
-        top = dirname(top)
+        top = parent
     git_dir = join(top, ".git")
     main: str | None = top
     if link := _line(root + git_dir):  # a worktree or a submodule

@@ -64,6 +64,12 @@ def names_in(directory: str) -> list[str]:
         return []
 
 
+def on_path(name: str) -> str | None:
+    """As `shutil.which`, for what every command runs: that module loads three compression libraries."""
+    paths = (os.path.join(folder, name) for folder in os.get_exec_path())
+    return next((path for path in paths if os.access(path, os.X_OK) and os.path.isfile(path)), None)
+
+
 def state_dir() -> str:
     """Where all that ccmux stores lives. It may not exist yet."""
     chosen = os.environ.get("XDG_STATE_HOME", "")

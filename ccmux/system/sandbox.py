@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from ccmux.system.files import read_small
@@ -22,7 +23,7 @@ def inner_pid(pid: int) -> int:
 
 def root_of(pid: int) -> str:
     """What to put before a path of that process's, for as long as it lives. Empty if it has our mounts."""
-    return "" if namespace(pid, "mnt") in (None, namespace("self", "mnt")) else f"/proc/{pid}/root"
+    return "" if namespace(pid, "mnt") in (None, _own_mounts()) else f"/proc/{pid}/root"
 
 
 def outer_path(pid: int, path: str) -> str:
@@ -41,6 +42,11 @@ def namespace(pid: int | str, kind: str) -> str | None:
     with suppress(OSError):
         return os.readlink(f"/proc/{pid}/ns/{kind}")
     return None
+
+
+@cache
+def _own_mounts() -> str | None:
+    return namespace("self", "mnt")
 
 
 def _by_device(pid: int, inner_path: str) -> list[str]:

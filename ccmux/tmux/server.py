@@ -3,11 +3,11 @@
 import errno
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
 
 from ccmux.errors import CcmuxError
+from ccmux.system.files import on_path
 from ccmux.system.processes import program_of
 from ccmux.tmux.commands import Command, needs_parsing, script
 
@@ -53,7 +53,7 @@ class Server:
     ) -> None:
         self._timeout = timeout
         # A terminal may have started tmux by its full path, with none on the PATH that its commands get.
-        self.program = program or shutil.which("tmux") or _program_of_own_server()
+        self.program = program or on_path("tmux") or _program_of_own_server()
         if socket_path is None and socket_name is None:
             socket_path = os.environ.get("TMUX", "").rsplit(",", 2)[0] or None
         if socket_path is None:

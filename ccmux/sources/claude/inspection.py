@@ -10,7 +10,6 @@ from ccmux.sources.base import Inputs, Services
 from ccmux.sources.claude.find.listing import Listing
 from ccmux.sources.claude.follow.reader import SessionReader
 from ccmux.sources.claude.formats import paths
-from ccmux.sources.claude.transcript import peek_opening
 from ccmux.sources.claude.usage import Usage
 
 
@@ -22,7 +21,6 @@ def inspect(ref: str) -> Session:
     reader = SessionReader(listing, services, Usage(services.watcher, lambda _: None), lambda: None)
     assert reader.conversation
     reader.conversation.main.read_whole()
-    reader.conversation.opening = opening = peek_opening(path, sidechain=paths.is_subagent_file(path))
     while reader.is_behind or reader.needs_earlier:
         if reader.needs_earlier:
             reader.read_earlier()
@@ -31,5 +29,5 @@ def inspect(ref: str) -> Session:
     return replace(
         reader.session,
         id=main.session_id or paths.session_id(path),
-        started=opening.created or main.first_at,
+        started=reader.conversation.opening.created or main.first_at,
     )

@@ -190,13 +190,15 @@ class TranscriptReader:
 
     def _search(self, markers: list[bytes]) -> bool:
         lines, self._unsearched = lines_before(self.path, self._unsearched, markers)
+        if not lines:
+            return False
         events = TranscriptParser().parse(lines)
         self.tracker.fill_in_from(events)
         lasting = (event.at for event in events if isinstance(event, ev.Scheduled | ev.CommandBackgrounded))
         self._lasting_from = earliest(
             self._lasting_from, *(at for at in lasting if is_since(at, self._started))
         )
-        return bool(lines)
+        return True
 
 
 def peek_opening(path: str, *, sidechain: bool = False) -> Opening:

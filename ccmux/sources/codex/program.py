@@ -13,12 +13,13 @@ from ccmux.sources.base import Inputs, Integration, lazily
 from ccmux.sources.common.config_dirs import named_dirs
 from ccmux.sources.common.containers import is_container_client
 from ccmux.sources.common.finder import outermost
+from ccmux.system.files import on_path
 from ccmux.system.process_readers.base import Process
 from ccmux.system.processes import ProcessTable
 
 
 def _is_present(inputs: Inputs) -> bool:
-    is_installed = any(os.path.exists(os.path.join(folder, CODEX.name)) for folder in os.get_exec_path())
+    is_installed = on_path(CODEX.name) is not None
     if is_installed or any(map(os.path.isdir, named_dirs(CODEX))):  # a wrapper may give it another directory
         return True
     likely = filter(_may_hold_it, inputs.panes.values())

@@ -16,7 +16,7 @@ from msgspec.structs import fields
 
 T = TypeVar("T")
 
-_ESCAPE = re.compile(
+_ESCAPE = (
     rb"\\\\"
     rb"|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
     rb"|(?P<lone>\\u[dD][89a-fA-F][0-9a-fA-F]{2})"
@@ -34,6 +34,13 @@ Data = bytes | memoryview | Raw
 
 def decode(decoder: Decoder[T], data: Data) -> T | None:
     """The decoded value, less any field, item or entry of another shape. None if too little is left."""
+    try:
+        return decoder.decode(data)
+    except UNDECODABLE:
+        return _salvage(decoder, data)
+
+
+def _salvage(decoder: Decoder[T], data: Data) -> T | None:
     try:
         return _decode_repaired(decoder, data)
     except msgspec.ValidationError:
@@ -113,7 +120,7 @@ def _decode_repaired(decoder: Decoder[T], data: Data, *, is_repaired: bool = Fal
 
 def _repair(data: bytes) -> bytes:
     """Half an emoji, in a cut-off tool result, must not cost the whole record."""
-    data = _ESCAPE.sub(lambda match: rb"\ufffd" if match["lone"] else match[0], data.strip(b"\0"))
+    data = re.sub(_ESCAPE, lambda match: rb"\ufffd" if match["lone"] else match[0], data.strip(b"\0"))
     return data.decode("utf-8-sig", "replace").encode()
 
 

@@ -92,12 +92,14 @@ def _argv(pid: int) -> tuple[str, ...]:
 
 
 def _text(path: str) -> str:
-    """/proc gives no sizes, so `read_small` would stop after a page."""
-    try:
-        with open(path, "rb", buffering=0) as file:
-            return os.fsdecode(file.read())
-    except OSError:
-        return ""
+    """/proc gives no sizes, so `read_small` would stop after a page. `open` makes twice the system calls."""
+    with suppress(OSError):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            return os.fsdecode(b"".join(iter(lambda: os.read(descriptor, 1 << 15), b"")))
+        finally:
+            os.close(descriptor)
+    return ""
 
 
 def _link(path: str) -> str:

@@ -25,7 +25,6 @@ class Conversation:
         self, path: str, started: float | None, watcher: Watcher, on_change: Callable[[], object]
     ) -> None:
         self.main = TranscriptReader(path, sidechain=paths.is_subagent_file(path), started=started)
-        self.opening = Opening()
         self.agents: list[Agent] = []
         self.tools: list[Tool] = []
         self.paused: set[str] = set()
@@ -36,6 +35,7 @@ class Conversation:
         self._before_clear: dict[str, TranscriptReader | None] = {}
         self._left_a_command: dict[str, bool] = {}  # by agent id, before a /clear
         self._has_doubt = False
+        self._opening: Opening | None = None
         self._stale = {self.main}
         self._watches: dict[TranscriptReader, Watch] = {}
         self._watch(self.main)
@@ -43,6 +43,13 @@ class Conversation:
     @property
     def is_behind(self) -> bool:
         return bool(self._stale)
+
+    @property
+    def opening(self) -> Opening:
+        """Read when it is first needed: a session at rest, with a session file, does without."""
+        if self._opening is None:
+            self._opening = peek_opening(self.main.path, sidechain=paths.is_subagent_file(self.main.path))
+        return self._opening
 
     @property
     def cwd(self) -> str | None:
@@ -104,8 +111,9 @@ class Conversation:
         before = self.main.tracker
         self._read(self.main)
         tracker = self.main.tracker
-        if tracker is not before or (not self.opening.complete and self.main.size < LONGEST_OPENING):
-            self.opening = peek_opening(self.main.path)
+        may_change = self._opening and not self._opening.complete and self.main.size < LONGEST_OPENING
+        if tracker is not before or may_change:
+            self._opening = None
         if tracker.work.running and release(tracker.version) < OWN_FOLDER_SINCE:
             self.folders.include_project_folder()
 
@@ -144,7 +152,7 @@ class Conversation:
 
     def _paused_before_clear(self) -> Iterator[str]:
         """The notice that an agent waits for its command stays in the old transcript."""
-        if not self.opening.after_clear:
+        if not (self.folders.files and self.opening.after_clear):
             return
         for agent_id, files in self.folders.files.items():
             has_written_here = files.digest is not None

@@ -118,7 +118,7 @@ class LaneRecorder:
             self.calls[key].end = self._end_of_turn_with(self.calls[key].start)
 
     def _answer(self, call: Call, answer: Answer) -> None:
-        call.end = max(answer.at or call.start, call.start)
+        call.end = answer.at if answer.at and answer.at > call.start else call.start
         call.failed = isinstance(answer, ev.CallAnswered) and answer.failed
 
     def _end_of_turn_with(self, start: float) -> float:

@@ -13,6 +13,8 @@ from ccmux.sources.claude.formats.transcript.records import Block, Record, Todo,
 from ccmux.sources.common.decoding import decode, seconds
 
 _AGENT_TOOLS = frozenset({"Agent", "Task"})  # renamed in 2.1.63
+# They start and end no other work, and their results are most of a transcript's bytes.
+PLAIN_TOOLS = frozenset({"Read", "Write", "Edit", "MultiEdit", "Grep", "Glob", "WebFetch", "WebSearch"})
 ASKING_TOOLS = {"AskUserQuestion": "question", "ExitPlanMode": "permission"}  # with the reason to wait
 DEFAULT_AGENT_TYPE = "general-purpose"
 
@@ -30,11 +32,9 @@ _BACKGROUNDED_MCP = re.compile(
     rb'[^"]{0,80}moved to the background as task (?P<task>\w{1,40})'
 )
 _STOPPED_CALL = b"\"The user doesn't want to proceed with this tool use."
-_TEAMMATE_MESSAGE = re.compile(
-    r'<teammate-message teammate_id="([^"]{1,200})"[^>]*>\s*(\{\s*"type":\s*"\w+")?'
-)
+_TEAMMATE_MESSAGE = r'<teammate-message teammate_id="([^"]{1,200})"[^>]*>\s*(\{\s*"type":\s*"\w+")?'
 _TEAMMATE_IDLE = ('idle_notification"', 'shutdown_approved"', 'teammate_terminated"')
-_TAG = re.compile(
+_TAG = (
     r"<(?P<closes>/?)(?P<name>task[-_](?:notification|id)|tool[-_]use[-_]id|status|summary|result|event)>"
     r"(?P<value>[^<]{0,400})"
 )
@@ -85,7 +85,7 @@ def read_result(at: float | None, block: Block, raw: Raw | None, tool: str | Non
     call_id, failed = block.tool_use_id, bool(block.is_error)
     is_foreign = tool is not None and tool.startswith("mcp__")  # its server chooses the details
     result = (None if raw is None or is_foreign else decode(_RESULT, raw)) or _NO_RESULT
-    if result == _NO_RESULT and not _BACKGROUNDED_MCP.match(memoryview(block.content)):  # nearly every one
+    if result == _NO_RESULT and not _BACKGROUNDED_MCP.match(memoryview(block.content)):
         yield ev.CallAnswered(at, call_id, failed)
         return
     agent_id, task_id = brief(result.agent_id), brief(result.task_id)
@@ -191,7 +191,7 @@ def reports_only_stops(text: str) -> bool:
 def read_teammate_messages(at: float | None, text: str) -> Iterator[ev.TeammateSeen]:
     """They are at the start of the text, after a line of introduction at most."""
     if "<teammate-message" in text[:200]:
-        for name, opening in _TEAMMATE_MESSAGE.findall(text):
+        for name, opening in re.findall(_TEAMMATE_MESSAGE, text):
             yield ev.TeammateSeen(at, name, is_active=not opening.endswith(_TEAMMATE_IDLE))
 
 
@@ -199,7 +199,7 @@ def _notices(text: str) -> list[list[tuple[str, str]]]:
     """The fields of each notice in a text. It looks like XML, but nothing in it is escaped."""
     notices: list[list[tuple[str, str]]] = []
     prose, depth = None, 0
-    for tag in _TAG.finditer(text):
+    for tag in re.finditer(_TAG, text):
         name = tag["name"].replace("_", "-")
         if name == prose or (not depth and name in _PROSE_TAGS and not tag["closes"]):
             if name == "summary" and not depth and notices:

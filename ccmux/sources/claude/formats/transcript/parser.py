@@ -1,4 +1,7 @@
-"""Whole lines of a transcript in, events out."""
+"""Whole lines of a transcript in, events out.
+
+What runs for every record tests `type(value) is`, since `isinstance` of a Struct takes three times as long.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -20,7 +23,6 @@ _COMMAND_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>", "<bash-st
 _ADDED = re.compile(r"\s*<(system-reminder|ide_\w+|bash-input)>")
 _PASTE_TAG = re.compile(r"</?pasted_content[^>]{0,200}>\n?")
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
-_CALLS = (ev.ToolCalled, ev.AgentCalled)
 _CONTINUES = ev.Ending.CONTINUES
 _MOST_OPEN_CALLS = 1024
 _FINAL_STOPS = frozenset({"end_turn", "stop_sequence", "refusal"})
@@ -88,17 +90,19 @@ class TranscriptParser:
             events.append(ev.Located(at, *place[:3], teammate, calls.brief(record.git_branch)))
         if record.uuid and self._chain.is_broken_by(record, at):
             events.append(ev.Rewound(at))
-        if reader is _user and record.message and (results := _results_in(record.message)):
+        if reader is _user and record.message and (results := record.message.results):
             self._read_results(at, record, results, events)
             if results == record.message.content:
                 return
         for event in reader(at, record):
-            if isinstance(event, _CALLS):
-                self._note_call(event)
+            if type(event) is ev.ToolCalled:
+                self._note_call(event.call_id, event.name)
+            elif type(event) is ev.AgentCalled:
+                self._note_call(event.call_id, "Agent")
             events.append(event)
 
-    def _note_call(self, call: ev.ToolCalled | ev.AgentCalled) -> None:
-        self._tools[call.call_id] = call.name if isinstance(call, ev.ToolCalled) else "Agent"
+    def _note_call(self, call_id: str, tool: str) -> None:
+        self._tools[call_id] = tool
         if len(self._tools) > _MOST_OPEN_CALLS:
             del self._tools[next(iter(self._tools))]
 
@@ -111,8 +115,11 @@ class TranscriptParser:
             if call_id := result.tool_use_id:
                 if is_alone and (decision := calls.read_decision(record, result)):
                     events.append(ev.UserDecided(at, call_id, decision))
-                details = record.tool_use_result if is_alone else None
-                events += calls.read_result(at, result, details, self._tools.pop(call_id, None))
+                if (tool := self._tools.pop(call_id, None)) in calls.PLAIN_TOOLS:
+                    events.append(ev.CallAnswered(at, call_id, bool(result.is_error)))
+                else:
+                    details = record.tool_use_result if is_alone else None
+                    events += calls.read_result(at, result, details, tool)
 
 
 def _is_blank(line: memoryview) -> bool:
@@ -151,8 +158,10 @@ def _assistant(at: float | None, record: Record) -> Events:
     content = message.content
     events: list[ev.Event] = []
     has_text = has_own_call = ends_in_call = False
+    has_bare_text = isinstance(content, str)
     for block in content if isinstance(content, list) else ():
         if isinstance(block, str):
+            has_bare_text = True
             continue
         ends_in_call = block.type in _CALL_BLOCKS
         if ends_in_call and block.id and block.name:
@@ -168,7 +177,7 @@ def _assistant(at: float | None, record: Record) -> Events:
     response = ev.Responded(
         at, message.id, ending, tokens, calls.brief(message.model), record.requested_model
     )
-    if is_real and (text := _text(content).strip()):
+    if is_real and (has_text or has_bare_text) and (text := _text(content).strip()):
         return [response, ev.MessageWritten(at, text, is_prompt=False), *events]
     return [response, *events]
 
@@ -186,11 +195,6 @@ def _failure(at: float | None, record: Record) -> ev.RequestFailed:
     return ev.RequestFailed(at, message, is_at_limit, seconds(resets * 1000) if resets else None)
 
 
-def _results_in(message: Message) -> list[Block]:
-    content = message.content if isinstance(message.content, list) else ()
-    return [block for block in content if isinstance(block, Block) and block.type == "tool_result"]
-
-
 def _user(at: float | None, record: Record) -> Events:
     if record.message is None or record.is_compact_summary:
         return
@@ -202,7 +206,7 @@ def _user(at: float | None, record: Record) -> Events:
     elif has_notice and not is_typed:
         yield from calls.read_notices(at, text, ev.Carrier.DELIVERED)
         yield ev.Prompted(at, None, ev.Origin.REPEATER if calls.is_monitor_event(text) else ev.Origin.OTHER)
-    elif _results_in(record.message):
+    elif record.message.results:
         return
     elif record.prompt_source != "system" and (local := _local_command(at, text)):
         yield local

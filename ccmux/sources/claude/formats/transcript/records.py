@@ -48,6 +48,11 @@ class Message(_Shape):
         content = self.content
         return [block for block in content if isinstance(block, Block)] if isinstance(content, list) else []
 
+    @property
+    def results(self) -> list[Block]:
+        content = self.content if isinstance(self.content, list) else ()
+        return [block for block in content if type(block) is Block and block.type == "tool_result"]
+
 
 class Todo(_Shape, rename="camel"):
     """An item of TodoWrite, or a file under `tasks/`."""

@@ -107,11 +107,15 @@ class Tracker:
             self.first_at, self.last_at = self.first_at or at, at
             if self.newest_at is None or self.newest_at < at:
                 self.newest_at = at
-        # Nine in ten are of these kinds, and a `match` takes far longer to tell.
-        if isinstance(event, ev.Responded):
+        # Nearly all are of these kinds, and a `match` takes far longer to tell.
+        if type(event) is ev.Responded:
             self._respond(event)
-        elif isinstance(event, ev.ToolCalled):
+        elif type(event) is ev.ToolCalled:
             self.work.call_tool(event)
+        elif type(event) is ev.MessageWritten:
+            self._note_message(event)
+        elif type(event) is ev.Prompted:
+            self._prompt(event)
         elif isinstance(event, Answer):
             self.work.answer(event)
             self._is_request_open = False
@@ -128,8 +132,6 @@ class Tracker:
                 self.work.identify(event)
             case ev.TasksEnded():
                 self.work.end_tasks(event)
-            case ev.Prompted():
-                self._prompt(event)
             case ev.TurnEnded():
                 self._end_turn(event)
             case ev.AgentsPaused():
@@ -185,13 +187,6 @@ class Tracker:
 
     def _note_details(self, event: ev.Event) -> None:
         match event:
-            case ev.MessageWritten(is_prompt=True):
-                self.prompt = event.text[:EXCERPT]
-                self.prompt_taken_at = latest(self.prompt_taken_at, event.at)
-                if not is_written_late(event.at, self._replied_at):
-                    self.reply = None
-            case ev.MessageWritten():
-                self.reply, self._replied_at = event.text[-EXCERPT:], event.at
             case ev.PullRequestOpened():
                 self.pull_request = event.url
             case ev.Compacted():
@@ -212,6 +207,15 @@ class Tracker:
                 self.version = event.version or self.version
                 branch = event.branch or self.branch
                 self.branch = None if branch == "HEAD" else branch  # detached, or outside a repository
+
+    def _note_message(self, message: ev.MessageWritten) -> None:
+        if not message.is_prompt:
+            self.reply, self._replied_at = message.text[-EXCERPT:], message.at
+            return
+        self.prompt = message.text[:EXCERPT]
+        self.prompt_taken_at = latest(self.prompt_taken_at, message.at)
+        if not is_written_late(message.at, self._replied_at):
+            self.reply = None
 
     def _move_to(self, cwd: str | None) -> None:
         if cwd != self.cwd:
