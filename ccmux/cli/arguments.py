@@ -12,9 +12,8 @@ from ccmux.cli.commands import COMMANDS, GROUPS, Command
 
 _USAGE = "ccmux [-S PATH | -L NAME] [COMMAND]"
 _NAME_COLUMN = 14
-_FORMATTER = partial(
-    RawDescriptionHelpFormatter, width=78
-)  # to find a width, each command would import shutil
+# To find the width itself, argparse would import shutil for every command.
+_FORMATTER = partial(RawDescriptionHelpFormatter, width=78)
 
 
 class _CommandParser(ArgumentParser):

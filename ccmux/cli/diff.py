@@ -11,6 +11,7 @@ from ccmux.actions.selecting import find_also_past
 from ccmux.cli.context import open_live
 from ccmux.git.command import Git
 from ccmux.render.patch import Part, parts_of
+from ccmux.sources.base import Backlog
 from ccmux.text import clean_lines
 
 _USUAL_COLOURS = {Part.META: "bold", Part.HUNK: "cyan", Part.ADDED: "green", Part.REMOVED: "red"}
@@ -18,7 +19,9 @@ _RESET = "\x1b[m"
 
 
 def run(arguments: Namespace) -> None:
-    session = find_also_past(open_live(arguments), arguments.session)
+    live = open_live(arguments)
+    live.may_leave = Backlog.EARLIER
+    session = find_also_past(live, arguments.session)
     patch = patch_of(session, with_binaries=not sys.stdout.isatty())
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(patch)

@@ -1,11 +1,9 @@
 """What has changed in a checkout since its base, with untracked files. It writes nothing there."""
 
 import os
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
 
 from ccmux.git.base import base_commit
-from ccmux.git.command import Git
+from ccmux.git.command import Git, names_of
 from ccmux.model.session import Changes
 
 # `git diff` would refresh the index, and follow settings that make its output no plain patch.
@@ -23,16 +21,17 @@ def count_changes(git: Git) -> Changes:
 
 
 def _compare(git: Git, form: str) -> bytes:
-    with ThreadPoolExecutor(1) as pool:  # each half walks the whole checkout
-        untracked = pool.submit(_untracked, git, form)
-        submodules = (
-            f"--ignore-submodules={'dirty' if git.is_confined else 'none'}"  # each has its own config
-        )
-        return git.run(*_DIFF, submodules, form, base_commit(git), "--") + untracked.result()
+    """Each of the two halves walks the whole checkout, so they run side by side."""
+    submodules = "dirty" if git.is_confined else "none"  # each has its own config
+    with (
+        git.started("ls-files", "-z", "--others", "--exclude-standard") as others,
+        git.started(*_DIFF, f"--ignore-submodules={submodules}", form, base_commit(git), "--") as tracked,
+    ):
+        untracked = _untracked(git, names_of(others(b"")), form)
+        return tracked(b"") + untracked
 
 
-def _untracked(git: Git, form: str) -> bytes:
-    names = git.names("ls-files", "--others", "--exclude-standard")
+def _untracked(git: Git, names: list[str], form: str) -> bytes:
     files = [name for name in names if not name.endswith("/")]  # that is another repository
     closed = {name for name in files if not _is_readable(os.path.join(git.directory, name))}
     note = "-\t-\t{!r}\n" if form == "--numstat" else "# Untracked, and not readable: {!r}\n"
@@ -48,6 +47,8 @@ def _as_added(git: Git, files: list[str], form: str) -> bytes:
     """An index of their own names them. Its entries match no file, so git reads each one."""
     if not files:
         return b""
+    import tempfile  # only now, while git is at work on the rest
+
     no_tree, no_file = (git.text("hash-object", "-t", kind, "--stdin") for kind in ("tree", "blob"))
     with tempfile.TemporaryDirectory(prefix="ccmux-") as folder:
         settings = (

@@ -2,8 +2,9 @@
 
 import os
 import re
-import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from subprocess import PIPE, Popen
 from typing import NamedTuple
 
 from ccmux.errors import CcmuxError
@@ -21,17 +22,30 @@ class Git(NamedTuple):
 
     def run(self, *arguments: str, given: bytes = b"", accepts: Sequence[int] = ()) -> bytes:
         """What it prints. `accepts` are the statuses besides 0 that are no failure."""
+        with self.started(*arguments, accepts=accepts) as finish:
+            return finish(given)
+
+    @contextmanager
+    def started(self, *arguments: str, accepts: Sequence[int] = ()) -> Iterator[Callable[[bytes], bytes]]:
+        """It runs beside the block. The function gives it its input, and waits for what it prints."""
+
+        def finish(given: bytes) -> bytes:
+            output, errors = process.communicate(given)
+            if process.returncode and process.returncode not in accepts:
+                raise CcmuxError(f"git {arguments[0]}: {_cause(errors) or f'status {process.returncode}'}")
+            return output
+
         settings = [word for setting in (*_SETTINGS, *self.settings) for word in ("-c", setting)]
         words = ["git", "-C", self.directory, *settings, *arguments]
         try:
-            done = subprocess.run(words, input=given, capture_output=True, env=self._environment())
+            process = Popen(words, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=self._environment())
         except FileNotFoundError:
             raise CcmuxError("git is not installed") from None
-        if done.returncode and done.returncode not in accepts:
-            said = os.fsdecode(done.stderr).strip()
-            causes = re.findall(r"(?m)^(?:fatal|error): (.*)", said) or [said or f"status {done.returncode}"]
-            raise CcmuxError(f"git {arguments[0]}: {causes[0]}")
-        return done.stdout
+        with process:
+            try:
+                yield finish
+            finally:
+                process.terminate()  # if the block has failed; otherwise it has ended
 
     def text(self, *arguments: str) -> str:
         """For a question that may have no answer, which is then empty."""
@@ -40,7 +54,7 @@ class Git(NamedTuple):
     def names(self, command: str, *arguments: str, given: Sequence[str] = ()) -> list[str]:
         """For a command that has -z."""
         data = b"".join(os.fsencode(name) + b"\0" for name in given)
-        return os.fsdecode(self.run(command, "-z", *arguments, given=data, accepts=(1,))).split("\0")[:-1]
+        return names_of(self.run(command, "-z", *arguments, given=data, accepts=(1,)))
 
     def without_filters(self) -> "Git":
         """A filter is a command, and whoever can write to the repository can name one."""
@@ -58,6 +72,16 @@ class Git(NamedTuple):
         kept = {name: value for name, value in os.environ.items() if not _ELSEWHERE.fullmatch(name)}
         own = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         return kept | own | ({"GIT_INDEX_FILE": self.index_file} if self.index_file else {})
+
+
+def names_of(output: bytes) -> list[str]:
+    """Of a command with -z."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _cause(errors: bytes) -> str:
+    said = os.fsdecode(errors).strip()
+    return next(iter(re.findall(r"(?m)^(?:fatal|error): (.*)", said)), said)
 
 
 def git_at_top(directory: str) -> Git:
