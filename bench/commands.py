@@ -90,17 +90,21 @@ def diff():
         shop.git("status")
         world.start_tmux().claude("shop")
         ccmux = (world, CCMUX, "-S", world.socket)
-        ours, start, own = in_turn(
+        both = 'cd "$0"; git ls-files --others --exclude-standard & git diff; wait'
+        ours, start, own, with_untracked = in_turn(
             (*ccmux, "diff", "shop"),
             (*ccmux, "status"),
             (world, shutil.which("git"), "-C", shop.path, "diff"),
+            (world, shutil.which("sh"), "-c", both, shop.path),
         )
     assert ours.output.count("diff --git") == own.output.count("diff --git") + 1 == 21
+    assert "new" in with_untracked.output.splitlines()
     ratio = (ours.seconds - start.seconds) / own.seconds
     yield Row(
         "`diff`, 50,000 files, of which 20 are changed and one is untracked",
         f"{ours.seconds:.3f} s: `status` and {ratio:.2f} times `git diff`",
-        f"`status` {start.seconds:.3f} s; `git diff` {own.seconds:.3f} s, without the untracked",
+        f"`status` {start.seconds:.3f} s; `git diff` {own.seconds:.3f} s; "
+        f"with `git ls-files --others` beside it, {with_untracked.seconds / own.seconds:.2f} times that",
     )
 
 

@@ -20,7 +20,7 @@ _RESET = "\x1b[m"
 
 def run(arguments: Namespace) -> None:
     live = open_live(arguments)
-    live.may_leave = Backlog.EARLIER
+    live.may_leave = Backlog.DISTANT
     session = find_also_past(live, arguments.session)
     patch = patch_of(session, with_binaries=not sys.stdout.isatty())
     if not sys.stdout.isatty():

@@ -113,6 +113,9 @@ class ProcessTable:
     def open_files(self, pid: int) -> list[str]:
         return self._reader.open_files(pid)
 
+    def user(self, pid: int) -> int | None:
+        return self._reader.user(pid)
+
     def cwd(self, pid: int) -> str | None:
         return self._reader.cwd(pid)
 

@@ -4,15 +4,8 @@ import os
 import re
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
 
 from ccmux.system.files import read_small
-
-
-class _Mount(NamedTuple):
-    device: str
-    root: str  # the directory of that device
-    point: str  # where it is mounted
 
 
 def inner_pid(pid: int) -> int:
@@ -23,7 +16,7 @@ def inner_pid(pid: int) -> int:
 
 def root_of(pid: int) -> str:
     """What to put before a path of that process's, for as long as it lives. Empty if it has our mounts."""
-    return "" if namespace(pid, "mnt") in (None, _own_mounts()) else f"/proc/{pid}/root"
+    return "" if namespace(pid, "mnt") in (None, _own_mount_namespace()) else f"/proc/{pid}/root"
 
 
 def outer_path(pid: int, path: str) -> str:
@@ -45,7 +38,7 @@ def namespace(pid: int | str, kind: str) -> str | None:
 
 
 @cache
-def _own_mounts() -> str | None:
+def _own_mount_namespace() -> str | None:
     return namespace("self", "mnt")
 
 
@@ -53,24 +46,16 @@ def _by_device(pid: int, inner_path: str) -> list[str]:
     """Where our own mounts have the directory that lies at that path among the process's."""
     from pathlib import PurePosixPath  # only a sandbox pays for it
 
+    from ccmux.system.mounts import mounts
+
     path = PurePosixPath(inner_path)
-    holders = [mount for mount in _mounts(pid) if path.is_relative_to(mount.point)]
+    holders = [mount for mount in mounts(pid) if path.is_relative_to(mount.point)]
     if not holders:
         return []
     inner = max(reversed(holders), key=lambda mount: len(mount.point))
     on_device = inner.root / path.relative_to(inner.point)
     return [
         os.path.normpath(mount.point / on_device.relative_to(mount.root))
-        for mount in _mounts("self")
+        for mount in mounts()
         if mount.device == inner.device and on_device.is_relative_to(mount.root)
     ]
-
-
-def _mounts(pid: int | str) -> list[_Mount]:
-    with suppress(OSError), open(f"/proc/{pid}/mountinfo", errors="surrogateescape") as file:
-        return [_Mount(*map(_unescaped, line.split(" ")[2:5])) for line in file]
-    return []
-
-
-def _unescaped(field: str) -> str:
-    return re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), field)

@@ -48,6 +48,10 @@ class ProcessReader(ABC):
     def parent(self, pid: int) -> int | None: ...
 
     @abstractmethod
+    def user(self, pid: int) -> int | None:
+        """The effective one."""
+
+    @abstractmethod
     def cwd(self, pid: int) -> str | None: ...
 
     @abstractmethod

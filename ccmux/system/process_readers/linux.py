@@ -39,6 +39,10 @@ class LinuxReader(ProcessReader):
         _, fields = _stat(pid)
         return int(fields[_PARENT]) or None if fields else None
 
+    def user(self, pid: int) -> int | None:
+        users = _text(f"/proc/{pid}/status").partition("\nUid:")[2].split(maxsplit=2)
+        return int(users[1]) if users else None
+
     def cwd(self, pid: int) -> str | None:
         path = _link(f"/proc/{pid}/cwd")
         was_deleted = path.endswith(" (deleted)") and not os.path.exists(path)

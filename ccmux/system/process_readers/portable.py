@@ -57,6 +57,11 @@ class PortableReader(ProcessReader):
             return psutil.Process(pid).ppid() or None
         return None
 
+    def user(self, pid: int) -> int | None:
+        with suppress(*_ERRORS):
+            return psutil.Process(pid).uids().effective
+        return None
+
     def cwd(self, pid: int) -> str | None:
         with suppress(*_ERRORS):
             return _handle(pid).cwd() or None

@@ -4,10 +4,10 @@ import errno
 import os
 from contextlib import suppress
 
-import psutil
 from inotify_simple import INotify, flags
 
 from ccmux.system.loop import Loop
+from ccmux.system.mounts import mounts
 from ccmux.system.watch.request import Backend, Pace, Watch
 
 _GONE = flags.DELETE_SELF | flags.MOVE_SELF | flags.IGNORED
@@ -28,7 +28,7 @@ class Inotify:
         self._spots: dict[Watch, Spot] = {}
         self._listeners: dict[int, dict[str | None, list[Watch]]] = {}
         self._waiting: set[Watch] = set()  # at an ancestor, since their directory is missing
-        self._mounts = {m.mountpoint.rstrip("/") + "/": m.fstype for m in psutil.disk_partitions(all=True)}
+        self._mounts = {mount.point.rstrip("/") + "/": mount.kind for mount in mounts()}
         self._has_remote = any(kind.startswith(_REMOTE) for kind in self._mounts.values())
         loop.add_reader(self._inotify.fileno(), self._dispatch)
 

@@ -11,6 +11,7 @@ import pytest
 
 from ccmux.monitor.watchdog import MOST_CRASHES
 from ccmux.system import log
+from ccmux.system.platform import has_linux_shortcuts
 from tests.support.world import ROOT, World, is_alive, until
 
 NOBODY = 65534
@@ -141,6 +142,15 @@ def test_the_log_is_capped(world):
 def test_the_monitor_imports_nothing_of_the_dashboard(world):
     script = "import sys, ccmux.cli.run; print(*sys.modules)"
     assert {"rich", "textual", "asyncio"}.isdisjoint(world.run(sys.executable, "-c", script).stdout.split())
+
+
+@pytest.mark.skipif(not has_linux_shortcuts(), reason="it needs psutil there")
+def test_status_imports_nothing_slow(tmux):
+    tmux.claude()
+    script = "import sys; from ccmux.cli import main; main(); print(*sys.modules)"
+    printed = tmux.run(sys.executable, "-c", script, "-S", tmux.socket, "status").stdout.split()
+    assert "webapp" in printed and "ccmux.sources.claude.source" in printed
+    assert {"psutil", "libtmux", "rich", "logging", "json"}.isdisjoint(printed)
 
 
 @pytest.mark.parametrize("command", ["start", "stop", "run", "next"])

@@ -1,9 +1,12 @@
 import os
 import tracemalloc
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from ccmux.system.tail import Rewritten, Tail, lines_back
+from ccmux.system.tail import Rewritten, Tail, lines_back, lines_before
 from tests.support.world import until
 
 
@@ -85,3 +88,18 @@ def test_lines_come_back_whole_from_the_end(tmp_path, length):
         b"three",
         b"four",
     ]
+
+
+@given(
+    lines=st.lists(st.lists(st.sampled_from([b"x", b"yy", b"<1>", b"<2>"]), max_size=6).map(b"".join)),
+    unfinished=st.sampled_from([b"", b"<1>"]),
+    length=st.integers(1, 40),
+)
+def test_searching_back_finds_each_marked_line_once(tmp_path_factory, lines, unfinished, length):
+    path = tmp_path_factory.getbasetemp() / "searched"
+    offset, found = path.write_bytes(b"".join(line + b"\n" for line in lines) + unfinished), b""
+    with patch("ccmux.system.tail.SLICE", length):
+        while offset:
+            earlier, offset = lines_before(str(path), offset, [b"<1>", b"<2>"])
+            found = earlier + found
+    assert found.splitlines() == [line for line in lines if b"<" in line]
