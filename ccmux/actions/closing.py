@@ -62,7 +62,7 @@ def left_behind(live: Live, name: str) -> Session | None:
     for pane in pane_places(live.server) if live.snapshot else ():
         checkout = checkout_at(pane.directory)
         is_free = is_shell(pane.command) and not any(pane.id in other.panes for other in live.sessions)
-        if is_free and checkout and checkout.main != checkout.top:
+        if is_free and checkout and checkout.is_linked:
             folder = os.path.basename(checkout.top)
             if name in (pane.id, folder, checkout.branch):
                 panes = (pane.id,) if name == pane.id else ()  # otherwise it may be any shell of the user's

@@ -29,6 +29,7 @@ from ccmux.tmux.names import LEFT, WAKE
 from ccmux.tmux.places import PanePlace, make_window, pane_places
 from ccmux.tmux.server import Server
 
+Outcomes = dict[str, CcmuxError | None]  # by id, for each that was tried: why it is not open
 _Pane = tuple[str, Callable[[str], None]]  # its id, and how a command is run there
 
 
@@ -50,8 +51,7 @@ def lost_conversations(live: Live) -> Iterator[list[Lost]]:
         yield [_described(live, placed, known, starting.get(placed.conversation.id)) for placed in places]
 
 
-def restore(live: Live, offered: Sequence[Lost], *, unattended: bool = False) -> dict[str, str | None]:
-    """By id, for each that was tried: None if it is open now, or else why it is not."""
+def restore(live: Live, offered: Sequence[Lost], *, unattended: bool = False) -> Outcomes:
     # With nobody to read the list, no flag that skips permissions is given back.
     ready = [
         lost
@@ -78,12 +78,12 @@ def offer_no_more(live: Live, offered: Sequence[Lost], done: Collection[str]) ->
     return len(file.update(lambda record: record.taken_over_by(identity).without_lost(settled)).lost)
 
 
-def _open(live: Live, ready: Sequence[Lost]) -> dict[str, str | None]:
+def _open(live: Live, ready: Sequence[Lost]) -> Outcomes:
     windows: dict[tuple[str, int, str], list[Lost]] = defaultdict(list)
     for lost in ready:
         windows[lost.place.session, lost.place.window, lost.place.layout].append(lost)
     server, there_before = live.server, pane_places(live.server)
-    failures: dict[str, str | None] = {}
+    failures: Outcomes = {}
     started: dict[str, str] = {}
     taken = {(pane.place.session, pane.place.window) for pane in there_before}
     # Those whose index is free go first, or a new window could take it.
@@ -91,15 +91,16 @@ def _open(live: Live, ready: Sequence[Lost]) -> dict[str, str | None]:
         try:
             panes = _panes_for(server, members, there_before)
         except CcmuxError as error:
-            failures |= {lost.conversation.id: str(error) for lost in members}
+            failures |= {lost.conversation.id: error for lost in members}
             continue
         for lost, (pane, run) in zip(members, panes, strict=True):
             try:
                 run(hand_over(server, lost.conversation.id, Launch(lost.conversation)))
                 started[lost.conversation.id] = pane
             except CcmuxError as error:
-                failures[lost.conversation.id] = str(error)
-    return failures | wait_until_open(live, started)
+                failures[lost.conversation.id] = error
+    troubles = wait_until_open(live, started)
+    return failures | {key: CcmuxError(trouble) if trouble else None for key, trouble in troubles.items()}
 
 
 def _described(live: Live, placed: Placed, known: Sequence[Reopening], pane: str | None) -> Lost:
@@ -107,7 +108,7 @@ def _described(live: Live, placed: Placed, known: Sequence[Reopening], pane: str
     try:
         require_reopenable(live, conversation)
     except CcmuxError as error:
-        return Lost(conversation=conversation, place=placed.place, name=name, problem=str(error))
+        return Lost(conversation=conversation, place=placed.place, name=name, problem=error)
     session = None
     with suppress(OSError):
         session = live.archive(conversation.program).summary(conversation.transcript)
@@ -122,7 +123,7 @@ def _described(live: Live, placed: Placed, known: Sequence[Reopening], pane: str
         prompt=session.prompt if session else None,
         command=resume_command(conversation),
         lost_limits=tuple(lost_limits(conversation)),
-        problem=why_it_waits(live.server, pane) if pane else None,
+        problem=CcmuxError(why_it_waits(live.server, pane)) if pane else None,
     )
 
 

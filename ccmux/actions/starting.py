@@ -132,6 +132,8 @@ def _paste(
     session = _await_session(live, pane, lambda session: session.state in AT_REST)
     wait_until(lambda: _takes_prompts(live, session, is_fork), _LONGEST_DRAWING)
     session, began = live.successor(session), time.time()
+    if is_fork and not _has_conversation(session):  # the prompt would begin one without its parent's
+        raise CcmuxError(f"the fork in pane {pane} has not opened its conversation, so it got no prompt")
     deliver(live, session, text)
     return began
 
@@ -141,8 +143,12 @@ def _takes_prompts(live: Live, session: Session, is_fork: bool) -> bool:
     live.look_again()
     with suppress(CcmuxError):
         check_reach(live, now := live.successor(session))
-        return now.state in AT_REST and (not is_fork or bool(now.id) or now.is_unrecorded)
+        return now.state in AT_REST and (not is_fork or _has_conversation(now))
     return False
+
+
+def _has_conversation(session: Session) -> bool:
+    return bool(session.id) or session.is_unrecorded
 
 
 def _program_for(task: Task) -> Program:

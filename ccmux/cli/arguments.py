@@ -12,8 +12,8 @@ from ccmux.cli.commands import COMMANDS, GROUPS, Command
 
 _USAGE = "ccmux [-S PATH | -L NAME] [COMMAND]"
 _NAME_COLUMN = 14
-# To find the width itself, argparse would import shutil for every command.
-_FORMATTER = partial(RawDescriptionHelpFormatter, width=78)
+# argparse tries each argument on a formatter, which would import shutil to find the terminal's width.
+_WHILE_BUILDING = partial(RawDescriptionHelpFormatter, width=80)
 
 
 class _CommandParser(ArgumentParser):
@@ -54,7 +54,7 @@ class _MainParser(ArgumentParser):
 
 def make_parser(words: Sequence[str] = ()) -> ArgumentParser:
     """If the words plainly name a command, it knows only that one: all would slow `status` by a twentieth."""
-    parser = _MainParser(prog="ccmux", usage=_USAGE, formatter_class=_FORMATTER)
+    parser = _MainParser(prog="ccmux", usage=_USAGE, formatter_class=_WHILE_BUILDING)
     parser.add_argument("--version", action="version", version=f"ccmux {__version__}")
     server = parser.add_mutually_exclusive_group()
     server.add_argument("-S", dest="socket_path", metavar="PATH", help="the tmux server's socket")
@@ -70,9 +70,10 @@ def make_parser(words: Sequence[str] = ()) -> ArgumentParser:
             help=command.summary,
             description=f"{command.summary[0].upper()}{command.summary[1:]}.",
             epilog=f"example: {_example(command)}" if command.example else None,
-            formatter_class=_FORMATTER,
+            formatter_class=_WHILE_BUILDING,
         )
         _add_arguments(own, command)
+        own.formatter_class = RawDescriptionHelpFormatter
     return parser
 
 

@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> None:
 
 def _has_ended(session: Session) -> CcmuxError:
     checkout = checkout_at(os.path.realpath(session.cwd)) if session.cwd else None
-    if checkout and checkout.main != checkout.top:
+    if checkout and checkout.is_linked:
         return CcmuxError(f"{session.shown_name} has ended", _how_to_remove(session))
     return CcmuxError(f"{session.shown_name} has ended, and has left no worktree to remove")
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from ccmux.dashboard.desk import Desk
+from ccmux.dashboard.desk import Desk, in_words
 from ccmux.errors import CcmuxError
 from ccmux.live import Live
 
@@ -37,4 +37,4 @@ def _restore_all(live: Live) -> list[str]:
     with lost_conversations(live) as offered:
         outcomes = restore(live, offered)
     troubles = ((lost.name, lost.problem or outcomes.get(lost.conversation.id)) for lost in offered)
-    return [f"{name}: {trouble}" for name, trouble in troubles if trouble]
+    return [f"{name}: {in_words(trouble)}" for name, trouble in troubles if trouble]

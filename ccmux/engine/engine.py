@@ -193,7 +193,7 @@ def with_repository(session: Session) -> Session:
     checkout = _checkout(session.cwd, session.pid) if session.cwd and session.is_local else None
     if checkout is None:
         return session
-    return replace(session, repository=checkout.main, is_in_worktree=checkout.main != checkout.top)
+    return replace(session, repository=checkout.main, is_in_worktree=checkout.is_linked)
 
 
 @lru_cache(maxsize=4096)

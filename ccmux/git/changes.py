@@ -27,8 +27,8 @@ def _compare(git: Git, form: str) -> bytes:
         git.started("ls-files", "-z", "--others", "--exclude-standard") as others,
         git.started(*_DIFF, f"--ignore-submodules={submodules}", form, base_commit(git), "--") as tracked,
     ):
-        untracked = _untracked(git, names_of(others(b"")), form)
-        return tracked(b"") + untracked
+        untracked = _untracked(git, names_of(others()), form)
+        return tracked() + untracked
 
 
 def _untracked(git: Git, names: list[str], form: str) -> bytes:

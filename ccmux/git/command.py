@@ -26,14 +26,8 @@ class Git(NamedTuple):
             return finish(given)
 
     @contextmanager
-    def started(self, *arguments: str, accepts: Sequence[int] = ()) -> Iterator[Callable[[bytes], bytes]]:
+    def started(self, *arguments: str, accepts: Sequence[int] = ()) -> Iterator[Callable[..., bytes]]:
         """It runs beside the block. The function gives it its input, and waits for what it prints."""
-
-        def finish(given: bytes) -> bytes:
-            output, errors = process.communicate(given)
-            if process.returncode and process.returncode not in accepts:
-                raise CcmuxError(f"git {arguments[0]}: {_cause(errors) or f'status {process.returncode}'}")
-            return output
 
         settings = [word for setting in (*_SETTINGS, *self.settings) for word in ("-c", setting)]
         words = ["git", "-C", self.directory, *settings, *arguments]
@@ -41,6 +35,13 @@ class Git(NamedTuple):
             process = Popen(words, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=self._environment())
         except FileNotFoundError:
             raise CcmuxError("git is not installed") from None
+
+        def finish(given: bytes = b"") -> bytes:
+            output, errors = process.communicate(given)
+            if process.returncode and process.returncode not in accepts:
+                raise CcmuxError(f"git {arguments[0]}: {_cause(errors) or f'status {process.returncode}'}")
+            return output
+
         with process:
             try:
                 yield finish

@@ -4,6 +4,8 @@ from _blake2 import blake2b  # what hashlib has under that name, without the meg
 
 from msgspec import Struct
 
+from ccmux.errors import CcmuxError
+
 _SAME_START = 0.005  # two monitors may round one start differently; the kernel's ticks are twice this
 
 
@@ -74,4 +76,4 @@ class Lost(Struct, frozen=True, kw_only=True):
     prompt: str | None = None
     command: str | None = None
     lost_limits: tuple[str, ...] = ()
-    problem: str | None = None  # why it is not to be started
+    problem: CcmuxError | None = None  # why it is not to be started

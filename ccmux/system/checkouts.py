@@ -16,6 +16,11 @@ class Checkout(NamedTuple):
     head: str | None  # None where HEAD is kept in a reftable, or cannot be read
 
     @property
+    def is_linked(self) -> bool:
+        """Whether it is a worktree other than the main one."""
+        return self.main != self.top
+
+    @property
     def branch(self) -> str | None:
         return self.head.removeprefix(_BRANCH) if self.head and self.head.startswith(_BRANCH) else None
 

@@ -7,6 +7,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from ccmux.errors import CcmuxError
+
 _LARGEST_SMALL_FILE = 8 << 20
 
 
@@ -73,7 +75,10 @@ def on_path(name: str) -> str | None:
 def state_dir() -> str:
     """Where all that ccmux stores lives. It may not exist yet."""
     chosen = os.environ.get("XDG_STATE_HOME", "")
-    return os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser("~/.local/state"), "ccmux")
+    base = chosen if os.path.isabs(chosen) else os.path.expanduser("~/.local/state")
+    if base.startswith("~"):
+        raise CcmuxError("this user has no home directory", "set HOME or XDG_STATE_HOME")
+    return os.path.join(base, "ccmux")
 
 
 def server_file(socket: str, ending: str) -> str:

@@ -172,9 +172,7 @@ def is_computing(pid: int) -> bool:
 
 
 def program_of(pid: int) -> str | None:
-    from ccmux.system.process_readers import portable  # it is seldom asked, so psutil will do on Linux too
-
-    return portable.program_of(pid)
+    return _reader().program(pid)
 
 
 class NameWatch:

@@ -24,7 +24,7 @@ _UNREACHABLE = (
     "lost server",
     "access not allowed",
 )
-_OTHER_VERSION = ("server exited unexpectedly", "protocol version mismatch")  # nothing has run then
+_OTHER_VERSION = ("server exited unexpectedly", "protocol version mismatch")  # from a server that lives on
 
 
 class NoServer(CcmuxError):

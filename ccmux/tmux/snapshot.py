@@ -264,16 +264,20 @@ def exits_text(exits: Mapping[str, float]) -> str:
 
 
 def labels_text(labels: Mapping[str, str]) -> str:
-    """For the variable LABELS. In hex, since tmux does not give every text back as it was."""
-    return " ".join(word.encode(errors="surrogatepass").hex() for pair in labels.items() for word in pair)
+    """For the variable LABELS. Quoted, since tmux does not give every text back as it was."""
+    from urllib.parse import quote
+
+    words = (quote(word, safe=":/", errors="surrogatepass") for pair in labels.items() for word in pair)
+    return " ".join(words)
 
 
 @lru_cache(maxsize=1)
 def _read_labels(text: str) -> list[tuple[str, str]]:
-    try:
-        words = [bytes.fromhex(word).decode(errors="surrogatepass") for word in text.split(" ")]
-    except ValueError:  # anyone can set a variable
-        return []
+    words = text.split(" ")
+    if "%" in text:
+        from urllib.parse import unquote  # slow to import, and few labels need it
+
+        words = [unquote(word, errors="surrogatepass") for word in words]
     return list(zip(words[::2], words[1::2], strict=False))
 
 

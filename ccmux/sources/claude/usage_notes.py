@@ -50,7 +50,9 @@ def note(data: bytes) -> None:
     if not (text := data.decode(errors="replace").lstrip("\ufeff \t\r\n")):
         return
     given, _ = make_scanner(_Rules())(text, 0)  # type: ignore[arg-type]
-    os.makedirs(os.path.dirname(directory := folder()), 0o700, exist_ok=True)
+    if (directory := folder()).startswith("~"):
+        raise FileNotFoundError("this user has no home directory")
+    os.makedirs(os.path.dirname(directory), 0o700, exist_ok=True)
     os.makedirs(directory, 0o700, exist_ok=True)
     lock = os.open(directory, os.O_RDONLY)
     try:

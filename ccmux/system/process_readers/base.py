@@ -55,6 +55,10 @@ class ProcessReader(ABC):
     def cwd(self, pid: int) -> str | None: ...
 
     @abstractmethod
+    def program(self, pid: int) -> str | None:
+        """The path of the file that it runs."""
+
+    @abstractmethod
     def environment(self, pid: int) -> dict[str, str]: ...
 
     @abstractmethod

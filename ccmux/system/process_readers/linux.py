@@ -18,10 +18,12 @@ class LinuxReader(ProcessReader):
         return [int(name) for name in os.listdir("/proc") if name.isdecimal()]
 
     def read(self, pid: int) -> Process | None:
-        name, fields = _stat(pid)
+        (name, fields), argv = _stat(pid), _argv(pid)
+        if not argv:  # it may have exited in between
+            name, fields = _stat(pid)
         if not fields or fields[_STATE] in _DEAD:
             return None
-        argv, stamp = _argv(pid), fields[_START]
+        stamp = fields[_START]
         program = os.path.basename(argv[0]) if argv else ""
         was_cut = len(os.fsencode(name)) >= _LONGEST_NAME and program.startswith(name)
         is_stopped = fields[_STATE] == _STOPPED
@@ -37,16 +39,21 @@ class LinuxReader(ProcessReader):
 
     def parent(self, pid: int) -> int | None:
         _, fields = _stat(pid)
-        return int(fields[_PARENT]) or None if fields else None
+        has_parent = bool(fields) and fields[_PARENT] != "0"
+        return int(fields[_PARENT]) if has_parent else None
 
     def user(self, pid: int) -> int | None:
         users = _text(f"/proc/{pid}/status").partition("\nUid:")[2].split(maxsplit=2)
         return int(users[1]) if users else None
 
     def cwd(self, pid: int) -> str | None:
-        path = _link(f"/proc/{pid}/cwd")
-        was_deleted = path.endswith(" (deleted)") and not os.path.exists(path)
-        return (path.removesuffix(" (deleted)") if was_deleted else path) or None
+        return _last_path(f"/proc/{pid}/cwd")
+
+    def program(self, pid: int) -> str | None:
+        if path := _last_path(f"/proc/{pid}/exe"):
+            return path
+        called = "".join(_argv(pid)[:1])  # a setgid program hides that link, and tmux may be one
+        return called if os.path.isabs(called) and os.path.isfile(called) else None
 
     def environment(self, pid: int) -> dict[str, str]:
         entries = (entry.partition("=") for entry in _text(f"/proc/{pid}/environ").split("\0"))
@@ -110,6 +117,13 @@ def _link(path: str) -> str:
     with suppress(OSError):
         return os.readlink(path)
     return ""
+
+
+def _last_path(link: str) -> str | None:
+    """Where it leads, or led before that was deleted."""
+    path = _link(link)
+    was_deleted = path.endswith(" (deleted)") and not os.path.exists(path)
+    return (path.removesuffix(" (deleted)") if was_deleted else path) or None
 
 
 def _start_at(stamp: str) -> float:

@@ -67,6 +67,11 @@ class PortableReader(ProcessReader):
             return _handle(pid).cwd() or None
         return None
 
+    def program(self, pid: int) -> str | None:
+        with suppress(*_ERRORS):
+            return psutil.Process(pid).exe() or None
+        return None
+
     def environment(self, pid: int) -> dict[str, str]:
         with suppress(*_ERRORS):
             return _handle(pid).environ()
@@ -83,12 +88,6 @@ class PortableReader(ProcessReader):
             asked = subprocess.run(["ps", "-o", "tty=", "-p", str(pid)], capture_output=True)
             return "/dev/" + os.fsdecode(asked.stdout).strip()
         return ""
-
-
-def program_of(pid: int) -> str | None:
-    with suppress(*_ERRORS):
-        return psutil.Process(pid).exe() or None
-    return None
 
 
 def _start_of(process: psutil.Process) -> float:

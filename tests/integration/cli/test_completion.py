@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from ccmux.tmux.snapshot import labels_text
 from tests.support.hosts import add_hosts
 from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, World, until
@@ -29,7 +28,7 @@ def test_names_and_files_reach_the_command_as_they_are(tmux, shell):
     (tmux.bin / "ccmux").symlink_to(CCMUX)
     (tmux.home / "my transcript.jsonl").touch()
     tmux.claude("x $(date) `id`")
-    tmux.tmux("set-environment", "-gh", "CCMUX_LABELS", labels_text({"key": "devbox:api"}))
+    tmux.tmux("set-environment", "-gh", "CCMUX_LABELS", "key devbox:api")
     flag, load = SHELLS[shell]
     tmux.type("%0", f"exec {program} {flag}")
     client = Terminal(tmux)
@@ -49,7 +48,7 @@ def test_names_and_files_reach_the_command_as_they_are(tmux, shell):
 
 
 def test_the_named_server_is_asked(tmux):
-    tmux.tmux("set-environment", "-gh", "CCMUX_LABELS", labels_text({"key": "devbox:api"}))
+    tmux.tmux("set-environment", "-gh", "CCMUX_LABELS", "key devbox:api")
     (sockets := tmux.root / f"tmux-{tmux.home.stat().st_uid}").mkdir(exist_ok=True)
     (sockets / "other").symlink_to(tmux.socket)
     assert offered(tmux, "ccmux show ") == []

@@ -70,3 +70,8 @@ def test_a_mistake_gets_a_next_step(world, typed, told):
 
 def test_help_is_a_word_too(world):
     assert world.run(CCMUX, "help", "send").stdout.startswith("usage: ccmux send")
+
+
+def test_a_commands_help_fits_the_terminal(world):
+    options = world.ccmux("answer", "--help", env={"COLUMNS": "50"}).stdout.partition("example:")[0]
+    assert "--request" in options and max(map(len, options.splitlines())) <= 50

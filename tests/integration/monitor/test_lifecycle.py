@@ -12,6 +12,7 @@ import pytest
 from ccmux.monitor.watchdog import MOST_CRASHES
 from ccmux.system import log
 from ccmux.system.platform import has_linux_shortcuts
+from tests.support.codex import Codex
 from tests.support.world import ROOT, World, is_alive, until
 
 NOBODY = 65534
@@ -151,6 +152,9 @@ def test_status_imports_nothing_slow(tmux):
     printed = tmux.run(sys.executable, "-c", script, "-S", tmux.socket, "status").stdout.split()
     assert "webapp" in printed and "ccmux.sources.claude.source" in printed
     assert {"psutil", "libtmux", "rich", "logging", "json"}.isdisjoint(printed)
+    Codex(tmux)
+    printed = tmux.run(sys.executable, "-c", script, "-S", tmux.socket, "status").stdout.split()
+    assert "ccmux.sources.codex.source" in printed and "psutil" not in printed
 
 
 @pytest.mark.parametrize("command", ["start", "stop", "run", "next"])

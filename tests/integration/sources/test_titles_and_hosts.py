@@ -114,7 +114,7 @@ def test_a_conversation_that_runs_on_a_host_is_not_opened_here_too(tmux, far):
     copy = shutil.copytree(far.config / "projects", tmux.config / "projects")
     os.utime(next(copy.glob("*/*.jsonl")), (1e9, 1e9))
     tmux.ccmux("start")
-    until(lambda: tmux.format("#{CCMUX_LABELS}"), lambda labels: b"devbox:webapp".hex() in labels)
+    until(lambda: tmux.format("#{CCMUX_LABELS}"), lambda labels: "devbox:webapp" in labels)
     for name in (claude.session_id, "webapp"):
         assert "devbox:webapp is open" in tmux.ccmux("resume", "--here", name, check=False).stderr
 

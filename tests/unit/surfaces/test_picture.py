@@ -104,10 +104,7 @@ def test_what_it_remembers_gives_way_to_time_to_the_pane_and_to_the_session():
 
 def test_exits_and_labels_are_kept_in_tmux_as_they_change():
     same = painter()
-    for exits, labels, expected in (
-        ({"a": 5.0}, {"k": "my app"}, ("a@5", "6b 6d7920617070")),
-        ({}, {}, ("", "")),
-    ):
+    for exits, labels, expected in (({"a": 5.0}, {"k": "my app"}, ("a@5", "k my%20app")), ({}, {}, ("", ""))):
         undrawn = same.paint([], exits, labels, THREE_PANES, NOW).undrawn
         assert (undrawn["CCMUX_DEPARTURES"], undrawn["CCMUX_LABELS"]) == expected
 

@@ -1,10 +1,12 @@
 """Both readers, held to the same expectations on real processes."""
 
+import fcntl
 import os
 import pty
 import shutil
 import signal
 import sys
+import termios
 
 import pytest
 
@@ -30,6 +32,7 @@ def test_a_name_and_arguments_are_read_as_they_are(world, reader, name):
     process = reader.read(pid)
     assert (process.name, process.stopped) == (name, False)
     assert (reader.parent(pid), reader.user(pid)) == (os.getpid(), os.geteuid())
+    assert os.path.samefile(reader.program(pid), program)
     assert pid in reader.pids() and name.startswith(reader.name(pid)) and reader.name(pid)
 
 
@@ -58,12 +61,14 @@ def test_open_files(world, reader):
         assert os.path.realpath(file.name) in reader.open_files(world.spawn("cat", stdout=file).pid)
 
 
-@ON_LINUX
-def test_the_terminal(world):
+def test_the_terminal(world, reader):
     outer, inner = pty.openpty()
     world.callback(os.close, outer)
     world.callback(os.close, inner)
-    assert LinuxReader().terminal(world.spawn("cat", stdin=inner).pid) == os.ttyname(inner)
+    owner = world.spawn(
+        "cat", stdin=inner, start_new_session=True, preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    )
+    assert reader.terminal(owner.pid) == os.ttyname(inner)
 
 
 def test_stopping_and_ending_are_changes(world, reader):
@@ -82,7 +87,7 @@ def test_stopping_and_ending_are_changes(world, reader):
 
 def test_a_process_that_has_gone_gives_nothing(world, reader):
     (child := world.spawn("true")).wait()
-    asks = ("read", "name", "parent", "user", "cwd", "environment", "open_files")
+    asks = ("read", "name", "parent", "user", "cwd", "program", "environment", "open_files")
     assert [ask for ask in asks if getattr(reader, ask)(child.pid)] == []
 
 
