@@ -75,9 +75,12 @@ def start(live: Live, task: Task, tell: Callable[[str], object] = lambda _: None
     conversation = parent_conversation(live, task.parent) if task.parent else _fresh(program, task)
     if not os.path.isdir(task.directory):
         raise CcmuxError(f"{task.directory} is no directory", "-C names another" if task.parent else None)
+    try:
+        directory = os.path.realpath(task.directory)
+    except FileNotFoundError:
+        raise CcmuxError("the present directory has been deleted", "-C names another") from None
     fits = len((text or "").encode(errors="replace")) <= _LONGEST_ARGUMENT
     with ExitStack() as undoing:
-        directory = os.path.realpath(task.directory)
         if task.branch is not None:
             source = Git(directory) if is_bare(directory) else git_among(directory, live.sessions)
             made = make_worktree(source, task.branch, live.settings.worktree_dir)

@@ -108,7 +108,7 @@ _TASKS = (
             Argument("prompt", "its first prompt, or - to read standard input", metavar="PROMPT", nargs="?"),
             Argument("-C", "its directory (default: this one)", dest="directory", metavar="PATH"),
             Argument("--worktree", "start it in a new worktree, on this new branch", metavar="BRANCH"),
-            Argument("--program", "the agent, such as claude or codex", metavar="NAME"),
+            Argument("--program", "the agent: claude, codex or opencode", metavar="NAME"),
             Argument("--fork", "start it from a copy of that session's conversation", metavar="SESSION"),
             _switch("--wait", "wait for its first reply, and print that"),
         ),

@@ -38,6 +38,8 @@ class Door:
 
     def stay(self) -> None:
         """The user has gone on to something else."""
+        if self._was_warned:  # "that key" would now seem to mean another
+            self._desk.board.notice = None
         self._put_off, self._was_warned = None, False
 
     def go_on(self) -> None:

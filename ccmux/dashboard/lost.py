@@ -28,6 +28,8 @@ def restore_lost(desk: Desk) -> None:
         desk.board.restorable = 0
         desk.say("Restoring…")
         desk.act(_restore_all, restored, desk.warn)
+    elif not desk.pending:
+        desk.say("There is nothing to restore")
 
 
 def _restore_all(live: Live) -> list[str]:

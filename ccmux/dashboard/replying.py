@@ -30,7 +30,9 @@ class Replier:
     def choose(self, choice: str) -> None:
         """`choice` is yes, no, or a digit."""
         session, page = self._board.listing.selected, self._board.request_view
-        if session is None or page is None:
+        if session and session.state is State.SUSPENDED:
+            self._desk.warn(f"{session.shown_name} is suspended. Enter goes to its pane")
+        elif session is None or page is None:
             self._desk.warn("There is no request to answer here")
         elif choice == page.request.dialog.typed or choice in _needing_text(page.request):
             self.write()

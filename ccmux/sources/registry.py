@@ -37,5 +37,5 @@ SOURCES = (
 
 def agent_for_file(path: str) -> Integration:
     """Claude Code's transcripts can begin with any record, so it gets what no other agent recognises."""
-    start = read_small(path, 200)
+    start = read_small(path, 200) or read_small(path.rpartition("#")[0], 200)  # FILE#ID, for a database
     return next((agent for agent in AGENTS.values() if agent.recognises_file(start)), AGENTS["claude"])

@@ -139,7 +139,8 @@ class Sessions:
             taken_at = latest(session.prompt_taken_at, fleet.last_prompts.get(thread_id))
             session = self._with_plan(replace(session, prompt_taken_at=taken_at), pane, thread_id, memory)
         else:
-            session = replace(self._of_title(base, pane, memory, pool), is_unrecorded=bool(pool))
+            session = _on_its_branch(self._of_title(base, pane, memory, pool))
+            session = replace(session, is_unrecorded=bool(pool))
         if not base.name:  # with a subagent in view, the title has none
             children = (child for family in fleet.families(worker).values() for child in family.values())
             session = replace(session, subagents_in_reach=tuple(filter(None, map(thread_label, children))))
@@ -163,8 +164,7 @@ class Sessions:
 
     def _as_it_runs(self, session: Session, main: Thread, worker: Worker) -> Session:
         """With what only the machine knows: the present branch, and ends that are on no record."""
-        if (checkout := checkout_at(session.cwd or "")) and checkout.head:
-            session = replace(session, branch=checkout.branch)
+        session = _on_its_branch(session)
         if main.records_ends or not session.background:
             return session
         for command in main.commands.values():
@@ -225,6 +225,11 @@ class Sessions:
             session = self._of_thread(base, daemon, thread_id, None)
             if before or session.state in BUSY or session.is_main_at_work or session.agents:
                 yield replace(session, key=key, job=Job(thread_id, session.state.value))
+
+
+def _on_its_branch(session: Session) -> Session:
+    checkout = checkout_at(session.cwd or "")
+    return replace(session, branch=checkout.branch) if checkout and checkout.head else session
 
 
 def _key(viewer: Viewer) -> str:

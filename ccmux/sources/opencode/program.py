@@ -76,4 +76,5 @@ INTEGRATION = Integration(
     is_present=_is_present,
     open_source=lazily("ccmux.sources.opencode.source", "OpenCodeSource"),
     open_archive=_open_archive,
+    recognises_file=lambda start: start.startswith(b"SQLite format 3"),
 )

@@ -8,8 +8,9 @@ from functools import lru_cache
 from ccmux.system.files import names_in
 from ccmux.system.process_readers.base import Process, ProcessReader
 
-_STATE, _PARENT, _START = 0, 1, 19  # among the fields after the name
+_STATE, _PARENT, _GROUP, _FOREGROUND, _START = 0, 1, 2, 5, 19  # among the fields after the name
 _DEAD, _STOPPED, _COMPUTING = ("Z", "X"), "T", ("R", "D")
+_NO_TERMINAL = "-1"
 _LONGEST_NAME = 15  # the kernel cuts it there
 
 
@@ -26,13 +27,12 @@ class LinuxReader(ProcessReader):
         stamp = fields[_START]
         program = os.path.basename(argv[0]) if argv else ""
         was_cut = len(os.fsencode(name)) >= _LONGEST_NAME and program.startswith(name)
-        is_stopped = fields[_STATE] == _STOPPED
-        return Process(pid, program if was_cut else name, argv, _start_at(stamp), stamp, is_stopped)
+        return Process(pid, program if was_cut else name, argv, _start_at(stamp), stamp, _is_stopped(fields))
 
     def is_unchanged(self, process: Process) -> bool:
         _, fields = _stat(process.pid)
         lives = bool(fields) and fields[_STATE] not in _DEAD and fields[_START] == process.stamp
-        return lives and (fields[_STATE] == _STOPPED) == process.stopped
+        return lives and _is_stopped(fields) == process.stopped
 
     def name(self, pid: int) -> str:
         return _stat(pid)[0]
@@ -85,6 +85,14 @@ def stamp_of(pid: int) -> str | None:
 def is_computing(pid: int) -> bool:
     _, fields = _stat(pid)
     return bool(fields) and fields[_STATE] in _COMPUTING
+
+
+def _is_stopped(fields: list[str]) -> bool:
+    """The first process of a pid namespace cannot stop itself. Its job is stopped all the same."""
+    if fields[_STATE] == _STOPPED:
+        return True
+    is_in_background = fields[_FOREGROUND] not in (fields[_GROUP], _NO_TERMINAL)
+    return is_in_background and _stat(int(fields[_GROUP]))[1][:1] == [_STOPPED]
 
 
 def _stat(pid: int) -> tuple[str, list[str]]:

@@ -204,3 +204,10 @@ def test_the_worktree_of_a_closed_task_is_removed_by_the_command_that_its_name_g
     tmux.ccmux(*advice.split())
     assert not (tmux.home / "shop.worktrees/fix").exists()
     assert refusal(tmux, "close", "fix", "--worktree").rstrip().endswith("has left no worktree to remove")
+
+
+def test_new_from_a_deleted_directory_says_so(tmux):
+    install_talker(tmux)
+    script = 'mkdir gone; cd gone; rmdir ../gone; exec "$@"'
+    done = tmux.run("sh", "-c", script, "sh", tmux.command, "-S", tmux.socket, "new", check=False)
+    assert (done.returncode, "has been deleted; -C names another" in done.stderr) == (1, True)

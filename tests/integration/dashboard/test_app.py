@@ -1,5 +1,8 @@
 """The dashboard on a terminal, beside real panes and processes."""
 
+import os
+import signal
+
 import pytest
 
 from tests.support.terminal import Terminal
@@ -93,10 +96,16 @@ def test_with_no_session_it_says_so_until_one_starts(world):
     top.shows("No agent is running")
     top.press("jhtt \rsiuy")
     top.shows("There is no request")
-    world.claude_outside()
+    top.press("R")
+    top.shows("There is nothing to restore")
+    claude = world.claude_outside(status="busy")
     top.shows("SESSION")
     top.press("\r")
     top.shows("not in a pane")
+    os.kill(claude.pid, signal.SIGSTOP)
+    top.shows("suspended")
+    top.press("y")
+    top.shows("webapp is suspended. Enter")
 
 
 def test_a_reply_that_is_read_loses_its_mark_and_keeps_its_place_and_u_brings_the_mark_back(started):

@@ -12,7 +12,7 @@ from ccmux.model.screen import Screen
 from ccmux.model.session import Session, as_json
 from ccmux.sources.base import Inputs, Services
 from ccmux.sources.opencode.store import Store
-from ccmux.sources.registry import AGENTS
+from ccmux.sources.registry import AGENTS, agent_for_file
 from ccmux.system.loop import Loop
 from ccmux.system.tail import Tail
 from ccmux.system.watch.watcher import Watcher
@@ -147,6 +147,12 @@ def test_its_archive_lists_inspects_and_charts_a_conversation(bench):
     assert (inspected.program, inspected.id, inspected.state) == (bench.program, session.id, "working")
     reading = bench.archive.timeline(session.transcript)
     assert reading.size() > 0 and reading.read().lanes[0].stretches
+
+
+@real_agents
+def test_its_transcript_is_recognised_as_status_gives_it(bench):
+    _, session = bench.at_work()
+    assert agent_for_file(session.transcript).name == bench.program
 
 
 @real_agents

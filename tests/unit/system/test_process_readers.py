@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import shutil
 import signal
 import sys
@@ -13,6 +14,7 @@ import pytest
 from ccmux.system.mounts import Mount, read_mount
 from ccmux.system.process_readers.linux import LinuxReader
 from ccmux.system.process_readers.portable import PortableReader
+from tests.support.terminal import Terminal
 from tests.support.world import until
 
 ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="it needs /proc")
@@ -94,3 +96,19 @@ def test_a_process_that_has_gone_gives_nothing(world, reader):
 def test_a_mount_with_odd_names():
     line = "36 35 0:52 /a\\040b /mnt/c\\040-\\040d rw shared:1 master:2 - fuse.sshfs me@box:/ rw\n"
     assert read_mount(line) == Mount("0:52", "/a b", "/mnt/c - d", "fuse.sshfs")
+
+
+@ON_LINUX
+def test_a_process_counts_as_stopped_with_the_leader_of_its_job(world):
+    shell, reader = Terminal(world, "bash", "--norc"), LinuxReader()
+    world.callback(shell.process.kill)
+    shell.press("sh -c 'sleep 600 & echo $$ $! runs; wait'\r")
+    leader, child = map(int, until(lambda: re.search(r"(\d+) (\d+) runs", shell.text)).groups())
+    world.callback(os.killpg, leader, signal.SIGKILL)
+    running = reader.read(child)
+    assert not running.stopped
+    os.kill(leader, signal.SIGSTOP)
+    until(lambda: reader.read(child).stopped)
+    assert not reader.is_unchanged(running)
+    shell.press("fg\r")
+    until(lambda: reader.is_unchanged(running))

@@ -247,6 +247,8 @@ def test_the_branch_is_the_present_one(tmux):
     codex = Codex(tmux)
     tmux.run("git", "init", "-q", "-b", "later", codex.cwd)
     assert [session["branch"] for session in tmux.sessions()] == ["later"]
+    codex.transcript.unlink()  # as before its first prompt
+    assert [(session["id"], session["branch"]) for session in tmux.sessions()] == [(None, "later")]
 
 
 def test_where_a_version_records_no_end_a_command_leaves_with_its_process(tmux):

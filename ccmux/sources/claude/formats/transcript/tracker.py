@@ -18,6 +18,7 @@ from ccmux.sources.claude.formats.transcript.upcoming import Queue, Schedules
 from ccmux.sources.claude.formats.transcript.work import Answer, OpenWork
 
 _FIRING = 5.0  # the most seconds from a schedule's record to its prompt
+_NOTING = 1.0  # the most from a command's output to the note that it leaves for the model
 _LASTING = (ev.Named, ev.TodosWritten, ev.PullRequestOpened, ev.MessageWritten)
 
 
@@ -77,6 +78,8 @@ class Tracker:
         self._message_id: str | None = None
         self._is_request_open = False
         self._fired_at: float | None = None
+        self._command_ended_at: float | None = None
+        self._has_note = False  # a command has left one, and no request has followed
 
     @property
     def knows_the_turn(self) -> bool:
@@ -151,8 +154,10 @@ class Tracker:
                 self.is_recurring = self._has_just_fired(event.at)
             case ev.Left():
                 self.left = True
-            case ev.CommandFinished() if self._awaits_first_response:
-                self._enter(Turn.OVER, event.at)
+            case ev.CommandFinished():
+                self._command_ended_at = event.at
+                if self._awaits_first_response:
+                    self._enter(Turn.OVER, event.at)
             case _:
                 self._note_upcoming(event)
 
@@ -230,7 +235,10 @@ class Tracker:
             self.is_recurring = has_just_fired
         elif prompt.origin is ev.Origin.REPEATER:
             self.is_recurring = True
-        if not is_written_late(prompt.at, self.responded_at):
+        # On 2.1.358, /rename and /context leave a note that the model reads only with the next prompt.
+        follows_command = is_before(prompt.at, plus(self._command_ended_at, _NOTING))
+        self._has_note = follows_command and prompt.origin is ev.Origin.OTHER and prompt.digest is not None
+        if not (self._has_note or is_written_late(prompt.at, self.responded_at)):
             self._enter(Turn.OPEN, prompt.at)
 
     def _has_just_fired(self, at: float | None) -> bool:
@@ -243,6 +251,9 @@ class Tracker:
         self.retries = self.retries + 1 if is_retry else 0
         self._is_request_open = True
         self.work.send_request(request.at)
+        if self._has_note:
+            self._has_note = False
+            self._enter(Turn.OPEN, request.at)
 
     def _end_turn(self, end: ev.TurnEnded) -> None:
         self.work.count_pending(end.at, end.pending_agents)
@@ -262,7 +273,7 @@ class Tracker:
                 self.work.end_foreground(response.at, keep_early=True)
         self._message_id = response.message_id
         self.responded_at = response.at
-        self.left, self.command = False, None
+        self.left, self.command, self._has_note = False, None, False
         if response.tokens is not None:
             self.tokens, self.model = response.tokens, response.model
             self.requested_model = response.requested_model

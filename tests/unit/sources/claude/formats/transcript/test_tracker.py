@@ -322,3 +322,19 @@ def test_a_turn_is_recurring_from_a_monitors_event_until_the_user_speaks():
     assert not track(user(notice_text("b1"))).is_recurring
     assert not track(event, user("Go")).is_recurring
     assert not track(fired, user("tick"), user("Go")).is_recurring
+
+
+def test_the_note_that_a_command_leaves_begins_no_turn_until_the_model_is_asked():
+    def local(content):
+        return at(9, {"type": "system", "subtype": "local_command", "content": content})
+
+    command = (
+        at(1, response("m1", text(), stop="end_turn")),
+        local("<command-name>/context</command-name>"),
+        local("<local-command-stdout>20k</local-command-stdout>"),
+    )
+    note = at(9, user("## Context Usage", isMeta=True))
+    assert track(*command, note).turn is Turn.OVER
+    assert track(*command, note, at(9, {"type": "api-request", "querySource": "sdk"})).turn is Turn.OPEN
+    for prompt in (at(9, user("Go")), at(9, user(notice_text("a1"))), at(20, user("Hook", isMeta=True))):
+        assert track(*command, prompt).turn is Turn.OPEN
