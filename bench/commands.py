@@ -163,10 +163,12 @@ def statusline():
             (sys.executable, empty),
         )
         rounds = [[seconds(*command) for command in commands] for _ in range(101)]
-        ours, by_script, bare = (median(times) * 1000 for times in zip(*rounds, strict=True))
+        ours, _, bare = (median(times) * 1000 for times in zip(*rounds, strict=True))
+        # Round by round: the machine's speed changes by more than these differ.
+        ratio, by_script = (median(times[index] / times[-1] for times in rounds) for index in (0, 1))
         assert len(list(world.home.glob(".local/state/ccmux/usage/*"))) == 2
     yield Row(
         "`statusline`, as `doctor` sets it up",
-        f"{ours:.1f} ms ({ours / bare:.2f}×); through pip's script {by_script / bare:.2f}×",
+        f"{ours:.1f} ms ({ratio:.2f}×); through pip's script {by_script:.2f}×",
         f"an empty script: {bare:.1f} ms",
     )
