@@ -1,6 +1,6 @@
 """Whole lines of a transcript in, events out.
 
-What runs for every record tests `type(value) is`, since `isinstance` of a Struct takes three times as long.
+What runs for every record tests `type(value) is`, since an `isinstance` that fails is slow for a Struct.
 """
 
 import re
