@@ -40,15 +40,18 @@ class Door:
         """The user has gone on to something else."""
         if self._was_warned:  # "that key" would now seem to mean another
             self._desk.board.notice = None
-        self._put_off, self._was_warned = None, False
+        self._forget()
 
     def go_on(self) -> None:
         """If what it waited for has ended well."""
         if self._put_off and not self._desk.pending:
             leave, notice = self._put_off, self._desk.board.notice
-            self.stay()
+            self._forget()
             if not (notice and notice.is_trouble):
                 self._leave(leave)
+
+    def _forget(self) -> None:
+        self._put_off, self._was_warned = None, False
 
     def _leave(self, leave: Callable[[], object]) -> None:
         is_insisting = self._put_off is not None and time.time() - self._put_off_at > _PATIENCE
