@@ -80,6 +80,7 @@ def beside_a_huge_transcript():
 def diff():
     with World() as world:
         shop = Repository.made_at(world.home / "shop")
+        shop.git("config", "gc.autoDetach", "false")  # or git would pack them all while the runs are timed
         shop.commit(
             {f"part{number // 50}/file{number}.py": f"number = {number}\n" for number in range(50_000)}
         )
@@ -88,23 +89,26 @@ def diff():
             {f"part{number}/file{number * 50}.py": "changed = 1\n" for number in range(20)} | {"new": "x\n"}
         )
         shop.git("status")
-        world.start_tmux().claude("shop")
+        os.sync()
+        claude = world.start_tmux().claude("shop")
         ccmux = (world, CCMUX, "-S", world.socket)
-        both = 'cd "$0"; git ls-files --others --exclude-standard & git diff; wait'
-        ours, start, own, with_untracked = in_turn(
+        commands = (
             (*ccmux, "diff", "shop"),
+            (*ccmux, "diff", claude.session_id),
             (*ccmux, "status"),
             (world, shutil.which("git"), "-C", shop.path, "diff"),
-            (world, shutil.which("sh"), "-c", both, shop.path),
         )
-    assert ours.output.count("diff --git") == own.output.count("diff --git") + 1 == 21
-    assert "new" in with_untracked.output.splitlines()
-    ratio = (ours.seconds - start.seconds) / own.seconds
+        rounds = [[timed(*command) for command in commands] for _ in range(101)]
+    patches = [run.output.count("diff --git") for run in rounds[0]]
+    assert patches == [21, 21, 0, 20]
+    seconds = [[run.seconds for run in runs] for runs in rounds]
+    ours, _, start, own = map(median, zip(*seconds, strict=True))
+    # Round by round: the machine's speed changes by more than these differ.
+    ratio, by_id = (median((times[index] - times[2]) / times[3] for times in seconds) for index in (0, 1))
     yield Row(
         "`diff`, 50,000 files, of which 20 are changed and one is untracked",
-        f"{ours.seconds:.3f} s: `status` and {ratio:.2f} times `git diff`",
-        f"`status` {start.seconds:.3f} s; `git diff` {own.seconds:.3f} s; "
-        f"with `git ls-files --others` beside it, {with_untracked.seconds / own.seconds:.2f} times that",
+        f"{ours:.3f} s: `status` and {ratio:.2f} times `git diff`; by the session's id, {by_id:.2f} times",
+        f"`status` {start:.3f} s; `git diff` {own:.3f} s",
     )
 
 

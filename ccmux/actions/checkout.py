@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ccmux.errors import CcmuxError
-from ccmux.git.changes import count_changes, patch
+from ccmux.git.changes import Search, count_changes, patch
 from ccmux.git.command import Git, git_at_top
 from ccmux.model.session import Changes, Session
 from ccmux.system.checkouts import checkout_at
@@ -34,15 +34,15 @@ def git_among(directory: str, sessions: Iterable[Session]) -> Git:
     git, table = git_at_top(directory), ProcessTable()
     checkout = checkout_at(git.directory)
     there = (one for one in sessions if one.is_local and checkout and one.repository == checkout.main)
-    return git.without_filters() if any(one.pid and table.is_contained(one.pid) for one in there) else git
+    return git.confined() if any(one.pid and table.is_contained(one.pid) for one in there) else git
 
 
-def patch_of(session: Session, *, with_binaries: bool = False) -> bytes:
+def patch_of(session: Session, *, with_binaries: bool = False, begun: Search | None = None) -> bytes:
     if session.host:
         from ccmux.actions.remote import run_there  # only a host's session pays for ssh
 
         return run_there(session, "diff").encode()
-    return patch(git_of(session), with_binaries=with_binaries)
+    return patch(git_of(session), with_binaries=with_binaries, begun=begun)
 
 
 def changes_of(session: Session) -> Changes | None:

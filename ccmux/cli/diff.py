@@ -1,59 +1,30 @@
-"""`ccmux diff`"""
+"""`ccmux diff`. Most of its imports wait until git has its head start."""
 
-import os
-import signal
-import subprocess
 import sys
 from argparse import Namespace
 
-from ccmux.actions.checkout import patch_of
-from ccmux.actions.selecting import find_also_past
-from ccmux.cli.context import open_live
-from ccmux.git.command import Git
-from ccmux.render.patch import Part, parts_of
-from ccmux.sources.base import Backlog
-from ccmux.text import clean_lines
-
-_USUAL_COLOURS = {Part.META: "bold", Part.HUNK: "cyan", Part.ADDED: "green", Part.REMOVED: "red"}
-_RESET = "\x1b[m"
+from ccmux.actions.head_start import head_start
+from ccmux.git.changes import Search
 
 
 def run(arguments: Namespace) -> None:
-    live = open_live(arguments)
-    live.may_leave = Backlog.DISTANT
-    session = find_also_past(live, arguments.session)
-    patch = patch_of(session, with_binaries=not sys.stdout.isatty())
+    with head_start(arguments.socket_path, arguments.socket_name, arguments.session) as begun:
+        patch = _patch(arguments, begun)
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(patch)
     elif patch:
-        git = Git(".")  # the user's settings, and not those of the session's repository
-        _page(git, _coloured(git, patch.decode(errors="replace")))
+        from ccmux.cli.paging import show_patch
+
+        show_patch(patch.decode(errors="replace"))
 
 
-def _coloured(git: Git, patch: str) -> str:
-    """git's own colouring would leave a file's control characters as they are."""
-    colours = dict[Part, str]()
-    if git.text("config", "--get-colorbool", "color.diff", "true") == "true" and not os.environ.get(
-        "NO_COLOR"
-    ):
-        colours = {
-            part: git.text("config", "--get-color", f"color.diff.{part}", usual)
-            for part, usual in _USUAL_COLOURS.items()
-        }
-    lines = (
-        (colours.get(part), "\t".join(map(clean_lines, line.removesuffix("\r").split("\t"))))
-        for part, line in parts_of(patch)
-    )
-    return "".join(f"{colour}{line}{_RESET}\n" if colour else f"{line}\n" for colour, line in lines)
+def _patch(arguments: Namespace, begun: Search | None) -> bytes:
+    from ccmux.actions.checkout import patch_of
+    from ccmux.actions.selecting import find_also_past
+    from ccmux.cli.context import open_live
+    from ccmux.sources.base import Backlog
 
-
-def _page(git: Git, text: str) -> None:
-    own = git.text("config", "--type=bool-or-str", "--get", "pager.diff")
-    pager = git.text("var", "GIT_PAGER") if own in ("", "true") or "GIT_PAGER" in os.environ else own
-    if own == "false" or pager in ("", "cat"):
-        sys.stdout.write(text)
-        return
-    signal.signal(signal.SIGINT, lambda *_: None)  # that key is the pager's
-    environment = {"LESS": "FRX", "LV": "-c"} | os.environ  # as git has them
-    if subprocess.run(pager, shell=True, input=text.encode(), env=environment).returncode == 127:
-        sys.stdout.write(text)
+    live = open_live(arguments)
+    live.may_leave = Backlog.DISTANT
+    session = find_also_past(live, arguments.session)
+    return patch_of(session, with_binaries=not sys.stdout.isatty(), begun=begun)

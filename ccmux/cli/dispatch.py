@@ -13,6 +13,7 @@ from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
 
 _GARBAGE = 10_000  # the usual 700 makes for many fruitless searches
+_BRIEF = ("status", "diff")  # they do little but import, and end before there is garbage to collect
 
 
 def dispatch(argv: Sequence[str]) -> int:
@@ -52,5 +53,6 @@ def _load(name: str) -> ModuleType:
     module = import_module(f"ccmux.cli.{name}")
     gc.freeze()
     gc.set_threshold(_GARBAGE)
-    gc.enable()
+    if name not in _BRIEF:
+        gc.enable()
     return module

@@ -1,6 +1,5 @@
 """`ccmux status`"""
 
-import gc
 import time
 from argparse import Namespace
 
@@ -13,7 +12,6 @@ from ccmux.sources.base import ALL_FINISHED_JOBS, NO_FINISHED_JOBS, Backlog
 
 
 def run(arguments: Namespace) -> None:
-    gc.disable()  # it ends in a moment, and has the sources still to import
     live = open_live(arguments, jobs=ALL_FINISHED_JOBS if arguments.all else NO_FINISHED_JOBS)
     live.may_leave = Backlog.DISTANT
     sessions = live.look(hosts=True)

@@ -2,7 +2,7 @@
 
 import re
 
-from ccmux.git.command import Git, current_branch, current_commit, git_folders
+from ccmux.git.command import Git, current_branch, current_commit, empty_tree, git_folders
 from ccmux.system.checkouts import checkout_at
 
 BASE_KEY = "ccmux-base"  # under branch.NAME, where it follows a rename and goes with the branch
@@ -14,7 +14,7 @@ _TIP = re.compile(r"(?m)^(\w+) refs/(?:heads|(remotes)/[^/]+)/(.*)$")
 def base_commit(git: Git) -> str:
     """The nearest point at which HEAD leaves any branch that it may have come from."""
     if (head := current_commit(git)) is None:
-        return git.text("hash-object", "-t", "tree", "--stdin")  # the empty tree
+        return empty_tree(git)
     branch = current_branch(git)
     others = (_noted_base(git, branch) if branch else []) or _likely_bases(git, branch, head)
     return (git.text("merge-base", head, *others) if others else "") or head

@@ -1,33 +1,55 @@
 """What has changed in a checkout since its base, with untracked files. It writes nothing there."""
 
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
+from ccmux.errors import CcmuxError
 from ccmux.git.base import base_commit
-from ccmux.git.command import Git, names_of
+from ccmux.git.command import Git, empty_tree, names_of
 from ccmux.model.session import Changes
 
 # `git diff` would refresh the index, and follow settings that make its output no plain patch.
 _DIFF = ("diff-index", "--find-renames")
 
 
-def patch(git: Git, *, with_binaries: bool = False) -> bytes:
-    return _compare(git, "--binary" if with_binaries else "--patch")
+class Search(NamedTuple):
+    """For the untracked files of a checkout. It is under way, and `names` waits for its end."""
+
+    top: str
+    names: Callable[[], list[str]]
+
+
+@contextmanager
+def search_in(git: Git) -> Iterator[Search]:
+    """It reads names alone, so it starts none of the repository's filters."""
+    with git.started("ls-files", "-z", "--others", "--exclude-standard") as finish:
+        yield Search(git.directory, lambda: names_of(finish()))
+
+
+def patch(git: Git, *, with_binaries: bool = False, begun: Search | None = None) -> bytes:
+    """`begun` is a head start. One that is of another checkout, or that fails, is done without."""
+    form = "--binary" if with_binaries else "--patch"
+    if begun and begun.top == git.directory:
+        with suppress(CcmuxError):
+            return _compare(git, form, begun)
+    with search_in(git) as search:
+        return _compare(git, form, search)
 
 
 def count_changes(git: Git) -> Changes:
-    rows = [line.split(b"\t") for line in _compare(git, "--numstat").splitlines()]
+    with search_in(git) as search:
+        rows = [line.split(b"\t") for line in _compare(git, "--numstat", search).splitlines()]
     lines = [(int(added), int(removed)) for added, removed, _ in rows if added.isdigit()]  # a binary has none
     return Changes(len(rows), sum(added for added, _ in lines), sum(removed for _, removed in lines))
 
 
-def _compare(git: Git, form: str) -> bytes:
-    """Each of the two halves walks the whole checkout, so they run side by side."""
+def _compare(git: Git, form: str, search: Search) -> bytes:
+    """It walks the whole checkout, as the search does, so they run side by side."""
     submodules = "dirty" if git.is_confined else "none"  # each has its own config
-    with (
-        git.started("ls-files", "-z", "--others", "--exclude-standard") as others,
-        git.started(*_DIFF, f"--ignore-submodules={submodules}", form, base_commit(git), "--") as tracked,
-    ):
-        untracked = _untracked(git, names_of(others()), form)
+    with git.started(*_DIFF, f"--ignore-submodules={submodules}", form, base_commit(git), "--") as tracked:
+        untracked = _untracked(git, search.names(), form)
         return tracked() + untracked
 
 
@@ -44,12 +66,12 @@ def _is_readable(path: str) -> bool:
 
 
 def _as_added(git: Git, files: list[str], form: str) -> bytes:
-    """An index of their own names them. Its entries match no file, so git reads each one."""
+    """An index of their own names them. Its entries match no file, whatever their id, so git reads each."""
     if not files:
         return b""
     import tempfile  # only now, while git is at work on the rest
 
-    no_tree, no_file = (git.text("hash-object", "-t", kind, "--stdin") for kind in ("tree", "blob"))
+    nothing = empty_tree(git)
     with tempfile.TemporaryDirectory(prefix="ccmux-") as folder:
         settings = (
             *git.settings,
@@ -58,5 +80,5 @@ def _as_added(git: Git, files: list[str], form: str) -> bytes:
             "core.ignoreStat=false",
         )
         own = git._replace(settings=settings, index_file=os.path.join(folder, "index"))
-        own.names("update-index", "--index-info", given=[f"100644 {no_file}\t{name}" for name in files])
-        return own.run(*_DIFF, form, no_tree, "--")
+        own.names("update-index", "--index-info", given=[f"100644 {nothing}\t{name}" for name in files])
+        return own.run(*_DIFF, form, nothing, "--")

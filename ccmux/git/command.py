@@ -12,6 +12,10 @@ from ccmux.errors import CcmuxError
 _SETTINGS = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false")
 # In a hook or an alias, these would lead every command to that one's repository.
 _ELSEWHERE = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)")
+# The settings that name a command, for git or for its filter LFS.
+_COMMANDS = (
+    r"^(filter\.|lfs\.(extension|customtransfer)\.|credential\.(.*\.)?helper$|core\.(sshcommand|askpass)$)"
+)
 
 
 class Git(NamedTuple):
@@ -28,7 +32,6 @@ class Git(NamedTuple):
     @contextmanager
     def started(self, *arguments: str, accepts: Sequence[int] = ()) -> Iterator[Callable[..., bytes]]:
         """It runs beside the block. The function gives it its input, and waits for what it prints."""
-
         settings = [word for setting in (*_SETTINGS, *self.settings) for word in ("-c", setting)]
         words = ["git", "-C", self.directory, *settings, *arguments]
         try:
@@ -57,22 +60,26 @@ class Git(NamedTuple):
         data = b"".join(os.fsencode(name) + b"\0" for name in given)
         return names_of(self.run(command, "-z", *arguments, given=data, accepts=(1,)))
 
-    def without_filters(self) -> "Git":
-        """A filter is a command, and whoever can write to the repository can name one."""
-        names = self.names("config", "--show-scope", "--name-only", "--get-regexp", r"^filter\.")
+    def confined(self) -> "Git":
+        """Without the commands that the repository's own config names: whoever can write there may have."""
+        names = self.names("config", "--show-scope", "--name-only", "--get-regexp", _COMMANDS)
         own = [
             name
             for scope, name in zip(names[::2], names[1::2], strict=True)
             if scope not in ("global", "system")
         ]
         if any("=" in name for name in own):
-            raise CcmuxError("its repository has a filter that cannot be turned off")
+            raise CcmuxError("its repository names a command that cannot be turned off")
         return self._replace(is_confined=True, settings=(*self.settings, *(f"{name}=" for name in own)))
 
     def _environment(self) -> Mapping[str, str]:
         kept = {name: value for name, value in os.environ.items() if not _ELSEWHERE.fullmatch(name)}
         own = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-        return kept | own | ({"GIT_INDEX_FILE": self.index_file} if self.index_file else {})
+        if self.is_confined:  # a partial clone fetches what it lacks, by a command of its own choice
+            own["GIT_ALLOW_PROTOCOL"] = ""
+        if self.index_file:
+            own["GIT_INDEX_FILE"] = self.index_file
+        return kept | own
 
 
 def names_of(output: bytes) -> list[str]:
@@ -82,6 +89,8 @@ def names_of(output: bytes) -> list[str]:
 
 def _cause(errors: bytes) -> str:
     said = os.fsdecode(errors).strip()
+    if re.search(r"transport '.*' not allowed", said):
+        return "it would have to fetch a file that this partial clone lacks, which is not allowed here"
     return next(iter(re.findall(r"(?m)^(?:fatal|error): (.*)", said)), said)
 
 
@@ -108,6 +117,10 @@ def current_branch(git: Git) -> str | None:
 def current_commit(git: Git) -> str | None:
     """None before the first."""
     return git.text("rev-parse", "--verify", "--quiet", "HEAD") or None
+
+
+def empty_tree(git: Git) -> str:
+    return git.text("hash-object", "-t", "tree", "--stdin")
 
 
 def git_folders(git: Git) -> tuple[str, str]:

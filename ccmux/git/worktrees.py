@@ -86,7 +86,7 @@ def bring_back(directory: str, repositories: Iterable[str], *, runs_filters: boo
         git = Git(checkout.top)
         for branch, path in reversed(_removed(git)):
             if f"{directory}/".startswith(f"{path}/") and not os.path.lexists(path):
-                _check_out(git if runs_filters else git.without_filters(), path, branch)
+                _check_out(git if runs_filters else git.confined(), path, branch)
                 return
 
 

@@ -87,6 +87,7 @@ CHOOSER = "@ccmux_chooser"  # the format of a row in `choose-tree`
 
 OURS = f"#{{E:{TITLE}}}"  # ccmux's title for a pane
 SHOWS_OURS = f"#{{&&:{OURS},#{{==:#{{pane_title}},{OURS}}}}}"
+PROGRAMS_TITLE = f"#{{?{SHOWS_OURS},#{{{OWN_TITLE}}},#{{pane_title}}}}"  # whichever of the two a pane shows
 
 # A sidebar is known by its command, which it has from its first moment.
 SIDEBAR_COMMAND = ("env", f"{SIDEBAR}=1", "sleep", "2147483647")

@@ -154,7 +154,7 @@ _PANE = {
     "pid": "#{?pane_pid,#{pane_pid},0}",
     "tty": "#{pane_tty}",
     "command": "#{pane_current_command}",
-    "title": f"#{{?{names.SHOWS_OURS},#{{{names.OWN_TITLE}}},#{{pane_title}}}}",
+    "title": names.PROGRAMS_TITLE,
     "token": f"#{{{names.TOKEN}}}",
     "cut_off": f"#{{{names.CUT_OFF}}}",
     "is_shown": _flag("window_active"),

@@ -144,8 +144,8 @@ def test_a_removal_that_git_refuses_runs_no_filter_that_is_off_and_keeps_the_loc
     shop.git("config", "filter.x.clean", f"touch {ran}; cat")
     task.write({".gitattributes": "* filter=x", "cart.py": "total = 1\n"})
     with pytest.raises(CcmuxError, match="modified or untracked"):
-        remove_worktree(git(task).without_filters(), "mine")
-    assert losses_in(git(task).without_filters()).lock == "mine" and not ran.exists()
+        remove_worktree(git(task).confined(), "mine")
+    assert losses_in(git(task).confined()).lock == "mine" and not ran.exists()
 
 
 def test_only_an_unchanged_copy_of_an_ignored_file_is_no_loss(shop):
