@@ -18,9 +18,13 @@ _LONGEST_COMMAND = 30.0
 
 def end_process(pid: int, is_shared: Callable[[Process], bool] = lambda _: False) -> None:
     """It gets to end its own children first. One that `is_shared`, such as a daemon, is spared."""
-    family = list(_family(ProcessTable(), pid, is_shared))
+    table = ProcessTable()
+    family, launchers = list(_family(table, pid, is_shared)), list(_suspended_launchers(table, pid))
     end_processes(family[:1])
     end_processes(family[1:])
+    for launcher in launchers:  # or it would wait for ever
+        with suppress(psutil.Error):
+            launcher.resume()
 
 
 def run_utility(words: Sequence[str], variables: Mapping[str, str]) -> None:
@@ -47,6 +51,14 @@ def _family(table: ProcessTable, pid: int, is_shared: Callable[[Process], bool])
         for child in filter(None, map(table.read, table.children(pid))):
             if not is_shared(child):
                 yield from _family(table, child.pid, is_shared)
+
+
+def _suspended_launchers(table: ProcessTable, pid: int) -> Iterator[psutil.Process]:
+    """Ctrl-Z stops a whole process group."""
+    with suppress(OSError, psutil.Error):
+        for process in table.ancestors(pid):
+            if process.stopped and os.getpgid(process.pid) == os.getpgid(pid):
+                yield psutil.Process(process.pid)
 
 
 def end_processes(processes: Sequence[Process]) -> None:

@@ -101,6 +101,7 @@ class World(ExitStack):
             "TERM": "xterm-256color",
             "TMUX_TMPDIR": str(self.root),
             "TZ": "UTC",
+            "HISTFILE": os.devnull,  # a shell that ends late would write into the home as it is removed
         }
         if portable := os.environ.get("CCMUX_PORTABLE"):
             self.env["CCMUX_PORTABLE"] = portable

@@ -1,6 +1,7 @@
 """`new`, `diff` and `close`, as commands and in the dashboard."""
 
 import json
+import os
 import signal
 import time
 
@@ -133,6 +134,14 @@ def test_neither_a_draft_nor_a_suspended_editor_is_lost(tmux):
     assert "has a draft" in refusal(tmux, "close", pane)
     assert "stays, since sleep runs there" in tmux.ccmux("close", pane, "--force").stderr
     assert pane in panes(tmux) and not any(one["pid"] for one in tmux.sessions())
+
+
+def test_the_launcher_of_a_suspended_agent_does_not_keep_the_pane(tmux):
+    claude = tmux.claude("shop", wrapper="""sh -c '"$@"; true' sh""")
+    os.killpg(os.getpgid(claude.pid), signal.SIGSTOP)
+    until(lambda: tmux.sessions()[0]["state"], "suspended")
+    assert tmux.ccmux("close", "shop", "--force").stderr == ""
+    assert claude.pane not in panes(tmux)
 
 
 def test_a_task_from_start_to_end_in_the_dashboard(tmux, shop):
