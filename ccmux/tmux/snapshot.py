@@ -277,7 +277,10 @@ def _read_labels(text: str) -> list[tuple[str, str]]:
     if "%" in text:
         from urllib.parse import unquote  # slow to import, and few labels need it
 
-        words = [unquote(word, errors="surrogatepass") for word in words]
+        try:
+            words = [unquote(word, errors="surrogatepass") for word in words]
+        except ValueError:  # anyone can set a variable
+            return []
     return list(zip(words[::2], words[1::2], strict=False))
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from ccmux.tmux.commands import set_variable
 from ccmux.tmux.server import Server
+from ccmux.tmux.snapshot import take_snapshot
 
 
 @pytest.mark.parametrize(("count", "length"), [(0, 1), (3, 1), (2000, 1), (30, 2000)])
@@ -21,3 +22,8 @@ def test_a_command_that_fails_spares_those_sent_after_it(tmux, privately):
     server.send([], privately=privately)
     server.send([("select-pane", "-t", "%99"), set_variable("VALUE", "set")], privately=privately)
     assert server.expand("#{VALUE}") == "set"
+
+
+def test_labels_that_someone_else_has_garbled_are_no_labels(tmux):
+    tmux.tmux("set-environment", "-gh", "CCMUX_LABELS", "key caf%e9")
+    assert take_snapshot(Server(tmux.socket)).labels == {}
