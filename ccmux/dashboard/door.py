@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ccmux.actions.jumping import Arrival, jump, resume
+from ccmux.dashboard.board import Notice
 from ccmux.dashboard.desk import Desk
 from ccmux.dashboard.writing import Writer
 from ccmux.model.session import Session
@@ -18,7 +19,7 @@ class Door:
         self._desk, self._writer, self._end = desk, writer, end
         self._put_off: Callable[[], object] | None = None  # until the actions under way have ended
         self._put_off_at = 0.0
-        self._was_warned = False
+        self._warning: Notice | None = None  # of a text that is not sent
         self._is_going = False  # a second Enter must not open a second window
 
     def quit(self) -> None:
@@ -38,7 +39,7 @@ class Door:
 
     def stay(self) -> None:
         """The user has gone on to something else."""
-        if self._was_warned:  # "that key" would now seem to mean another
+        if self._desk.board.notice is self._warning:  # "that key" would now seem to mean another
             self._desk.board.notice = None
         self._forget()
 
@@ -51,7 +52,7 @@ class Door:
                 self._leave(leave)
 
     def _forget(self) -> None:
-        self._put_off, self._was_warned = None, False
+        self._put_off = self._warning = None
 
     def _leave(self, leave: Callable[[], object]) -> None:
         is_insisting = self._put_off is not None and time.time() - self._put_off_at > _PATIENCE
@@ -60,10 +61,10 @@ class Door:
                 self._put_off_at = time.time()
             self._put_off = leave
             self._desk.say("Closing as soon as that is done. If it hangs, press that key again")
-        elif self._writer.drafts and not self._was_warned:
-            self._was_warned = True
+        elif self._writer.drafts and self._warning is None:
             names = some_of([draft.session.shown_name for draft in self._writer.drafts.values()])
             self._desk.warn(f"What you wrote for {names} is not sent. Press that key again to drop it")
+            self._warning = self._desk.board.notice
         else:
             leave()
 

@@ -31,6 +31,12 @@ def test_another_key_takes_the_warning_back(desk, warned):
     assert "Press that key again" in desk.board.notice.text
 
 
+def test_but_not_a_failure_that_has_come_since(desk, warned):
+    desk.warn("The request has changed")
+    warned.stay()
+    assert desk.board.notice.text == "The request has changed"
+
+
 def test_a_failure_of_what_it_waited_for_stays_in_sight(desk, warned):
     desk.pending = 1
     warned.quit()
