@@ -26,14 +26,14 @@ def directory_of(session: Session) -> str:
 def git_of(session: Session) -> Git:
     if session.is_past and not os.path.isdir(directory := directory_of(session)):
         raise CcmuxError(f"{directory} has gone", "if `close` has removed it, `resume` makes it again")
-    return git_among(directory_of(session), [session])
+    return among([session], git_at_top(directory_of(session)))
 
 
-def git_among(directory: str, sessions: Iterable[Session]) -> Git:
+def among(sessions: Iterable[Session], git: Git) -> Git:
     """If one of them works there from a container, it must not get to run commands outside."""
-    git, table = git_at_top(directory), ProcessTable()
-    checkout = checkout_at(git.directory)
-    there = (one for one in sessions if one.is_local and checkout and one.repository == checkout.main)
+    checkout, table = checkout_at(git.directory), ProcessTable()
+    repository = checkout.main if checkout and checkout.top == git.directory else None  # a bare one has none
+    there = (one for one in sessions if one.is_local and one.repository == repository)
     return git.confined() if any(one.pid and table.is_contained(one.pid) for one in there) else git
 
 

@@ -58,7 +58,7 @@ def bring_back_worktree(live: Live, conversation: Reopening) -> None:
     """If `close` has removed it."""
     if not os.path.isdir(conversation.directory):
         repositories = [".", *filter(None, (other.repository for other in live.sessions))]
-        bring_back(conversation.directory, repositories, runs_filters=not conversation.sandboxed)
+        bring_back(conversation.directory, repositories, is_confined=conversation.sandboxed)
 
 
 def stored_conversation(session: Session, known: Sequence[Reopening]) -> Reopening:

@@ -13,7 +13,7 @@ from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
 
 _GARBAGE = 10_000  # the usual 700 makes for many fruitless searches
-_BRIEF = ("status", "diff")  # they do little but import, and end before there is garbage to collect
+_BRIEF = ("status", "diff")  # most of their time goes on imports, which make no garbage
 
 
 def dispatch(argv: Sequence[str]) -> int:

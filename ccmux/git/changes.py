@@ -1,6 +1,8 @@
 """What has changed in a checkout since its base, with untracked files. It writes nothing there."""
 
 import os
+import stat
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -12,12 +14,14 @@ from ccmux.model.session import Changes
 
 # `git diff` would refresh the index, and follow settings that make its output no plain patch.
 _DIFF = ("diff-index", "--find-renames")
+_LONGEST_HEAD_START = 0.25  # a file that is staged in between would show twice
 
 
 class Search(NamedTuple):
     """For the untracked files of a checkout. It is under way, and `names` waits for its end."""
 
     top: str
+    began: float
     names: Callable[[], list[str]]
 
 
@@ -25,13 +29,13 @@ class Search(NamedTuple):
 def search_in(git: Git) -> Iterator[Search]:
     """It reads names alone, so it starts none of the repository's filters."""
     with git.started("ls-files", "-z", "--others", "--exclude-standard") as finish:
-        yield Search(git.directory, lambda: names_of(finish()))
+        yield Search(git.directory, time.monotonic(), lambda: names_of(finish()))
 
 
 def patch(git: Git, *, with_binaries: bool = False, begun: Search | None = None) -> bytes:
-    """`begun` is a head start. One that is of another checkout, or that fails, is done without."""
+    """`begun` is a head start. One that is of another checkout, is stale or fails is done without."""
     form = "--binary" if with_binaries else "--patch"
-    if begun and begun.top == git.directory:
+    if begun and begun.top == git.directory and time.monotonic() - begun.began < _LONGEST_HEAD_START:
         with suppress(CcmuxError):
             return _compare(git, form, begun)
     with search_in(git) as search:
@@ -55,14 +59,18 @@ def _compare(git: Git, form: str, search: Search) -> bytes:
 
 def _untracked(git: Git, names: list[str], form: str) -> bytes:
     files = [name for name in names if not name.endswith("/")]  # that is another repository
-    closed = {name for name in files if not _is_readable(os.path.join(git.directory, name))}
+    closed = {name for name in files if not _may_go_to_git(os.path.join(git.directory, name))}
     note = "-\t-\t{!r}\n" if form == "--numstat" else "# Untracked, and not readable: {!r}\n"
     notes = "".join(map(note.format, sorted(closed))).encode()
     return _as_added(git, [name for name in files if name not in closed], form) + notes
 
 
-def _is_readable(path: str) -> bool:
-    return os.access(path, os.R_OK) or os.path.islink(path)
+def _may_go_to_git(path: str) -> bool:
+    """git passes over one that has gone since it was listed."""
+    try:
+        return stat.S_ISLNK(os.lstat(path).st_mode) or os.access(path, os.R_OK)
+    except OSError as error:
+        return not isinstance(error, PermissionError)
 
 
 def _as_added(git: Git, files: list[str], form: str) -> bytes:

@@ -12,10 +12,13 @@ from ccmux.errors import CcmuxError
 _SETTINGS = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false")
 # In a hook or an alias, these would lead every command to that one's repository.
 _ELSEWHERE = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)")
-# The settings that name a command, for git or for its filter LFS.
-_COMMANDS = (
-    r"^(filter\.|lfs\.(extension|customtransfer)\.|credential\.(.*\.)?helper$|core\.(sshcommand|askpass)$)"
-)
+_CONFINED = {
+    # A partial clone fetches what it lacks, by a command of its own choice. Older gits know only the second.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_LFS_SKIP_SMUDGE": "1",  # so does LFS
+}
+_NOT_FETCHED = rb"lazy fetching disabled|transport '.*' not allowed"
 
 
 class Git(NamedTuple):
@@ -41,6 +44,8 @@ class Git(NamedTuple):
 
         def finish(given: bytes = b"") -> bytes:
             output, errors = process.communicate(given)
+            if self.is_confined and re.search(_NOT_FETCHED, errors):  # git may have gone on without it
+                raise CcmuxError("its partial clone lacks a file, and ccmux fetches none for a container")
             if process.returncode and process.returncode not in accepts:
                 raise CcmuxError(f"git {arguments[0]}: {_cause(errors) or f'status {process.returncode}'}")
             return output
@@ -61,22 +66,21 @@ class Git(NamedTuple):
         return names_of(self.run(command, "-z", *arguments, given=data, accepts=(1,)))
 
     def confined(self) -> "Git":
-        """Without the commands that the repository's own config names: whoever can write there may have."""
-        names = self.names("config", "--show-scope", "--name-only", "--get-regexp", _COMMANDS)
-        own = [
-            name
-            for scope, name in zip(names[::2], names[1::2], strict=True)
-            if scope not in ("global", "system")
-        ]
-        if any("=" in name for name in own):
-            raise CcmuxError("its repository names a command that cannot be turned off")
-        return self._replace(is_confined=True, settings=(*self.settings, *(f"{name}=" for name in own)))
+        """Without the commands that the repository's own config names, since an agent can write to it."""
+        listed = self.names("config", "--show-scope", "--list")
+        scopes, entries = listed[::2], listed[1::2]
+        own = [entry for scope, entry in zip(scopes, entries, strict=True) if scope in ("local", "worktree")]
+        filters = [entry.partition("\n")[0] for entry in own if entry.startswith("filter.")]
+        # LFS reads the config line by line, so it finds its extensions even inside another value.
+        if any("=" in name for name in filters) or any("lfs.extension" in entry.lower() for entry in own):
+            raise CcmuxError("its repository has a filter that cannot be turned off")
+        return self._replace(is_confined=True, settings=(*self.settings, *(f"{name}=" for name in filters)))
 
     def _environment(self) -> Mapping[str, str]:
         kept = {name: value for name, value in os.environ.items() if not _ELSEWHERE.fullmatch(name)}
         own = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-        if self.is_confined:  # a partial clone fetches what it lacks, by a command of its own choice
-            own["GIT_ALLOW_PROTOCOL"] = ""
+        if self.is_confined:
+            own |= _CONFINED
         if self.index_file:
             own["GIT_INDEX_FILE"] = self.index_file
         return kept | own
@@ -89,8 +93,6 @@ def names_of(output: bytes) -> list[str]:
 
 def _cause(errors: bytes) -> str:
     said = os.fsdecode(errors).strip()
-    if re.search(r"transport '.*' not allowed", said):
-        return "it would have to fetch a file that this partial clone lacks, which is not allowed here"
     return next(iter(re.findall(r"(?m)^(?:fatal|error): (.*)", said)), said)
 
 

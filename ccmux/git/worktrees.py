@@ -78,7 +78,7 @@ def remove_worktree(git: Git, lock: str | None = None) -> None:
         _remove_if_empty(dirname(git.directory))
 
 
-def bring_back(directory: str, repositories: Iterable[str], *, runs_filters: bool = True) -> None:
+def bring_back(directory: str, repositories: Iterable[str], *, is_confined: bool = False) -> None:
     """The worktree that held that directory, if it was removed from one of these or from one nearby."""
     for repository in dict.fromkeys([*repositories, *_nearby(directory)]):
         if (checkout := checkout_at(os.path.realpath(repository))) is None:
@@ -86,7 +86,7 @@ def bring_back(directory: str, repositories: Iterable[str], *, runs_filters: boo
         git = Git(checkout.top)
         for branch, path in reversed(_removed(git)):
             if f"{directory}/".startswith(f"{path}/") and not os.path.lexists(path):
-                _check_out(git if runs_filters else git.confined(), path, branch)
+                _check_out(git.confined() if is_confined else git, path, branch)
                 return
 
 
@@ -143,8 +143,15 @@ def _check_out(source: Git, path: str, branch: str) -> None:
         raise CcmuxError(
             f"cannot make {dirname(path)}: {error.strerror}; @ccmux-worktree-dir names another place"
         ) from None
-    source.run("worktree", "add", "--quiet", "--", path, branch)
-    for name in _included(source, Git(path)):
+    source.run("worktree", "add", "--quiet", "--no-checkout", "--", path, branch)
+    try:
+        # Seen from there, a conditional include can give the config other filters.
+        target = Git(path).confined() if source.is_confined else Git(path)
+        target.run("reset", "--hard", "--quiet", "--no-recurse-submodules")
+    except BaseException:
+        source.run("worktree", "remove", "--force", path)
+        raise
+    for name in _included(source, target):
         copy = join(path, name)
         is_inside = os.path.realpath(dirname(copy)) == os.path.normpath(dirname(copy))  # not behind a link
         if is_inside and not os.path.lexists(copy):

@@ -37,6 +37,15 @@ class Repository:
         self.git("commit", "--message", f"Change {len(files)}")
         return self.git("rev-parse", "HEAD")
 
+    def lose(self, name, fetched_by):
+        """Be a partial clone that lacks this file, and would run that command to get it."""
+        blob = self.git("rev-parse", f"HEAD:{name}")
+        for path in (name, f".git/objects/{blob[:2]}/{blob[2:]}"):
+            (self.path / path).unlink()
+        for key, value in (("url", "."), ("promisor", "true"), ("uploadpack", fetched_by)):
+            self.git("config", f"remote.origin.{key}", value)
+        self.git("config", "protocol.file.allow", "always")
+
     def worktree(self, path, *flags):
         self.git("worktree", "add", *flags, path)
         return Repository(path)

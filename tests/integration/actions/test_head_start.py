@@ -1,11 +1,33 @@
 """`diff` sets git to work on a guess, which must change nothing but its time."""
 
+import math
+import sys
+
+import pytest
+
 from ccmux.actions import head_start as guessing
 from ccmux.errors import CcmuxError
 from ccmux.git.changes import Search, patch
 from ccmux.git.command import Git
 from tests.support.repository import Repository
 from tests.support.world import until
+
+PATIENT = """
+from ccmux.cli import main
+from ccmux.actions import head_start
+from ccmux.git import changes
+head_start._PATIENCE = changes._LONGEST_HEAD_START = 60
+raise SystemExit(main())
+"""
+
+
+def patient_diff(tmux, name):
+    """The patch, and how often git searched. A busy machine does not make it give its guess up."""
+    trace = tmux.root / "trace"
+    done = tmux.run(
+        sys.executable, "-c", PATIENT, "-S", tmux.socket, "diff", name, env={"GIT_TRACE": str(trace)}
+    )
+    return done.stdout, trace.read_text().count("git ls-files")
 
 
 def test_a_pane_a_label_and_a_title_each_lead_to_the_checkout(tmux, monkeypatch):
@@ -27,31 +49,38 @@ def test_a_pane_a_label_and_a_title_each_lead_to_the_checkout(tmux, monkeypatch)
     assert found("pi") is found("lines") is found("api", tmux.home / "no server") is None
 
 
+def test_a_right_guess_is_the_only_search(tmux):
+    Repository.made_at(tmux.home / "shop").write({"mine": "x\n"})
+    tmux.claude("shop")
+    shown, searches = patient_diff(tmux, "shop")
+    assert "b/mine" in shown and searches == 1
+
+
 def test_a_wrong_guess_shows_nothing_of_its_own_and_runs_nothing(tmux):
     ran, decoy = tmux.home / "ran", Repository.made_at(tmux.home / "old/shop")
-    blob = decoy.git("rev-parse", "HEAD:.gitignore")
     decoy.git("update-index", "--skip-worktree", ".gitignore")
-    for lacking in (".gitignore", f".git/objects/{blob[:2]}/{blob[2:]}"):
-        (decoy.path / lacking).unlink()
+    decoy.lose(".gitignore", fetched_by=f"touch {ran}; false")
     decoy.write({"theirs": "x\n", ".gitattributes": "* filter=x\n"})
-    for key in ("core.fsmonitor", "filter.x.clean", "remote.origin.uploadpack"):
+    for key in ("core.fsmonitor", "filter.x.clean"):
         decoy.git("config", key, f"touch {ran}; false")
-    decoy.git("config", "remote.origin.url", ".")
-    decoy.git("config", "remote.origin.promisor", "true")
     pane = tmux.new_pane("new-window", "-d", "-c", decoy.path)
     until(lambda: tmux.format("#{pane_current_path}", pane), str(decoy.path))
     Repository.made_at(tmux.home / "shop").write({"mine": "x\n"})
     tmux.claude("shop")
 
-    shown = tmux.ccmux("diff", "shop").stdout
+    shown, _ = patient_diff(tmux, "shop")
     assert "b/mine" in shown and "theirs" not in shown and not ran.exists()
 
 
-def test_a_head_start_that_fails_is_done_without(tmp_path, monkeypatch):
+def refused():
+    raise CcmuxError("it was not allowed to fetch")
+
+
+@pytest.mark.parametrize(
+    ("folder", "began", "names"),
+    [("other", math.inf, list), ("shop", -math.inf, list), ("shop", math.inf, refused)],
+)
+def test_one_that_is_elsewhere_is_stale_or_fails_is_done_without(tmp_path, monkeypatch, folder, began, names):
     monkeypatch.setenv("HOME", str(tmp_path))
     (shop := Repository.made_at(tmp_path / "shop")).write({"new": "x\n"})
-
-    def fail():
-        raise CcmuxError("it was not allowed to fetch")
-
-    assert b"b/new" in patch(Git(str(shop.path)), begun=Search(str(shop.path), fail))
+    assert b"b/new" in patch(Git(str(shop.path)), begun=Search(str(tmp_path / folder), began, names))

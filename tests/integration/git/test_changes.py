@@ -1,13 +1,12 @@
 """Since when a checkout's changes count, and that looking at them changes nothing."""
 
+import math
 import os
-import shutil
-from contextlib import suppress
 
 import pytest
 
 from ccmux.errors import CcmuxError
-from ccmux.git.changes import count_changes, patch
+from ccmux.git.changes import Search, count_changes, patch
 from ccmux.git.command import Git
 from ccmux.git.worktrees import make_worktree
 from ccmux.model.session import Changes
@@ -122,27 +121,30 @@ def test_a_repository_that_an_agent_can_write_to_runs_nothing(shop):
     assert b"+total = 1" in patch(Git(str(shop.path)).confined()) and not ran.exists()
 
 
-def test_nor_by_being_a_partial_clone(shop):
-    ran, blob = shop.path.parent / "ran", shop.git("rev-parse", "HEAD:cart.py")
-    for key, value in (("url", "."), ("promisor", "true"), ("uploadpack", f"touch {ran}; false")):
-        shop.git("config", f"remote.origin.{key}", value)
-    shop.git("config", "protocol.file.allow", "always")
-    (shop.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
-    shop.write({"cart.py": "total = 1\n"})
-    with pytest.raises(CcmuxError, match="partial clone"):
+@pytest.mark.parametrize("lacking", ["cart.py", ".gitignore"])
+def test_nor_by_being_a_partial_clone(shop, lacking):
+    ran = shop.path.parent / "ran"
+    shop.write({"cart.py": "total = 1\n", ".env": "A=1\n"})
+    if lacking == ".gitignore":  # git would go on without its rules
+        shop.git("update-index", "--skip-worktree", lacking)
+    shop.lose(lacking, fetched_by=f"touch {ran}; false")
+    with pytest.raises(CcmuxError, match="partial clone lacks a file"):
         patch(Git(str(shop.path)).confined())
     assert not ran.exists()
 
 
-@pytest.mark.skipif(not shutil.which("git-lfs"), reason="it needs Git LFS")
-def test_nor_through_the_users_own_filter(shop, tmp_path):
-    (tmp_path / ".gitconfig").write_text('[filter "lfs"]\nprocess = git-lfs filter-process\n')
-    shop.write({".gitattributes": "*.png filter=lfs\n", "logo.png": "x\n"})
-    assert b"+oid sha256:" in patch(Git(str(shop.path)).confined())
-    shop.git("config", "lfs.extension.x.clean", f"touch {tmp_path / 'ran'}")
-    with suppress(CcmuxError):
-        patch(Git(str(shop.path)).confined())
-    assert not (tmp_path / "ran").exists()
+@pytest.mark.parametrize("setting", [("lfs.extension.x.clean", "a"), ("a.b", "c\nlfs.extension.x.clean=a")])
+def test_nor_through_an_extension_of_the_users_own_filter(shop, setting):
+    shop.git("config", *setting)
+    with pytest.raises(CcmuxError, match="cannot be turned off"):
+        Git(str(shop.path)).confined()
+
+
+def test_a_file_that_goes_while_git_looks_is_left_out(shop):
+    shop.write({"new": "x\n"})
+    search = Search(str(shop.path), math.inf, lambda: ["gone", "cart.py/gone", "new"])
+    shown = patch(Git(str(shop.path)), begun=search)
+    assert b"b/new" in shown and b"gone" not in shown
 
 
 def test_work_in_a_submodule_shows_and_a_binary_applies(shop, tmp_path):

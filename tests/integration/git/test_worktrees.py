@@ -138,6 +138,40 @@ def test_a_detached_commit_that_got_a_branch_and_was_amended_is_no_loss(shop, tm
     assert losses_in(git(task)).obstacles == []
 
 
+@pytest.mark.parametrize("condition", ["gitdir:**/worktrees/**", "onbranch:task"])
+def test_confined_it_runs_no_filter_that_only_the_new_worktree_has(shop, condition):
+    shop.commit({".gitattributes": "* filter=x\n"})
+    shop.write({".git/more": f'[filter "x"]\nsmudge = "touch {shop.path}/ran; cat"\n'})
+    shop.git("config", f"includeIf.{condition}.path", "more")
+    task = Repository(make_worktree(git(shop).confined(), "task", None).path)
+    remove_worktree(git(task))
+    bring_back(str(task.path), [str(shop.path)], is_confined=True)
+    assert (task.path / "cart.py").exists() and not (shop.path / "ran").exists()
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="it needs Git LFS")
+def test_confined_lfs_downloads_nothing(shop, tmp_path):
+    (tmp_path / ".gitconfig").write_text('[filter "lfs"]\nprocess = git-lfs filter-process\n')
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 5\n"
+    shop.commit({".gitattributes": "*.png filter=lfs\n", "logo.png": pointer})
+    shop.git("config", "remote.origin.url", f"file://{shop.path}")
+    for key, value in (("path", "touch"), ("args", tmp_path / "ran")):
+        shop.git("config", f"lfs.customtransfer.x.{key}", value)
+    shop.git("config", "lfs.standalonetransferagent", "x")
+    task = Repository(make_worktree(git(shop).confined(), "task", None).path)
+    assert (task.path / "logo.png").read_text() == pointer and not (tmp_path / "ran").exists()
+
+
+def test_a_checkout_that_fails_brings_back_no_half_of_a_worktree(shop):
+    shop.commit({".gitattributes": "cart.py filter=x\n"})
+    remove_worktree(git(task := make(shop)))
+    shop.git("config", "filter.x.required", "true")
+    shop.git("config", "filter.x.smudge", "false")
+    with pytest.raises(CcmuxError, match="filter"):
+        bring_back(str(task.path), [str(shop.path)])
+    assert not task.path.exists()
+
+
 def test_a_removal_that_git_refuses_runs_no_filter_that_is_off_and_keeps_the_lock(shop):
     task, ran = make(shop), shop.path / "ran"
     shop.git("worktree", "lock", "--reason", "mine", task.path)
