@@ -5,6 +5,7 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from os.path import join
 from typing import NamedTuple
 
 from ccmux.errors import CcmuxError
@@ -14,6 +15,7 @@ from ccmux.model.session import Changes
 
 # `git diff` would refresh the index, and follow settings that make its output no plain patch.
 _DIFF = ("diff-index", "--find-renames")
+_RETRIES = 4
 _LONGEST_HEAD_START = 0.25  # a file that is staged in between would show twice
 
 
@@ -58,19 +60,24 @@ def _compare(git: Git, form: str, search: Search) -> bytes:
 
 
 def _untracked(git: Git, names: list[str], form: str) -> bytes:
-    files = [name for name in names if not name.endswith("/")]  # that is another repository
-    closed = {name for name in files if not _may_go_to_git(os.path.join(git.directory, name))}
-    note = "-\t-\t{!r}\n" if form == "--numstat" else "# Untracked, and not readable: {!r}\n"
-    notes = "".join(map(note.format, sorted(closed))).encode()
-    return _as_added(git, [name for name in files if name not in closed], form) + notes
+    """What no patch can hold is named in a comment."""
+    folders = [name for name in names if name.endswith("/")]  # other repositories, and worktrees
+    files = [name for name in names if not name.endswith("/")]
+    left_out = {
+        **{name: "a repository" for name in folders if os.path.isdir(join(git.directory, name, ".git"))},
+        **{name: "not readable" for name in files if _is_closed(join(git.directory, name))},
+    }
+    note = "-\t-\t{0!r}\n" if form == "--numstat" else "# Untracked, and {1}: {0!r}\n"
+    notes = "".join(note.format(name, why) for name, why in sorted(left_out.items())).encode()
+    return _as_added(git, [name for name in files if name not in left_out], form) + notes
 
 
-def _may_go_to_git(path: str) -> bool:
-    """git passes over one that has gone since it was listed."""
+def _is_closed(path: str) -> bool:
+    """Not one that has gone since it was listed, which git passes over."""
     try:
-        return stat.S_ISLNK(os.lstat(path).st_mode) or os.access(path, os.R_OK)
+        return not (stat.S_ISLNK(os.lstat(path).st_mode) or os.access(path, os.R_OK))
     except OSError as error:
-        return not isinstance(error, PermissionError)
+        return isinstance(error, PermissionError)
 
 
 def _as_added(git: Git, files: list[str], form: str) -> bytes:
@@ -87,6 +94,9 @@ def _as_added(git: Git, files: list[str], form: str) -> bytes:
             "core.sparseCheckout=false",
             "core.ignoreStat=false",
         )
-        own = git._replace(settings=settings, index_file=os.path.join(folder, "index"))
+        own = git._replace(settings=settings, index_file=join(folder, "index"))
         own.names("update-index", "--index-info", given=[f"100644 {nothing}\t{name}" for name in files])
+        for _ in range(_RETRIES):
+            with suppress(CcmuxError):  # a file has gone while git was at it, as they do during a build
+                return own.run(*_DIFF, form, nothing, "--")
         return own.run(*_DIFF, form, nothing, "--")

@@ -41,7 +41,7 @@ def test_the_patch_applies_whatever_the_settings_and_nothing_is_written(shop, tm
     before, git = stored(shop), Git(str(shop.path))
 
     (tmp_path / "patch").write_bytes(patch(git))
-    assert count_changes(git) == Changes(files=8, added=6, removed=1)
+    assert count_changes(git) == Changes(files=9, added=6, removed=1)
     assert stored(shop) == before
     copy.git("apply", tmp_path / "patch")
     assert {path.name for path in copy.path.iterdir()} == {
@@ -145,6 +145,20 @@ def test_a_file_that_goes_while_git_looks_is_left_out(shop):
     search = Search(str(shop.path), math.inf, lambda: ["gone", "cart.py/gone", "new"])
     shown = patch(Git(str(shop.path)), begun=search)
     assert b"b/new" in shown and b"gone" not in shown
+
+
+def test_so_is_one_that_goes_at_the_last_moment(shop):
+    shop.git("config", "filter.x.clean", "rm -f gone; cat")
+    shop.write({".git/info/attributes": "first filter=x\n", "first": "x\n", "gone": "x\n"})
+    assert changed(shop) == ["first"]
+
+
+def test_a_repository_inside_is_named_but_another_tasks_worktree_is_not(shop):
+    Repository.made_at(shop.path / "library")
+    shop.worktree(shop.path / "task")
+    assert patch(Git(str(shop.path))) == b"# Untracked, and a repository: 'library/'\n"
+    shop.write({"new": "x\n"})
+    assert changed(shop) == ["library/", "new"]
 
 
 def test_work_in_a_submodule_shows_and_a_binary_applies(shop, tmp_path):
