@@ -48,6 +48,11 @@ def work_of(live: Live, session: Session) -> str | None:
 
 def removal_for(live: Live, session: Session) -> Removal:
     """Raises if its worktree must stay."""
+    if session.is_cwd_a_guess:
+        raise CcmuxError(
+            f"the pane of {session.shown_name} does not show in which directory it works",
+            "widen the pane or close its dialog, or leave out --worktree",
+        )
     git = git_of(session)
     if not is_linked(git):
         raise CcmuxError(

@@ -16,9 +16,13 @@ from tests.support.world import CCMUX, until
 pytestmark = pytest.mark.e2e
 
 
-def ccmux(lab, *arguments, given=None):
+def attempt(lab, *arguments, given=None):
     words = [CCMUX, "-S", str(lab.socket), *map(str, arguments)]
-    done = subprocess.run(words, env=lab.env, cwd=lab.project(), input=given, capture_output=True, text=True)
+    return subprocess.run(words, env=lab.env, cwd=lab.project(), input=given, capture_output=True, text=True)
+
+
+def ccmux(lab, *arguments, given=None):
+    done = attempt(lab, *arguments, given=given)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
 
@@ -85,6 +89,39 @@ def test_claude_codes_own_worktree_and_a_fork_in_the_mode_that_its_pane_shows():
         assert "+x" in ccmux(lab, "diff", parent.id) and ccmux(lab, "diff", "other") == ""
         ccmux(lab, "close", parent.id, "--worktree")
         assert not own.path.exists() and shop.git("show", "worktree-own:mine") == "x"
+
+
+def test_diff_and_close_follow_codex_to_where_it_works():
+    with CodexLab() as lab:
+        shop = Repository.made_at(lab.project())
+        mine, other = (shop.worktree(lab.home / name) for name in ("mine", "other"))
+
+        def cwd(pane):
+            return Path(shown(lab, pane.id)["cwd"])
+
+        told = lab.start_codex(mine.path, args=["-C", "../other"])
+        assert cwd(told) == other.path
+        ccmux(lab, "close", told.id, "--worktree")
+        assert mine.path.exists() and not other.path.exists()
+
+        own = lab.start_codex(mine.path, args=["--worktree"])
+        made = until(lambda: cwd(own), lambda path: ".codex/worktrees" in str(path))
+        ccmux(lab, "send", "--wait", own.id, "Go [[ say first ]]")
+        first = shown(lab, own.id)["id"]
+        ccmux(lab, "send", "--command", own.id, f"/cd {shop.path}")
+        until(lambda: cwd(own), shop.path)
+        assert shown(lab, own.id)["id"] != first
+        ccmux(lab, "send", "--command", own.id, f"/cd {made}")
+        until(lambda: cwd(own), made)
+        ccmux(lab, "send", "--command", own.id, "/clear")
+        until(lambda: [shown(lab, own.id)[key] for key in ("id", "cwd")], [None, str(made)])
+        (made / "work").write_text("x\n")
+        assert "b/work" in ccmux(lab, "diff", own.id)
+
+        lab.tmux("resize-window", "-t", own.id, "-x", "40")
+        until(lambda: attempt(lab, "diff", own.id).stderr, lambda said: "is assumed" in said)
+        assert "does not show in which directory" in attempt(lab, "close", own.id, "--worktree").stderr
+        assert mine.path.exists()
 
 
 def test_a_fork_of_codexs_has_the_sandbox_that_its_parent_last_had():

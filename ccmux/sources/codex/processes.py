@@ -79,9 +79,11 @@ def paired(
 
 
 def viewer_of(table: ProcessTable, process: Process) -> Viewer:
-    home, cwd = _home(table, process), table.cwd(process.pid)
+    home, invocation = _home(table, process), read_arguments(process.argv)
+    began_in = table.cwd(process.pid)
+    cwd = began_in and os.path.normpath(os.path.join(began_in, invocation.directory))
     layout = read_layout(_configs(process, home, cwd))
-    return Viewer(_worker(table, process), read_arguments(process.argv), home, cwd, layout)
+    return Viewer(_worker(table, process), invocation, home, cwd, layout)
 
 
 def daemon_of(table: ProcessTable, home: Home, contained: Collection[Process] = ()) -> Worker | None:

@@ -29,6 +29,8 @@ class Invocation(NamedTuple):
     prints: bool = False
     has_prompt: bool = False
     resumes: str | None = None
+    directory: str = ""  # from the one in which it was started
+    makes_worktree: bool = False
 
 
 def is_codex_name(path: str) -> bool:
@@ -49,6 +51,8 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
         prints=command in ("exec", "e", "review"),
         has_prompt=command not in (None, "resume", "fork", "agents") or len(positional) > 2,
         resumes=target if command == "resume" else None,
+        directory=next((value for flag, value in given if flag in ("-C", "--cd") and value), ""),
+        makes_worktree=any(flag == "--worktree" for flag, _ in given),
     )
 
 

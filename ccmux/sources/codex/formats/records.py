@@ -18,7 +18,7 @@ class Usage(Struct):
 
 
 class Detail(Struct):
-    """The small objects nested in a payload: `error`, `info`, `goal` and `turn_attribution`."""
+    """The small objects nested in a payload: `error`, `info`, `goal` and the like."""
 
     message: str | None = None
     last_token_usage: Usage | None = None
@@ -26,6 +26,7 @@ class Detail(Struct):
     objective: str | None = None
     status: str | None = None
     turn_trigger: str | None = None
+    cwd: str | None = None
 
 
 class Part(Struct):
@@ -62,6 +63,7 @@ class Payload(Struct):
     goal: Detail | None = None
     rate_limits: _RateLimits | None = None
     turn_attribution: Detail | None = None
+    thread_settings: Detail | None = None
     item: Item | None = None
     process_id: str | int | None = None
     name: str | None = None

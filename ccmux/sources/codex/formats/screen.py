@@ -17,11 +17,13 @@ FOOTER = re.compile(
 _PROMPT_SIGNS = ("›", "»")  # the second is for the effort level "ultra"
 _SHELL_SIGN = "!"
 _TEXT_COLUMN = 2
+_MARGIN = 4  # more than the footer leaves free
 _SIDE_CHAT = re.compile(r"\A. Ask a\b|Side from main thread")  # "Ask a follow-up question", cut to fit
 _SUBAGENT = re.compile(r"Viewing sub-agent")
 _SCROLL_MARK = re.compile(r" +[↑↓]$")
 _QUEUED = re.compile(r"• (Queued follow-up inputs|Messages to be submitted.*)")
 _INSERT = re.compile(r"\bINSERT\b|Vim: Insert")
+_DIRECTORY = re.compile(r"(?:^ +|· )(~|~?/.*?)(?: ·|  |$)")
 _MAIN = "Main [default]"
 
 
@@ -76,6 +78,18 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
         is_at_row_start=chat.cursor[0] == _TEXT_COLUMN,
         is_inserting=any(map(_INSERT.search, _footer(chat.rows[box.stop :]))),
     )
+
+
+def shown_directory(screen: Screen) -> str | None:
+    """Among the items in its footer's first row, where `~` is the home. None if it may go on in the next."""
+    chat = focused_chat(screen)
+    rows = _footer(chat.rows[box.stop :]) if (box := box_rows(chat)) else ()
+    first, second, *_ = (*(row for row in rows if row.startswith(" ")), "", "")
+    if " · " not in first or not (found := _DIRECTORY.search(first)):  # the list of commands has no items
+        return None
+    next_word = second.lstrip().partition(" ")[0]
+    is_whole = found.end(1) < len(first) or cells(f"{first} {next_word}") + _MARGIN <= chat.width
+    return found[1] if is_whole else None
 
 
 def _footer(rows: Sequence[str]) -> Sequence[str]:

@@ -201,8 +201,8 @@ class Thread:
         self._context_window = (info or payload).model_context_window or self._context_window
         if record.type in ("turn_context", "token_usage_record") and payload.model:
             self.model = payload.model[:EXCERPT]
-        if record.type == "turn_context":
-            self._cwd = payload.cwd or self._cwd
+        if settings := payload if record.type == "turn_context" else payload.thread_settings:
+            self._cwd = settings.cwd or self._cwd
         self.records_ends = record.ordinal is not None
         for reading in readings_in(record) if payload.rate_limits else ():
             self.readings = with_reading(self.readings, reading)
