@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ccmux.errors import CcmuxError
 from ccmux.git.changes import Search, count_changes, patch
-from ccmux.git.command import Git, git_at_top
+from ccmux.git.command import Git, git_at_top, is_bare
 from ccmux.model.session import Changes, Session
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.processes import ProcessTable
@@ -26,15 +26,21 @@ def directory_of(session: Session) -> str:
 def git_of(session: Session) -> Git:
     if session.is_past and not os.path.isdir(directory := directory_of(session)):
         raise CcmuxError(f"{directory} has gone", "if `close` has removed it, `resume` makes it again")
-    return among([session], git_at_top(directory_of(session)))
+    return _beside([session], git_at_top(directory_of(session)))
 
 
-def among(sessions: Iterable[Session], git: Git) -> Git:
+def git_among(directory: str, sessions: Iterable[Session]) -> Git:
+    """For a checkout or a bare repository, in which some of them may work."""
+    if is_bare(directory):  # its worktrees name no repository
+        return _beside((one for one in sessions if one.is_in_worktree and not one.repository), Git(directory))
+    git, checkout = git_at_top(directory), checkout_at(directory)
+    return _beside((one for one in sessions if checkout and one.repository == checkout.main), git)
+
+
+def _beside(sessions: Iterable[Session], git: Git) -> Git:
     """If one of them works there from a container, it must not get to run commands outside."""
-    checkout, table = checkout_at(git.directory), ProcessTable()
-    repository = checkout.main if checkout and checkout.top == git.directory else None  # a bare one has none
-    there = (one for one in sessions if one.is_local and one.repository == repository)
-    return git.confined() if any(one.pid and table.is_contained(one.pid) for one in there) else git
+    pids = (one.pid for one in sessions if one.is_local and one.pid)
+    return git.confined() if any(map(ProcessTable().is_contained, pids)) else git
 
 
 def patch_of(session: Session, *, with_binaries: bool = False, begun: Search | None = None) -> bytes:

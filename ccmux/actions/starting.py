@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ccmux.actions.checkout import among
+from ccmux.actions.checkout import git_among
 from ccmux.actions.forking import parent_conversation, with_rules
 from ccmux.actions.opening import hand_over, why_it_is_held
 from ccmux.actions.sending import Sent, as_prompt, check_reach, deliver, wait_for_reply
 from ccmux.actions.shell import last_output, run_in_new_pane
 from ccmux.errors import CcmuxError
-from ccmux.git.command import Git, current_commit, git_at_top, is_bare
+from ccmux.git.command import current_commit
 from ccmux.git.losses import losses_in
 from ccmux.git.worktrees import Worktree, make_worktree, undo_worktree
 from ccmux.live import Live
@@ -82,7 +82,7 @@ def start(live: Live, task: Task, tell: Callable[[str], object] = lambda _: None
     fits = len((text or "").encode(errors="replace")) <= _LONGEST_ARGUMENT
     with ExitStack() as undoing:
         if task.branch is not None:
-            source = among(live.sessions, Git(directory) if is_bare(directory) else git_at_top(directory))
+            source = git_among(directory, live.sessions)
             made = make_worktree(source, task.branch, live.settings.worktree_dir)
             undoing.callback(_undo, made, live.warn)
             inner = os.path.normpath(os.path.join(made.path, os.path.relpath(directory, source.directory)))

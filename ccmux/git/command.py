@@ -47,7 +47,8 @@ class Git(NamedTuple):
             if self.is_confined and re.search(_NOT_FETCHED, errors):  # git may have gone on without it
                 raise CcmuxError("its partial clone lacks a file, and ccmux fetches none for a container")
             if process.returncode and process.returncode not in accepts:
-                raise CcmuxError(f"git {arguments[0]}: {_cause(errors) or f'status {process.returncode}'}")
+                name = next(word for word in arguments if not word.startswith("-"))
+                raise CcmuxError(f"git {name}: {_cause(errors) or f'status {process.returncode}'}")
             return output
 
         with process:

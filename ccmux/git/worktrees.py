@@ -147,7 +147,8 @@ def _check_out(source: Git, path: str, branch: str) -> None:
     try:
         # Seen from there, a conditional include can give the config other filters.
         target = Git(path).confined() if source.is_confined else Git(path)
-        target.run("reset", "--hard", "--quiet", "--no-recurse-submodules")
+        # Or `core.worktree` could turn this on another checkout.
+        target.run("--work-tree=.", "reset", "--hard", "--quiet", "--no-recurse-submodules")
     except BaseException:
         source.run("worktree", "remove", "--force", path)
         raise

@@ -7,8 +7,12 @@ import time
 
 import psutil
 import pytest
+from msgspec.structs import replace
 
+from ccmux.actions.checkout import git_among, git_of
 from ccmux.dashboard.pages import READING_TIME
+from ccmux.model.session import Session
+from ccmux.system.processes import ProcessTable
 from tests.support.repository import Repository
 from tests.support.talker import Talker, install_talker
 from tests.support.terminal import Terminal
@@ -142,6 +146,21 @@ def test_the_launcher_of_a_suspended_agent_does_not_keep_the_pane(tmux):
     until(lambda: tmux.sessions()[0]["state"], "suspended")
     assert tmux.ccmux("close", "shop", "--force").stderr == ""
     assert claude.pane not in panes(tmux)
+
+
+@pytest.mark.parametrize("work_tree", [".", "inner"])
+def test_git_is_confined_beside_a_session_in_a_container(tmux, shop, monkeypatch, work_tree):
+    monkeypatch.setenv("HOME", str(tmux.home))
+    monkeypatch.setattr(ProcessTable, "is_contained", lambda _, pid: pid == os.getpid())
+    (shop.path / work_tree).mkdir(exist_ok=True)
+    shop.git("clone", "--bare", ".", bare := str(tmux.home / "bare.git"))
+    shop.git("config", "core.worktree", shop.path / work_tree)
+    top = str(shop.path)
+    inside = Session(pid=os.getpid(), cwd=top, repository=top)
+    assert git_of(inside).is_confined and git_among(top, [inside]).is_confined
+    assert not git_among(top, [replace(inside, pid=os.getppid())]).is_confined
+    assert not git_among(bare, [replace(inside, repository=None)]).is_confined
+    assert git_among(bare, [replace(inside, repository=None, is_in_worktree=True)]).is_confined
 
 
 def test_a_task_from_start_to_end_in_the_dashboard(tmux, shop):

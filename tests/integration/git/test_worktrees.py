@@ -162,6 +162,14 @@ def test_confined_lfs_downloads_nothing(shop, tmp_path):
     assert (task.path / "logo.png").read_text() == pointer and not (tmp_path / "ran").exists()
 
 
+def test_no_setting_turns_the_checkout_on_the_main_one(shop):
+    shop.git("config", "extensions.worktreeConfig", "true")
+    shop.git("config", "core.worktree", shop.path)
+    shop.write({"cart.py": "total = 1\n"})
+    assert (make(shop).path / "cart.py").read_text() == "total = 0\n"
+    assert (shop.path / "cart.py").read_text() == "total = 1\n"
+
+
 def test_a_checkout_that_fails_brings_back_no_half_of_a_worktree(shop):
     shop.commit({".gitattributes": "cart.py filter=x\n"})
     remove_worktree(git(task := make(shop)))
