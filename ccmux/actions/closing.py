@@ -51,7 +51,7 @@ def removal_for(live: Live, session: Session) -> Removal:
     if session.is_cwd_a_guess:
         raise CcmuxError(
             f"the pane of {session.shown_name} does not show in which directory it works",
-            "widen the pane or close its dialog, or leave out --worktree",
+            "bring the whole path in its footer into sight, or leave out --worktree",
         )
     git = git_of(session)
     if not is_linked(git):

@@ -1,4 +1,4 @@
-"""When a terminal's program last read a key. That is the terminal's access time, which costs no fork."""
+"""When a terminal's program last read a key, or drew. The terminal's times tell, with no fork."""
 
 import os
 import time
@@ -22,3 +22,11 @@ def may_hide_more(read_at: float, moment: float) -> bool:
 def may_have_read_keys(tty: str, since: float) -> bool:
     read_at = last_read(tty)
     return read_at is not None and may_hide_more(read_at, since)
+
+
+def may_have_drawn(tty: str, since: float) -> bool:
+    """Writes are noted as coarsely as reads."""
+    try:
+        return may_hide_more(os.stat(tty).st_mtime, since)
+    except OSError:
+        return False

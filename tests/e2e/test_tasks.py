@@ -99,6 +99,13 @@ def test_diff_and_close_follow_codex_to_where_it_works():
         def cwd(pane):
             return Path(shown(lab, pane.id)["cwd"])
 
+        def refuses_when_narrow(pane):
+            lab.tmux("resize-window", "-t", pane.id, "-x", "25")
+            until(lambda: attempt(lab, "diff", pane.id).stderr, lambda said: "is assumed" in said)
+            assert "does not show in which directory" in attempt(lab, "close", pane.id, "--worktree").stderr
+            lab.tmux("resize-window", "-t", pane.id, "-x", "160")
+            until(lambda: attempt(lab, "diff", pane.id).stderr, "")
+
         told = lab.start_codex(mine.path, args=["-C", "../other"])
         assert cwd(told) == other.path
         ccmux(lab, "close", told.id, "--worktree")
@@ -111,16 +118,14 @@ def test_diff_and_close_follow_codex_to_where_it_works():
         ccmux(lab, "send", "--command", own.id, f"/cd {shop.path}")
         until(lambda: cwd(own), shop.path)
         assert shown(lab, own.id)["id"] != first
+        refuses_when_narrow(own)
         ccmux(lab, "send", "--command", own.id, f"/cd {made}")
         until(lambda: cwd(own), made)
         ccmux(lab, "send", "--command", own.id, "/clear")
         until(lambda: [shown(lab, own.id)[key] for key in ("id", "cwd")], [None, str(made)])
         (made / "work").write_text("x\n")
         assert "b/work" in ccmux(lab, "diff", own.id)
-
-        lab.tmux("resize-window", "-t", own.id, "-x", "40")
-        until(lambda: attempt(lab, "diff", own.id).stderr, lambda said: "is assumed" in said)
-        assert "does not show in which directory" in attempt(lab, "close", own.id, "--worktree").stderr
+        refuses_when_narrow(own)
         assert mine.path.exists()
 
 

@@ -1,6 +1,6 @@
 """What a scan has found, and which of its threads each pane may be showing."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -38,14 +38,20 @@ class Fleet(Struct):
     def families(self, worker: Worker) -> dict[str, dict[str, Thread]]:
         return families({key: self.rollouts[key].thread for key in worker.threads if key in self.rollouts})
 
-    def doubt(self, pane: str, now: float) -> Hashable:
+    def named(self, pane: str, now: float) -> list[str]:
+        """The threads that its title fits. A move forks one under the same name."""
+        title = self.title_of(pane)
+        return [
+            thread.id for thread in self._candidates(self.viewers[pane], now) if thread.is_named_by(title)
+        ]
+
+    def doubt(self, pane: str, named: Sequence[str]) -> Hashable:
         """None if its title names just one thread. Otherwise it changes when the pane may show another."""
-        viewer, title = self.viewers[pane], self.title_of(pane)
-        named = sum(thread.is_named_by(title) for thread in self._candidates(viewer, now))
-        if named == 1 or viewer.invocation.prints:
+        viewer = self.viewers[pane]
+        if len(named) == 1 or viewer.invocation.prints:
             return None
         newest = max(self.worker_of(viewer).threads, default=None)
-        return named, newest, read_title(self.panes[pane].title).items
+        return len(named), newest, read_title(self.panes[pane].title).items
 
     def pools(self, before: Mapping[str, str | None], now: float) -> dict[str, list[Candidate]]:
         """The threads that each pane may be showing. `before` has the one that it showed last."""

@@ -1,14 +1,18 @@
 """Where a Codex works. After `--worktree`, `/worktree` or `/cd`, its process stays where it began."""
 
 import os
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from pathlib import Path
 
 from ccmux.model.screen import Pane, Screen
 from ccmux.sources.codex.formats.screen import shown_directory
-from ccmux.system.keys import may_have_read_keys
+from ccmux.sources.codex.formats.titles import read_title
+from ccmux.system.checkouts import checkout_at
+from ccmux.system.keys import may_have_drawn
 from ccmux.system.processes import ProcessTable
 
-_LOOKS = (0.0, 1.0, 3.0)  # its footer may lag behind the occasion
+_PAUSE = 2.0  # between two looks
+_LAG = 3.0  # for so long, the footer may be behind an occasion
 
 
 class Place:
@@ -17,28 +21,21 @@ class Place:
     def __init__(self, read_screen: Callable[[str], Screen | None]) -> None:
         self.directory: str | None = None
         self.is_sure = False  # the last look has found it
+        self.check_at: float | None = None
         self._read_screen = read_screen
         self._occasion: Hashable = None
-        self._looks: list[float] = []
-        self._looked_at = 0.0
-
-    @property
-    def check_at(self) -> float | None:
-        return next(iter(self._looks), None)
+        self._occasion_at = self._looked_at = 0.0
 
     def update(self, pane: Pane, pid: int, occasion: Hashable, now: float) -> None:
-        """`occasion` changes when it may have moved, which takes a key. None needs no look."""
-        if occasion is None:
-            self._looks = []
-        elif occasion != self._occasion and (
-            not self.is_sure or may_have_read_keys(pane.tty, self._looked_at)
-        ):
-            self._looks = [now + delay for delay in _LOOKS]
-        self._occasion = occasion
-        if self._looks and self._looks[0] <= now:
-            self._looks, self._looked_at = [at for at in self._looks if at > now], now
-            found = self._look(pane, pid)
+        """`occasion` changes when it may have moved. None needs no look, and nor does a still screen."""
+        if is_new := occasion != self._occasion:
+            self._occasion, self._occasion_at = occasion, now
+        is_watched = occasion is not None and (not self.is_sure or now < self._occasion_at + _LAG)
+        is_due = is_watched and (is_new or now >= self._looked_at + _PAUSE)
+        if is_due and may_have_drawn(pane.tty, self._looked_at):
+            found, self._looked_at = self._look(pane, pid), now
             self.directory, self.is_sure = found or self.directory, found is not None
+        self.check_at = now + _PAUSE if is_watched else None
 
     def _look(self, pane: Pane, pid: int) -> str | None:
         screen, table = self._read_screen(pane.id), ProcessTable()
@@ -47,3 +44,19 @@ class Place:
         if path.startswith("~") and (home := table.variables(pid, "HOME").get("HOME")):
             path = os.path.normpath(home + path[1:])
         return path if os.path.isabs(path) and os.path.isdir(table.outer_path(pid, path)) else None
+
+
+def titled(title: str, directories: Iterable[str]) -> set[str]:
+    """Those for which Codex would show that title's project."""
+
+    def fits(directory: str) -> bool:
+        checkout = checkout_at(directory)
+        names = map(os.path.basename, (directory, checkout.top if checkout else directory))
+        return any(read_title(title, name).has_project for name in names)
+
+    return set(filter(fits, directories))
+
+
+def own_worktrees(home: str) -> list[str]:
+    """Each has the name of the checkout from which it was made."""
+    return [str(path) for path in Path(home).glob("worktrees/*/*")]

@@ -14,7 +14,7 @@ from ccmux.sources.codex.formats.paths import created
 from ccmux.sources.codex.formats.state import describe, thread_label, without_title
 from ccmux.sources.codex.formats.thread import Command, Thread, Turn
 from ccmux.sources.codex.formats.titles import Title
-from ccmux.sources.codex.place import Place
+from ccmux.sources.codex.place import Place, own_worktrees, titled
 from ccmux.sources.codex.processes import Viewer, Worker, processes_of
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.rollout import Rollout
@@ -42,6 +42,7 @@ class _Memory:
         self.sure_at = 0.0  # no key before this has taken it from that thread
         self.before: Session | None = None  # as it was last reported
         self.running: Session | None = None  # the same, while it was not suspended
+        self.named: list[str] = []  # the threads that its title fits
         self.place = Place(read_screen)
         self.plan = DialogWatch(read_screen, has_plan_dialog, _PLAN_LOOKS)
         self.startup = DialogWatch(read_screen, has_startup_dialog, START_LOOKS)
@@ -71,7 +72,7 @@ class Sessions:
         }
         self.commands = {command: self.commands[command] for command in left & self.commands.keys()}
         memories = {pane: self._memories[_key(viewer)] for pane, viewer in fleet.viewers.items()}
-        viewers = {pane: self._placed(pane, memory.place) for pane, memory in memories.items()}
+        viewers = {pane: self._placed(pane, memory) for pane, memory in memories.items()}
         self._fleet = fleet = replace(fleet, viewers=viewers)
         before = {pane: self._last_shown(pane, memory) for pane, memory in memories.items()}
         sessions, shown = [], set[str | None]()
@@ -94,10 +95,10 @@ class Sessions:
         self.successors = {key: after for key, after in self.successors.items() if after in listed}
         return (*filter(None, sessions), *self._without_pane.values())
 
-    def _placed(self, pane: str, place: Place) -> Viewer:
+    def _placed(self, pane: str, memory: _Memory) -> Viewer:
         fleet, now = self._fleet, self.clock.now
-        viewer = fleet.viewers[pane]
-        place.update(fleet.panes[pane], viewer.worker.process.pid, fleet.doubt(pane, now), now)
+        viewer, place, memory.named = fleet.viewers[pane], memory.place, fleet.named(pane, now)
+        place.update(fleet.panes[pane], viewer.worker.process.pid, fleet.doubt(pane, memory.named), now)
         self.clock.is_yet_to_come(place.check_at)
         return viewer._replace(cwd=place.directory or viewer.cwd)
 
@@ -151,8 +152,8 @@ class Sessions:
             session = self._with_plan(replace(session, prompt_taken_at=taken_at), pane, thread_id, memory)
         else:
             session = _on_its_branch(self._of_title(base, pane, memory, pool))
-            is_guess = not memory.place.is_sure and self._may_have_moved(pane, memory)
-            session = replace(session, is_unrecorded=bool(pool), is_cwd_a_guess=is_guess)
+            session = replace(session, is_unrecorded=bool(pool))
+        session = replace(session, is_cwd_a_guess=self._is_cwd_a_guess(session, pane, memory))
         if not base.name:  # with a subagent in view, the title has none
             children = (child for family in fleet.families(worker).values() for child in family.values())
             session = replace(session, subagents_in_reach=tuple(filter(None, map(thread_label, children))))
@@ -161,12 +162,17 @@ class Sessions:
         memory.running = _steady(session, memory, self.clock.now)
         return memory.running
 
-    def _may_have_moved(self, pane: str, memory: _Memory) -> bool:
-        """It makes one thread as it begins, and another with each move."""
-        viewer, title = self._fleet.viewers[pane], self._fleet.title_of(pane)
-        made = sum(created(key) >= viewer.worker.started for key in self._fleet.worker_of(viewer).threads)
-        is_as_it_began = memory.startup.is_open or made == 0 or (made == 1 and title.has_project)
-        return viewer.invocation.makes_worktree or not is_as_it_began
+    def _is_cwd_a_guess(self, session: Session, pane: str, memory: _Memory) -> bool:
+        """With no footer, the title's project has to tell it from each place that it may have moved to."""
+        fleet, viewer = self._fleet, self._fleet.viewers[pane]
+        is_starting = memory.startup.is_open and not session.id
+        if memory.place.is_sure or is_starting or viewer.invocation.prints or not session.cwd:
+            return False
+        rivals = {fleet.rollouts[key].thread.cwd for key in memory.named}
+        if session.id and rivals <= {session.cwd}:
+            return False
+        places = (session.cwd, *filter(None, rivals), *(() if session.id else own_worktrees(viewer.home)))
+        return titled(fleet.panes[pane].title, places) != {session.cwd}
 
     def _of_thread(self, base: Session, worker: Worker, key: str, title: Title | None) -> Session:
         """Its state is unknown if any of its rollouts has failed."""

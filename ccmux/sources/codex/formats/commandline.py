@@ -30,7 +30,6 @@ class Invocation(NamedTuple):
     has_prompt: bool = False
     resumes: str | None = None
     directory: str = ""  # from the one in which it was started
-    makes_worktree: bool = False
 
 
 def is_codex_name(path: str) -> bool:
@@ -52,7 +51,6 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
         has_prompt=command not in (None, "resume", "fork", "agents") or len(positional) > 2,
         resumes=target if command == "resume" else None,
         directory=next((value for flag, value in given if flag in ("-C", "--cd") and value), ""),
-        makes_worktree=any(flag == "--worktree" for flag, _ in given),
     )
 
 
