@@ -38,14 +38,19 @@ class Fleet(Struct):
     def families(self, worker: Worker) -> dict[str, dict[str, Thread]]:
         return families({key: self.rollouts[key].thread for key in worker.threads if key in self.rollouts})
 
-    def named(self, pane: str, now: float) -> list[str]:
-        """The threads that its title fits. A move forks one under the same name."""
-        title = self.title_of(pane)
-        return [
-            thread.id for thread in self._candidates(self.viewers[pane], now) if thread.is_named_by(title)
-        ]
+    def candidates(self, now: float) -> dict[str, list[Candidate]]:
+        """By pane, the threads of its worker. The panes of a daemon share one list."""
+        pids = {pane: self.worker_of(viewer).process.pid for pane, viewer in self.viewers.items()}
+        one_of_each = {pid: self.viewers[pane] for pane, pid in pids.items()}
+        lists = {pid: self._candidates(viewer, now) for pid, viewer in one_of_each.items()}
+        return {pane: lists[pid] for pane, pid in pids.items()}
 
-    def doubt(self, pane: str, named: Sequence[str]) -> Hashable:
+    def named(self, pane: str, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """Those that its title fits. A move forks a thread under the same name."""
+        title = self.title_of(pane)
+        return [thread for thread in candidates if thread.is_named_by(title)]
+
+    def doubt(self, pane: str, named: Sequence[Candidate]) -> Hashable:
         """None if its title names just one thread. Otherwise it changes when the pane may show another."""
         viewer = self.viewers[pane]
         if len(named) == 1 or viewer.invocation.prints:
@@ -53,9 +58,10 @@ class Fleet(Struct):
         newest = max(self.worker_of(viewer).threads, default=None)
         return len(named), newest, read_title(self.panes[pane].title).items
 
-    def pools(self, before: Mapping[str, str | None], now: float) -> dict[str, list[Candidate]]:
+    def pools(
+        self, candidates: Mapping[str, list[Candidate]], before: Mapping[str, str | None]
+    ) -> dict[str, list[Candidate]]:
         """The threads that each pane may be showing. `before` has the one that it showed last."""
-        candidates = {pane: self._candidates(viewer, now) for pane, viewer in self.viewers.items()}
         nameless = (pane for pane, viewer in self.viewers.items() if not viewer.layout.has_name)
         reach = {pane: self._within_reach(pane, candidates[pane]) for pane in nameless}
         pools = {}
@@ -67,7 +73,8 @@ class Fleet(Struct):
             elif is_named or pane not in reach:
                 pools[pane] = self._by_title(pane, candidates[pane], before[pane])
             else:
-                pool = possible(title, _unclaimed(pane, reach, before), (), before[pane], fit_all=True)
+                unclaimed = _unclaimed(pane, reach, before)
+                pool = possible(title, viewer.cwd, unclaimed, (), before[pane], fit_all=True)
                 pools[pane] = pool if any(worker.threads[thread.id] for thread in pool) else []
         return pools
 
@@ -75,7 +82,7 @@ class Fleet(Struct):
         viewer, title = self.viewers[pane], self.title_of(pane)
         worker = self.worker_of(viewer)
         elsewhere = self._shown_elsewhere(pane, worker)
-        pool = possible(title, candidates, elsewhere, before)
+        pool = possible(title, viewer.cwd, candidates, elsewhere, before)
         if pool or title.is_busy or not (title.is_bare and title.has_project):
             return pool
         began = viewer.worker.started
@@ -90,21 +97,21 @@ class Fleet(Struct):
             thread
             for thread in own
             if thread.members or not (thread.name or thread.id in elsewhere)
-            if thread.is_in_directory and not any(map(thread.is_named_by, titles))
+            if thread.cwd == viewer.cwd and not any(map(thread.is_named_by, titles))
         ]
-        return possible(title, untitled, (), before, fit_all=True)
+        return possible(title, viewer.cwd, untitled, (), before, fit_all=True)
 
     def _within_reach(self, pane: str, candidates: list[Candidate]) -> list[Candidate]:
         """For a title that never has a name: those that it may have begun or turned to, prompted or not."""
         viewer = self.viewers[pane]
         worker = self.worker_of(viewer)
         unprompted = (key for key, path in worker.threads.items() if path is None)
-        fresh = (Candidate(key, None, None, True, False, False, created(key)) for key in unprompted)
+        fresh = (Candidate(key, None, None, viewer.cwd, False, False, created(key)) for key in unprompted)
         elsewhere, resumed = self._shown_elsewhere(pane, worker), viewer.invocation.resumes
         return [
             thread
             for thread in (*candidates, *fresh)
-            if thread.is_in_directory and thread.id not in elsewhere
+            if thread.cwd == viewer.cwd and thread.id not in elsewhere
             if thread.chosen_at >= viewer.worker.started or thread.is_in_turn or thread.id == resumed
         ]
 
@@ -122,7 +129,7 @@ class Fleet(Struct):
                     id=key,
                     name=names.get(key),
                     prompt=main.prompt,
-                    is_in_directory=main.cwd == viewer.cwd,
+                    cwd=main.cwd,
                     is_in_turn=any(turns),
                     is_main_in_turn=turns[0],
                     chosen_at=main.chosen_at or 0,

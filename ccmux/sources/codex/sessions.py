@@ -42,7 +42,6 @@ class _Memory:
         self.sure_at = 0.0  # no key before this has taken it from that thread
         self.before: Session | None = None  # as it was last reported
         self.running: Session | None = None  # the same, while it was not suspended
-        self.named: list[str] = []  # the threads that its title fits
         self.place = Place(read_screen)
         self.plan = DialogWatch(read_screen, has_plan_dialog, _PLAN_LOOKS)
         self.startup = DialogWatch(read_screen, has_startup_dialog, START_LOOKS)
@@ -72,18 +71,22 @@ class Sessions:
         }
         self.commands = {command: self.commands[command] for command in left & self.commands.keys()}
         memories = {pane: self._memories[_key(viewer)] for pane, viewer in fleet.viewers.items()}
-        viewers = {pane: self._placed(pane, memory) for pane, memory in memories.items()}
+        candidates = fleet.candidates(now)
+        named = {pane: fleet.named(pane, candidates[pane]) for pane in memories}
+        viewers = {pane: self._placed(pane, memory, named[pane]) for pane, memory in memories.items()}
         self._fleet = fleet = replace(fleet, viewers=viewers)
         before = {pane: self._last_shown(pane, memory) for pane, memory in memories.items()}
         sessions, shown = [], set[str | None]()
-        for pane, found in fleet.pools(before, now).items():
+        for pane, found in fleet.pools(candidates, before).items():
             viewer, memory = fleet.viewers[pane], memories[pane]
             worker, pool = fleet.worker_of(viewer), self._unless_untouched(pane, memory, found)
             thread_ids = [candidate.id for candidate in pool]
             if self._is_behind(worker, thread_ids or worker.threads):
                 shown.add(memory.thread)
             else:
-                memory.before = self._in_pane(pane, memory, pool)
+                session = self._in_pane(pane, memory, pool)
+                is_a_guess = self._is_cwd_a_guess(session, pane, memory, named[pane])
+                memory.before = replace(session, is_cwd_a_guess=is_a_guess)
             if (job := _job_key(memory.thread)) in memory.earlier_jobs:  # it has rejoined that turn
                 self.successors[job] = _key(viewer)
             shown.update(thread_ids)
@@ -95,10 +98,10 @@ class Sessions:
         self.successors = {key: after for key, after in self.successors.items() if after in listed}
         return (*filter(None, sessions), *self._without_pane.values())
 
-    def _placed(self, pane: str, memory: _Memory) -> Viewer:
+    def _placed(self, pane: str, memory: _Memory, named: list[Candidate]) -> Viewer:
         fleet, now = self._fleet, self.clock.now
-        viewer, place, memory.named = fleet.viewers[pane], memory.place, fleet.named(pane, now)
-        place.update(fleet.panes[pane], viewer.worker.process.pid, fleet.doubt(pane, memory.named), now)
+        viewer, place = fleet.viewers[pane], memory.place
+        place.update(fleet.panes[pane], viewer.worker.process.pid, fleet.doubt(pane, named), now)
         self.clock.is_yet_to_come(place.check_at)
         return viewer._replace(cwd=place.directory or viewer.cwd)
 
@@ -153,7 +156,6 @@ class Sessions:
         else:
             session = _on_its_branch(self._of_title(base, pane, memory, pool))
             session = replace(session, is_unrecorded=bool(pool))
-        session = replace(session, is_cwd_a_guess=self._is_cwd_a_guess(session, pane, memory))
         if not base.name:  # with a subagent in view, the title has none
             children = (child for family in fleet.families(worker).values() for child in family.values())
             session = replace(session, subagents_in_reach=tuple(filter(None, map(thread_label, children))))
@@ -162,13 +164,13 @@ class Sessions:
         memory.running = _steady(session, memory, self.clock.now)
         return memory.running
 
-    def _is_cwd_a_guess(self, session: Session, pane: str, memory: _Memory) -> bool:
+    def _is_cwd_a_guess(self, session: Session, pane: str, memory: _Memory, named: list[Candidate]) -> bool:
         """With no footer, the title's project has to tell it from each place that it may have moved to."""
         fleet, viewer = self._fleet, self._fleet.viewers[pane]
         is_starting = memory.startup.is_open and not session.id
         if memory.place.is_sure or is_starting or viewer.invocation.prints or not session.cwd:
             return False
-        rivals = {fleet.rollouts[key].thread.cwd for key in memory.named}
+        rivals = {thread.cwd for thread in named}
         if session.id and rivals <= {session.cwd}:
             return False
         places = (session.cwd, *filter(None, rivals), *(() if session.id else own_worktrees(viewer.home)))

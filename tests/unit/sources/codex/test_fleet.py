@@ -34,7 +34,7 @@ def shown(titles, threads, *, fresh=(), layout=None, unnamed=(), before=None):
         daemons={"": worker(1, held)},
         homes={"": SimpleNamespace(names={key(at): str(at) for at in threads if at not in unnamed})},
     )
-    pools = fleet.pools(dict.fromkeys(titles, before and key(before)), 0)
+    pools = fleet.pools(fleet.candidates(0), dict.fromkeys(titles, before and key(before)))
     return [[int(one.id, 16) // 1000 for one in pool] for pool in pools.values()]
 
 
@@ -54,8 +54,8 @@ def test_a_thread_that_a_goal_began_has_no_name_and_keeps_its_pane():
 def test_a_first_name_reaches_the_title_and_the_disk_in_either_order():
     assert shown({100: "Fix | app"}, {150: {}}, unnamed=[150], before=150) == [[150]]
     assert shown({100: "Fix | app"}, {150: {}}, before=150) == [[]]
-    named = Candidate("a", "Fix", "Fix the till", True, False, False, 0)
-    assert possible(read_title("Fix the till | app", "/app"), [named], (), "a") == [named]
+    named = Candidate("a", "Fix", "Fix the till", "/app", False, False, 0)
+    assert possible(read_title("Fix the till | app", "/app"), "/app", [named], (), "a") == [named]
 
 
 def test_with_a_side_chat_or_a_subagent_in_view_it_is_still_the_main_threads_pane():
