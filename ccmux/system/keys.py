@@ -14,6 +14,14 @@ def last_read(tty: str) -> float | None:
         return None
 
 
+def last_write(tty: str) -> float | None:
+    """It is noted as coarsely as a read."""
+    try:
+        return os.stat(tty).st_mtime
+    except OSError:
+        return None
+
+
 def may_hide_more(read_at: float, moment: float) -> bool:
     """Whether keys that had no effect yet at that moment may go by the time of that read."""
     return read_at <= time.time() and moment < (read_at // _GRAIN + 1) * _GRAIN + _REDRAW
@@ -25,8 +33,5 @@ def may_have_read_keys(tty: str, since: float) -> bool:
 
 
 def may_have_drawn(tty: str, since: float) -> bool:
-    """Writes are noted as coarsely as reads."""
-    try:
-        return may_hide_more(os.stat(tty).st_mtime, since)
-    except OSError:
-        return False
+    written_at = last_write(tty)
+    return written_at is not None and may_hide_more(written_at, since)

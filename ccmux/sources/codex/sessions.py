@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from ccmux.model.screen import Screen
 from ccmux.model.session import BUSY, Job, Kind, Session, State
 from ccmux.model.times import is_before, latest, plus
+from ccmux.sources.codex.directory import FooterWatch, own_worktrees, titled
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.dialogs import has_plan_dialog, has_startup_dialog
 from ccmux.sources.codex.formats.matching import Candidate
@@ -14,7 +15,6 @@ from ccmux.sources.codex.formats.paths import created
 from ccmux.sources.codex.formats.state import describe, thread_label, without_title
 from ccmux.sources.codex.formats.thread import Command, Thread, Turn
 from ccmux.sources.codex.formats.titles import Title
-from ccmux.sources.codex.place import Place, own_worktrees, titled
 from ccmux.sources.codex.processes import Viewer, Worker, processes_of
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.rollout import Rollout
@@ -42,7 +42,7 @@ class _Memory:
         self.sure_at = 0.0  # no key before this has taken it from that thread
         self.before: Session | None = None  # as it was last reported
         self.running: Session | None = None  # the same, while it was not suspended
-        self.place = Place(read_screen)
+        self.footer = FooterWatch(read_screen)
         self.plan = DialogWatch(read_screen, has_plan_dialog, _PLAN_LOOKS)
         self.startup = DialogWatch(read_screen, has_startup_dialog, START_LOOKS)
 
@@ -100,10 +100,10 @@ class Sessions:
 
     def _placed(self, pane: str, memory: _Memory, named: list[Candidate]) -> Viewer:
         fleet, now = self._fleet, self.clock.now
-        viewer, place = fleet.viewers[pane], memory.place
-        place.update(fleet.panes[pane], viewer.worker.process.pid, fleet.doubt(pane, named), now)
-        self.clock.is_yet_to_come(place.check_at)
-        return viewer._replace(cwd=place.directory or viewer.cwd)
+        viewer, footer = fleet.viewers[pane], memory.footer
+        footer.update(fleet.panes[pane], viewer.worker.process.pid, fleet.doubt(pane, named), now)
+        self.clock.is_yet_to_come(footer.check_at)
+        return viewer._replace(cwd=footer.directory or viewer.cwd)
 
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:
         """None after keys at rest: `/resume` of a thread of the same name may leave no sign."""
@@ -168,7 +168,7 @@ class Sessions:
         """With no footer, the title's project has to tell it from each place that it may have moved to."""
         fleet, viewer = self._fleet, self._fleet.viewers[pane]
         is_starting = memory.startup.is_open and not session.id
-        if memory.place.is_sure or is_starting or viewer.invocation.prints or not session.cwd:
+        if memory.footer.is_sure or is_starting or viewer.invocation.prints or not session.cwd:
             return False
         rivals = {thread.cwd for thread in named}
         if session.id and rivals <= {session.cwd}:

@@ -1,11 +1,10 @@
 """A dialog of which no title or file tells. The screen is read only when it may have changed."""
 
-import os
 from collections.abc import Callable, Sequence
 
 from ccmux.model.screen import Pane, Screen
 from ccmux.model.times import is_since
-from ccmux.system.keys import may_have_read_keys, may_hide_more
+from ccmux.system.keys import last_write, may_have_read_keys, may_hide_more
 
 START_LOOKS = (1.0, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0, 30.0)  # for a dialog that a new process may open
 
@@ -67,12 +66,9 @@ class OutputWatch:
         self._last_write: float | None = None  # before that stall
 
     def update(self, pane: Pane, now: float) -> None:
-        try:
-            written_at = os.stat(pane.tty).st_mtime
-        except OSError:
+        if (written_at := last_write(pane.tty)) is None:
             self.check_at = None
             return
-        # Linux notes writes as coarsely as reads.
         if written_at != self._last_write and not may_hide_more(written_at, now):
             self.stalled_at, self._last_write = now, written_at
         self.check_at = now + _OUTPUT_CHECK

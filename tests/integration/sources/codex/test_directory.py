@@ -5,8 +5,8 @@ import os
 import pytest
 
 from ccmux.model.screen import Pane, Screen
+from ccmux.sources.codex.directory import FooterWatch, titled
 from ccmux.sources.codex.formats.screen import shown_directory
-from ccmux.sources.codex.place import Place, titled
 from tests.support.codex import Codex
 from tests.support.repository import Repository
 from tests.support.world import until
@@ -35,12 +35,12 @@ def test_the_footer_counts_only_if_it_has_the_whole_path(footer, width, director
 def test_a_hidden_footer_is_read_again_once_the_pane_has_been_drawn_and_only_then(tmp_path):
     footers, tty = ["  GPT", f"  GPT · {tmp_path} · Go"], tmp_path / "tty"
     tty.touch()
-    place = Place(lambda _: Screen(rows=("› Ask", "─", footers.pop(0)), width=500, cursor=(2, 0)))
+    watch = FooterWatch(lambda _: Screen(rows=("› Ask", "─", footers.pop(0)), width=500, cursor=(2, 0)))
 
     def look(now, drawn_at):
         os.utime(tty, (drawn_at, drawn_at))
-        place.update(Pane(id="%1", pid=1, tty=str(tty)), os.getpid(), "occasion", now)
-        return place.directory, place.check_at is not None
+        watch.update(Pane(id="%1", pid=1, tty=str(tty)), os.getpid(), "occasion", now)
+        return watch.directory, watch.check_at is not None
 
     assert look(100, drawn_at=50) == look(200, drawn_at=50) == (None, True)
     assert look(300, drawn_at=299)[0] == str(tmp_path)

@@ -15,8 +15,8 @@ _PAUSE = 2.0  # between two looks
 _LAG = 3.0  # for so long, the footer may be behind an occasion
 
 
-class Place:
-    """As the footer has it, for a pane whose thread does not say."""
+class FooterWatch:
+    """The directory in the footer, for a pane whose thread does not say."""
 
     def __init__(self, read_screen: Callable[[str], Screen | None]) -> None:
         self.directory: str | None = None
