@@ -13,14 +13,24 @@ from ccmux.system.processes import ProcessTable
 
 
 def directory_of(session: Session) -> str:
-    """As this process reaches it, which differs for a session in a container."""
+    """Raises rather than guess."""
     if not session.is_local:
         raise CcmuxError(
             f"{session.shown_name} is on {session.host or 'another machine'}", "run that command there"
         )
     if session.cwd is None:
         raise CcmuxError(f"the directory of {session.shown_name} is not known")
-    return ProcessTable().outer_path(session.pid, session.cwd) if session.pid else session.cwd
+    if session.is_cwd_a_guess:
+        raise CcmuxError(
+            f"the pane of {session.shown_name} does not show in which directory it works",
+            "bring the whole path in its footer into sight",
+        )
+    return reached(session, session.cwd)
+
+
+def reached(session: Session, path: str) -> str:
+    """A path of the session's as this process reaches it, which differs in a container."""
+    return ProcessTable().outer_path(session.pid, path) if session.pid else path
 
 
 def git_of(session: Session) -> Git:

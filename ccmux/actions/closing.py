@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from ccmux.actions.checkout import directory_of, git_of
+from ccmux.actions.checkout import git_of, reached
 from ccmux.actions.keyboard import shown_box
 from ccmux.actions.leftovers import close_pane, commands_inside, end_detached, sessions_below
 from ccmux.actions.remote import require_local
@@ -48,11 +48,6 @@ def work_of(live: Live, session: Session) -> str | None:
 
 def removal_for(live: Live, session: Session) -> Removal:
     """Raises if its worktree must stay."""
-    if session.is_cwd_a_guess:
-        raise CcmuxError(
-            f"the pane of {session.shown_name} does not show in which directory it works",
-            "bring the whole path in its footer into sight, or leave out --worktree",
-        )
     git = git_of(session)
     if not is_linked(git):
         raise CcmuxError(
@@ -81,10 +76,9 @@ def close(live: Live, session: Session, removal: Removal | None, *, force: bool)
     name, is_open = session.shown_name, not session.is_past
     if not (is_open or removal):
         raise CcmuxError(f"{name} has ended already")
-    if is_open:  # the user may have been thinking for a while
-        live.look_again()
-        if (session := live.successor(session)).state is State.ENDED:
-            raise CcmuxError(f"{name} has ended meanwhile")
+    live.look_again()  # the user may have been thinking for a while
+    if is_open and (session := live.successor(session)).state is State.ENDED:
+        raise CcmuxError(f"{name} has ended meanwhile")
     if not force and (work := work_of(live, session)):
         raise CcmuxError(f"{name} {work}", "--force closes it all the same")
     if session.job is None and any(
@@ -93,9 +87,11 @@ def close(live: Live, session: Session, removal: Removal | None, *, force: bool)
         raise CcmuxError(f"{name} cannot be closed by a command of its own", "run that in another pane")
     try:
         if removal:
+            if git_of(session).directory != removal.git.directory:
+                raise CcmuxError("it has left that worktree meanwhile")
             _require_no_new_loss(live, session, removal)
         if is_open:
-            directory = directory_of(session) if session.cwd else None
+            directory = reached(session, session.cwd) if session.cwd else None
             live.sources[session.program].ending(session)()
             end_detached(session, directory)
     except CcmuxError as error:
@@ -113,10 +109,11 @@ def close(live: Live, session: Session, removal: Removal | None, *, force: bool)
 def _checked(live: Live, session: Session, git: Git) -> Removal:
     losses = losses_in(git)
     obstacles = list(losses.obstacles)
-    if inside := [
-        other.shown_name for other in live.sessions if _is_other_inside(other, session, git.directory)
-    ]:
+    others = [other for other in live.sessions if _outlasts(other, session)]
+    if inside := [other.shown_name for other in others if _is_inside(other, git.directory)]:
         obstacles.append(f"has another session in it: {some_of(inside)}")
+    elif moved := [other.shown_name for other in others if _may_have_moved(live, other, git.directory)]:
+        obstacles.append(f"may have a session in it whose pane hides its directory: {some_of(moved)}")
     if running := commands_inside(live, session, git.directory):
         obstacles.append(f"has a command running in another pane: {some_of(running)}")
     is_agents_lock = any(re.fullmatch(one.worktree_lock, losses.lock or "") for one in PROGRAMS.values())
@@ -132,8 +129,15 @@ def _require_no_new_loss(live: Live, session: Session, agreed: Removal) -> None:
         raise CcmuxError(f"its worktree has new ignored files: {some_of(more)}")
 
 
-def _is_other_inside(other: Session, session: Session, top: str) -> bool:
+def _outlasts(other: Session, session: Session) -> bool:
+    """Whether it goes on, on this machine, once that session has ended."""
     is_same = other.key == session.key or (session.id is not None and other.id == session.id and other.job)
-    if is_same or not other.is_local or not other.cwd or other.is_past or other.state is State.ENDED:
-        return False
-    return f"{os.path.realpath(directory_of(other))}/".startswith(f"{top}/")
+    return not is_same and other.is_local and not other.is_past and other.state is not State.ENDED
+
+
+def _is_inside(session: Session, top: str) -> bool:
+    return bool(session.cwd and f"{os.path.realpath(reached(session, session.cwd))}/".startswith(f"{top}/"))
+
+
+def _may_have_moved(live: Live, session: Session, top: str) -> bool:
+    return session.is_cwd_a_guess and live.sources[session.program].may_have_moved_to(session, top)

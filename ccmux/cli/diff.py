@@ -27,8 +27,4 @@ def _patch(arguments: Namespace, begun: Search | None) -> bytes:
     live = open_live(arguments)
     live.may_leave = Backlog.DISTANT
     session = find_also_past(live, arguments.session)
-    if session.is_cwd_a_guess:
-        live.warn(
-            f"the pane of {session.shown_name} does not show its directory, so {session.cwd} is assumed"
-        )
     return patch_of(session, with_binaries=not sys.stdout.isatty(), begun=begun)

@@ -53,7 +53,7 @@ class ChangeCounter:
 
 
 def _activity(session: Session) -> object:
-    return session.cwd, session.state, session.active, session.tools
+    return session.cwd, session.is_cwd_a_guess, session.state, session.active, session.tools
 
 
 def _count(session: Session) -> Changes | None:

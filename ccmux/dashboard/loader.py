@@ -89,7 +89,9 @@ class PageKeeper:
 def _version(session: Session, view: View) -> object:
     if view is View.WORDS:
         return session.prompt, session.reply, session.pull_request, session.has_queue
-    return session.pane, view is View.TIMELINE and session.transcript, view is View.DIFF and session.cwd
+    if view is View.DIFF:
+        return session.cwd, session.is_cwd_a_guess
+    return session.pane, view is View.TIMELINE and session.transcript
 
 
 class _Loader:

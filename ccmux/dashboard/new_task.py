@@ -40,7 +40,7 @@ class NewTask(Purpose):
         here = checkout_at(os.getcwd()) if model is None else None
         self._directory = (model.repository or model.cwd if model else here and here.main) or os.getcwd()
         has_repository = bool(model.repository or model.is_in_worktree) if model else here is not None
-        can_fork = model is not None and model.transcript is not None
+        can_fork = model is not None and model.transcript is not None and not model.is_cwd_a_guess
         self._places = [_Where.WORKTREE] * has_repository + [_Where.CHECKOUT] + [_Where.FORK] * can_fork
         self._fork_has_worktree = has_repository
         self._programs = sorted(startable(), key=lambda one: model is None or one.name != model.program)

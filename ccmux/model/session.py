@@ -156,7 +156,7 @@ class Session(Struct, frozen=True, kw_only=True):
     event_at: float | None = None
     account: str = ""  # a name for the one that has those `limits`
     is_in_worktree: bool = False  # a linked one
-    is_cwd_a_guess: bool = False  # it began there, and may have moved
+    is_cwd_a_guess: bool = False  # it was there, and may have moved
     is_named: bool = False  # its user gave it its `name`
     is_recurring: bool = False  # a timer or a monitor began the turn, and will begin more
     is_at_limit: bool = False  # it failed on a usage limit

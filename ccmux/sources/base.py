@@ -132,6 +132,10 @@ class Source:
         """Whether there is a sign that the user told it to exit."""
         return False
 
+    def may_have_moved_to(self, session: Session, top: str) -> bool:
+        """For a session whose `cwd` is a guess: whether it could be in that checkout."""
+        return True
+
     def ending(self, session: Session) -> Callable[[], None]:
         """What ends it, so that nothing of it goes on. Raises CcmuxError if nothing can."""
         raise CcmuxError("ccmux cannot end a session of this agent; quit it in its pane")

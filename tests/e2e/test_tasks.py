@@ -101,7 +101,7 @@ def test_diff_and_close_follow_codex_to_where_it_works():
 
         def refuses_when_narrow(pane):
             lab.tmux("resize-window", "-t", pane.id, "-x", "25")
-            until(lambda: attempt(lab, "diff", pane.id).stderr, lambda said: "is assumed" in said)
+            until(lambda: "does not show in which directory" in attempt(lab, "diff", pane.id).stderr)
             assert "does not show in which directory" in attempt(lab, "close", pane.id, "--worktree").stderr
             lab.tmux("resize-window", "-t", pane.id, "-x", "160")
             until(lambda: attempt(lab, "diff", pane.id).stderr, "")

@@ -46,7 +46,7 @@ class FooterWatch:
         return path if os.path.isabs(path) and os.path.isdir(table.outer_path(pid, path)) else None
 
 
-def titled(title: str, directories: Iterable[str]) -> set[str]:
+def titled(title: str, directories: Iterable[str | None]) -> set[str]:
     """Those for which Codex would show that title's project."""
 
     def fits(directory: str) -> bool:
@@ -54,7 +54,7 @@ def titled(title: str, directories: Iterable[str]) -> set[str]:
         names = map(os.path.basename, (directory, checkout.top if checkout else directory))
         return any(read_title(title, name).has_project for name in names)
 
-    return set(filter(fits, directories))
+    return {directory for directory in directories if directory and fits(directory)}
 
 
 def own_worktrees(home: str) -> list[str]:

@@ -173,7 +173,7 @@ class Sessions:
         rivals = {thread.cwd for thread in named}
         if session.id and rivals <= {session.cwd}:
             return False
-        places = (session.cwd, *filter(None, rivals), *(() if session.id else own_worktrees(viewer.home)))
+        places = (session.cwd, *rivals, *(() if session.id else own_worktrees(viewer.home)))
         return titled(fleet.panes[pane].title, places) != {session.cwd}
 
     def _of_thread(self, base: Session, worker: Worker, key: str, title: Title | None) -> Session:

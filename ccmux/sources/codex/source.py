@@ -13,6 +13,7 @@ from ccmux.model.restore import Reopening
 from ccmux.model.screen import OpenCall
 from ccmux.model.session import Session, State
 from ccmux.sources.base import UPGRADE_OR_REPORT, Diagnosis, Inputs, Report, Services, Source
+from ccmux.sources.codex.directory import titled
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.commandline import NAME_PATTERN, is_launcher
 from ccmux.sources.codex.formats.paths import thread_id
@@ -132,6 +133,11 @@ class CodexSource(Source):
         screen = self._services.read_screen(pane)
         farewell = re.compile(rf"run:?codexresume{conversation.id}")
         return screen is not None and farewell.search(squeezed("".join(screen.rows))[-_FAREWELL:]) is not None
+
+    def may_have_moved_to(self, session: Session, top: str) -> bool:
+        pane = session.pane or ""
+        has_project = self._fleet.viewers[pane].layout.has_project
+        return not has_project or bool(titled(self._fleet.panes[pane].title, [top]))
 
     def ending(self, session: Session) -> Callable[[], None]:
         from ccmux.sources.codex.ending import ending  # only `close` pays for it

@@ -239,3 +239,29 @@ def test_new_from_a_deleted_directory_says_so(tmux):
     script = 'mkdir gone; cd gone; rmdir ../gone; exec "$@"'
     done = tmux.run("sh", "-c", script, "sh", tmux.command, "-S", tmux.socket, "new", check=False)
     assert (done.returncode, "has been deleted; -C names another" in done.stderr) == (1, True)
+
+
+def test_what_happens_while_close_asks_counts(tmux, shop):
+    task = shop.worktree(tmux.home / "task")
+    task.write({".env": "A=1"})
+    claude = tmux.claude("task")
+
+    def answered_after(change):
+        asking = Terminal(tmux, CCMUX, "-S", tmux.socket, "close", claude.session_id, "--worktree")
+        asking.shows("[y/N]")
+        change()
+        asking.press("y\r")
+        assert asking.wait() == 1 and task.path.exists()
+        return asking
+
+    def move():
+        claude.cwd = str(shop.path)
+        claude.status("idle")
+
+    answered_after(move).shows("has left that worktree")
+    claude.cwd = str(task.path)
+    claude.status("idle")
+    claude.prompt()
+    claude.say()
+    tmux.ccmux("close", claude.pane, "--force")
+    answered_after(lambda: tmux.claude("task/deep")).shows("another session in it: deep")

@@ -20,6 +20,7 @@ class Layout(NamedTuple):
 
     has_name: bool = True
     has_activity: bool = True  # the spinner, and the call for action
+    has_project: bool = True
 
 
 class Title(NamedTuple):
@@ -78,4 +79,5 @@ def read_layout(configs: Iterable[str]) -> Layout:
     return Layout(
         has_name=not items.isdisjoint({"thread-name", "thread-title", "thread", "thread-id", "session-id"}),
         has_activity=not items.isdisjoint({"activity", "spinner"}),
+        has_project=not items.isdisjoint({"project-name", "project"}),
     )

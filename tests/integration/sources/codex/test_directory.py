@@ -1,15 +1,18 @@
 """In which directory a Codex works, which need not be its process's."""
 
+import json
 import os
 
 import pytest
 
+from ccmux.demo.codex_scribe import CodexScribe
 from ccmux.model.screen import Pane, Screen
 from ccmux.sources.codex.directory import FooterWatch, titled
 from ccmux.sources.codex.formats.screen import shown_directory
-from tests.support.codex import Codex
+from tests.support.codex import Codex, name_thread, new_id, next_millisecond
 from tests.support.repository import Repository
-from tests.support.world import until
+from tests.support.terminal import Terminal
+from tests.support.world import CCMUX, is_alive, until
 
 HINTS = "  ← for agents · ? for shortcuts"
 
@@ -59,3 +62,68 @@ def test_a_resumed_thread_works_where_its_settings_say(tmux):
     codex.work()
     codex.record("event_msg", type="thread_settings_applied", thread_settings={"cwd": "/srv/shop"})
     until(lambda: tmux.sessions()[0]["cwd"], "/srv/shop")
+
+
+def show_footer(tmux, codex, directory):
+    tmux.write_to(codex.pane, f"\x1b[H\x1b[2J› Ask\r\n\r\n  GPT · {directory} · Go\x1b[1;3H")
+
+
+def moved(tmux, directory, title):
+    """A Codex that began in the shop. As `/cd` does, it has forked its thread under the same name."""
+    codex = Codex(tmux, "shop")
+    next_millisecond()
+    fork = CodexScribe(tmux.home / ".codex", str(directory))
+    for thread in (codex, fork):
+        thread.prompt()
+        thread.say()
+        name_thread(tmux.home / ".codex", thread, "Go")
+    codex.hold(fork)
+    codex.set_title(title)
+    return codex
+
+
+def refusal(tmux, *arguments):
+    done = tmux.ccmux(*arguments, check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    return done.stderr
+
+
+def test_a_guessed_directory_is_used_by_no_command_but_a_plain_close(tmux):
+    shop = Repository.made_at(tmux.home / "shop")
+    twin = shop.worktree(tmux.home / "trees/shop", "--detach")
+    shop.write({"left": "x\n"})
+    twin.write({"there": "x\n"})
+    codex = moved(tmux, twin.path, "Go | shop")
+    for command in (["diff"], ["close", "--worktree"], ["new", "--fork"]):
+        assert "does not show in which directory" in refusal(tmux, *command, codex.pane)
+    assert json.loads(tmux.ccmux("show", codex.pane, "--json").stdout)["changes"] is None
+    top = Terminal(tmux, CCMUX, "-S", tmux.socket, "top", size=(100, 24))
+    top.shows("idle")
+    top.press("d")
+    top.shows("does not show in which directory")
+    show_footer(tmux, codex, twin.path)
+    top.shows("there", "+1 −0")
+    tmux.write_to(codex.pane, "\x1b[2J")
+    tmux.ccmux("close", codex.pane)
+    assert not is_alive(codex.pid)
+
+
+@pytest.mark.parametrize(("items", "title"), [("thread,project", "task"), ("thread,activity", "")])
+def test_a_worktree_stays_if_another_codex_may_have_moved_into_it(tmux, items, title):
+    shop = Repository.made_at(tmux.home / "shop")
+    task, other = (shop.worktree(tmux.home / name) for name in ("task", "other"))
+    codex = Codex(tmux, "shop", arguments=["-c", f"tui.terminal_title={items.split(',')}"])
+    lock = tmux.home / f".codex/thread-writer-locks/{new_id()}.lock"  # of a thread with no prompt yet
+    lock.parent.mkdir()
+    codex.run(f"exec 9> {lock}")
+    codex.set_title(title or "GPT")
+    until(lambda: tmux.sessions()[0]["id"], None)
+    panes = [tmux.claude(name).pane for name in ("task", "other")]
+
+    assert "hides its directory: shop" in refusal(tmux, "close", panes[0], "--worktree", "--force")
+    tmux.ccmux("close", panes[1], "--worktree", check=False)
+    assert other.path.exists() == (not title)  # a project of another name rules it out
+    show_footer(tmux, codex, shop.path)
+    until(lambda: "GPT ·" in tmux.tmux("capture-pane", "-p", "-t", codex.pane))
+    tmux.ccmux("close", panes[0], "--worktree")
+    assert not task.path.exists()

@@ -44,7 +44,7 @@ def test_an_id_counts_only_as_an_item_of_its_own():
         ([""], Layout(True, True)),
         (['[tui]\n# terminal_title = ["model"]'], Layout(True, True)),
         (['[tui]\r\nterminal_title = [\r\n "spinner", # "thread",\r\n "project"]'], Layout(False, True)),
-        (["model=x", "tui.terminal_title=['thread-title']", "terminal_title=[]"], Layout(True, False)),
+        (["model=x", "tui.terminal_title=['thread-title']", "terminal_title=[]"], Layout(True, False, False)),
     ],
 )
 def test_the_strongest_config_says_what_a_title_can_tell(configs, layout):
