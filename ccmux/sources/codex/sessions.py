@@ -103,7 +103,11 @@ class Sessions:
         viewer, footer = fleet.viewers[pane], memory.footer
         footer.update(fleet.panes[pane], viewer.worker.process.pid, fleet.doubt(pane, named), now)
         self.clock.is_yet_to_come(footer.check_at)
-        return viewer._replace(cwd=footer.directory or viewer.cwd)
+        cwd = footer.directory or viewer.cwd
+        if len(named) > 1 and not footer.is_sure:  # it may have moved, and the title has its project
+            fitting = titled(fleet.panes[pane].title, (cwd, *(thread.cwd for thread in named)))
+            cwd = fitting.pop() if len(fitting) == 1 else cwd
+        return viewer._replace(cwd=cwd)
 
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:
         """None after keys at rest: `/resume` of a thread of the same name may leave no sign."""

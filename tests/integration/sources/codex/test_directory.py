@@ -127,3 +127,12 @@ def test_a_worktree_stays_if_another_codex_may_have_moved_into_it(tmux, items, t
     until(lambda: "GPT ·" in tmux.tmux("capture-pane", "-p", "-t", codex.pane))
     tmux.ccmux("close", panes[0], "--worktree")
     assert not task.path.exists()
+
+
+def test_with_no_footer_the_titles_project_tells_where_it_has_moved(tmux):
+    task = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "task")
+    task.write({"there": "x\n"})
+    codex = moved(tmux, task.path, "Go | task")
+    (session,) = tmux.sessions()
+    assert session["cwd"] == str(task.path) and session["id"] not in (None, codex.session_id)
+    assert "b/there" in tmux.ccmux("diff", codex.pane).stdout
