@@ -8,7 +8,7 @@ from ccmux.model.screen import Pane, Screen
 from ccmux.sources.codex.formats.screen import shown_directory
 from ccmux.sources.codex.formats.titles import read_title
 from ccmux.system.checkouts import checkout_at
-from ccmux.system.keys import may_have_drawn
+from ccmux.system.keys import may_have_drawn, may_have_read_keys
 from ccmux.system.processes import ProcessTable
 
 _PAUSE = 2.0  # between two looks
@@ -30,7 +30,8 @@ class FooterWatch:
         """`occasion` changes when it may have moved. None needs no look, and nor does a still screen."""
         if is_new := occasion != self._occasion:
             self._occasion, self._occasion_at = occasion, now
-        is_watched = occasion is not None and (not self.is_sure or now < self._occasion_at + _LAG)
+        may_be_stale = now < self._occasion_at + _LAG or may_have_read_keys(pane.tty, self._looked_at)
+        is_watched = occasion is not None and (may_be_stale or not self.is_sure)
         is_due = is_watched and (is_new or now >= self._looked_at + _PAUSE)
         if is_due and may_have_drawn(pane.tty, self._looked_at):
             found, self._looked_at = self._look(pane, pid), now

@@ -35,19 +35,21 @@ def test_the_footer_counts_only_if_it_has_the_whole_path(footer, width, director
     assert shown_directory(Screen(rows=rows, width=width, cursor=(2, 0))) == directory
 
 
-def test_a_hidden_footer_is_read_again_once_the_pane_has_been_drawn_and_only_then(tmp_path):
-    footers, tty = ["  GPT", f"  GPT · {tmp_path} · Go"], tmp_path / "tty"
+def test_a_footer_is_read_again_only_if_it_was_hidden_or_keys_have_come_and_the_pane_was_drawn(tmp_path):
+    footers, tty = ["  GPT", f"  GPT · {tmp_path} · Go", "  GPT · / · Go"], tmp_path / "tty"
     tty.touch()
     watch = FooterWatch(lambda _: Screen(rows=("› Ask", "─", footers.pop(0)), width=500, cursor=(2, 0)))
 
-    def look(now, drawn_at):
-        os.utime(tty, (drawn_at, drawn_at))
+    def look(now, drawn_at, typed_at=0):
+        os.utime(tty, (typed_at, drawn_at))
         watch.update(Pane(id="%1", pid=1, tty=str(tty)), os.getpid(), "occasion", now)
         return watch.directory, watch.check_at is not None
 
     assert look(100, drawn_at=50) == look(200, drawn_at=50) == (None, True)
     assert look(300, drawn_at=299)[0] == str(tmp_path)
     assert look(400, drawn_at=399) == (str(tmp_path), False)
+    assert look(500, drawn_at=499, typed_at=490)[0] == "/"
+    assert look(600, drawn_at=599, typed_at=490) == ("/", False)
 
 
 def test_a_title_fits_a_directory_or_its_checkout_but_no_folder_further_up(tmp_path):
