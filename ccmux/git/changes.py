@@ -1,10 +1,11 @@
-"""What has changed in a checkout since its base, with untracked files. It writes nothing there."""
+"""What has changed in a checkout since its base, with untracked files. Its index is left alone."""
 
 import os
 import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from os.path import join
 from typing import NamedTuple
 
@@ -38,24 +39,30 @@ def patch(git: Git, *, with_binaries: bool = False, begun: Search | None = None)
     """`begun` is a head start. One that is of another checkout, is stale or fails is done without."""
     form = "--binary" if with_binaries else "--patch"
     if begun and begun.top == git.directory and time.monotonic() - begun.began < _LONGEST_HEAD_START:
-        with suppress(CcmuxError):
-            return _compare(git, form, begun)
+        return _compare(git, form, partial(_finish, begun, git))
     with search_in(git) as search:
-        return _compare(git, form, search)
+        return _compare(git, form, search.names)
+
+
+def _finish(begun: Search, git: Git) -> list[str]:
+    with suppress(CcmuxError):  # it was confined, and this one may not be
+        return begun.names()
+    with search_in(git) as search:
+        return search.names()
 
 
 def count_changes(git: Git) -> Changes:
     with search_in(git) as search:
-        rows = [line.split(b"\t") for line in _compare(git, "--numstat", search).splitlines()]
+        rows = [line.split(b"\t") for line in _compare(git, "--numstat", search.names).splitlines()]
     lines = [(int(added), int(removed)) for added, removed, _ in rows if added.isdigit()]  # a binary has none
     return Changes(len(rows), sum(added for added, _ in lines), sum(removed for _, removed in lines))
 
 
-def _compare(git: Git, form: str, search: Search) -> bytes:
+def _compare(git: Git, form: str, names: Callable[[], list[str]]) -> bytes:
     """It walks the whole checkout, as the search does, so they run side by side."""
     submodules = "dirty" if git.is_confined else "none"  # each has its own config
     with git.started(*_DIFF, f"--ignore-submodules={submodules}", form, base_commit(git), "--") as tracked:
-        untracked = _untracked(git, search.names(), form)
+        untracked = _untracked(git, names(), form)
         return tracked() + untracked
 
 
