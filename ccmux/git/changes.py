@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ccmux.errors import CcmuxError
 from ccmux.git.base import base_commit
 from ccmux.git.command import Git, empty_tree, names_of
-from ccmux.model.session import Changes
+from ccmux.model.session import LEFT_OUT, Changes
 
 # `git diff` would refresh the index, and follow settings that make its output no plain patch.
 _DIFF = ("diff-index", "--find-renames")
@@ -74,7 +74,7 @@ def _untracked(git: Git, names: list[str], form: str) -> bytes:
         **{name: "a repository" for name in folders if os.path.isdir(join(git.directory, name, ".git"))},
         **{name: "not readable" for name in files if _is_closed(join(git.directory, name))},
     }
-    note = "-\t-\t{0!r}\n" if form == "--numstat" else "# Untracked, and {1}: {0!r}\n"
+    note = "-\t-\t{0!r}\n" if form == "--numstat" else LEFT_OUT + "{1}: {0!r}\n"
     notes = "".join(note.format(name, why) for name, why in sorted(left_out.items())).encode()
     return _as_added(git, [name for name in files if name not in left_out], form) + notes
 

@@ -84,6 +84,9 @@ class Tasks(Struct, frozen=True):
     current: str | None = None
 
 
+LEFT_OUT = "# Untracked, and "  # begins a line that names what a patch cannot hold
+
+
 class Changes(Struct, frozen=True):
     files: int
     added: int

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from ccmux.model.session import Changes
+from ccmux.model.session import LEFT_OUT, Changes
 from ccmux.render.columns import Line
 from ccmux.render.theme import Theme
 from ccmux.text import Span, count, revealed
@@ -14,7 +14,7 @@ MOST_LINES = 5000
 _MOST_NAMES = 500  # of the files past those lines
 _LONGEST_LINE = 2000  # characters; a minified file has one of megabytes
 _FILE = "diff --git "
-_LEFT_OUT = re.compile(r"""# (Untracked, and [a-z ]+): ['"](.*)['"]""")
+_LEFT_OUT = re.compile(rf"""({LEFT_OUT}[a-z ]+): ['"](.*)['"]""")
 _NEW_NAME = re.compile(r"(?:rename to|copy to) (.*)")
 _SAYS_SOMETHING = ("new file", "deleted file", "rename from", "old mode", "new mode", "Binary", "GIT binary")
 
@@ -60,7 +60,7 @@ def by_file(patch: str) -> list[FileDiff]:
             names = line.removeprefix(_FILE)  # a/NAME b/NAME, unless it is renamed
             files.append(FileDiff(names[len(names) // 2 + 1 :].strip('"').removeprefix("b/"), []))
         elif left_out := _LEFT_OUT.fullmatch(line):
-            files.append(FileDiff(left_out[2], [(Part.META, left_out[1])]))
+            files.append(FileDiff(left_out[2], [(Part.META, left_out[1].removeprefix("# "))]))
         elif files and part is Part.META and (renamed := _NEW_NAME.fullmatch(line)):
             files[-1] = files[-1]._replace(name=renamed[1].strip('"'))
         elif files and (part is not Part.META or line.startswith(_SAYS_SOMETHING)):
