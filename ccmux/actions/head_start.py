@@ -12,7 +12,7 @@ from ccmux.tmux import names
 from ccmux.tmux.server import Server
 
 _PATIENCE = 0.2  # by then there is no time left to gain
-_PANE = f"#{{pane_id}}\t{names.PROGRAMS_TITLE}\t#{{pane_current_path}}"
+_PANE = ("#{pane_id}", names.PROGRAMS_TITLE, "#{pane_current_path}")
 
 
 @contextmanager
@@ -29,8 +29,7 @@ def head_start(socket_path: str | None, socket_name: str | None, name: str) -> I
 def _likely_checkout(server: Server, name: str) -> str | None:
     """A session is called after its directory, with a number if it is not alone there, or has its title."""
     folders = (f"/{name}", "/" + re.sub(r"-\d+$", "", name))
-    for line in server.run(("list-panes", "-a", "-F", _PANE)):
-        pane, title, directory = [*line.split("\t", 2), "", ""][:3]  # a directory's name may break the line
+    for pane, title, directory in server.list_panes(_PANE):
         is_meant = name == pane or title.endswith(f" {name}") or directory.endswith(folders)
         if is_meant and (checkout := checkout_at(directory)):
             return checkout.top

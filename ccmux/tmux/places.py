@@ -1,6 +1,5 @@
 """Where each pane is, and making such places again."""
 
-import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -32,11 +31,8 @@ class PanePlace(NamedTuple):
 
 def pane_places(server: Server) -> list[PanePlace]:
     """As they would be with no sidebar. A pane that is in several tmux sessions is listed for each."""
-    fence = os.urandom(8).hex()  # a name or a path may hold any separator that is known beforehand
-    template = "".join(f"#{{{field}}}<{fence}>" for field in _FIELDS) + f"[{fence}]"
-    *rows, _ = ("\n".join(server.run(("list-panes", "-a", "-F", template))) + "\n").split(f"[{fence}]\n")
+    fields = server.list_panes(f"#{{{field}}}" for field in _FIELDS)
     found: list[PanePlace] = []
-    fields = [row.split(f"<{fence}>")[:-1] for row in rows]
     sidebars = {window_id: pane for pane, _, _, _, _, window_id, *_, is_sidebar in fields if is_sidebar}
     for pane, pid, command, path, session_id, window_id, *place, is_sidebar in fields:
         if is_sidebar:

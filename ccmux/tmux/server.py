@@ -126,6 +126,13 @@ class Server:
         assert "%" not in template, "strftime would change it at each level, and pad the pane id %4"
         return "\n".join(self.run(("display-message", "-p", *(("-t", target) if target else ()), template)))
 
+    def list_panes(self, templates: Iterable[str]) -> list[list[str]]:
+        """What they give for each pane. One that is in several tmux sessions is listed for each."""
+        fence = os.urandom(8).hex()  # a name or a path may hold any separator that is known beforehand
+        row = "".join(f"{template}<{fence}>" for template in templates) + f"[{fence}]"
+        *rows, _ = ("\n".join(self.run(("list-panes", "-a", "-F", row))) + "\n").split(f"[{fence}]\n")
+        return [row.split(f"<{fence}>")[:-1] for row in rows]
+
     def load_buffer(self, name: str, text: str) -> None:
         command = ("load-buffer", "-b", name, "-")
         self._checked(self._call(list(command), text), [command], check=True)
