@@ -25,6 +25,12 @@ def in_turn(*commands):
     ]
 
 
+def ratios(rounds):
+    """Each time to the last, round by round: the machine's speed changes by more than they differ."""
+    within = ([seconds / last for seconds in others] for *others, last in rounds)
+    return map(median, zip(*within, strict=True))
+
+
 def timeline():
     with World() as world:
         fill(claude := world.claude_outside(), 10**8)
@@ -103,8 +109,7 @@ def diff():
     assert patches == [21, 21, 0, 20]
     seconds = [[run.seconds for run in runs] for runs in rounds]
     ours, _, start, own = map(median, zip(*seconds, strict=True))
-    # Round by round: the machine's speed changes by more than these differ.
-    ratio, by_id = (median((times[index] - times[2]) / times[3] for times in seconds) for index in (0, 1))
+    ratio, by_id = ratios((name - status, by_id - status, git) for name, by_id, status, git in seconds)
     yield Row(
         "`diff`, 50,000 files, of which 20 are changed and one is untracked",
         f"{ours:.3f} s: `status` and {ratio:.2f} times `git diff`; by the session's id, {by_id:.2f} times",
@@ -168,8 +173,7 @@ def statusline():
         )
         rounds = [[seconds(*command) for command in commands] for _ in range(101)]
         ours, _, bare = (median(times) * 1000 for times in zip(*rounds, strict=True))
-        # Round by round: the machine's speed changes by more than these differ.
-        ratio, by_script = (median(times[index] / times[-1] for times in rounds) for index in (0, 1))
+        ratio, by_script = ratios(rounds)
         assert len(list(world.home.glob(".local/state/ccmux/usage/*"))) == 2
     yield Row(
         "`statusline`, as `doctor` sets it up",
