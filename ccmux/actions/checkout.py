@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ccmux.errors import CcmuxError
-from ccmux.git.changes import Search, count_changes, patch
+from ccmux.git.changes import count_changes, patch
 from ccmux.git.command import Git, git_at_top, is_bare
+from ccmux.git.search import Search
 from ccmux.model.session import Changes, Session
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.processes import ProcessTable

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from ccmux.errors import CcmuxError
-from ccmux.git.changes import Search, search_in
 from ccmux.git.command import Git
+from ccmux.git.search import Search, search_in
 from ccmux.system.checkouts import checkout_at
 from ccmux.tmux import names
 from ccmux.tmux.server import Server

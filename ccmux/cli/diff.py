@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from ccmux.actions.head_start import head_start
-from ccmux.git.changes import Search
+from ccmux.git.search import Search
 
 
 def run(arguments: Namespace) -> None:

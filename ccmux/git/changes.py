@@ -2,67 +2,38 @@
 
 import os
 import stat
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import suppress
 from os.path import join
-from typing import NamedTuple
 
 from ccmux.errors import CcmuxError
 from ccmux.git.base import base_commit
-from ccmux.git.command import Git, empty_tree, names_of
+from ccmux.git.command import Git, empty_tree
+from ccmux.git.search import Search, search_in
 from ccmux.model.session import LEFT_OUT, Changes
 
 # `git diff` would refresh the index, and follow settings that make its output no plain patch.
 _DIFF = ("diff-index", "--find-renames")
 _RETRIES = 4
-_LONGEST_HEAD_START = 0.25  # a file that is staged in between would show twice
-
-
-class Search(NamedTuple):
-    """For the untracked files of a checkout. It is under way, and `names` waits for its end."""
-
-    top: str
-    began: float
-    names: Callable[[], list[str]]
-
-
-@contextmanager
-def search_in(git: Git) -> Iterator[Search]:
-    """It reads names alone, so it starts none of the repository's filters."""
-    with git.started("ls-files", "-z", "--others", "--exclude-standard") as finish:
-        yield Search(git.directory, time.monotonic(), lambda: names_of(finish()))
 
 
 def patch(git: Git, *, with_binaries: bool = False, begun: Search | None = None) -> bytes:
-    """`begun` is a head start. One that is of another checkout, is stale or fails is done without."""
-    form = "--binary" if with_binaries else "--patch"
-    if begun and begun.top == git.directory and time.monotonic() - begun.began < _LONGEST_HEAD_START:
-        return _compare(git, form, partial(_finish, begun, git))
-    with search_in(git) as search:
-        return _compare(git, form, search.names)
-
-
-def _finish(begun: Search, git: Git) -> list[str]:
-    with suppress(CcmuxError):  # it was confined, and this one may not be
-        return begun.names()
-    with search_in(git) as search:
-        return search.names()
+    return _compare(git, "--binary" if with_binaries else "--patch", begun)
 
 
 def count_changes(git: Git) -> Changes:
-    with search_in(git) as search:
-        rows = [line.split(b"\t") for line in _compare(git, "--numstat", search.names).splitlines()]
+    rows = [line.split(b"\t") for line in _compare(git, "--numstat").splitlines()]
     lines = [(int(added), int(removed)) for added, removed, _ in rows if added.isdigit()]  # a binary has none
     return Changes(len(rows), sum(added for added, _ in lines), sum(removed for _, removed in lines))
 
 
-def _compare(git: Git, form: str, names: Callable[[], list[str]]) -> bytes:
+def _compare(git: Git, form: str, begun: Search | None = None) -> bytes:
     """It walks the whole checkout, as the search does, so they run side by side."""
     submodules = "dirty" if git.is_confined else "none"  # each has its own config
-    with git.started(*_DIFF, f"--ignore-submodules={submodules}", form, base_commit(git), "--") as tracked:
-        untracked = _untracked(git, names(), form)
+    with (
+        search_in(git, begun) as search,
+        git.started(*_DIFF, f"--ignore-submodules={submodules}", form, base_commit(git), "--") as tracked,
+    ):
+        untracked = _untracked(git, search.names(), form)
         return tracked() + untracked
 
 

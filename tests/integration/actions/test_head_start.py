@@ -7,16 +7,17 @@ import pytest
 
 from ccmux.actions import head_start as guessing
 from ccmux.errors import CcmuxError
-from ccmux.git.changes import Search, patch
+from ccmux.git.changes import patch
 from ccmux.git.command import Git
+from ccmux.git.search import Search
 from tests.support.repository import Repository
 from tests.support.world import until
 
 PATIENT = """
 from ccmux.cli import main
 from ccmux.actions import head_start
-from ccmux.git import changes
-head_start._PATIENCE = changes._LONGEST_HEAD_START = 60
+from ccmux.git import search
+head_start._PATIENCE = search._LONGEST_HEAD_START = 60
 raise SystemExit(main())
 """
 

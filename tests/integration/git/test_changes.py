@@ -6,8 +6,9 @@ import os
 import pytest
 
 from ccmux.errors import CcmuxError
-from ccmux.git.changes import Search, count_changes, patch
+from ccmux.git.changes import count_changes, patch
 from ccmux.git.command import Git
+from ccmux.git.search import Search
 from ccmux.git.worktrees import make_worktree
 from ccmux.model.session import Changes
 from ccmux.render.patch import by_file
