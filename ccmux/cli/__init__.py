@@ -11,13 +11,12 @@ def main() -> int:
 
         return note_and_pass_on(words[2:])
     gc.disable()  # until the command's module is in: imports make no garbage, and looking for it is slow
-    _import_msgspec()
     from ccmux.cli.dispatch import dispatch
 
     return dispatch(words)
 
 
-def _import_msgspec() -> None:
+def import_msgspec() -> None:
     """Without typing_extensions, which it does not need, and which doubles the time of its import."""
     if "typing_extensions" not in sys.modules:
         sys.modules["typing_extensions"] = None  # type: ignore[assignment]

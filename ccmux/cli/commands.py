@@ -4,11 +4,10 @@ import argparse
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-from msgspec import Struct
-
-from ccmux.model.session import State
+# Those of `State`, whose import would hold up the head start of `diff`.
+STATES = ("working", "waiting", "idle", "failed", "suspended", "ended", "unknown")
 
 
 class Argument:
@@ -18,7 +17,7 @@ class Argument:
         self.name, self.exclusive, self.details = name, exclusive, {"help": text, **details}
 
 
-class Command(Struct, frozen=True):
+class Command(NamedTuple):
     name: str
     summary: str
     arguments: Sequence[Argument] = ()
@@ -32,8 +31,8 @@ def _switch(name: str, text: str = argparse.SUPPRESS, **details: Any) -> Argumen
 
 def _states(text: str) -> tuple[str, ...]:
     states = tuple(text.split(","))
-    if not set(states) <= set(State):
-        raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(State)}")
+    if not set(states) <= set(STATES):
+        raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(STATES)}")
     return states
 
 
@@ -168,7 +167,7 @@ _SCRIPTING = (
             _switch("--any", "end with the first that does, and print its label"),
             Argument(
                 "--until",
-                f"{', '.join(State)}; or several, with commas (default: idle)",
+                f"{', '.join(STATES)}; or several, with commas (default: idle)",
                 metavar="STATE",
                 type=_states,
                 default=("idle",),

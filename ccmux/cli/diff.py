@@ -4,11 +4,13 @@ import sys
 from argparse import Namespace
 
 from ccmux.actions.head_start import head_start
+from ccmux.cli import import_msgspec
 from ccmux.git.search import Search
 
 
 def run(arguments: Namespace) -> None:
     with head_start(arguments.socket_path, arguments.socket_name, arguments.session) as begun:
+        import_msgspec()
         patch = _patch(arguments, begun)
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(patch)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
 
+from ccmux.cli import import_msgspec
 from ccmux.cli.arguments import make_parser
 from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
@@ -50,6 +51,8 @@ def dispatch(argv: Sequence[str]) -> int:
 
 
 def _load(name: str) -> ModuleType:
+    if name != "diff":  # that sets git to work first
+        import_msgspec()
     module = import_module(f"ccmux.cli.{name}")
     gc.freeze()
     gc.set_threshold(_GARBAGE)

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 
 from ccmux.errors import CcmuxError
 from ccmux.system.files import on_path
-from ccmux.system.processes import program_of
 from ccmux.tmux.commands import Command, needs_parsing, script
 
 Answer = tuple[list[str], list[str], int]  # the lines printed, the errors, the exit status
@@ -191,6 +190,8 @@ class Server:
 
 def _program_of_own_server() -> str | None:
     """Of the one in which this process runs. Its pid may have gone to another program since."""
+    from ccmux.system.processes import program_of  # or it would hold up the head start of `diff`
+
     server_pid = os.environ.get("TMUX", "").rpartition(",")[0].rpartition(",")[2]
     program = program_of(int(server_pid)) if server_pid.isdecimal() and int(server_pid) > 0 else None
     return program if program and "tmux" in os.path.basename(program) else None

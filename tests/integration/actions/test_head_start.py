@@ -6,10 +6,12 @@ import sys
 import pytest
 
 from ccmux.actions import head_start as guessing
+from ccmux.cli.commands import STATES
 from ccmux.errors import CcmuxError
 from ccmux.git.changes import patch
 from ccmux.git.command import Git
 from ccmux.git.search import Search
+from ccmux.model.session import State
 from tests.support.repository import Repository
 from tests.support.world import until
 
@@ -85,3 +87,10 @@ def test_one_that_is_elsewhere_is_stale_or_fails_is_done_without(tmp_path, monke
     monkeypatch.setenv("HOME", str(tmp_path))
     (shop := Repository.made_at(tmp_path / "shop")).write({"new": "x\n"})
     assert b"b/new" in patch(Git(str(shop.path)), begun=Search(str(tmp_path / folder), began, names))
+
+
+def test_it_begins_before_the_slowest_import(world):
+    script = "import sys, ccmux.cli.dispatch, ccmux.cli.diff; print(*sys.modules)"
+    imported = world.run(sys.executable, "-c", script).stdout.split()
+    assert "ccmux.git.search" in imported and "msgspec" not in imported
+    assert tuple(State) == STATES
