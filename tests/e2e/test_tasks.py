@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -99,12 +100,11 @@ def test_diff_and_close_follow_codex_to_where_it_works():
         def cwd(pane):
             return Path(shown(lab, pane.id)["cwd"])
 
-        def refuses_when_narrow(pane):
+        @contextmanager
+        def narrow(pane):
             lab.tmux("resize-window", "-t", pane.id, "-x", "25")
-            until(lambda: "does not show in which directory" in attempt(lab, "diff", pane.id).stderr)
-            assert "does not show in which directory" in attempt(lab, "close", pane.id, "--worktree").stderr
+            yield
             lab.tmux("resize-window", "-t", pane.id, "-x", "160")
-            until(lambda: attempt(lab, "diff", pane.id).stderr, "")
 
         told = lab.start_codex(mine.path, args=["-C", "../other"])
         assert cwd(told) == other.path
@@ -118,14 +118,17 @@ def test_diff_and_close_follow_codex_to_where_it_works():
         ccmux(lab, "send", "--command", own.id, f"/cd {shop.path}")
         until(lambda: cwd(own), shop.path)
         assert shown(lab, own.id)["id"] != first
-        refuses_when_narrow(own)
+        with narrow(own):  # its title tells the two apart
+            assert cwd(own) == shop.path and ccmux(lab, "diff", own.id) == ""
         ccmux(lab, "send", "--command", own.id, f"/cd {made}")
         until(lambda: cwd(own), made)
         ccmux(lab, "send", "--command", own.id, "/clear")
         until(lambda: [shown(lab, own.id)[key] for key in ("id", "cwd")], [None, str(made)])
         (made / "work").write_text("x\n")
         assert "b/work" in ccmux(lab, "diff", own.id)
-        refuses_when_narrow(own)
+        with narrow(own):  # its title fits both
+            until(lambda: "does not show in which directory" in attempt(lab, "diff", own.id).stderr)
+            assert "does not show in which directory" in attempt(lab, "close", own.id, "--worktree").stderr
         assert mine.path.exists()
 
 
