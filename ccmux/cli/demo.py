@@ -1,7 +1,6 @@
 """`ccmux demo`: the real monitor, in a tmux server and a home directory of its own."""
 
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -10,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import ccmux
+from ccmux.cli.signals import unwind_on_signals
 from ccmux.demo.stage import set_stage
 from ccmux.errors import CcmuxError
 from ccmux.monitor import lifecycle
@@ -22,8 +22,7 @@ def run(arguments: Namespace) -> None:
     Server().check_program()
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CcmuxError("the demo needs a terminal", "run it in one, with no pipe or redirection")
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    unwind_on_signals()
     # A socket's path must be short, which macOS's own temporary directory is not.
     parent = None if len(tempfile.gettempdir()) < 60 else "/tmp"
     with tempfile.TemporaryDirectory(prefix="ccmux-demo-", dir=parent) as scratch:

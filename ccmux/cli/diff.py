@@ -5,10 +5,12 @@ from argparse import Namespace
 
 from ccmux.actions.head_start import head_start
 from ccmux.cli import import_msgspec
+from ccmux.cli.signals import unwind_on_signals
 from ccmux.git.search import Search
 
 
 def run(arguments: Namespace) -> None:
+    unwind_on_signals()
     with head_start(arguments.socket_path, arguments.socket_name, arguments.session) as begun:
         import_msgspec()
         patch = _patch(arguments, begun)

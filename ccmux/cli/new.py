@@ -1,6 +1,5 @@
 """`ccmux new`"""
 
-import signal
 import sys
 from argparse import Namespace
 
@@ -10,13 +9,13 @@ from ccmux.actions.starting import Task, first_reply, start
 from ccmux.cli.context import open_live
 from ccmux.cli.input import given_text
 from ccmux.cli.output import complain
+from ccmux.cli.signals import unwind_on_signals
 from ccmux.text import clean_lines
 
 
 def run(arguments: Namespace) -> None:
     prompt = None if arguments.prompt is None else given_text(arguments.prompt)
-    for number in (signal.SIGTERM, signal.SIGHUP):  # so that what it has made is taken away
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    unwind_on_signals()
     live = open_live(arguments, follow=True)
     parent = None if arguments.fork is None else find_to_act_on(live, arguments.fork)
     directory = arguments.directory

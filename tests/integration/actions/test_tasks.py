@@ -265,3 +265,17 @@ def test_what_happens_while_close_asks_counts(tmux, shop):
     claude.say()
     tmux.ccmux("close", claude.pane, "--force")
     answered_after(lambda: tmux.claude("task/deep")).shows("another session in it: deep")
+
+
+def test_a_diff_that_is_ended_leaves_no_temporary_folder(tmux, shop):
+    scratch, began = tmux.root / "scratch", tmux.root / "began"
+    scratch.mkdir()
+    shop.git("config", "filter.x.clean", f"touch {began}; while test -e {began}; do sleep 0.05; done")
+    shop.write({".git/info/attributes": "new filter=x\n", "new": "x\n"})
+    tmux.claude("shop")
+    diff = tmux.spawn_ccmux("diff", "shop", env={"TMPDIR": str(scratch)})
+    until(began.exists)
+    assert list(scratch.iterdir())
+    diff.terminate()
+    assert diff.wait() == 128 + signal.SIGTERM and not list(scratch.iterdir())
+    began.unlink()
