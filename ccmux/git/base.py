@@ -9,8 +9,8 @@ from ccmux.system.checkouts import checkout_at
 BASE_KEY = "ccmux-base"  # under branch.NAME, where it follows a rename and goes with the branch
 _TRUNKS = ("main", "master", "trunk", "develop")
 _CREATED = "branch: Created from "
-_FORMAT = "%(HEAD)%(objectname) %(refname) %(symref)"
-_LISTED = re.compile(r"(?m)^([* ])(\w+) refs/(?:heads|remotes/([^/ ]+))/([^ ]+) (.*)$")
+_FORMAT = "%(HEAD)%(objectname) %(refname)"
+_LISTED = re.compile(r"(?m)^([* ])(\w+) refs/(?:heads|remotes/([^/ ]+))/(.+)$")
 
 
 class _Branch(NamedTuple):
@@ -18,7 +18,6 @@ class _Branch(NamedTuple):
     commit: str
     remote: str  # empty for a local one
     is_current: bool
-    target: str  # that of a symbolic one, such as origin/HEAD
 
 
 def base_commit(git: Git) -> str:
@@ -36,8 +35,7 @@ def _branches(git: Git) -> list[_Branch]:
     """All at once, since `diff` waits for each start of git."""
     listed = git.text("for-each-ref", f"--format={_FORMAT}", "refs/heads", "refs/remotes")
     return [
-        _Branch(name, commit, remote, mark == "*", target)
-        for mark, commit, remote, name, target in _LISTED.findall(listed)
+        _Branch(name, commit, remote, mark == "*") for mark, commit, remote, name in _LISTED.findall(listed)
     ]
 
 
@@ -51,8 +49,9 @@ def _noted_base(git: Git, every: list[_Branch], branch: str) -> list[str]:
 
 
 def _likely_bases(git: Git, every: list[_Branch], branch: str | None, head: str) -> list[str]:
-    defaults = (one.target for one in every if (one.remote, one.name) == ("origin", "HEAD"))
-    trunks = (*_TRUNKS, *(target.removeprefix("refs/remotes/origin/") for target in defaults))
+    trunks = list(_TRUNKS)
+    if branch not in trunks and (default := git.text("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")):
+        trunks.append(default.removeprefix("refs/remotes/origin/"))
     if branch in trunks:  # it came from no other, so what has not been pushed counts
         return [one.commit for one in every if one.remote and one.name == branch]
     here = checkout_at(git.directory)

@@ -106,6 +106,20 @@ def test_on_the_trunk_what_is_not_pushed_counts(shop, tmp_path):
     assert changed(clone) == ["mine"]
 
 
+@pytest.mark.parametrize("is_pruned", [False, True])
+def test_origins_default_branch_is_a_trunk_whatever_its_name(shop, is_pruned):
+    shop.git("switch", "--create", "dev")
+    shop.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/dev")
+    shop.git("branch", "task")
+    shop.commit({"theirs": "x\n"})
+    if not is_pruned:
+        shop.git("update-ref", "refs/remotes/origin/dev", "HEAD")
+    shop.git("switch", "task")
+    shop.commit({"mine": "x\n"})
+    shop.git("rebase", "dev")
+    assert changed(shop) == ["mine"]
+
+
 def test_before_the_first_commit_all_is_new(shop):
     shop.git("switch", "--orphan", "fresh")
     shop.write({"staged": "x\n", "picture": b"\0\1"})
