@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterable
-from pathlib import Path
+from os.path import basename
 
 from ccmux.model.screen import Pane, Screen
 from ccmux.sources.codex.formats.screen import shown_directory
 from ccmux.sources.codex.formats.titles import read_title
+from ccmux.sources.codex.processes import Viewer
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.keys import may_have_drawn, may_have_read_keys
 from ccmux.system.processes import ProcessTable
@@ -47,17 +48,34 @@ class FooterWatch:
         return path if os.path.isabs(path) and os.path.isdir(table.outer_path(pid, path)) else None
 
 
+def by_title(viewer: Viewer, title: str, named: set[str], known: Iterable[str | None]) -> Viewer:
+    """For one with no footer. `named` has the directories of the threads that its title names."""
+    if named:
+        places = named if len(named) == 1 else titled(title, named) or named
+    elif viewer.worker.process.stopped:  # the title may be the shell's
+        places = set()
+    else:
+        places = titled(title, known)
+        places |= titled(title, map(_made_from, places))
+    is_in_one_checkout = len(places) == 1 or len(set(map(_top, places))) == 1
+    cwd = viewer.cwd if viewer.cwd in places or not places else min(places)
+    return viewer._replace(cwd=cwd, other_cwds=frozenset(places), is_cwd_a_guess=not is_in_one_checkout)
+
+
 def titled(title: str, directories: Iterable[str | None]) -> set[str]:
     """Those for which Codex would show that title's project."""
 
     def fits(directory: str) -> bool:
-        checkout = checkout_at(directory)
-        names = map(os.path.basename, (directory, checkout.top if checkout else directory))
-        return any(read_title(title, name).has_project for name in names)
+        if not read_title(title, directory).has_project:  # it names no folder on the way there
+            return False
+        return any(read_title(title, basename(path)).has_project for path in (directory, _top(directory)))
 
-    return {directory for directory in directories if directory and fits(directory)}
+    return set(filter(fits, set(filter(None, directories))))
 
 
-def own_worktrees(home: str) -> list[str]:
-    """Each has the name of the checkout from which it was made."""
-    return [str(path) for path in Path(home).glob("worktrees/*/*")]
+def _top(directory: str) -> str:
+    return checkout.top if (checkout := checkout_at(directory)) else directory
+
+
+def _made_from(directory: str) -> str | None:
+    return checkout.main if (checkout := checkout_at(directory)) and checkout.is_linked else None

@@ -48,7 +48,8 @@ class Fleet(Struct):
     def named(self, pane: str, candidates: Sequence[Candidate]) -> list[Candidate]:
         """Those that its title fits. A move forks a thread under the same name."""
         title = self.title_of(pane)
-        return [thread for thread in candidates if thread.is_named_by(title)]
+        is_only_a_project = title.is_bare and self.viewers[pane].layout.has_project
+        return [] if is_only_a_project else [thread for thread in candidates if thread.is_named_by(title)]
 
     def doubt(self, pane: str, named: Sequence[Candidate]) -> Hashable:
         """None if its title names just one thread. Otherwise it changes when the pane may show another."""
@@ -74,7 +75,7 @@ class Fleet(Struct):
                 pools[pane] = self._by_title(pane, candidates[pane], before[pane])
             else:
                 unclaimed = _unclaimed(pane, reach, before)
-                pool = possible(title, viewer.cwd, unclaimed, (), before[pane], fit_all=True)
+                pool = possible(title, viewer.cwds, unclaimed, (), before[pane], fit_all=True)
                 pools[pane] = pool if any(worker.threads[thread.id] for thread in pool) else []
         return pools
 
@@ -82,7 +83,7 @@ class Fleet(Struct):
         viewer, title = self.viewers[pane], self.title_of(pane)
         worker = self.worker_of(viewer)
         elsewhere = self._shown_elsewhere(pane, worker)
-        pool = possible(title, viewer.cwd, candidates, elsewhere, before)
+        pool = possible(title, viewer.cwds, candidates, elsewhere, before)
         if pool or title.is_busy or not (title.is_bare and title.has_project):
             return pool
         began = viewer.worker.started
@@ -97,9 +98,9 @@ class Fleet(Struct):
             thread
             for thread in own
             if thread.members or not (thread.name or thread.id in elsewhere)
-            if thread.cwd == viewer.cwd and not any(map(thread.is_named_by, titles))
+            if thread.cwd in viewer.cwds and not any(map(thread.is_named_by, titles))
         ]
-        return possible(title, viewer.cwd, untitled, (), before, fit_all=True)
+        return possible(title, viewer.cwds, untitled, (), before, fit_all=True)
 
     def _within_reach(self, pane: str, candidates: list[Candidate]) -> list[Candidate]:
         """For a title that never has a name: those that it may have begun or turned to, prompted or not."""
@@ -111,7 +112,7 @@ class Fleet(Struct):
         return [
             thread
             for thread in (*candidates, *fresh)
-            if thread.cwd == viewer.cwd and thread.id not in elsewhere
+            if thread.cwd in viewer.cwds and thread.id not in elsewhere
             if thread.chosen_at >= viewer.worker.started or thread.is_in_turn or thread.id == resumed
         ]
 

@@ -44,6 +44,13 @@ class Viewer(NamedTuple):
     home: str
     cwd: str | None
     layout: Layout
+    # It may have moved, and only `directory.py` can tell:
+    other_cwds: frozenset[str] = frozenset()  # where else it may be
+    is_cwd_a_guess: bool = False  # not even the checkout is certain
+
+    @property
+    def cwds(self) -> frozenset[str | None]:
+        return self.other_cwds | {self.cwd}
 
 
 def search(table: ProcessTable, root: int) -> Process | None:

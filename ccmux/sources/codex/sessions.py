@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ccmux.model.screen import Screen
 from ccmux.model.session import BUSY, Job, Kind, Session, State
 from ccmux.model.times import is_before, latest, plus
-from ccmux.sources.codex.directory import FooterWatch, own_worktrees, titled
+from ccmux.sources.codex.directory import FooterWatch, by_title
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.dialogs import has_plan_dialog, has_startup_dialog
 from ccmux.sources.codex.formats.matching import Candidate
@@ -72,8 +72,7 @@ class Sessions:
         self.commands = {command: self.commands[command] for command in left & self.commands.keys()}
         memories = {pane: self._memories[_key(viewer)] for pane, viewer in fleet.viewers.items()}
         candidates = fleet.candidates(now)
-        named = {pane: fleet.named(pane, candidates[pane]) for pane in memories}
-        viewers = {pane: self._placed(pane, memory, named[pane]) for pane, memory in memories.items()}
+        viewers = {pane: self._placed(pane, memory, candidates[pane]) for pane, memory in memories.items()}
         self._fleet = fleet = replace(fleet, viewers=viewers)
         before = {pane: self._last_shown(pane, memory) for pane, memory in memories.items()}
         sessions, shown = [], set[str | None]()
@@ -84,9 +83,7 @@ class Sessions:
             if self._is_behind(worker, thread_ids or worker.threads):
                 shown.add(memory.thread)
             else:
-                session = self._in_pane(pane, memory, pool)
-                is_a_guess = self._is_cwd_a_guess(session, pane, memory, named[pane])
-                memory.before = replace(session, is_cwd_a_guess=is_a_guess)
+                memory.before = self._in_pane(pane, memory, pool)
             if (job := _job_key(memory.thread)) in memory.earlier_jobs:  # it has rejoined that turn
                 self.successors[job] = _key(viewer)
             shown.update(thread_ids)
@@ -98,16 +95,21 @@ class Sessions:
         self.successors = {key: after for key, after in self.successors.items() if after in listed}
         return (*filter(None, sessions), *self._without_pane.values())
 
-    def _placed(self, pane: str, memory: _Memory, named: list[Candidate]) -> Viewer:
-        fleet, now = self._fleet, self.clock.now
-        viewer, footer = fleet.viewers[pane], memory.footer
-        footer.update(fleet.panes[pane], viewer.worker.process.pid, fleet.doubt(pane, named), now)
+    def _placed(self, pane: str, memory: _Memory, candidates: list[Candidate]) -> Viewer:
+        """In the directory in which it works, as far as its footer or else its title tells."""
+        fleet, footer = self._fleet, memory.footer
+        began, named = fleet.viewers[pane], fleet.named(pane, candidates)
+        footer.update(fleet.panes[pane], began.worker.process.pid, fleet.doubt(pane, named), self.clock.now)
         self.clock.is_yet_to_come(footer.check_at)
-        cwd = footer.directory or viewer.cwd
-        if len(named) > 1 and not footer.is_sure:  # it may have moved, and the title has its project
-            fitting = titled(fleet.panes[pane].title, (cwd, *(thread.cwd for thread in named)))
-            cwd = fitting.pop() if len(fitting) == 1 else cwd
-        return viewer._replace(cwd=cwd)
+        viewer = began._replace(cwd=footer.directory or began.cwd)
+        if footer.is_sure or viewer.invocation.prints or viewer.cwd is None:
+            return viewer
+        of_named = {thread.cwd for thread in named if thread.cwd}
+        of_threads = (thread.cwd for thread in candidates)
+        known = (
+            () if of_named else (began.cwd, viewer.cwd, *of_threads, *fleet.homes[viewer.home].worktrees())
+        )
+        return by_title(viewer, fleet.panes[pane].title, of_named, known)
 
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:
         """None after keys at rest: `/resume` of a thread of the same name may leave no sign."""
@@ -160,6 +162,8 @@ class Sessions:
         else:
             session = _on_its_branch(self._of_title(base, pane, memory, pool))
             session = replace(session, is_unrecorded=bool(pool))
+        is_starting = memory.startup.is_open and not session.id  # it cannot have moved yet
+        session = replace(session, is_cwd_a_guess=viewer.is_cwd_a_guess and not is_starting)
         if not base.name:  # with a subagent in view, the title has none
             children = (child for family in fleet.families(worker).values() for child in family.values())
             session = replace(session, subagents_in_reach=tuple(filter(None, map(thread_label, children))))
@@ -167,18 +171,6 @@ class Sessions:
             return replace(session, state=State.SUSPENDED, reason=None, event_at=None)
         memory.running = _steady(session, memory, self.clock.now)
         return memory.running
-
-    def _is_cwd_a_guess(self, session: Session, pane: str, memory: _Memory, named: list[Candidate]) -> bool:
-        """With no footer, the title's project has to tell it from each place that it may have moved to."""
-        fleet, viewer = self._fleet, self._fleet.viewers[pane]
-        is_starting = memory.startup.is_open and not session.id
-        if memory.footer.is_sure or is_starting or viewer.invocation.prints or not session.cwd:
-            return False
-        rivals = {thread.cwd for thread in named}
-        if session.id and rivals <= {session.cwd}:
-            return False
-        places = (session.cwd, *rivals, *(() if session.id else own_worktrees(viewer.home)))
-        return titled(fleet.panes[pane].title, places) != {session.cwd}
 
     def _of_thread(self, base: Session, worker: Worker, key: str, title: Title | None) -> Session:
         """Its state is unknown if any of its rollouts has failed."""

@@ -135,9 +135,12 @@ class CodexSource(Source):
         return screen is not None and farewell.search(squeezed("".join(screen.rows))[-_FAREWELL:]) is not None
 
     def may_have_moved_to(self, session: Session, top: str) -> bool:
-        pane = session.pane or ""
-        has_project = self._fleet.viewers[pane].layout.has_project
-        return not has_project or bool(titled(self._fleet.panes[pane].title, [top]))
+        """Only a title that is its own, and has the project, rules a place out."""
+        fleet, pane = self._fleet, session.pane or ""
+        viewer = fleet.viewers.get(pane)
+        if viewer is None or viewer.worker.process.stopped or not viewer.layout.has_project:
+            return True
+        return bool(titled(fleet.panes[pane].title, [top]))
 
     def ending(self, session: Session) -> Callable[[], None]:
         from ccmux.sources.codex.ending import ending  # only `close` pays for it

@@ -45,28 +45,28 @@ def first_threads(starts: Mapping[int, float], thread_ids: Collection[str]) -> d
 
 def possible(
     title: Title,
-    cwd: str | None,
+    cwds: Collection[str | None],
     candidates: Sequence[Candidate],
     shown_elsewhere: Collection[str],
     before: str | None,
     *,
     fit_all: bool = False,
 ) -> list[Candidate]:
-    """The threads that a pane with this title and `cwd` may show. `before` is the one that it showed last.
+    """The threads that a pane with this title may show, if it is in one of `cwds`.
 
-    `fit_all` says that the title leaves out the name.
+    `before` is the one that it showed last. `fit_all` says that the title leaves out the name.
     """
     if title.id_start:
         return [thread for thread in candidates if thread.is_named_by(title)]
     pool = [thread for thread in candidates if fit_all or thread.is_named_by(title)]
     if not pool and title.is_busy:  # a name that is not on disk yet, or a subagent in view
         unnamed = (thread for thread in candidates if title.is_bare or not thread.name)
-        working_here = (thread for thread in unnamed if thread.is_in_turn and thread.cwd == cwd)
+        working_here = (thread for thread in unnamed if thread.is_in_turn and thread.cwd in cwds)
         pool = [thread for thread in working_here if thread.id not in shown_elsewhere]
     if not pool and not title.is_bare:  # its first name reaches the title and the disk in either order
         last = (thread for thread in candidates if thread.id == before)
         pool = [thread for thread in last if not thread.name or title.shown(thread.prompt)]
-    pool = [thread for thread in pool if thread.cwd == cwd] or pool
+    pool = [thread for thread in pool if thread.cwd in cwds] or pool
     pool = [thread for thread in pool if thread.id not in shown_elsewhere] or pool
     # A rollout changes before the title does, so an idle title is no reason to leave a thread.
     if title.asks:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 
 import pytest
 
@@ -70,11 +71,26 @@ def show_footer(tmux, codex, directory):
     tmux.write_to(codex.pane, f"\x1b[H\x1b[2J› Ask\r\n\r\n  GPT · {directory} · Go\x1b[1;3H")
 
 
-def moved(tmux, directory, title):
+def title_items(*items):
+    return ["-c", f"tui.terminal_title={list(items)}"]
+
+
+def unprompted(tmux, title, arguments=()):
+    """A Codex that began in the shop, and has since turned to a thread with no prompt."""
+    codex = Codex(tmux, "shop", arguments)
+    lock = tmux.home / f".codex/thread-writer-locks/{new_id()}.lock"
+    lock.parent.mkdir()
+    codex.run(f"exec 9> {lock}")
+    codex.set_title(title)
+    until(lambda: tmux.sessions()[0]["id"], None)
+    return codex
+
+
+def moved(tmux, directory, title, arguments=()):
     """A Codex that began in the shop. As `/cd` does, it has forked its thread under the same name."""
-    codex = Codex(tmux, "shop")
+    codex = Codex(tmux, "shop", arguments)
     next_millisecond()
-    fork = CodexScribe(tmux.home / ".codex", str(directory))
+    fork = codex.fork = CodexScribe(tmux.home / ".codex", str(directory))
     for thread in (codex, fork):
         thread.prompt()
         thread.say()
@@ -114,27 +130,72 @@ def test_a_guessed_directory_is_used_by_no_command_but_a_plain_close(tmux):
 def test_a_worktree_stays_if_another_codex_may_have_moved_into_it(tmux, items, title):
     shop = Repository.made_at(tmux.home / "shop")
     task, other = (shop.worktree(tmux.home / name) for name in ("task", "other"))
-    codex = Codex(tmux, "shop", arguments=["-c", f"tui.terminal_title={items.split(',')}"])
-    lock = tmux.home / f".codex/thread-writer-locks/{new_id()}.lock"  # of a thread with no prompt yet
-    lock.parent.mkdir()
-    codex.run(f"exec 9> {lock}")
-    codex.set_title(title or "GPT")
-    until(lambda: tmux.sessions()[0]["id"], None)
+    codex = unprompted(tmux, title or "GPT", title_items(*items.split(",")))
     panes = [tmux.claude(name).pane for name in ("task", "other")]
 
     assert "hides its directory: shop" in refusal(tmux, "close", panes[0], "--worktree", "--force")
     tmux.ccmux("close", panes[1], "--worktree", check=False)
     assert other.path.exists() == (not title)  # a project of another name rules it out
-    show_footer(tmux, codex, shop.path)
+    show_footer(tmux, codex, "~/shop")
     until(lambda: "GPT ·" in tmux.tmux("capture-pane", "-p", "-t", codex.pane))
     tmux.ccmux("close", panes[0], "--worktree")
     assert not task.path.exists()
 
 
-def test_with_no_footer_the_titles_project_tells_where_it_has_moved(tmux):
+@pytest.mark.parametrize(("title", "arguments"), [("Go | task", ()), ("task", title_items("project"))])
+def test_with_no_footer_the_titles_project_tells_where_it_has_moved(tmux, title, arguments):
     task = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "task")
     task.write({"there": "x\n"})
-    codex = moved(tmux, task.path, "Go | task")
+    codex = moved(tmux, task.path, title, arguments)
     (session,) = tmux.sessions()
-    assert session["cwd"] == str(task.path) and session["id"] not in (None, codex.session_id)
+    assert (session["cwd"], session["id"]) == (str(task.path), codex.fork.session_id)
     assert "b/there" in tmux.ccmux("diff", codex.pane).stdout
+
+
+def test_of_two_threads_in_doubt_a_busy_title_means_the_one_at_work(tmux):
+    twin = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "trees/shop", "--detach")
+    codex = moved(tmux, twin.path, "⠼ Go | shop")
+    codex.fork.prompt()
+    assert [one["id"] for one in tmux.sessions()] == [codex.fork.session_id]
+
+
+def test_a_folder_that_is_named_like_a_thread_does_not_count_as_that_thread(tmux):
+    codex = moved(tmux, tmux.home / "shop", "Go")
+    name_thread(tmux.home / ".codex", codex, "Other")
+    (tmux.home / "Go").mkdir()
+    show_footer(tmux, codex, "~/Go")
+    lock = tmux.home / f".codex/{new_id()}.lock"
+    codex.run(f"exec 9> {lock}")
+    until(lambda: tmux.sessions()[0]["cwd"], str(tmux.home / "Go"))
+
+
+def test_before_a_prompt_a_worktree_of_codexs_own_puts_it_in_doubt(tmux):
+    shop = Repository.made_at(tmux.home / "shop")
+    shop.write({"new": "x\n"})
+    codex = unprompted(tmux, "shop")
+    assert "b/new" in tmux.ccmux("diff", codex.pane).stdout
+    shop.worktree(tmux.home / ".codex/worktrees/1a2b/shop", "--detach")
+    assert "does not show in which directory" in refusal(tmux, "diff", codex.pane)
+
+
+def test_so_does_the_checkout_that_such_a_worktree_was_made_from(tmux):
+    Repository.made_at(tmux.home / "main/shop").worktree(tmux.home / "shop", "--detach")
+    assert "does not show in which directory" in refusal(tmux, "diff", unprompted(tmux, "shop").pane)
+
+
+def test_it_begins_where_its_flag_says(tmux):
+    task = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "task")
+    task.write({"there": "x\n"})
+    assert "b/there" in tmux.ccmux("diff", unprompted(tmux, "task", ["-C", "../task"]).pane).stdout
+
+
+@pytest.mark.parametrize("is_displaced", [False, True])
+def test_the_title_of_a_suspended_codex_proves_nothing(tmux, is_displaced):
+    task = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "task")
+    codex = unprompted(tmux, "shop")
+    os.kill(codex.pid, signal.SIGSTOP)
+    until(lambda: tmux.sessions()[0]["state"], "suspended")
+    if is_displaced:
+        tmux.claude("other", pane=codex.pane)
+    assert "hides its directory: shop" in refusal(tmux, "close", tmux.claude("task").pane, "--worktree")
+    assert task.path.exists()

@@ -81,7 +81,7 @@ def test_of_two_namesakes_neither_is_chosen_without_a_clue():
         return Candidate(key, "Go", None, None, in_turn, in_turn, chosen_at)
 
     def chosen(title, threads, elsewhere=(), before=None):
-        return "".join(one.id for one in possible(read_title(title), None, threads, elsewhere, before))
+        return "".join(one.id for one in possible(read_title(title), [None], threads, elsewhere, before))
 
     resting, working = [thread("a"), thread("b", chosen_at=1)], [thread("a", True), thread("b")]
     assert (chosen("Go | app", resting), chosen("⠋ Go | app", working), chosen("app", working)) == (

@@ -55,7 +55,7 @@ def test_a_first_name_reaches_the_title_and_the_disk_in_either_order():
     assert shown({100: "Fix | app"}, {150: {}}, unnamed=[150], before=150) == [[150]]
     assert shown({100: "Fix | app"}, {150: {}}, before=150) == [[]]
     named = Candidate("a", "Fix", "Fix the till", "/app", False, False, 0)
-    assert possible(read_title("Fix the till | app", "/app"), "/app", [named], (), "a") == [named]
+    assert possible(read_title("Fix the till | app", "/app"), ["/app"], [named], (), "a") == [named]
 
 
 def test_with_a_side_chat_or_a_subagent_in_view_it_is_still_the_main_threads_pane():
