@@ -41,11 +41,12 @@ class FooterWatch:
 
     def _look(self, pane: Pane, pid: int) -> str | None:
         screen, table = self._read_screen(pane.id), ProcessTable()
-        if not (path := screen and shown_directory(screen)):
-            return None
-        if path.startswith("~") and (home := table.variables(pid, "HOME").get("HOME")):
-            path = os.path.normpath(home + path[1:])
-        return path if os.path.isabs(path) and os.path.isdir(table.outer_path(pid, path)) else None
+        for path in shown_directory(screen) if screen else ():
+            if path.startswith("~") and (home := table.variables(pid, "HOME").get("HOME")):
+                path = os.path.normpath(home + path[1:])
+            if os.path.isabs(path) and os.path.isdir(table.outer_path(pid, path)):
+                return path
+        return None
 
 
 def by_title(viewer: Viewer, title: str, named: set[str], known: Iterable[str | None]) -> Viewer:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -24,6 +25,8 @@ _SCROLL_MARK = re.compile(r" +[↑↓]$")
 _QUEUED = re.compile(r"• (Queued follow-up inputs|Messages to be submitted.*)")
 _INSERT = re.compile(r"\bINSERT\b|Vim: Insert")
 _DIRECTORY = re.compile(r"(?:^ +|· )(~|~?/.*?)(?: ·|  |$)")
+_HINTS = re.compile(r"   |  (← for|\? for|tab to)\b")  # in the row below the items
+_ITEM_ROWS = 3  # the last then ends in an ellipsis
 _MAIN = "Main [default]"
 
 
@@ -67,8 +70,7 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
     if (box := box_rows(chat)) is None:
         return None
     text = "\n".join(_SCROLL_MARK.sub("", chat.rows[number][_TEXT_COLUMN:]) for number in box)
-    is_at_start = chat.cursor == (_TEXT_COLUMN, box.start) and chat.rows[box.start].startswith(_PROMPT_SIGNS)
-    is_empty = is_at_start and chat.is_faint_after_cursor
+    is_empty = _is_empty(chat, box)
     return InputBox(
         text="" if is_empty else text,
         is_empty=is_empty,
@@ -80,16 +82,31 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
     )
 
 
-def shown_directory(screen: Screen) -> str | None:
-    """Among the items in its footer's first row, where `~` is the home. None if it may go on in the next."""
+def shown_directory(screen: Screen) -> list[str]:
+    """The ways to read the path among its footer's items, where `~` is the home. At most one is right."""
     chat = focused_chat(screen)
-    rows = _footer(chat.rows[box.stop :]) if (box := box_rows(chat)) else ()
-    first, second, *_ = (*(row for row in rows if row.startswith(" ")), "", "")
-    if " · " not in first or not (found := _DIRECTORY.search(first)):  # the list of commands has no items
-        return None
-    next_word = second.lstrip().partition(" ")[0]
-    is_whole = found.end(1) < len(first) or cells(f"{first} {next_word}") + _MARGIN <= chat.width
-    return found[1] if is_whole else None
+    if (box := box_rows(chat)) is None:
+        return []
+    texts = _unwrapped([row for row in _footer(chat.rows[box.stop :]) if row.startswith(" ")], chat.width)
+    # A draft can put a list of commands or files there.
+    found = (_DIRECTORY.search(text) for text in texts if " · " in text or _is_empty(chat, box))
+    return list(dict.fromkeys(one[1] for one in found if one and not one[1].endswith("…")))
+
+
+def _unwrapped(rows: Sequence[str], width: int) -> list[str]:
+    """The footer's items. Each break between their rows may have swallowed a space."""
+    texts = list(rows[:1])
+    for row, below in pairwise([*rows, ""][:_ITEM_ROWS]):
+        has_room = cells(f"{row} {below.lstrip().partition(' ')[0]}") + _MARGIN <= width
+        if has_room or _HINTS.match(below):
+            break
+        texts = [text + gap + (below.lstrip() or "…") for text in texts for gap in ("", " ")]
+    return texts
+
+
+def _is_empty(chat: Screen, box: range) -> bool:
+    is_at_start = chat.cursor == (_TEXT_COLUMN, box.start) and chat.rows[box.start].startswith(_PROMPT_SIGNS)
+    return is_at_start and chat.is_faint_after_cursor
 
 
 def _footer(rows: Sequence[str]) -> Sequence[str]:

@@ -19,21 +19,34 @@ HINTS = "  ← for agents · ? for shortcuts"
 
 
 @pytest.mark.parametrize(
-    ("footer", "width", "directory"),
+    ("footer", "width", "readings"),
     [
-        (["  GPT default · ~/my shop", HINTS], 80, "~/my shop"),
-        (["  GPT default · /srv/shop · /etc", HINTS], 33, "/srv/shop"),
-        (["  GPT default · ~                Plan mode", HINTS], 42, "~"),
-        (["  GPT default · ~/shop/", "  .worktrees/task", HINTS], 30, None),
-        (["  GPT default · ~/shop"], 22, None),
-        (["  GPT default", "  · ~/shop/", "  .worktrees/task"], 18, None),
-        (["  GPT default · 100% left", HINTS], 80, None),
-        (["  /init  create a file"], 80, None),
+        (["  GPT default · ~/my shop", HINTS], 80, ["~/my shop"]),
+        (["  GPT default · ~/my shop", HINTS], 26, ["~/my shop"]),
+        (["  GPT default · ~/my shop", "      ⚠ 1 warning"], 26, ["~/my shop"]),
+        (["  GPT default · ~/my shop", "  esc again to edit"], 80, ["~/my shop"]),
+        (["  GPT default · /srv/shop · /etc", HINTS], 33, ["/srv/shop"]),
+        (["  GPT default · ~                Plan mode", HINTS], 42, ["~"]),
+        (["  GPT default · ~/my", "  shop · Go", HINTS], 22, ["~/myshop", "~/my shop"]),
+        (
+            ["  GPT default", "  · ~/shop/", "  .trees/task"],
+            16,
+            ["~/shop/.trees/task", "~/shop/ .trees/task"],
+        ),
+        (["  GPT default", "  · ~/shop/", "  .trees/ta…", HINTS], 16, []),
+        (["  GPT default · ~/shop"], 22, []),
+        (["  GPT default · 100% left", HINTS], 80, []),
+        (["  /init  create a file"], 80, []),
     ],
 )
-def test_the_footer_counts_only_if_it_has_the_whole_path(footer, width, directory):
+def test_the_footer_counts_only_if_it_has_the_whole_path(footer, width, readings):
     rows = ("› Ask Codex to do anything", "─" * width, *footer)
-    assert shown_directory(Screen(rows=rows, width=width, cursor=(2, 0))) == directory
+    assert shown_directory(Screen(rows=rows, width=width, cursor=(2, 0))) == readings
+
+
+def test_below_an_empty_box_the_path_may_be_the_only_item():
+    screen = Screen(rows=("› Ask", "─", "  /srv"), width=80, cursor=(2, 0), is_faint_after_cursor=True)
+    assert shown_directory(screen) == ["/srv"]
 
 
 def test_a_footer_is_read_again_only_if_it_was_hidden_or_keys_have_come_and_the_pane_was_drawn(tmp_path):
