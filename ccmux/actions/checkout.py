@@ -12,6 +12,8 @@ from ccmux.model.session import Changes, Session
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.processes import ProcessTable
 
+SHOW_FOOTER = "let its footer show the whole path: close any dialog, enlarge the pane, or set tui.status_line"
+
 
 def directory_of(session: Session) -> str:
     """Raises rather than guess."""
@@ -24,7 +26,7 @@ def directory_of(session: Session) -> str:
     if session.is_cwd_a_guess:
         raise CcmuxError(
             f"the pane of {session.shown_name} does not show in which directory it works",
-            "bring the whole path in its footer into sight",
+            SHOW_FOOTER,
         )
     return reached(session, session.cwd)
 

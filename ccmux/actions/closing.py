@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from ccmux.actions.checkout import git_of, reached
+from ccmux.actions.checkout import SHOW_FOOTER, git_of, reached
 from ccmux.actions.keyboard import shown_box
 from ccmux.actions.leftovers import close_pane, commands_inside, end_detached, sessions_below
 from ccmux.actions.remote import require_local
@@ -112,8 +112,6 @@ def _checked(live: Live, session: Session, git: Git) -> Removal:
     others = [other for other in live.sessions if _outlasts(other, session)]
     if inside := [other.shown_name for other in others if _is_inside(other, git.directory)]:
         obstacles.append(f"has another session in it: {some_of(inside)}")
-    elif moved := [other.shown_name for other in others if _may_have_moved(live, other, git.directory)]:
-        obstacles.append(f"may have a session in it whose pane hides its directory: {some_of(moved)}")
     if running := commands_inside(live, session, git.directory):
         obstacles.append(f"has a command running in another pane: {some_of(running)}")
     is_agents_lock = any(re.fullmatch(one.worktree_lock, losses.lock or "") for one in PROGRAMS.values())
@@ -121,6 +119,10 @@ def _checked(live: Live, session: Session, git: Git) -> Removal:
         obstacles.append(f"is locked{f': {losses.lock}' if losses.lock else ''}")
     if obstacles:
         raise CcmuxError(f"its worktree {'; it '.join(obstacles)}", "deal with that, or leave out --worktree")
+    if moved := next((other for other in others if _may_have_moved(live, other, git.directory)), None):
+        raise CcmuxError(
+            f"{moved.shown_name} may be in its worktree, and does not show where it is", SHOW_FOOTER
+        )
     return Removal(git, current_branch(git), losses)
 
 

@@ -7,7 +7,7 @@ from os.path import basename
 from ccmux.model.screen import Pane, Screen
 from ccmux.sources.codex.formats.screen import shown_directory
 from ccmux.sources.codex.formats.titles import read_title
-from ccmux.sources.codex.processes import Viewer
+from ccmux.sources.codex.processes import Evidence, Viewer
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.keys import may_have_drawn, may_have_read_keys
 from ccmux.system.processes import ProcessTable
@@ -49,18 +49,16 @@ class FooterWatch:
         return None
 
 
-def by_title(viewer: Viewer, title: str, named: set[str], known: Iterable[str | None]) -> Viewer:
-    """For one with no footer. `named` has the directories of the threads that its title names."""
+def by_title(viewer: Viewer, title: str, named: set[str], others: Iterable[str | None]) -> Viewer:
+    """With no footer, it goes by the directories of the threads that its title names, or else of the others."""
     if named:
         places = named if len(named) == 1 else titled(title, named) or named
-    elif viewer.worker.process.stopped:  # the title may be the shell's
-        places = set()
     else:
-        places = titled(title, known)
-        places |= titled(title, map(_made_from, places))
+        places = titled(title, (viewer.cwd, *others))
     is_in_one_checkout = len(places) == 1 or len(set(map(_top, places))) == 1
+    evidence = (Evidence.PROOF if named else Evidence.HINT) if is_in_one_checkout else Evidence.NONE
     cwd = viewer.cwd if viewer.cwd in places or not places else min(places)
-    return viewer._replace(cwd=cwd, other_cwds=frozenset(places), is_cwd_a_guess=not is_in_one_checkout)
+    return viewer._replace(cwd=cwd, other_cwds=frozenset(places), evidence=evidence)
 
 
 def titled(title: str, directories: Iterable[str | None]) -> set[str]:
@@ -76,7 +74,3 @@ def titled(title: str, directories: Iterable[str | None]) -> set[str]:
 
 def _top(directory: str) -> str:
     return checkout.top if (checkout := checkout_at(directory)) else directory
-
-
-def _made_from(directory: str) -> str | None:
-    return checkout.main if (checkout := checkout_at(directory)) and checkout.is_linked else None

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from os.path import join
-from pathlib import Path
 
 from ccmux.sources.codex.formats.records import NAME, OWNER
 from ccmux.sources.common.decoding import decode
@@ -28,7 +27,6 @@ class Home:
         self._index = Tail(join(path, "session_index.jsonl"))
         self._history = join(path, "history.jsonl")
         self._today: Watch | None = None
-        self._worktrees: list[str] | None = None
         self._watches = [
             watcher.file(self._index.path, on_change),
             watcher.file(self._history, on_change),
@@ -42,7 +40,6 @@ class Home:
             watch.close()
 
     def update(self) -> None:
-        self._worktrees = None
         today = join(self.path, "sessions", time.strftime("%Y/%m/%d"))
         if self._today is None or self._today.path != today:
             if self._today:
@@ -54,12 +51,6 @@ class Home:
                 self.names.update({entry.id: entry.thread_name[:200] for entry in entries})
         except (OSError, Rewritten):
             self._index = Tail(self._index.path)
-
-    def worktrees(self) -> list[str]:
-        """Codex's own, as of the last update. Each has the name of the checkout from which it was made."""
-        if self._worktrees is None:
-            self._worktrees = [str(path) for path in Path(self.path).glob("worktrees/*/*")]
-        return self._worktrees
 
     def daemon_pid(self) -> int | None:
         owner = decode(OWNER, read_small(join(self.path, "app-server-daemon/daemon.pid")))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator
+from enum import Enum, auto
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -36,6 +37,14 @@ class Worker(NamedTuple):
         return self.process.started
 
 
+class Evidence(Enum):
+    """For the checkout in which a Codex works."""
+
+    PROOF = auto()
+    HINT = auto()  # it holds if the pane shows a thread with a prompt, since all of those are on record
+    NONE = auto()
+
+
 class Viewer(NamedTuple):
     """The Codex in a pane. It runs its own threads, or else shows the daemon's."""
 
@@ -46,7 +55,7 @@ class Viewer(NamedTuple):
     layout: Layout
     # It may have moved, and only `directory.py` can tell:
     other_cwds: frozenset[str] = frozenset()  # where else it may be
-    is_cwd_a_guess: bool = False  # not even the checkout is certain
+    evidence: Evidence = Evidence.PROOF
 
     @property
     def cwds(self) -> frozenset[str | None]:

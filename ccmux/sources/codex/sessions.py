@@ -15,7 +15,7 @@ from ccmux.sources.codex.formats.paths import created
 from ccmux.sources.codex.formats.state import describe, thread_label, without_title
 from ccmux.sources.codex.formats.thread import Command, Thread, Turn
 from ccmux.sources.codex.formats.titles import Title
-from ccmux.sources.codex.processes import Viewer, Worker, processes_of
+from ccmux.sources.codex.processes import Evidence, Viewer, Worker, processes_of
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.rollout import Rollout
 from ccmux.sources.common.clock import Clock
@@ -105,11 +105,7 @@ class Sessions:
         if footer.is_sure or viewer.invocation.prints or viewer.cwd is None:
             return viewer
         of_named = {thread.cwd for thread in named if thread.cwd}
-        of_threads = (thread.cwd for thread in candidates)
-        known = (
-            () if of_named else (began.cwd, viewer.cwd, *of_threads, *fleet.homes[viewer.home].worktrees())
-        )
-        return by_title(viewer, fleet.panes[pane].title, of_named, known)
+        return by_title(viewer, fleet.panes[pane].title, of_named, (thread.cwd for thread in candidates))
 
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:
         """None after keys at rest: `/resume` of a thread of the same name may leave no sign."""
@@ -162,8 +158,7 @@ class Sessions:
         else:
             session = _on_its_branch(self._of_title(base, pane, memory, pool))
             session = replace(session, is_unrecorded=bool(pool))
-        is_starting = memory.startup.is_open and not session.id  # it cannot have moved yet
-        session = replace(session, is_cwd_a_guess=viewer.is_cwd_a_guess and not is_starting)
+        session = replace(session, is_cwd_a_guess=_is_cwd_a_guess(session, viewer, memory))
         if not base.name:  # with a subagent in view, the title has none
             children = (child for family in fleet.families(worker).values() for child in family.values())
             session = replace(session, subagents_in_reach=tuple(filter(None, map(thread_label, children))))
@@ -248,6 +243,13 @@ class Sessions:
             session = self._of_thread(base, daemon, thread_id, None)
             if before or session.state in BUSY or session.is_main_at_work or session.agents:
                 yield replace(session, key=key, job=Job(thread_id, session.state.value))
+
+
+def _is_cwd_a_guess(session: Session, viewer: Viewer, memory: _Memory) -> bool:
+    """With no thread, it may have gone to any folder of the name that its title has."""
+    if session.id:
+        return viewer.evidence is Evidence.NONE
+    return viewer.evidence is not Evidence.PROOF and not memory.startup.is_open
 
 
 def _on_its_branch(session: Session) -> Session:

@@ -146,7 +146,7 @@ def test_a_worktree_stays_if_another_codex_may_have_moved_into_it(tmux, items, t
     codex = unprompted(tmux, title or "GPT", title_items(*items.split(",")))
     panes = [tmux.claude(name).pane for name in ("task", "other")]
 
-    assert "hides its directory: shop" in refusal(tmux, "close", panes[0], "--worktree", "--force")
+    assert "shop may be in its worktree" in refusal(tmux, "close", panes[0], "--worktree", "--force")
     tmux.ccmux("close", panes[1], "--worktree", check=False)
     assert other.path.exists() == (not title)  # a project of another name rules it out
     show_footer(tmux, codex, "~/shop")
@@ -182,24 +182,20 @@ def test_a_folder_that_is_named_like_a_thread_does_not_count_as_that_thread(tmux
     until(lambda: tmux.sessions()[0]["cwd"], str(tmux.home / "Go"))
 
 
-def test_before_a_prompt_a_worktree_of_codexs_own_puts_it_in_doubt(tmux):
-    shop = Repository.made_at(tmux.home / "shop")
-    shop.write({"new": "x\n"})
+def test_before_a_prompt_only_the_footer_proves_where_it_is(tmux):
+    Repository.made_at(tmux.home / "shop")
+    twin = Repository.made_at(tmux.home / "old trees/shop")
+    twin.write({"there": "x\n"})
     codex = unprompted(tmux, "shop")
-    assert "b/new" in tmux.ccmux("diff", codex.pane).stdout
-    shop.worktree(tmux.home / ".codex/worktrees/1a2b/shop", "--detach")
     assert "does not show in which directory" in refusal(tmux, "diff", codex.pane)
-
-
-def test_so_does_the_checkout_that_such_a_worktree_was_made_from(tmux):
-    Repository.made_at(tmux.home / "main/shop").worktree(tmux.home / "shop", "--detach")
-    assert "does not show in which directory" in refusal(tmux, "diff", unprompted(tmux, "shop").pane)
+    tmux.tmux("resize-window", "-t", codex.pane, "-x", "20")
+    show_footer(tmux, codex, "~/old\r\n  trees/shop")
+    until(lambda: tmux.ccmux("diff", codex.pane, check=False).stdout, lambda patch: "b/there" in patch)
 
 
 def test_it_begins_where_its_flag_says(tmux):
-    task = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "task")
-    task.write({"there": "x\n"})
-    assert "b/there" in tmux.ccmux("diff", unprompted(tmux, "task", ["-C", "../task"]).pane).stdout
+    unprompted(tmux, "task", ["-C", "../task"])
+    assert tmux.sessions()[0]["cwd"] == str(tmux.home / "task")
 
 
 @pytest.mark.parametrize("is_displaced", [False, True])
@@ -210,5 +206,5 @@ def test_the_title_of_a_suspended_codex_proves_nothing(tmux, is_displaced):
     until(lambda: tmux.sessions()[0]["state"], "suspended")
     if is_displaced:
         tmux.claude("other", pane=codex.pane)
-    assert "hides its directory: shop" in refusal(tmux, "close", tmux.claude("task").pane, "--worktree")
+    assert "shop may be in its worktree" in refusal(tmux, "close", tmux.claude("task").pane, "--worktree")
     assert task.path.exists()
