@@ -132,6 +132,14 @@ def test_diff_and_close_follow_codex_to_where_it_works():
         assert mine.path.exists()
 
 
+def test_a_codex_that_is_cleared_soon_after_its_first_prompt_is_at_rest():
+    with CodexLab() as lab:
+        shop = Repository.made_at(lab.project())
+        ccmux(lab, "new", "-C", shop.path, "--program=codex", "--worktree=task", "--wait", "Go [[ say x ]]")
+        ccmux(lab, "send", "--command", "task", "/clear")
+        assert until(lambda: shown(lab, "task"), lambda one: one["id"] is None)["state"] == "idle"
+
+
 def test_a_fork_of_codexs_has_the_sandbox_that_its_parent_last_had():
     with CodexLab() as lab:
         Repository.made_at(lab.project())

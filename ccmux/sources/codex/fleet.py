@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from msgspec import Struct
 
 from ccmux.model.screen import Pane
+from ccmux.model.times import is_before
 from ccmux.sources.codex.formats.matching import Candidate, first_threads, possible
 from ccmux.sources.codex.formats.paths import created
 from ccmux.sources.codex.formats.state import is_in_turn
@@ -58,6 +59,18 @@ class Fleet(Struct):
             return None
         newest = max(self.worker_of(viewer).threads, default=None)
         return len(named), newest, read_title(self.panes[pane].title).items
+
+    def has_cleared(self, pane: str, now: float) -> bool:
+        """Whether a turn has ended there since it began, in a thread that was then left for a new one."""
+        viewer, titles = self.viewers[pane], list(map(self.title_of, self.viewers))
+        unprompted = (key for key, path in self.worker_of(viewer).threads.items() if path is None)
+        newest = max(map(created, unprompted), default=0)
+        return any(
+            is_before(self.rollouts[thread.id].thread.last_at, newest)
+            for thread in self._candidates(viewer, now)
+            if thread.cwd in viewer.cwds and created(thread.id) >= viewer.worker.started
+            if not thread.is_in_turn and not any(map(thread.is_named_by, titles))
+        )
 
     def pools(
         self, candidates: Mapping[str, list[Candidate]], before: Mapping[str, str | None]

@@ -207,6 +207,7 @@ class Sessions:
             return replace(session, state=State.WAITING, reason="permission", event_at=started)
         is_new = not pool and (title.is_bare or not threads or None in threads.values())
         is_starting = is_new and not memory.thread and self.clock.is_yet_to_come(started + _LONGEST_START)
+        is_starting = is_starting and not self._fleet.has_cleared(pane, self.clock.now)
         if session.state is State.WORKING or (is_starting and viewer.invocation.has_prompt):
             return replace(session, state=State.WORKING)
         is_ready = is_new and (title.has_project or has_new_thread or not is_starting)
