@@ -102,7 +102,7 @@ def test_diff_and_close_follow_codex_to_where_it_works():
 
         @contextmanager
         def narrow(pane):
-            lab.tmux("resize-window", "-t", pane.id, "-x", "25")
+            lab.tmux("resize-window", "-t", pane.id, "-x", "16")
             yield
             lab.tmux("resize-window", "-t", pane.id, "-x", "160")
 
@@ -126,7 +126,7 @@ def test_diff_and_close_follow_codex_to_where_it_works():
         until(lambda: [shown(lab, own.id)[key] for key in ("id", "cwd")], [None, str(made)])
         (made / "work").write_text("x\n")
         assert "b/work" in ccmux(lab, "diff", own.id)
-        with narrow(own):  # its title fits both
+        with narrow(own):  # with no thread, its title proves nothing
             until(lambda: "does not show in which directory" in attempt(lab, "diff", own.id).stderr)
             assert "does not show in which directory" in attempt(lab, "close", own.id, "--worktree").stderr
         assert mine.path.exists()

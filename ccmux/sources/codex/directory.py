@@ -50,9 +50,11 @@ class FooterWatch:
 
 
 def by_title(viewer: Viewer, title: str, named: set[str], others: Iterable[str | None]) -> Viewer:
-    """With no footer, it goes by the directories of the threads that its title names, or else of the others."""
+    """For one with no footer. `named` has the directories of the threads that its title names."""
     if named:
         places = named if len(named) == 1 else titled(title, named) or named
+    elif viewer.worker.process.stopped:  # the title may be the shell's
+        places = set()
     else:
         places = titled(title, (viewer.cwd, *others))
     is_in_one_checkout = len(places) == 1 or len(set(map(_top, places))) == 1
