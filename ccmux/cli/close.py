@@ -41,6 +41,8 @@ def run(arguments: Namespace) -> None:
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # this terminal may go with the session
     for remark in close(live, session, removal, force=arguments.force):
         complain(remark)
+    if removal and sys.stderr.isatty():  # a session that has moved keeps the name of another
+        complain(f"removed the worktree {removal.git.directory}")
     if session.is_in_worktree and session.id and not removal and sys.stderr.isatty():
         complain(f"the worktree of {session.shown_name} stays; {_how_to_remove(session)}")
 

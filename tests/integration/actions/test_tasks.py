@@ -121,6 +121,7 @@ def test_ignored_files_go_only_if_they_are_those_that_the_user_saw(tmux, shop):
             not is_last,
             not is_last,
         )
+    asking.shows("removed the worktree")
 
 
 def test_neither_a_draft_nor_a_suspended_editor_is_lost(tmux):
