@@ -148,6 +148,7 @@ class Fleet(Struct):
                     is_main_in_turn=turns[0],
                     chosen_at=main.chosen_at or 0,
                     members=members,
+                    is_fork=bool(main.origin and main.origin.base),
                 )
             )
         return candidates

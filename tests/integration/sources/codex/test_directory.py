@@ -10,7 +10,7 @@ from ccmux.demo.codex_scribe import CodexScribe
 from ccmux.model.screen import Pane, Screen
 from ccmux.sources.codex.directory import FooterWatch, titled
 from ccmux.sources.codex.formats.screen import shown_directory
-from tests.support.codex import Codex, name_thread, new_id, next_millisecond
+from tests.support.codex import Codex, mark, name_thread, new_id, next_millisecond
 from tests.support.repository import Repository
 from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, is_alive, until
@@ -99,11 +99,12 @@ def unprompted(tmux, title, arguments=()):
     return codex
 
 
-def moved(tmux, directory, title, arguments=()):
+def moved(tmux, directory, title, arguments=(), *, is_fork=True):
     """A Codex that began in the shop. As `/cd` does, it has forked its thread under the same name."""
     codex = Codex(tmux, "shop", arguments)
     next_millisecond()
-    fork = codex.fork = CodexScribe(tmux.home / ".codex", str(directory))
+    kept = {"history_base": mark(codex)} if is_fork else {}
+    fork = codex.fork = CodexScribe(tmux.home / ".codex", str(directory), **kept)
     for thread in (codex, fork):
         thread.prompt()
         thread.say()
@@ -170,6 +171,13 @@ def test_of_two_threads_in_doubt_a_busy_title_means_the_one_at_work(tmux):
     codex = moved(tmux, twin.path, "⠼ Go | shop")
     codex.fork.prompt()
     assert [one["id"] for one in tmux.sessions()] == [codex.fork.session_id]
+
+
+@pytest.mark.parametrize("is_fork", [False, True])
+def test_a_thread_of_the_same_name_elsewhere_is_a_rival_only_if_it_is_a_fork(tmux, is_fork):
+    twin = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "trees/shop", "--detach")
+    codex = moved(tmux, twin.path, "Go | shop", is_fork=is_fork)
+    assert tmux.sessions()[0]["id"] == (None if is_fork else codex.session_id)
 
 
 def test_a_folder_that_is_named_like_a_thread_does_not_count_as_that_thread(tmux):
