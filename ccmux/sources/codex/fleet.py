@@ -148,7 +148,6 @@ class Fleet(Struct):
                     is_main_in_turn=turns[0],
                     chosen_at=main.chosen_at or 0,
                     members=members,
-                    is_fork=bool(main.origin and main.origin.base),
                 )
             )
         return candidates

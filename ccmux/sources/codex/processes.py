@@ -58,8 +58,8 @@ class Viewer(NamedTuple):
     evidence: Evidence = Evidence.PROOF
 
     @property
-    def cwds(self) -> tuple[str | None, ...]:
-        return self.cwd, *self.other_cwds
+    def cwds(self) -> frozenset[str | None]:
+        return self.other_cwds | {self.cwd}
 
 
 def search(table: ProcessTable, root: int) -> Process | None:

@@ -105,7 +105,10 @@ class Sessions:
         if footer.is_sure or viewer.invocation.prints or viewer.cwd is None:
             return viewer
         of_named = {thread.cwd for thread in named if thread.cwd}
-        return by_title(viewer, fleet.panes[pane].title, of_named, (thread.cwd for thread in candidates))
+        viewer = by_title(viewer, fleet.panes[pane].title, of_named, (thread.cwd for thread in candidates))
+        # Tasks with one prompt have one name. Each most likely is still where it began.
+        of_panes = {other.cwd for other in fleet.viewers.values()} if viewer.cwd == began.cwd else set()
+        return viewer._replace(other_cwds=viewer.other_cwds - of_panes)
 
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:
         """None after keys at rest: `/resume` of a thread of the same name may leave no sign."""

@@ -18,7 +18,6 @@ class Candidate(NamedTuple):
     is_main_in_turn: bool
     chosen_at: float
     members: Mapping[str, str | None] = {}  # its subagents, and its side chats with their names; by id
-    is_fork: bool = False  # as a move to another directory makes
 
     @property
     def label(self) -> str | None:
@@ -46,14 +45,14 @@ def first_threads(starts: Mapping[int, float], thread_ids: Collection[str]) -> d
 
 def possible(
     title: Title,
-    cwds: Sequence[str | None],
+    cwds: Collection[str | None],
     candidates: Sequence[Candidate],
     shown_elsewhere: Collection[str],
     before: str | None,
     *,
     fit_all: bool = False,
 ) -> list[Candidate]:
-    """The threads that a pane with this title may show, if it is in one of `cwds`, the likeliest first.
+    """The threads that a pane with this title may show, if it is in one of `cwds`.
 
     `before` is the one that it showed last. `fit_all` says that the title leaves out the name.
     """
@@ -69,8 +68,6 @@ def possible(
         pool = [thread for thread in last if not thread.name or title.shown(thread.prompt)]
     pool = [thread for thread in pool if thread.cwd in cwds] or pool
     pool = [thread for thread in pool if thread.id not in shown_elsewhere] or pool
-    if not any(thread.is_fork for thread in pool):
-        pool = [thread for thread in pool if thread.cwd == cwds[0]] or pool
     # A rollout changes before the title does, so an idle title is no reason to leave a thread.
     if title.asks:
         pool = [thread for thread in pool if thread.is_in_turn] or pool

@@ -10,7 +10,7 @@ from ccmux.demo.codex_scribe import CodexScribe
 from ccmux.model.screen import Pane, Screen
 from ccmux.sources.codex.directory import FooterWatch, titled
 from ccmux.sources.codex.formats.screen import shown_directory
-from tests.support.codex import Codex, mark, name_thread, new_id, next_millisecond
+from tests.support.codex import Codex, name_thread, new_id, next_millisecond
 from tests.support.repository import Repository
 from tests.support.terminal import Terminal
 from tests.support.world import CCMUX, is_alive, until
@@ -99,12 +99,11 @@ def unprompted(tmux, title, arguments=()):
     return codex
 
 
-def moved(tmux, directory, title, arguments=(), *, is_fork=True):
+def moved(tmux, directory, title, arguments=()):
     """A Codex that began in the shop. As `/cd` does, it has forked its thread under the same name."""
     codex = Codex(tmux, "shop", arguments)
     next_millisecond()
-    kept = {"history_base": mark(codex)} if is_fork else {}
-    fork = codex.fork = CodexScribe(tmux.home / ".codex", str(directory), **kept)
+    fork = codex.fork = CodexScribe(tmux.home / ".codex", str(directory))
     for thread in (codex, fork):
         thread.prompt()
         thread.say()
@@ -173,11 +172,17 @@ def test_of_two_threads_in_doubt_a_busy_title_means_the_one_at_work(tmux):
     assert [one["id"] for one in tmux.sessions()] == [codex.fork.session_id]
 
 
-@pytest.mark.parametrize("is_fork", [False, True])
-def test_a_thread_of_the_same_name_elsewhere_is_a_rival_only_if_it_is_a_fork(tmux, is_fork):
+def test_a_thread_of_the_same_name_is_no_rival_if_another_codex_began_where_it_is(tmux):
     twin = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "trees/shop", "--detach")
-    codex = moved(tmux, twin.path, "Go | shop", is_fork=is_fork)
-    assert tmux.sessions()[0]["id"] == (None if is_fork else codex.session_id)
+    codex = moved(tmux, twin.path, "Go | shop")
+    assert tmux.sessions()[0]["id"] is None
+    Codex(tmux, "trees/shop")
+    assert {one["pane"]: one["id"] for one in tmux.sessions()}[codex.pane] == codex.session_id
+
+
+def test_a_move_within_one_checkout_leaves_no_doubt_of_its_diff(tmux):
+    (shop := Repository.made_at(tmux.home / "shop")).write({"api/new": "x\n"})
+    assert "b/api/new" in tmux.ccmux("diff", moved(tmux, shop.path / "api", "Go | shop").pane).stdout
 
 
 def test_a_folder_that_is_named_like_a_thread_does_not_count_as_that_thread(tmux):
