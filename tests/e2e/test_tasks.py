@@ -132,6 +132,17 @@ def test_diff_and_close_follow_codex_to_where_it_works():
         assert mine.path.exists()
 
 
+def test_at_its_first_question_codex_is_where_it_began_whatever_the_shells_title():
+    with CodexLab() as lab:
+        Repository.made_at(lab.project())
+        (fresh := Repository.made_at(lab.home / "fresh")).write({"new": "x\n"})
+        earlier = lab.start_codex()
+        ccmux(lab, "send", "--wait", earlier.id, "Go [[ say x ]]")
+        pane = ccmux(lab, "new", "-C", fresh.path, "--program=codex")
+        lab.tmux("select-pane", "-t", pane, "-T", lab.project().name)
+        assert shown(lab, pane)["state"] == "waiting" and "b/new" in ccmux(lab, "diff", pane)
+
+
 def test_a_codex_that_is_cleared_soon_after_its_first_prompt_is_at_rest():
     with CodexLab() as lab:
         shop = Repository.made_at(lab.project())

@@ -55,6 +55,7 @@ class Sessions:
         self._rollouts = rollouts
         self._read_screen = read_screen
         self._fleet = Fleet()
+        self._first_cwds: dict[str, str | None] = {}  # by pane: where its Codex began
         self._memories: dict[str, _Memory] = {}  # by key
         self._without_pane: dict[str, Session] = {}  # by key
 
@@ -71,6 +72,7 @@ class Sessions:
         }
         self.commands = {command: self.commands[command] for command in left & self.commands.keys()}
         memories = {pane: self._memories[_key(viewer)] for pane, viewer in fleet.viewers.items()}
+        self._first_cwds = {pane: viewer.cwd for pane, viewer in fleet.viewers.items()}
         candidates = fleet.candidates(now)
         viewers = {pane: self._placed(pane, memory, candidates[pane]) for pane, memory in memories.items()}
         self._fleet = fleet = replace(fleet, viewers=viewers)
@@ -107,7 +109,7 @@ class Sessions:
         of_named = {thread.cwd for thread in named if thread.cwd}
         viewer = by_title(viewer, fleet.panes[pane].title, of_named, (thread.cwd for thread in candidates))
         # Tasks with one prompt have one name. Each most likely is still where it began.
-        of_panes = {other.cwd for other in fleet.viewers.values()} if viewer.cwd == began.cwd else set()
+        of_panes = set(self._first_cwds.values()) if viewer.cwd == began.cwd else set()
         return viewer._replace(other_cwds=viewer.other_cwds - of_panes)
 
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:
@@ -206,7 +208,8 @@ class Sessions:
         occasion = None if has_begun or viewer.invocation.prints else started
         memory.startup.update(self._fleet.panes[pane], occasion, self._fleet.number, self.clock.now)
         self.clock.is_yet_to_come(memory.startup.check_at)
-        if memory.startup.is_open:
+        if memory.startup.is_open:  # it cannot have moved yet, whatever the shell has left in the title
+            session = replace(session, cwd=self._first_cwds[pane])
             return replace(session, state=State.WAITING, reason="permission", event_at=started)
         is_new = not pool and (title.is_bare or not threads or None in threads.values())
         is_starting = is_new and not memory.thread and self.clock.is_yet_to_come(started + _LONGEST_START)
