@@ -1,5 +1,6 @@
 """What a scan has found, and which of its threads each pane may be showing."""
 
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 
 from msgspec import Struct
@@ -51,6 +52,16 @@ class Fleet(Struct):
         title = self.title_of(pane)
         is_only_a_project = title.is_bare and self.viewers[pane].layout.has_project
         return [] if is_only_a_project else [thread for thread in candidates if thread.is_named_by(title)]
+
+    def unexplained(self, pane: str, named: list[Candidate]) -> list[Candidate]:
+        """Tasks with one prompt have one name. This leaves out the threads that must be the other tasks'."""
+        if len(named) < 2:
+            return named
+        began_in = self.viewers[pane].cwd
+        tasks = Counter(viewer.cwd for other, viewer in self.viewers.items() if self.named(other, named))
+        threads = Counter(thread.cwd for thread in named)  # a move to another task's directory adds one there
+        left = [one for one in named if one.cwd == began_in or threads[one.cwd] > tasks[one.cwd]] or named
+        return [one for one in left if one.is_in_turn and self.title_of(pane).asks] or left
 
     def doubt(self, pane: str, named: Sequence[Candidate]) -> Hashable:
         """None if its title names just one thread. Otherwise it changes when the pane may show another."""

@@ -106,11 +106,8 @@ class Sessions:
         viewer = began._replace(cwd=footer.directory or began.cwd)
         if footer.is_sure or viewer.invocation.prints or viewer.cwd is None:
             return viewer
-        of_named = {thread.cwd for thread in named if thread.cwd}
-        viewer = by_title(viewer, fleet.panes[pane].title, of_named, (thread.cwd for thread in candidates))
-        # Tasks with one prompt have one name. Each most likely is still where it began.
-        of_panes = set(self._first_cwds.values()) if viewer.cwd == began.cwd else set()
-        return viewer._replace(other_cwds=viewer.other_cwds - of_panes)
+        of_named = {thread.cwd for thread in fleet.unexplained(pane, named) if thread.cwd}
+        return by_title(viewer, fleet.panes[pane].title, of_named, (thread.cwd for thread in candidates))
 
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:
         """None after keys at rest: `/resume` of a thread of the same name may leave no sign."""

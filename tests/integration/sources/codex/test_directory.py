@@ -172,12 +172,23 @@ def test_of_two_threads_in_doubt_a_busy_title_means_the_one_at_work(tmux):
     assert [one["id"] for one in tmux.sessions()] == [codex.fork.session_id]
 
 
-def test_a_thread_of_the_same_name_is_no_rival_if_another_codex_began_where_it_is(tmux):
-    twin = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "trees/shop", "--detach")
-    codex = moved(tmux, twin.path, "Go | shop")
-    assert tmux.sessions()[0]["id"] is None
-    Codex(tmux, "trees/shop")
-    assert {one["pane"]: one["id"] for one in tmux.sessions()}[codex.pane] == codex.session_id
+def test_a_thread_of_the_same_name_is_no_rival_if_it_must_be_another_tasks(tmux):
+    shop = Repository.made_at(tmux.home / "shop")
+    twin = shop.worktree(tmux.home / "trees/shop", "--detach")
+    shop.write({"mine": "x\n"})
+    codex, other = moved(tmux, twin.path, "Go | shop"), Codex(tmux, "trees/shop")
+    assert "does not show" in refusal(tmux, "diff", codex.pane)
+    other.set_title("Go | shop")
+    assert "b/mine" in tmux.ccmux("diff", codex.pane).stdout
+
+    next_millisecond()
+    second = CodexScribe(tmux.home / ".codex", str(twin.path))
+    name_thread(tmux.home / ".codex", second, "Go")
+    codex.hold(second)
+    assert "does not show" in refusal(tmux, "diff", codex.pane)
+    second.prompt()
+    codex.set_title("[ ! ] Action Required | Go | shop")
+    assert tmux.ccmux("diff", codex.pane).stdout == ""
 
 
 def test_a_move_within_one_checkout_leaves_no_doubt_of_its_diff(tmux):
