@@ -73,7 +73,8 @@ class Fleet(Struct):
 
     def has_cleared(self, pane: str, now: float) -> bool:
         """Whether a turn has ended there since it began, in a thread that was then left for a new one."""
-        viewer, titles = self.viewers[pane], list(map(self.title_of, self.viewers))
+        viewer = self.viewers[pane]
+        titles = [self.title_of(key) for key, other in self.viewers.items() if other.cwd in viewer.cwds]
         unprompted = (key for key, path in self.worker_of(viewer).threads.items() if path is None)
         newest = max(map(created, unprompted), default=0)
         return any(

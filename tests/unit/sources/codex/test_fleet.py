@@ -2,6 +2,8 @@
 
 from types import SimpleNamespace
 
+import pytest
+
 from ccmux.model.screen import Pane
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.commandline import Invocation
@@ -19,7 +21,7 @@ def key(made_at):
     return f"{made_at * 1000:012x}"
 
 
-def shown(titles, threads, *, fresh=(), layout=None, unnamed=(), before=None):
+def fleet_of(titles, threads, *, fresh=(), layout=None, unnamed=()):
     """Panes and threads go by the second in which each began. A thread's name is that too."""
 
     def worker(pid, held):
@@ -27,13 +29,17 @@ def shown(titles, threads, *, fresh=(), layout=None, unnamed=(), before=None):
 
     origins = {key(at): Origin(created=at, cwd="/app", **more) for at, more in threads.items()}
     held = dict.fromkeys(origins, "rollout") | dict.fromkeys(map(key, fresh))
-    fleet = Fleet(
+    return Fleet(
         rollouts={one: SimpleNamespace(thread=Thread(origin)) for one, origin in origins.items()},
         panes={at: Pane(id=at, pid=at, title=title) for at, title in titles.items()},
         viewers={at: Viewer(worker(at, {}), Invocation(), "", "/app", layout or Layout()) for at in titles},
         daemons={"": worker(1, held)},
         homes={"": SimpleNamespace(names={key(at): str(at) for at in threads if at not in unnamed})},
     )
+
+
+def shown(titles, threads, *, before=None, **more):
+    fleet = fleet_of(titles, threads, **more)
     pools = fleet.pools(fleet.candidates(0), dict.fromkeys(titles, before and key(before)))
     return [[int(one.id, 16) // 1000 for one in pool] for pool in pools.values()]
 
@@ -76,3 +82,18 @@ def test_a_title_that_never_has_a_name_goes_by_elimination():
     assert shown(titles, {50: {}, 101: {}}, fresh=[201], layout=NAMELESS) == [[101], []]
     assert shown(titles, {101: {}, 900: {}}, layout=NAMELESS) == [[101], [900]]
     assert shown(titles, {101: {}, 201: {}, 900: {}}, layout=NAMELESS) == [[101, 900], [201, 900]]
+
+
+@pytest.mark.parametrize(
+    ("other", "thread", "fresh", "has_cleared"),
+    [
+        ("app", 101, 200, True),
+        ("101 | app", 101, 200, False),
+        ("app", 50, 200, False),
+        ("app", 101, 102, False),
+    ],
+)
+def test_a_pane_has_cleared_only_if_it_can_have_left_a_turn_behind(other, thread, fresh, has_cleared):
+    fleet = fleet_of({100: "app", 90: other}, {thread: {}}, fresh=[fresh])
+    fleet.rollouts[key(thread)].thread.last_at = 150
+    assert fleet.has_cleared(100, 300) == has_cleared
