@@ -8,11 +8,9 @@ from ccmux.errors import CcmuxError
 from ccmux.git.changes import count_changes, patch
 from ccmux.git.command import Git, git_at_top, is_bare
 from ccmux.git.search import Search
-from ccmux.model.session import Changes, Session
+from ccmux.model.session import Changes, Session, State
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.processes import ProcessTable
-
-SHOW_FOOTER = "let its footer show the whole path: close any dialog, enlarge the pane, or set tui.status_line"
 
 
 def directory_of(session: Session) -> str:
@@ -26,9 +24,16 @@ def directory_of(session: Session) -> str:
     if session.is_cwd_a_guess:
         raise CcmuxError(
             f"the pane of {session.shown_name} does not show in which directory it works",
-            SHOW_FOOTER,
+            how_to_place(session),
         )
     return reached(session, session.cwd)
+
+
+def how_to_place(session: Session) -> str:
+    """What the user can do about a directory that is a guess."""
+    if session.state is State.SUSPENDED:
+        return "resume it with fg, or close it"
+    return "close any dialog there, enlarge the pane, or add current-dir to tui.status_line"
 
 
 def reached(session: Session, path: str) -> str:

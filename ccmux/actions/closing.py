@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from ccmux.actions.checkout import SHOW_FOOTER, git_of, reached
+from ccmux.actions.checkout import git_of, how_to_place, reached
 from ccmux.actions.keyboard import shown_box
 from ccmux.actions.leftovers import close_pane, commands_inside, end_detached, sessions_below
 from ccmux.actions.remote import require_local
@@ -121,7 +121,7 @@ def _checked(live: Live, session: Session, git: Git) -> Removal:
         raise CcmuxError(f"its worktree {'; it '.join(obstacles)}", "deal with that, or leave out --worktree")
     if moved := next((other for other in others if _may_have_moved(live, other, git.directory)), None):
         raise CcmuxError(
-            f"{moved.shown_name} may be in its worktree, and does not show where it is", SHOW_FOOTER
+            f"{moved.shown_name} may be in its worktree, and does not show where it is", how_to_place(moved)
         )
     return Removal(git, current_branch(git), losses)
 

@@ -230,5 +230,14 @@ def test_the_title_of_a_suspended_codex_proves_nothing(tmux, is_displaced):
     until(lambda: tmux.sessions()[0]["state"], "suspended")
     if is_displaced:
         tmux.claude("other", pane=codex.pane)
-    assert "shop may be in its worktree" in refusal(tmux, "close", tmux.claude("task").pane, "--worktree")
+    said = refusal(tmux, "close", tmux.claude("task").pane, "--worktree")
+    assert "shop may be in its worktree" in said and "with fg" in said
     assert task.path.exists()
+
+
+def test_nor_does_it_for_one_that_has_a_thread(tmux):
+    task = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "task")
+    codex = moved(tmux, task.path, "shop", title_items("project"))
+    os.kill(codex.pid, signal.SIGSTOP)
+    until(lambda: tmux.sessions()[0]["state"], "suspended")
+    assert "with fg" in refusal(tmux, "diff", codex.pane)
