@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from argparse import Namespace
+from os.path import basename
 
 from ccmux.actions.closing import Removal, close, left_behind, removal_for, work_of
 from ccmux.actions.remote import run_there
@@ -11,6 +12,7 @@ from ccmux.actions.selecting import find_to_act_on, latest_ended, matching
 from ccmux.cli.context import open_live
 from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
+from ccmux.git.worktrees import worktree_paths
 from ccmux.model.session import Session
 from ccmux.system.checkouts import checkout_at
 from ccmux.text import clean, some_of
@@ -34,6 +36,8 @@ def run(arguments: Namespace) -> None:
         return
     try:
         removal = removal_for(live, session) if arguments.worktree else None
+        if removal:
+            _require_no_namesake(removal, arguments.session, session)
         if removal and removal.losses.ignored and (arguments.force or not work_of(live, session)):
             _require_consent(removal)
     except CcmuxError as error:
@@ -41,7 +45,7 @@ def run(arguments: Namespace) -> None:
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # this terminal may go with the session
     for remark in close(live, session, removal, force=arguments.force):
         complain(remark)
-    if removal and sys.stderr.isatty():  # a session that has moved keeps the name of another
+    if removal and sys.stderr.isatty():
         complain(f"removed the worktree {removal.git.directory}")
     if session.is_in_worktree and session.id and not removal and sys.stderr.isatty():
         complain(f"the worktree of {session.shown_name} stays; {_how_to_remove(session)}")
@@ -51,11 +55,21 @@ def _has_ended(session: Session) -> CcmuxError:
     checkout = checkout_at(os.path.realpath(session.cwd)) if session.cwd else None
     if checkout and checkout.is_linked:
         return CcmuxError(f"{session.shown_name} has ended", _how_to_remove(session))
-    return CcmuxError(f"{session.shown_name} has ended, and has left no worktree to remove")
+    return CcmuxError(f"{session.shown_name} has ended, and has left no worktree where it last worked")
 
 
 def _how_to_remove(session: Session) -> str:
     return f"to remove its worktree, run: ccmux close {session.short_id} --worktree"
+
+
+def _require_no_namesake(removal: Removal, name: str, session: Session) -> None:
+    """A session that has moved keeps the name of the worktree that it has left."""
+    linked = worktree_paths(removal.git)[1:]
+    if name != basename(removal.git.directory) and name in map(basename, linked):
+        raise CcmuxError(
+            f"it now works in {removal.git.directory}, and {name} is another worktree",
+            f"to remove the first, run: ccmux close {session.pane or session.short_id} --worktree",
+        )
 
 
 def _require_consent(removal: Removal) -> None:

@@ -232,7 +232,7 @@ def test_the_worktree_of_a_closed_task_is_removed_by_the_command_that_its_name_g
     advice = refusal(tmux, "close", "fix", "--worktree").partition("run: ccmux ")[2]
     tmux.ccmux(*advice.split())
     assert not (tmux.home / "shop.worktrees/fix").exists()
-    assert refusal(tmux, "close", "fix", "--worktree").rstrip().endswith("has left no worktree to remove")
+    assert refusal(tmux, "close", "fix", "--worktree").rstrip().endswith("no worktree where it last worked")
 
 
 def test_new_from_a_deleted_directory_says_so(tmux):
@@ -280,3 +280,12 @@ def test_a_diff_that_is_ended_leaves_no_temporary_folder(tmux, shop):
     diff.terminate()
     assert diff.wait() == 128 + signal.SIGTERM and not list(scratch.iterdir())
     began.unlink()
+
+
+def test_a_name_removes_no_worktree_if_it_is_that_of_another(tmux, shop):
+    alpha, beta = (shop.worktree(tmux.home / name) for name in ("alpha", "beta"))
+    claude = tmux.claude("beta")
+    claude.status("idle", name="alpha", nameSource="user")
+    assert f"ccmux close {claude.pane} --worktree" in refusal(tmux, "close", "alpha", "--worktree")
+    tmux.ccmux("close", claude.pane, "--worktree")
+    assert alpha.path.exists() and not beta.path.exists()
