@@ -40,8 +40,8 @@ class Worker(NamedTuple):
 class Evidence(Enum):
     """For the checkout in which a Codex works."""
 
-    PROOF = auto()
-    HINT = auto()  # it holds if the pane shows a thread with a prompt, since all of those are on record
+    PROOF = auto()  # the footer, or the record of a thread that the title names
+    HINT = auto()  # the title's project fits one checkout; it counts if the pane has a thread there
     NONE = auto()
 
 
