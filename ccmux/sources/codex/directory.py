@@ -51,13 +51,14 @@ class FooterWatch:
 
 def by_title(viewer: Viewer, title: str, named: set[str], others: Iterable[str | None]) -> Viewer:
     """For one with no footer. `named` has the directories of the threads that its title names."""
+    known = {viewer.cwd, *others}
     if named:
         places = named if len(named) == 1 else titled(title, named) or named
     elif viewer.worker.process.stopped:  # the title may be the shell's
         places = set()
     else:
-        places = titled(title, (viewer.cwd, *others))
-    is_in_one_checkout = len(places) == 1 or len(set(map(_top, places))) == 1
+        places = titled(title, known)
+    is_in_one_checkout = len(places) == 1 or len(set(map(_top, places or filter(None, known)))) == 1
     evidence = (Evidence.PROOF if named else Evidence.HINT) if is_in_one_checkout else Evidence.NONE
     cwd = viewer.cwd if viewer.cwd in places or not places else min(places)
     return viewer._replace(cwd=cwd, other_cwds=frozenset(places), evidence=evidence)

@@ -41,7 +41,7 @@ class Evidence(Enum):
     """For the checkout in which a Codex works."""
 
     PROOF = auto()  # the footer, or the record of a thread that the title names
-    HINT = auto()  # the title's project fits one checkout; it counts if the pane has a thread there
+    HINT = auto()  # only one checkout comes into question, provided that the pane has a thread
     NONE = auto()
 
 

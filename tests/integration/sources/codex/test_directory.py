@@ -241,3 +241,11 @@ def test_nor_does_it_for_one_that_has_a_thread(tmux):
     os.kill(codex.pid, signal.SIGSTOP)
     until(lambda: tmux.sessions()[0]["state"], "suspended")
     assert "with fg" in refusal(tmux, "diff", codex.pane)
+
+
+def test_with_neither_title_nor_footer_threads_that_are_all_in_one_checkout_tell(tmux):
+    Repository.made_at(tmux.home / "shop").write({"new": "x\n"})
+    codex = Codex(tmux, "shop")
+    codex.set_title("some host")
+    codex.prompt()
+    assert "b/new" in tmux.ccmux("diff", codex.pane).stdout
