@@ -130,10 +130,16 @@ class Form:
             raise CcmuxError("its keys do not act as usual")
 
     def _press(self, keys: str) -> None:
-        """Only onto the screen that was last read."""
-        screen = self._screen
-        if not self._keyboard.press(keys, screen, range(screen.cursor[1], len(screen.rows))):
-            raise CcmuxError("someone has typed in its pane, or its dialog has changed")
+        """Only onto the dialog that was last read. A spinner above it also stops the guard, now and then."""
+        meant = self._read_again()
+        is_known_whole = meant is not None and not meant.obstacle  # a field's text is no part of it
+        for _ in range(ATTEMPTS):
+            screen = self._screen
+            if self._keyboard.press(keys, screen, range(screen.cursor[1], len(screen.rows))):
+                return
+            if not is_known_whole or self._read() != meant:
+                break
+        raise CcmuxError("someone has typed in its pane, or its dialog has changed")
 
     def _await(self, has_happened: Callable[[], bool]) -> bool:
         return await_effect(self._holder, self._keyboard, has_happened)
