@@ -240,6 +240,9 @@ class World(ExitStack):
             claude.fifo = fifo
             if status != "no file":
                 claude.status(status)
+            else:  # a file's time lags by a tick, so its transcript could seem older than the process
+                began = time.time()
+                until(lambda: pid_file.touch() or pid_file.stat().st_mtime >= began)
             return claude
 
         return f"{wrapper} bash {script}", finish
