@@ -8,7 +8,7 @@ from ccmux.errors import CcmuxError
 from ccmux.live import Live
 from ccmux.model.session import Session
 from ccmux.sources.registry import PROGRAMS
-from ccmux.system.checkouts import checkout_at
+from ccmux.system.checkouts import top_of
 from ccmux.system.ending import end_processes
 from ccmux.system.loop import wait_until
 from ccmux.system.process_readers.base import Process
@@ -72,7 +72,7 @@ def end_detached(session: Session, directory: str | None) -> None:
     table, variable = ProcessTable(), PROGRAMS[session.program].session_variable
     if not (variable and session.id and directory):
         return
-    top = checkout.top if (checkout := checkout_at(directory)) else directory
+    top = top_of(directory)
 
     def is_its_own(process: Process) -> bool:
         if process.pid == os.getpid() or not f"{table.cwd(process.pid)}/".startswith(f"{top}/"):

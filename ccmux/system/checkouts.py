@@ -45,6 +45,11 @@ def checkout_at(directory: str, root: str = "") -> Checkout | None:
     return Checkout(top, main, None if head in ("", _BRANCH + ".invalid") else head)
 
 
+def top_of(directory: str) -> str:
+    """Of the checkout that holds it. Outside any, it is its own top."""
+    return checkout.top if (checkout := checkout_at(directory)) else directory
+
+
 def _is_repository(path: str) -> bool:
     """Codex's sandbox puts an empty one of that name into any folder."""
     return os.access(path, os.F_OK) and (os.path.exists(join(path, "HEAD")) or bool(_line(path)))

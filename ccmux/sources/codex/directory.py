@@ -8,7 +8,7 @@ from ccmux.model.screen import Pane, Screen
 from ccmux.sources.codex.formats.screen import shown_directory
 from ccmux.sources.codex.formats.titles import read_title
 from ccmux.sources.codex.processes import Evidence, Viewer
-from ccmux.system.checkouts import checkout_at
+from ccmux.system.checkouts import top_of
 from ccmux.system.keys import may_have_drawn, may_have_read_keys
 from ccmux.system.processes import ProcessTable
 
@@ -58,7 +58,7 @@ def by_title(viewer: Viewer, title: str, named: set[str], others: Iterable[str |
         places = set()
     else:
         places = titled(title, known)
-    is_in_one_checkout = len(places) == 1 or len(set(map(_top, places or filter(None, known)))) == 1
+    is_in_one_checkout = len(places) == 1 or len(set(map(top_of, places or filter(None, known)))) == 1
     evidence = (Evidence.PROOF if named else Evidence.HINT) if is_in_one_checkout else Evidence.NONE
     cwd = viewer.cwd if viewer.cwd in places or not places else min(places)
     return viewer._replace(cwd=cwd, other_cwds=frozenset(places), evidence=evidence)
@@ -70,10 +70,6 @@ def titled(title: str, directories: Iterable[str | None]) -> set[str]:
     def fits(directory: str) -> bool:
         if not read_title(title, directory).has_project:  # it names no folder on the way there
             return False
-        return any(read_title(title, basename(path)).has_project for path in (directory, _top(directory)))
+        return any(read_title(title, basename(path)).has_project for path in (directory, top_of(directory)))
 
     return set(filter(fits, set(filter(None, directories))))
-
-
-def _top(directory: str) -> str:
-    return checkout.top if (checkout := checkout_at(directory)) else directory
