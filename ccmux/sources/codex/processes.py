@@ -51,15 +51,20 @@ class Viewer(NamedTuple):
     worker: Worker
     invocation: Invocation
     home: str
-    cwd: str | None
     layout: Layout
-    # It may have moved, and only `directory.py` can tell:
+    began_in: str | None
+    # It may have moved since, and only `directory.py` can tell:
+    cwd: str | None
     other_cwds: frozenset[str] = frozenset()  # where else it may be
     evidence: Evidence = Evidence.PROOF
 
     @property
     def cwds(self) -> frozenset[str | None]:
         return self.other_cwds | {self.cwd}
+
+    def is_cwd_a_guess(self, *, has_thread: bool) -> bool:
+        """With no thread, it may have gone to any folder of the name that its title has."""
+        return self.evidence is Evidence.NONE or (self.evidence is Evidence.HINT and not has_thread)
 
 
 def search(table: ProcessTable, root: int) -> Process | None:
@@ -96,10 +101,10 @@ def paired(
 
 def viewer_of(table: ProcessTable, process: Process) -> Viewer:
     home, invocation = _home(table, process), read_arguments(process.argv)
-    began_in = table.cwd(process.pid)
-    cwd = began_in and os.path.normpath(os.path.join(began_in, invocation.directory))
+    started_from = table.cwd(process.pid)
+    cwd = started_from and os.path.normpath(os.path.join(started_from, invocation.directory))
     layout = read_layout(_configs(process, home, cwd))
-    return Viewer(_worker(table, process), invocation, home, cwd, layout)
+    return Viewer(_worker(table, process), invocation, home, layout, began_in=cwd, cwd=cwd)
 
 
 def daemon_of(table: ProcessTable, home: Home, contained: Collection[Process] = ()) -> Worker | None:

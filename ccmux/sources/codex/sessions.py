@@ -15,7 +15,7 @@ from ccmux.sources.codex.formats.paths import created
 from ccmux.sources.codex.formats.state import describe, thread_label, without_title
 from ccmux.sources.codex.formats.thread import Command, Thread, Turn
 from ccmux.sources.codex.formats.titles import Title
-from ccmux.sources.codex.processes import Evidence, Viewer, Worker, processes_of
+from ccmux.sources.codex.processes import Viewer, Worker, processes_of
 from ccmux.sources.codex.program import CODEX
 from ccmux.sources.codex.rollout import Rollout
 from ccmux.sources.common.clock import Clock
@@ -55,7 +55,6 @@ class Sessions:
         self._rollouts = rollouts
         self._read_screen = read_screen
         self._fleet = Fleet()
-        self._first_cwds: dict[str, str | None] = {}  # by pane: where its Codex began
         self._memories: dict[str, _Memory] = {}  # by key
         self._without_pane: dict[str, Session] = {}  # by key
 
@@ -72,7 +71,6 @@ class Sessions:
         }
         self.commands = {command: self.commands[command] for command in left & self.commands.keys()}
         memories = {pane: self._memories[_key(viewer)] for pane, viewer in fleet.viewers.items()}
-        self._first_cwds = {pane: viewer.cwd for pane, viewer in fleet.viewers.items()}
         candidates = fleet.candidates(now)
         viewers = {pane: self._placed(pane, memory, candidates[pane]) for pane, memory in memories.items()}
         self._fleet = fleet = replace(fleet, viewers=viewers)
@@ -143,6 +141,7 @@ class Sessions:
             program=CODEX.name,
             name=title.shown(pool[0].label) if pool else None,
             cwd=viewer.cwd,
+            is_cwd_a_guess=viewer.is_cwd_a_guess(has_thread=thread_id is not None),
             kind=Kind.PRINT if viewer.invocation.prints else Kind.INTERACTIVE,
             pid=viewer.worker.process.pid,
             pane=pane,
@@ -160,7 +159,6 @@ class Sessions:
         else:
             session = _on_its_branch(self._of_title(base, pane, memory, pool))
             session = replace(session, is_unrecorded=bool(pool))
-        session = replace(session, is_cwd_a_guess=_is_cwd_a_guess(session, viewer, memory))
         if not base.name:  # with a subagent in view, the title has none
             children = (child for family in fleet.families(worker).values() for child in family.values())
             session = replace(session, subagents_in_reach=tuple(filter(None, map(thread_label, children))))
@@ -206,7 +204,7 @@ class Sessions:
         memory.startup.update(self._fleet.panes[pane], occasion, self._fleet.number, self.clock.now)
         self.clock.is_yet_to_come(memory.startup.check_at)
         if memory.startup.is_open:  # it cannot have moved yet, whatever the shell has left in the title
-            session = replace(session, cwd=self._first_cwds[pane])
+            session = replace(session, cwd=viewer.began_in, is_cwd_a_guess=False)
             return replace(session, state=State.WAITING, reason="permission", event_at=started)
         is_new = not pool and (title.is_bare or not threads or None in threads.values())
         is_starting = is_new and not memory.thread and self.clock.is_yet_to_come(started + _LONGEST_START)
@@ -247,13 +245,6 @@ class Sessions:
             session = self._of_thread(base, daemon, thread_id, None)
             if before or session.state in BUSY or session.is_main_at_work or session.agents:
                 yield replace(session, key=key, job=Job(thread_id, session.state.value))
-
-
-def _is_cwd_a_guess(session: Session, viewer: Viewer, memory: _Memory) -> bool:
-    """With no thread, it may have gone to any folder of the name that its title has."""
-    if session.id:
-        return viewer.evidence is Evidence.NONE
-    return viewer.evidence is not Evidence.PROOF and not memory.startup.is_open
 
 
 def _on_its_branch(session: Session) -> Session:

@@ -32,7 +32,9 @@ def fleet_of(titles, threads, *, fresh=(), layout=None, unnamed=()):
     return Fleet(
         rollouts={one: SimpleNamespace(thread=Thread(origin)) for one, origin in origins.items()},
         panes={at: Pane(id=at, pid=at, title=title) for at, title in titles.items()},
-        viewers={at: Viewer(worker(at, {}), Invocation(), "", "/app", layout or Layout()) for at in titles},
+        viewers={
+            at: Viewer(worker(at, {}), Invocation(), "", layout or Layout(), "/app", "/app") for at in titles
+        },
         daemons={"": worker(1, held)},
         homes={"": SimpleNamespace(names={key(at): str(at) for at in threads if at not in unnamed})},
     )
