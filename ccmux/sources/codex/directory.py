@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterable
+from itertools import pairwise
 from os.path import basename
 
 from ccmux.model.screen import Pane, Screen
@@ -49,22 +50,21 @@ class FooterWatch:
         return None
 
 
-def by_title(viewer: Viewer, title: str, named: set[str], others: Iterable[str | None]) -> Viewer:
-    """For one with no footer. `named` has the directories of the threads that its title names."""
-    known = {viewer.cwd, *others}
-    if named:
-        places = named if len(named) == 1 else titled(title, named) or named
-    elif viewer.worker.process.stopped:  # the title may be the shell's
-        places = set()
-    else:
-        places = titled(title, known)
-    is_in_one_checkout = len(places) == 1 or len(set(map(top_of, places or filter(None, known)))) == 1
-    evidence = (Evidence.PROOF if named else Evidence.HINT) if is_in_one_checkout else Evidence.NONE
-    cwd = viewer.cwd if viewer.cwd in places or not places else min(places)
-    return viewer._replace(cwd=cwd, other_cwds=frozenset(places), evidence=evidence)
+def by_threads(viewer: Viewer, title: str, named: set[str], likely: set[str]) -> Viewer:
+    """With no footer. `named` has the directories of the threads that its title names."""
+    places = named if len(named) == 1 else titled(title, named) or named
+    places = places & likely or places
+    return _among(viewer, places, Evidence.PROOF if _is_one_checkout(places) else Evidence.NONE)
 
 
-def titled(title: str, directories: Iterable[str | None]) -> set[str]:
+def by_project(viewer: Viewer, title: str, of_threads: set[str]) -> Viewer:
+    """With no footer, and a title that names no thread. If it is suspended, that may be the shell's."""
+    known = {*filter(None, [viewer.cwd]), *of_threads}
+    places = set() if viewer.worker.process.stopped else titled(title, known)
+    return _among(viewer, places, Evidence.HINT if _is_one_checkout(places or known) else Evidence.NONE)
+
+
+def titled(title: str, directories: Iterable[str]) -> set[str]:
     """Those for which Codex would show that title's project."""
 
     def fits(directory: str) -> bool:
@@ -72,4 +72,14 @@ def titled(title: str, directories: Iterable[str | None]) -> set[str]:
             return False
         return any(read_title(title, basename(path)).has_project for path in (directory, top_of(directory)))
 
-    return set(filter(fits, set(filter(None, directories))))
+    return set(filter(fits, directories))
+
+
+def _among(viewer: Viewer, places: set[str], evidence: Evidence) -> Viewer:
+    cwd = viewer.cwd if viewer.cwd in places or not places else min(places)
+    return viewer._replace(cwd=cwd, other_cwds=frozenset(places - {cwd}), evidence=evidence)
+
+
+def _is_one_checkout(directories: set[str]) -> bool:
+    """It reads no further than the first that differs."""
+    return len(directories) == 1 or all(one == other for one, other in pairwise(map(top_of, directories)))

@@ -53,15 +53,19 @@ class Fleet(Struct):
         is_only_a_project = title.is_bare and self.viewers[pane].layout.has_project
         return [] if is_only_a_project else [thread for thread in candidates if thread.is_named_by(title)]
 
-    def unexplained(self, pane: str, named: list[Candidate]) -> list[Candidate]:
-        """Tasks with one prompt have one name. This leaves out the threads that must be the other tasks'."""
-        if len(named) < 2:
-            return named
-        began_in = self.viewers[pane].cwd
-        tasks = Counter(viewer.cwd for other, viewer in self.viewers.items() if self.named(other, named))
-        threads = Counter(thread.cwd for thread in named)  # a move to another task's directory adds one there
-        left = [one for one in named if one.cwd == began_in or threads[one.cwd] > tasks[one.cwd]] or named
-        return [one for one in left if one.is_in_turn and self.title_of(pane).asks] or left
+    def likely(self, pane: str, named: Mapping[str, list[Candidate]]) -> list[Candidate]:
+        """Tasks with one prompt have one name. Of the threads that it names, those that stand out, if any."""
+        if len(threads := named[pane]) < 2:
+            return threads
+        ids = {thread.id for thread in threads}
+        namesakes = [
+            self.viewers[key] for key, theirs in named.items() if any(one.id in ids for one in theirs)
+        ]
+        if len(namesakes) == 1:  # it has moved and left a thread behind. Only a turn asks
+            return [thread for thread in threads if thread.is_in_turn and self.title_of(pane).asks]
+        # One pane that has moved may be where any other began, so all must be accounted for.
+        has_none_moved = Counter(one.began_in for one in namesakes) == Counter(one.cwd for one in threads)
+        return [thread for thread in threads if has_none_moved and thread.cwd == self.viewers[pane].began_in]
 
     def doubt(self, pane: str, named: Sequence[Candidate]) -> Hashable:
         """None if its title names just one thread. Otherwise it changes when the pane may show another."""

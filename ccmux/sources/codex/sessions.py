@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ccmux.model.screen import Screen
 from ccmux.model.session import BUSY, Job, Kind, Session, State
 from ccmux.model.times import is_before, latest, plus
-from ccmux.sources.codex.directory import FooterWatch, by_title
+from ccmux.sources.codex.directory import FooterWatch, by_project, by_threads
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.dialogs import has_plan_dialog, has_startup_dialog
 from ccmux.sources.codex.formats.matching import Candidate
@@ -72,7 +72,8 @@ class Sessions:
         self.commands = {command: self.commands[command] for command in left & self.commands.keys()}
         memories = {pane: self._memories[_key(viewer)] for pane, viewer in fleet.viewers.items()}
         candidates = fleet.candidates(now)
-        viewers = {pane: self._placed(pane, memory, candidates[pane]) for pane, memory in memories.items()}
+        named = {pane: fleet.named(pane, threads) for pane, threads in candidates.items()}
+        viewers = {pane: self._placed(pane, memories[pane].footer, named, candidates[pane]) for pane in named}
         self._fleet = fleet = replace(fleet, viewers=viewers)
         before = {pane: self._last_shown(pane, memory) for pane, memory in memories.items()}
         sessions, shown = [], set[str | None]()
@@ -95,17 +96,20 @@ class Sessions:
         self.successors = {key: after for key, after in self.successors.items() if after in listed}
         return (*filter(None, sessions), *self._without_pane.values())
 
-    def _placed(self, pane: str, memory: _Memory, candidates: list[Candidate]) -> Viewer:
+    def _placed(
+        self, pane: str, footer: FooterWatch, named: dict[str, list[Candidate]], candidates: list[Candidate]
+    ) -> Viewer:
         """In the directory in which it works, as far as its footer or else its title tells."""
-        fleet, footer = self._fleet, memory.footer
-        began, named = fleet.viewers[pane], fleet.named(pane, candidates)
-        footer.update(fleet.panes[pane], began.worker.process.pid, fleet.doubt(pane, named), self.clock.now)
+        fleet, viewer, title = self._fleet, self._fleet.viewers[pane], self._fleet.panes[pane].title
+        doubt = fleet.doubt(pane, named[pane])
+        footer.update(fleet.panes[pane], viewer.worker.process.pid, doubt, self.clock.now)
         self.clock.is_yet_to_come(footer.check_at)
-        viewer = began._replace(cwd=footer.directory or began.cwd)
+        viewer = viewer._replace(cwd=footer.directory or viewer.began_in)
         if footer.is_sure or viewer.invocation.prints or viewer.cwd is None:
             return viewer
-        of_named = {thread.cwd for thread in fleet.unexplained(pane, named) if thread.cwd}
-        return by_title(viewer, fleet.panes[pane].title, of_named, (thread.cwd for thread in candidates))
+        if of_named := _directories(named[pane]):
+            return by_threads(viewer, title, of_named, _directories(fleet.likely(pane, named)))
+        return by_project(viewer, title, _directories(candidates))
 
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:
         """None after keys at rest: `/resume` of a thread of the same name may leave no sign."""
@@ -245,6 +249,10 @@ class Sessions:
             session = self._of_thread(base, daemon, thread_id, None)
             if before or session.state in BUSY or session.is_main_at_work or session.agents:
                 yield replace(session, key=key, job=Job(thread_id, session.state.value))
+
+
+def _directories(threads: Iterable[Candidate]) -> set[str]:
+    return {thread.cwd for thread in threads if thread.cwd}
 
 
 def _on_its_branch(session: Session) -> Session:

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from itertools import product
 
 import pytest
 
@@ -172,23 +173,38 @@ def test_of_two_threads_in_doubt_a_busy_title_means_the_one_at_work(tmux):
     assert [one["id"] for one in tmux.sessions()] == [codex.fork.session_id]
 
 
-def test_a_thread_of_the_same_name_is_no_rival_if_it_must_be_another_tasks(tmux):
-    shop = Repository.made_at(tmux.home / "shop")
-    twin = shop.worktree(tmux.home / "trees/shop", "--detach")
-    shop.write({"mine": "x\n"})
-    codex, other = moved(tmux, twin.path, "Go | shop"), Codex(tmux, "trees/shop")
-    assert "does not show" in refusal(tmux, "diff", codex.pane)
-    other.set_title("Go | shop")
-    assert "b/mine" in tmux.ccmux("diff", codex.pane).stdout
-
+def task_in(tmux, began_in, works_in=None):
+    """One of several with the same prompt. If it has moved, it did so before that."""
+    codex = Codex(tmux, began_in)
     next_millisecond()
-    second = CodexScribe(tmux.home / ".codex", str(twin.path))
-    name_thread(tmux.home / ".codex", second, "Go")
-    codex.hold(second)
-    assert "does not show" in refusal(tmux, "diff", codex.pane)
-    second.prompt()
+    thread = CodexScribe(tmux.home / ".codex", str(tmux.home / (works_in or began_in)))
+    thread.prompt()
+    name_thread(tmux.home / ".codex", thread, "Go")
     codex.set_title("[ ! ] Action Required | Go | shop")
-    assert tmux.ccmux("diff", codex.pane).stdout == ""
+    return codex, thread
+
+
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_of_tasks_with_one_name_each_is_where_it_began_unless_any_has_moved(tmux, has_moved):
+    for folder in "abc":
+        Repository.made_at(tmux.home / folder / "shop").write({folder: "x\n"})
+    tasks = [task_in(tmux, "a/shop", has_moved and "b/shop"), task_in(tmux, "b/shop", has_moved and "c/shop")]
+    for (codex, _), (_, thread) in product(tasks, tasks):  # as a daemon does for both
+        codex.hold(thread)
+    for (codex, _), folder in zip(tasks, "ab", strict=True):
+        if has_moved:
+            assert "does not show" in refusal(tmux, "diff", codex.pane)
+        else:
+            assert f"+++ b/{folder}\n" in tmux.ccmux("diff", codex.pane).stdout
+
+
+def test_after_a_move_a_pane_that_asks_is_where_its_turn_is(tmux):
+    twin = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "trees/shop", "--detach")
+    twin.write({"there": "x\n"})
+    codex = moved(tmux, twin.path, "[ ! ] Action Required | Go | shop")
+    assert "does not show" in refusal(tmux, "diff", codex.pane)
+    codex.fork.prompt()
+    assert "b/there" in tmux.ccmux("diff", codex.pane).stdout
 
 
 def test_a_move_within_one_checkout_leaves_no_doubt_of_its_diff(tmux):

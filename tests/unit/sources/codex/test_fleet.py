@@ -1,5 +1,6 @@
 """Which of the daemon's threads each pane shows, where its title has no name."""
 
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -99,3 +100,18 @@ def test_a_pane_has_cleared_only_if_it_can_have_left_a_turn_behind(other, thread
     fleet = fleet_of({100: "app", 90: other}, {thread: {}}, fresh=[fresh])
     fleet.rollouts[key(thread)].thread.last_at = 150
     assert fleet.has_cleared(100, 300) == has_cleared
+
+
+def test_tasks_with_one_name_are_never_mistaken_unless_they_have_traded_places():
+    """Each has begun in one directory and works in one. A move after its prompt leaves a thread behind."""
+    for tasks in product(product("abc", "abc", [False, True]), repeat=3):
+        began, now, _ = zip(*tasks, strict=True)
+        left = [first for first, last, is_left in tasks if is_left and first != last]
+        threads = [Candidate(key(at), "Go", None, cwd, True, True, 0) for at, cwd in enumerate([*now, *left])]
+        fleet = fleet_of(dict.fromkeys(range(3), "[ ! ] Action Required | Go | app"), {})
+        fleet.viewers = {pane: one._replace(began_in=began[pane]) for pane, one in fleet.viewers.items()}
+        found = {thread.cwd for thread in fleet.likely(0, dict.fromkeys(range(3), threads))}
+        if began == now:
+            assert found == {now[0]}
+        elif left or sorted(began) != sorted(now):
+            assert not found, tasks
