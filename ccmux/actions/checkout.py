@@ -26,7 +26,7 @@ def directory_of(session: Session) -> str:
             f"the pane of {session.shown_name} does not show in which directory it works",
             how_to_place(session),
         )
-    return reached(session, session.cwd)
+    return ProcessTable().outer_path(session.pid, session.cwd)
 
 
 def how_to_place(session: Session) -> str:
@@ -34,11 +34,6 @@ def how_to_place(session: Session) -> str:
     if session.state is State.SUSPENDED:
         return "resume it with fg, or close it"
     return "close any dialog there, enlarge the pane, or add current-dir to tui.status_line"
-
-
-def reached(session: Session, path: str) -> str:
-    """A path of the session's as this process reaches it, which differs in a container."""
-    return ProcessTable().outer_path(session.pid, path) if session.pid else path
 
 
 def git_of(session: Session) -> Git:

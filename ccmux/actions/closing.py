@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from ccmux.actions.checkout import git_of, how_to_place, reached
+from ccmux.actions.checkout import git_of, how_to_place
 from ccmux.actions.keyboard import shown_box
 from ccmux.actions.leftovers import close_pane, commands_inside, end_detached, sessions_below
 from ccmux.actions.remote import require_local
@@ -91,7 +91,7 @@ def close(live: Live, session: Session, removal: Removal | None, *, force: bool)
                 raise CcmuxError("it has left that worktree meanwhile")
             _require_no_new_loss(live, session, removal)
         if is_open:
-            directory = reached(session, session.cwd) if session.cwd else None
+            directory = session.cwd and ProcessTable().outer_path(session.pid, session.cwd)
             live.sources[session.program].ending(session)()
             end_detached(session, directory)
     except CcmuxError as error:
@@ -138,7 +138,8 @@ def _outlasts(other: Session, session: Session) -> bool:
 
 
 def _is_inside(session: Session, top: str) -> bool:
-    return bool(session.cwd and f"{os.path.realpath(reached(session, session.cwd))}/".startswith(f"{top}/"))
+    directory = session.cwd and ProcessTable().outer_path(session.pid, session.cwd)
+    return bool(directory and f"{os.path.realpath(directory)}/".startswith(f"{top}/"))
 
 
 def _may_have_moved(live: Live, session: Session, top: str) -> bool:

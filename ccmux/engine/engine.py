@@ -198,7 +198,7 @@ def with_repository(session: Session) -> Session:
 
 @lru_cache(maxsize=4096)
 def _checkout(directory: str, pid: int | None) -> Checkout | None:
-    return checkout_at(ProcessTable().outer_path(pid, directory) if pid else directory)
+    return checkout_at(ProcessTable().outer_path(pid, directory))
 
 
 def _with_one_owner_a_pane(reports: Sequence[Report]) -> list[Session]:

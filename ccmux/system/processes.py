@@ -125,7 +125,10 @@ class ProcessTable:
     def root_of(self, pid: int) -> str:
         return sandbox.root_of(pid) if self._has_proc else ""
 
-    def outer_path(self, pid: int, path: str) -> str:
+    def outer_path(self, pid: int | None, path: str) -> str:
+        """A path of that process's as this one reaches it, which differs in a container."""
+        if not pid:
+            return path
         return sandbox.outer_path(pid, path) if self._has_proc else os.path.realpath(path)
 
     def variables(self, pid: int, pattern: str) -> dict[str, str]:
