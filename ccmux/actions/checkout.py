@@ -9,6 +9,7 @@ from ccmux.git.changes import count_changes, patch
 from ccmux.git.command import Git, git_at_top, is_bare
 from ccmux.git.search import Search
 from ccmux.model.session import Changes, Session, State
+from ccmux.sources.registry import PROGRAMS
 from ccmux.system.checkouts import checkout_at
 from ccmux.system.processes import ProcessTable
 
@@ -29,11 +30,11 @@ def directory_of(session: Session) -> str:
     return ProcessTable().outer_path(session.pid, session.cwd)
 
 
-def how_to_place(session: Session) -> str:
+def how_to_place(session: Session) -> str | None:
     """What the user can do about a directory that is a guess."""
     if session.state is State.SUSPENDED:
         return "resume it with fg, or close it"
-    return "close any dialog there, enlarge the pane, or add current-dir to tui.status_line"
+    return PROGRAMS[session.program].cwd_advice
 
 
 def git_of(session: Session) -> Git:

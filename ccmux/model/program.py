@@ -26,6 +26,7 @@ class Program(Struct, frozen=True, kw_only=True):
     session_variable: str | None = None  # has the session's id, in each command that it runs
     rule_files: tuple[str, ...] = ()  # patterns for those in a project that may restrict it
     worktree_lock: str = "(?!)"  # a pattern for the reason with which it locks a worktree of its own
+    cwd_advice: str | None = None  # how the user can end a guess at its directory
     # Python patterns for names of variables: those that choose its provider or account, and that restrict it.
     account_variables: str = "HOME"
     limit_variables: str = "(?i:(https?|all)_proxy)"

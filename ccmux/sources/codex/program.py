@@ -58,6 +58,7 @@ CODEX = Program(
     start=_start,
     session_variable="CODEX_SESSION_ID",
     rule_files=(".codex/*.toml", ".codex/hooks.json", ".codex/rules/**"),
+    cwd_advice="close any dialog there, enlarge the pane, or add current-dir to tui.status_line",
     account_variables=r"HOME|OPENAI_\w+|AZURE_OPENAI_\w+|CODEX_(API_KEY|ACCESS_TOKEN|OSS_\w+)|AWS_PROFILE",
     config_variable="CODEX_HOME",
     usual_config_dir="~/.codex",

@@ -127,7 +127,7 @@ def test_a_guessed_directory_is_used_by_no_command_but_a_plain_close(tmux):
     twin.write({"there": "x\n"})
     codex = moved(tmux, twin.path, "Go | shop")
     for command in (["diff"], ["close", "--worktree"], ["new", "--fork"]):
-        assert "does not show in which directory" in refusal(tmux, *command, codex.pane)
+        assert "directory it works; close any dialog there" in refusal(tmux, *command, codex.pane)
     assert json.loads(tmux.ccmux("show", codex.pane, "--json").stdout)["changes"] is None
     top = Terminal(tmux, CCMUX, "-S", tmux.socket, "top", size=(100, 24))
     top.shows("idle")
