@@ -79,8 +79,7 @@ class Fleet(Struct):
         """Whether a turn has ended there since it began, in a thread that was then left for a new one."""
         viewer = self.viewers[pane]
         titles = [self.title_of(key) for key, other in self.viewers.items() if other.cwd in viewer.cwds]
-        unprompted = (key for key, path in self.worker_of(viewer).threads.items() if path is None)
-        newest = max(map(created, unprompted), default=0)
+        newest = max(map(created, self.worker_of(viewer).unprompted), default=0)
         return any(
             is_before(self.rollouts[thread.id].thread.last_at, newest)
             for thread in self._candidates(viewer, now)
@@ -116,8 +115,7 @@ class Fleet(Struct):
         if pool or title.is_busy or not (title.is_bare and title.has_project):
             return pool
         began = viewer.worker.started
-        unprompted = (key for key, path in worker.threads.items() if path is None and key not in elsewhere)
-        newest = max(map(created, unprompted), default=0)
+        newest = max(map(created, worker.unprompted - elsewhere), default=0)
         if newest >= began:  # it may have turned to that, unless its own thread has been used since
             candidates = [one for one in candidates if one.id == before and one.chosen_at > newest]
         titles, known = list(map(self.title_of, self.viewers)), (before, viewer.invocation.resumes)
@@ -135,7 +133,7 @@ class Fleet(Struct):
         """For a title that never has a name: those that it may have begun or turned to, prompted or not."""
         viewer = self.viewers[pane]
         worker = self.worker_of(viewer)
-        unprompted = (key for key, path in worker.threads.items() if path is None)
+        unprompted = sorted(worker.unprompted)
         fresh = (Candidate(key, None, None, viewer.cwd, False, False, created(key)) for key in unprompted)
         elsewhere, resumed = self._shown_elsewhere(pane, worker), viewer.invocation.resumes
         return [

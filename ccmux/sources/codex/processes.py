@@ -36,6 +36,10 @@ class Worker(NamedTuple):
     def started(self) -> float:
         return self.process.started
 
+    @property
+    def unprompted(self) -> set[str]:
+        return {key for key, path in self.threads.items() if path is None}
+
 
 class Evidence(Enum):
     """For the checkout in which a Codex works."""
