@@ -22,7 +22,7 @@ class _Branch(NamedTuple):
 
 def base_commit(git: Git) -> str:
     """The nearest point at which HEAD leaves any branch that it may have come from."""
-    every = _branches(git)
+    every = _local_and_remote(git)
     current = next((one for one in every if one.is_current), None)
     branch, head = (current.name, current.commit) if current else (None, current_commit(git))
     if head is None:
@@ -31,7 +31,7 @@ def base_commit(git: Git) -> str:
     return (git.text("merge-base", head, *others) if others else "") or head
 
 
-def _branches(git: Git) -> list[_Branch]:
+def _local_and_remote(git: Git) -> list[_Branch]:
     """All at once, since `diff` waits for each start of git."""
     listed = git.text("for-each-ref", f"--format={_FORMAT}", "refs/heads", "refs/remotes")
     return [

@@ -6,7 +6,7 @@ from itertools import pairwise
 from os.path import basename
 
 from ccmux.model.screen import Pane, Screen
-from ccmux.sources.codex.formats.screen import shown_directory
+from ccmux.sources.codex.formats.screen import possible_directories
 from ccmux.sources.codex.formats.titles import read_title
 from ccmux.sources.codex.processes import Evidence, Viewer
 from ccmux.system.checkouts import top_of
@@ -42,7 +42,7 @@ class FooterWatch:
 
     def _look(self, pane: Pane, pid: int) -> str | None:
         screen, table = self._read_screen(pane.id), ProcessTable()
-        for path in shown_directory(screen) if screen else ():
+        for path in possible_directories(screen) if screen else ():
             if path.startswith("~") and (home := table.variables(pid, "HOME").get("HOME")):
                 path = os.path.normpath(home + path[1:])
             if os.path.isabs(path) and os.path.isdir(table.outer_path(pid, path)):

@@ -82,7 +82,7 @@ def read_box(screen: Screen, session: Session) -> InputBox | None:
     )
 
 
-def shown_directory(screen: Screen) -> list[str]:
+def possible_directories(screen: Screen) -> list[str]:
     """The ways to read the path among its footer's items, where `~` is the home. At most one is right."""
     chat = focused_chat(screen)
     if (box := box_rows(chat)) is None:

@@ -10,7 +10,7 @@ import pytest
 from ccmux.demo.codex_scribe import CodexScribe
 from ccmux.model.screen import Pane, Screen
 from ccmux.sources.codex.directory import FooterWatch, titled
-from ccmux.sources.codex.formats.screen import shown_directory
+from ccmux.sources.codex.formats.screen import possible_directories
 from tests.support.codex import Codex, name_thread, new_id, next_millisecond
 from tests.support.repository import Repository
 from tests.support.terminal import Terminal
@@ -42,12 +42,12 @@ HINTS = "  ← for agents · ? for shortcuts"
 )
 def test_the_footer_counts_only_if_it_has_the_whole_path(footer, width, readings):
     rows = ("› Ask Codex to do anything", "─" * width, *footer)
-    assert shown_directory(Screen(rows=rows, width=width, cursor=(2, 0))) == readings
+    assert possible_directories(Screen(rows=rows, width=width, cursor=(2, 0))) == readings
 
 
 def test_below_an_empty_box_the_path_may_be_the_only_item():
     screen = Screen(rows=("› Ask", "─", "  /srv"), width=80, cursor=(2, 0), is_faint_after_cursor=True)
-    assert shown_directory(screen) == ["/srv"]
+    assert possible_directories(screen) == ["/srv"]
 
 
 def test_a_footer_is_read_again_only_if_it_was_hidden_or_keys_have_come_and_the_pane_was_drawn(tmp_path):
