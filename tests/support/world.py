@@ -126,6 +126,11 @@ class World(ExitStack):
     def ccmux(self, *arguments, **options):
         return self.run(self.command, "-S", self.socket, *map(str, arguments), **options)
 
+    def refusal(self, *arguments):
+        done = self.ccmux(*arguments, check=False)
+        assert (done.returncode, done.stdout) == (1, "")
+        return done.stderr
+
     def spawn_ccmux(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         return self.spawn(self.command, "-S", self.socket, *arguments, **pipes | options)

@@ -28,12 +28,6 @@ def panes(tmux):
     return tmux.tmux("list-panes", "-a", "-F", "#{pane_id}").split()
 
 
-def refusal(tmux, *arguments):
-    done = tmux.ccmux(*arguments, check=False)
-    assert (done.returncode, done.stdout) == (1, "")
-    return done.stderr
-
-
 def test_a_first_prompt_is_text_and_is_never_typed(tmux, shop):
     starts = install_talker(tmux)
     long = "é'\"$(x) #{a};\n" * 5000 + "end"
@@ -61,13 +55,13 @@ def test_an_agent_that_does_not_start_leaves_nothing(tmux, shop):
     (tmux.bin / "claude").write_text("#!/bin/sh\necho No licence; exit 1\n")
     (tmux.bin / "claude").chmod(0o755)
     before = panes(tmux), shop.traces()
-    assert "No licence" in refusal(tmux, "new", "-C", shop.path, "--worktree", "task", "Go on")
-    assert "it knows claude, codex, opencode" in refusal(tmux, "new", "--program", "vim")
-    assert "not in a git checkout" in refusal(tmux, "new", "--worktree", "task")
-    assert "empty" in refusal(tmux, "new", " ")
+    assert "No licence" in tmux.refusal("new", "-C", shop.path, "--worktree", "task", "Go on")
+    assert "it knows claude, codex, opencode" in tmux.refusal("new", "--program", "vim")
+    assert "not in a git checkout" in tmux.refusal("new", "--worktree", "task")
+    assert "empty" in tmux.refusal("new", " ")
     assert (panes(tmux), shop.traces()) == before
     (tmux.bin / "claude").write_text("#!/bin/sh\necho A=1 > .env\n")
-    assert "stays, since something was written" in refusal(tmux, "new", "-C", shop.path, "--worktree", "task")
+    assert "stays, since something was written" in tmux.refusal("new", "-C", shop.path, "--worktree", "task")
     assert (tmux.home / "shop.worktrees/task/.env").exists()
 
 
@@ -90,19 +84,19 @@ def test_on_a_terminal_the_diff_has_the_users_pager_and_colours_and_no_others(tm
 def test_a_refusal_changes_nothing(tmux, shop):
     task = shop.worktree(tmux.home / "task")
     main, claude, inner = tmux.claude("shop"), tmux.claude("task"), tmux.claude("task/deep")
-    assert "no linked worktree" in refusal(tmux, "close", main.pane, "--worktree", "--force")
-    assert "another session in it: deep" in refusal(tmux, "close", claude.pane, "--worktree", "--force")
+    assert "no linked worktree" in tmux.refusal("close", main.pane, "--worktree", "--force")
+    assert "another session in it: deep" in tmux.refusal("close", claude.pane, "--worktree", "--force")
     inner.work()
-    assert "is at work" in refusal(tmux, "close", inner.pane)
+    assert "is at work" in tmux.refusal("close", inner.pane)
     tmux.ccmux("close", inner.pane, "--force")
     task.write({".env": "A=1"})
-    assert "would be lost: .env" in refusal(tmux, "close", claude.pane, "--worktree", "--force")
+    assert "would be lost: .env" in tmux.refusal("close", claude.pane, "--worktree", "--force")
     tmux.type(beside := tmux.new_pane(), f"cd {task.path}; sleep 600")
     until(lambda: tmux.format("#{pane_current_command}", beside), "sleep")
-    assert "running in another pane: sleep" in refusal(tmux, "close", claude.pane, "--worktree")
+    assert "running in another pane: sleep" in tmux.refusal("close", claude.pane, "--worktree")
     tmux.tmux("kill-pane", "-t", beside)
     shop.git("worktree", "lock", "--reason", "on a stick", task.path)
-    assert "locked: on a stick" in refusal(tmux, "close", claude.pane, "--worktree")
+    assert "locked: on a stick" in tmux.refusal("close", claude.pane, "--worktree")
     assert [is_alive(one.pid) for one in (main, claude, inner)] == [True, True, False]
     assert panes(tmux)[1:] == [main.pane, claude.pane]
 
@@ -136,7 +130,7 @@ def test_neither_a_draft_nor_a_suspended_editor_is_lost(tmux):
     tmux.tmux("send-keys", "-t", pane, "x")
     talker.shows("❯ x")
     tmux.ccmux("wait", pane, "--timeout", "20")
-    assert "has a draft" in refusal(tmux, "close", pane)
+    assert "has a draft" in tmux.refusal("close", pane)
     assert "stays, since sleep runs there" in tmux.ccmux("close", pane, "--force").stderr
     assert pane in panes(tmux) and not any(one["pid"] for one in tmux.sessions())
 
@@ -229,10 +223,10 @@ def test_the_worktree_of_a_closed_task_is_removed_by_the_command_that_its_name_g
     tmux.ccmux("new", "-C", shop.path, "--worktree", "fix")
     tmux.ccmux("wait", "fix")
     tmux.ccmux("close", "fix")
-    advice = refusal(tmux, "close", "fix", "--worktree").partition("run: ccmux ")[2]
+    advice = tmux.refusal("close", "fix", "--worktree").partition("run: ccmux ")[2]
     tmux.ccmux(*advice.split())
     assert not (tmux.home / "shop.worktrees/fix").exists()
-    assert refusal(tmux, "close", "fix", "--worktree").rstrip().endswith("no worktree where it last worked")
+    assert tmux.refusal("close", "fix", "--worktree").rstrip().endswith("no worktree where it last worked")
 
 
 def test_new_from_a_deleted_directory_says_so(tmux):
@@ -286,6 +280,6 @@ def test_a_name_removes_no_worktree_if_it_is_that_of_another(tmux, shop):
     alpha, beta = (shop.worktree(tmux.home / name) for name in ("alpha", "beta"))
     claude = tmux.claude("beta")
     claude.status("idle", name="alpha", nameSource="user")
-    assert f"ccmux close {claude.pane} --worktree" in refusal(tmux, "close", "alpha", "--worktree")
+    assert f"ccmux close {claude.pane} --worktree" in tmux.refusal("close", "alpha", "--worktree")
     tmux.ccmux("close", claude.pane, "--worktree")
     assert alpha.path.exists() and not beta.path.exists()

@@ -114,12 +114,6 @@ def moved(tmux, directory, title, arguments=()):
     return codex
 
 
-def refusal(tmux, *arguments):
-    done = tmux.ccmux(*arguments, check=False)
-    assert (done.returncode, done.stdout) == (1, "")
-    return done.stderr
-
-
 def test_a_guessed_directory_is_used_by_no_command_but_a_plain_close(tmux):
     shop = Repository.made_at(tmux.home / "shop")
     twin = shop.worktree(tmux.home / "trees/shop", "--detach")
@@ -127,7 +121,7 @@ def test_a_guessed_directory_is_used_by_no_command_but_a_plain_close(tmux):
     twin.write({"there": "x\n"})
     codex = moved(tmux, twin.path, "Go | shop")
     for command in (["diff"], ["close", "--worktree"], ["new", "--fork"]):
-        assert "directory it works; close any dialog there" in refusal(tmux, *command, codex.pane)
+        assert "directory it works; close any dialog there" in tmux.refusal(*command, codex.pane)
     assert json.loads(tmux.ccmux("show", codex.pane, "--json").stdout)["changes"] is None
     top = Terminal(tmux, CCMUX, "-S", tmux.socket, "top", size=(100, 24))
     top.shows("idle")
@@ -147,7 +141,7 @@ def test_a_worktree_stays_if_another_codex_may_have_moved_into_it(tmux, items, t
     codex = unprompted(tmux, title or "GPT", title_items(*items.split(",")))
     panes = [tmux.claude(name).pane for name in ("task", "other")]
 
-    assert "shop may be in its worktree" in refusal(tmux, "close", panes[0], "--worktree", "--force")
+    assert "shop may be in its worktree" in tmux.refusal("close", panes[0], "--worktree", "--force")
     tmux.ccmux("close", panes[1], "--worktree", check=False)
     assert other.path.exists() == (not title)  # a project of another name rules it out
     show_footer(tmux, codex, "~/shop")
@@ -193,7 +187,7 @@ def test_of_tasks_with_one_name_each_is_where_it_began_unless_any_has_moved(tmux
         codex.hold(thread)
     for (codex, _), folder in zip(tasks, "ab", strict=True):
         if has_moved:
-            assert "does not show" in refusal(tmux, "diff", codex.pane)
+            assert "does not show" in tmux.refusal("diff", codex.pane)
         else:
             assert f"+++ b/{folder}\n" in tmux.ccmux("diff", codex.pane).stdout
 
@@ -202,7 +196,7 @@ def test_after_a_move_a_pane_that_asks_is_where_its_turn_is(tmux):
     twin = Repository.made_at(tmux.home / "shop").worktree(tmux.home / "trees/shop", "--detach")
     twin.write({"there": "x\n"})
     codex = moved(tmux, twin.path, "[ ! ] Action Required | Go | shop")
-    assert "does not show" in refusal(tmux, "diff", codex.pane)
+    assert "does not show" in tmux.refusal("diff", codex.pane)
     codex.fork.prompt()
     assert "b/there" in tmux.ccmux("diff", codex.pane).stdout
 
@@ -227,7 +221,7 @@ def test_before_a_prompt_only_the_footer_proves_where_it_is(tmux):
     twin = Repository.made_at(tmux.home / "old trees/shop")
     twin.write({"there": "x\n"})
     codex = unprompted(tmux, "shop")
-    assert "does not show in which directory" in refusal(tmux, "diff", codex.pane)
+    assert "does not show in which directory" in tmux.refusal("diff", codex.pane)
     tmux.tmux("resize-window", "-t", codex.pane, "-x", "20")
     show_footer(tmux, codex, "~/old\r\n  trees/shop")
     until(lambda: tmux.ccmux("diff", codex.pane, check=False).stdout, lambda patch: "b/there" in patch)
@@ -246,7 +240,7 @@ def test_the_title_of_a_suspended_codex_proves_nothing(tmux, is_displaced):
     until(lambda: tmux.sessions()[0]["state"], "suspended")
     if is_displaced:
         tmux.claude("other", pane=codex.pane)
-    said = refusal(tmux, "close", tmux.claude("task").pane, "--worktree")
+    said = tmux.refusal("close", tmux.claude("task").pane, "--worktree")
     assert "shop may be in its worktree" in said and "with fg" in said
     assert task.path.exists()
 
@@ -256,7 +250,7 @@ def test_nor_does_it_for_one_that_has_a_thread(tmux):
     codex = moved(tmux, task.path, "shop", title_items("project"))
     os.kill(codex.pid, signal.SIGSTOP)
     until(lambda: tmux.sessions()[0]["state"], "suspended")
-    assert "with fg" in refusal(tmux, "diff", codex.pane)
+    assert "with fg" in tmux.refusal("diff", codex.pane)
 
 
 def test_with_neither_title_nor_footer_threads_that_are_all_in_one_checkout_tell(tmux):
