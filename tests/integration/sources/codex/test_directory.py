@@ -7,8 +7,10 @@ from itertools import product
 
 import pytest
 
+from ccmux.dashboard.new_task import NewTask
 from ccmux.demo.codex_scribe import CodexScribe
 from ccmux.model.screen import Pane, Screen
+from ccmux.model.session import Session
 from ccmux.sources.codex.directory import FooterWatch, titled
 from ccmux.sources.codex.formats.screen import possible_directories
 from tests.support.codex import Codex, name_thread, new_id, next_millisecond
@@ -132,6 +134,13 @@ def test_a_guessed_directory_is_used_by_no_command_but_a_plain_close(tmux):
     tmux.write_to(codex.pane, "\x1b[2J")
     tmux.ccmux("close", codex.pane)
     assert not is_alive(codex.pid)
+
+
+@pytest.mark.parametrize("is_a_guess", [False, True])
+def test_the_dashboard_offers_a_fork_only_of_a_session_whose_directory_is_known(is_a_guess):
+    form = NewTask(None, Session(program="codex", cwd="/shop", transcript="x", is_cwd_a_guess=is_a_guess))
+    form.vary("tab")
+    assert form.heading("").startswith("New" if is_a_guess else "Fork")
 
 
 @pytest.mark.parametrize(("items", "title"), [("thread,project", "task"), ("thread,activity", "")])
