@@ -50,10 +50,12 @@ class FooterWatch:
         return None
 
 
-def by_threads(viewer: Viewer, title: str, named: set[str], likely: set[str]) -> Viewer:
-    """With no footer. `named` has the directories of the threads that its title names."""
-    places = named if len(named) == 1 else titled(title, named) or named
-    places = places & likely or places
+def by_threads(viewer: Viewer, title: str, of_named: set[str], of_singled_out: set[str]) -> Viewer:
+    """With no footer, it is in the directory of one of the threads that its title names."""
+    places = of_named
+    if len(places) > 1:
+        places = titled(title, places) or places  # the title may have no project
+        places = places & of_singled_out or places  # but the project has the last word
     return _among(viewer, places, Evidence.PROOF if _is_one_checkout(places) else Evidence.NONE)
 
 

@@ -53,19 +53,19 @@ class Fleet(Struct):
         is_only_a_project = title.is_bare and self.viewers[pane].layout.has_project
         return [] if is_only_a_project else [thread for thread in candidates if thread.is_named_by(title)]
 
-    def likely(self, pane: str, named: Mapping[str, list[Candidate]]) -> list[Candidate]:
-        """Tasks with one prompt have one name. Of the threads that it names, those that stand out, if any."""
-        if len(threads := named[pane]) < 2:
-            return threads
-        ids = {thread.id for thread in threads}
-        namesakes = [
-            self.viewers[key] for key, theirs in named.items() if any(one.id in ids for one in theirs)
-        ]
-        if len(namesakes) == 1:  # it has moved and left a thread behind. Only a turn asks
-            return [thread for thread in threads if thread.is_in_turn and self.title_of(pane).asks]
-        # One pane that has moved may be where any other began, so all must be accounted for.
-        has_none_moved = Counter(one.began_in for one in namesakes) == Counter(one.cwd for one in threads)
-        return [thread for thread in threads if has_none_moved and thread.cwd == self.viewers[pane].began_in]
+    def singled_out(self, pane: str, named_by: Mapping[str, list[Candidate]]) -> list[Candidate]:
+        """Tasks with one prompt have one name. For a pane that asks, these are the only ones it can show."""
+        named = named_by[pane]
+        if len(named) < 2 or not self.title_of(pane).asks:
+            return []
+        in_turn, ids = [thread for thread in named if thread.is_in_turn], {thread.id for thread in named}
+        namesakes = [key for key, theirs in named_by.items() if any(thread.id in ids for thread in theirs)]
+        if namesakes == [pane]:  # it has moved, and left a thread behind
+            return in_turn
+        # A task that has moved may be where any other began, so all must be accounted for.
+        if Counter(self.viewers[key].began_in for key in namesakes) != Counter(one.cwd for one in named):
+            return []
+        return [thread for thread in in_turn if thread.cwd == self.viewers[pane].began_in]
 
     def doubt(self, pane: str, named: Sequence[Candidate]) -> Hashable:
         """None if its title names just one thread. Otherwise it changes when the pane may show another."""

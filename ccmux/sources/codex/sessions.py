@@ -72,8 +72,10 @@ class Sessions:
         self.commands = {command: self.commands[command] for command in left & self.commands.keys()}
         memories = {pane: self._memories[_key(viewer)] for pane, viewer in fleet.viewers.items()}
         candidates = fleet.candidates(now)
-        named = {pane: fleet.named(pane, threads) for pane, threads in candidates.items()}
-        viewers = {pane: self._placed(pane, memories[pane].footer, named, candidates[pane]) for pane in named}
+        named_by = {pane: fleet.named(pane, threads) for pane, threads in candidates.items()}
+        viewers = {
+            pane: self._placed(pane, memories[pane].footer, named_by, candidates[pane]) for pane in named_by
+        }
         self._fleet = fleet = replace(fleet, viewers=viewers)
         before = {pane: self._last_shown(pane, memory) for pane, memory in memories.items()}
         sessions, shown = [], set[str | None]()
@@ -97,18 +99,22 @@ class Sessions:
         return (*filter(None, sessions), *self._without_pane.values())
 
     def _placed(
-        self, pane: str, footer: FooterWatch, named: dict[str, list[Candidate]], candidates: list[Candidate]
+        self,
+        pane: str,
+        footer: FooterWatch,
+        named_by: dict[str, list[Candidate]],
+        candidates: list[Candidate],
     ) -> Viewer:
         """In the directory in which it works, as far as its footer or else its title tells."""
         fleet, viewer, title = self._fleet, self._fleet.viewers[pane], self._fleet.panes[pane].title
-        doubt = fleet.doubt(pane, named[pane])
+        doubt = fleet.doubt(pane, named_by[pane])
         footer.update(fleet.panes[pane], viewer.worker.process.pid, doubt, self.clock.now)
         self.clock.is_yet_to_come(footer.check_at)
         viewer = viewer._replace(cwd=footer.directory or viewer.began_in)
         if footer.is_sure or viewer.invocation.prints or viewer.cwd is None:
             return viewer
-        if of_named := _directories(named[pane]):
-            return by_threads(viewer, title, of_named, _directories(fleet.likely(pane, named)))
+        if of_named := _directories(named_by[pane]):
+            return by_threads(viewer, title, of_named, _directories(fleet.singled_out(pane, named_by)))
         return by_project(viewer, title, _directories(candidates))
 
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:

@@ -11,8 +11,9 @@ from ccmux.dashboard.new_task import NewTask
 from ccmux.demo.codex_scribe import CodexScribe
 from ccmux.model.screen import Pane, Screen
 from ccmux.model.session import Session
-from ccmux.sources.codex.directory import FooterWatch, titled
+from ccmux.sources.codex.directory import FooterWatch, by_threads, titled
 from ccmux.sources.codex.formats.screen import possible_directories
+from ccmux.sources.codex.processes import Viewer
 from tests.support.codex import Codex, name_thread, new_id, next_millisecond
 from tests.support.repository import Repository
 from tests.support.terminal import Terminal
@@ -199,6 +200,11 @@ def test_of_tasks_with_one_name_each_is_where_it_began_unless_any_has_moved(tmux
             assert "does not show" in tmux.refusal("diff", codex.pane)
         else:
             assert f"+++ b/{folder}\n" in tmux.ccmux("diff", codex.pane).stdout
+
+
+def test_the_titles_project_counts_for_more_than_where_it_began():
+    viewer = Viewer(None, None, "", None, began_in="/shop", cwd="/shop")
+    assert by_threads(viewer, "Go | task", {"/shop", "/task"}, {"/shop"}).cwds == {"/task"}
 
 
 def test_after_a_move_a_pane_that_asks_is_where_its_turn_is(tmux):

@@ -16,6 +16,7 @@ from ccmux.sources.codex.processes import Viewer, Worker
 from ccmux.system.process_readers.base import Process
 
 NAMELESS = Layout(has_name=False)
+ASKS = "[ ! ] Action Required | "
 
 
 def key(made_at):
@@ -102,16 +103,30 @@ def test_a_pane_has_cleared_only_if_it_can_have_left_a_turn_behind(other, thread
     assert fleet.has_cleared(100, 300) == has_cleared
 
 
-def test_tasks_with_one_name_are_never_mistaken_unless_they_have_traded_places():
+def singled_out(title, began, threads):
+    """The directories, for the first of the panes that began there. One more pane has another name."""
+    named = [Candidate(key(at), "Go", None, cwd, busy, busy, 0) for at, (cwd, busy) in enumerate(threads)]
+    fleet = fleet_of(dict.fromkeys(range(len(began) + 1), f"{title}Go | app"), {})
+    fleet.viewers = {at: one._replace(began_in=f"{began}z"[at]) for at, one in fleet.viewers.items()}
+    named_by = dict.fromkeys(range(len(began)), named) | {len(began): [named[0]._replace(id="other")]}
+    return {thread.cwd for thread in fleet.singled_out(0, named_by)}
+
+
+def test_of_tasks_with_one_name_a_place_is_told_only_if_all_have_stayed_or_traded_places():
     """Each has begun in one directory and works in one. A move after its prompt leaves a thread behind."""
     for tasks in product(product("abc", "abc", [False, True]), repeat=3):
-        began, now, _ = zip(*tasks, strict=True)
-        left = [first for first, last, is_left in tasks if is_left and first != last]
-        threads = [Candidate(key(at), "Go", None, cwd, True, True, 0) for at, cwd in enumerate([*now, *left])]
-        fleet = fleet_of(dict.fromkeys(range(3), "[ ! ] Action Required | Go | app"), {})
-        fleet.viewers = {pane: one._replace(began_in=began[pane]) for pane, one in fleet.viewers.items()}
-        found = {thread.cwd for thread in fleet.likely(0, dict.fromkeys(range(3), threads))}
+        began, now, _ = map(list, zip(*tasks, strict=True))
+        left = [(first, False) for first, last, is_left in tasks if is_left and first != last]
+        found = singled_out(ASKS, "".join(began), [*((cwd, True) for cwd in now), *left])
         if began == now:
             assert found == {now[0]}
         elif left or sorted(began) != sorted(now):
             assert not found, tasks
+
+
+@pytest.mark.parametrize(
+    ("title", "began", "found"),
+    [(ASKS, "a", {"b"}), ("", "a", set()), (ASKS, "ab", set()), (ASKS, "ba", {"b"}), ("", "ba", set())],
+)
+def test_a_pane_may_have_resumed_another_thread_so_only_a_turn_that_asks_singles_one_out(title, began, found):
+    assert singled_out(title, began, [("a", False), ("b", True)]) == found
