@@ -18,12 +18,14 @@ WRITTEN_IN = replace(ASKED, obstacle="its text field holds something")
 def answer(presses, before, after):
     """The first key is stopped, and `after` is the dialog from then on."""
 
-    def press(keys, *_):
+    def press(keys, screen, _):
+        assert screen.rows == (f"spinner {len(presses)}",)
         presses.append(keys)
         return len(presses) > 1
 
     reader = SimpleNamespace(
-        steady_screen=lambda: Screen(rows=(), width=80), read=lambda _: after if presses else before
+        steady_screen=lambda: Screen(rows=(f"spinner {len(presses)}",), width=80),
+        read=lambda _: after if presses else before,
     )
     Form(Session(), reader, SimpleNamespace(press=press), (before, before)).hand_in(Answer(key="2"), None)
 

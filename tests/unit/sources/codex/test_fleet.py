@@ -103,6 +103,13 @@ def test_a_pane_has_cleared_only_if_it_can_have_left_a_turn_behind(other, thread
     assert fleet.has_cleared(100, 300) == has_cleared
 
 
+def test_a_task_of_the_same_name_elsewhere_cannot_be_showing_the_cleared_thread():
+    fleet = fleet_of({100: "app", 90: "101 | other"}, {101: {}}, fresh=[200])
+    fleet.viewers[90] = fleet.viewers[90]._replace(cwd="/other")
+    fleet.rollouts[key(101)].thread.last_at = 150
+    assert fleet.has_cleared(100, 300)
+
+
 def singled_out(title, began, threads):
     """The directories, for the first of the panes that began there. One more pane has another name."""
     named = [Candidate(key(at), "Go", None, cwd, busy, busy, 0) for at, (cwd, busy) in enumerate(threads)]
