@@ -17,7 +17,7 @@ from ccmux.live import Live
 from ccmux.model.restore import Reopening
 from ccmux.model.session import Session
 from ccmux.sources.registry import PROGRAMS
-from ccmux.system.checkouts import checkout_at
+from ccmux.system.checkouts import top_of
 from ccmux.tmux.capture import capture
 
 
@@ -75,5 +75,5 @@ def with_rules(conversation: Reopening, directory: str, *, is_new_worktree: bool
 
 
 def _places(directory: str) -> tuple[str, str]:
-    checkout = checkout_at(directory := os.path.realpath(directory))
-    return directory, checkout.top if checkout else directory
+    directory = os.path.realpath(directory)
+    return directory, top_of(directory)
