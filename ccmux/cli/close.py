@@ -15,6 +15,7 @@ from ccmux.errors import CcmuxError
 from ccmux.git.worktrees import worktree_paths
 from ccmux.model.session import Session
 from ccmux.system.checkouts import checkout_at
+from ccmux.system.processes import ProcessTable
 from ccmux.text import clean, some_of
 
 
@@ -63,12 +64,15 @@ def _how_to_remove(session: Session) -> str:
 
 
 def _require_no_namesake(removal: Removal, name: str, session: Session) -> None:
-    """A session that has moved keeps the name of the worktree that it has left."""
-    linked = worktree_paths(removal.git)[1:]
-    if name != basename(removal.git.directory) and name in map(basename, linked):
+    """A session that has moved keeps the name of the worktree that it has left, in any repository."""
+    directory, linked = removal.git.directory, worktree_paths(removal.git)[1:]
+    began_in = ProcessTable().cwd(session.pid) if session.pid else None
+    if began_in and (checkout := checkout_at(began_in)) and checkout.is_linked:
+        linked.append(checkout.top)
+    if name != (folder := basename(directory)) and name in map(basename, linked):
         raise CcmuxError(
-            f"it now works in {removal.git.directory}, and {name} is another worktree",
-            f"to remove the first, run: ccmux close {session.pane or session.short_id} --worktree",
+            f"it now works in {directory}, and {name} is another worktree",
+            f"to remove {folder}, run: ccmux close {session.pane or session.short_id} --worktree",
         )
 
 

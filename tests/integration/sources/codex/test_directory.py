@@ -216,6 +216,24 @@ def test_after_a_move_a_pane_that_asks_is_where_its_turn_is(tmux):
     assert "b/there" in tmux.ccmux("diff", codex.pane).stdout
 
 
+@pytest.mark.parametrize("was_in_a_worktree", [True, False])
+def test_its_old_name_removes_its_new_worktree_unless_that_name_is_a_worktrees(started, was_in_a_worktree):
+    home = started.home
+    repository = Repository.made_at(home / ("api" if was_in_a_worktree else "shop"))
+    task = repository.worktree(home / "task")
+    if was_in_a_worktree:
+        Repository.made_at(home / "other").worktree(home / "shop")
+    codex = Codex(started, "shop")
+    codex.prompt()
+    codex.say()
+    codex.shows("✓ codex [0]")  # the monitor keeps its label from now on
+    codex.record("event_msg", type="thread_settings_applied", thread_settings={"cwd": str(task.path)})
+    name_thread(home / ".codex", codex, "Go")
+    codex.set_title("Go | task")
+    said = started.ccmux("close", "shop", "--worktree", "--force", check=False).stderr
+    assert ("shop is another worktree" in said, task.path.exists()) == (was_in_a_worktree, was_in_a_worktree)
+
+
 def test_a_move_within_one_checkout_leaves_no_doubt_of_its_diff(tmux):
     (shop := Repository.made_at(tmux.home / "shop")).write({"api/new": "x\n"})
     assert "b/api/new" in tmux.ccmux("diff", moved(tmux, shop.path / "api", "Go | shop").pane).stdout
