@@ -167,17 +167,20 @@ class Fleet(Struct):
         return candidates
 
     def _shown_elsewhere(self, pane: str, daemon: Worker) -> set[str]:
-        """The threads with which the daemon's other panes began, if their titles still fit those."""
+        """The threads with which the daemon's other panes began, if their titles and directories still fit."""
         home, title = self.viewers[pane].home, self.title_of(pane)
         at_home = {key: viewer for key, viewer in self.viewers.items() if viewer.home == home}
         viewers = {key: viewer for key, viewer in at_home.items() if not viewer.worker.threads}
-        starts = {viewer.worker.process.pid: viewer.worker.started for viewer in viewers.values()}
+        makers = (viewer.worker for viewer in viewers.values() if viewer.invocation.makes_a_thread)
+        starts = {worker.process.pid: worker.started for worker in makers}
         firsts, shown = first_threads(starts, daemon.threads), set()
         for key, other in viewers.items():
             if key != pane and (first := other.invocation.resumes or firsts.get(other.worker.process.pid)):
                 its_title = self.title_of(key)
                 fits = its_title.items == title.items or its_title.shown(self.homes[home].names.get(first))
-                if fits or not other.layout.has_name:
+                # Its own may have been unloaded, and this one be the next that any pane made.
+                is_there = first not in self.rollouts or self.rollouts[first].thread.cwd in other.cwds
+                if is_there and (fits or not other.layout.has_name):
                     shown.add(first)
         return shown
 

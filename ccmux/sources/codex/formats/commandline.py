@@ -28,6 +28,7 @@ class Invocation(NamedTuple):
     is_utility: bool = False  # the daemon, its updater, a sandbox and the like
     prints: bool = False
     has_prompt: bool = False
+    makes_a_thread: bool = True  # as it begins
     resumes: str | None = None
     directory: str = ""  # from the one in which it was started
 
@@ -49,6 +50,7 @@ def read_arguments(argv: Sequence[str]) -> Invocation:
         is_utility=command in _UTILITIES or is_sandbox or any(flag in _UTILITY_FLAGS for flag, _ in given),
         prints=command in ("exec", "e", "review"),
         has_prompt=command not in (None, "resume", "fork", "agents") or len(positional) > 2,
+        makes_a_thread=command != "resume",
         resumes=target if command == "resume" else None,
         directory=next((value for flag, value in given if flag in ("-C", "--cd") and value), ""),
     )

@@ -7,7 +7,7 @@ import pytest
 
 from ccmux.model.screen import Pane
 from ccmux.sources.codex.fleet import Fleet
-from ccmux.sources.codex.formats.commandline import Invocation
+from ccmux.sources.codex.formats.commandline import Invocation, read_arguments
 from ccmux.sources.codex.formats.matching import Candidate, possible
 from ccmux.sources.codex.formats.origin import Origin
 from ccmux.sources.codex.formats.thread import Thread
@@ -108,6 +108,16 @@ def test_a_task_of_the_same_name_elsewhere_cannot_be_showing_the_cleared_thread(
     fleet.viewers[90] = fleet.viewers[90]._replace(cwd="/other")
     fleet.rollouts[key(101)].thread.last_at = 150
     assert fleet.has_cleared(100, 300)
+
+
+@pytest.mark.parametrize("other", [{"invocation": read_arguments(["codex", "resume"])}, {"cwd": "/other"}])
+def test_a_new_thread_is_not_a_panes_just_because_that_began_shortly_before(other):
+    fleet = fleet_of({100: "⠋ Go | app", 200: "Go | app"}, {101: {}, 210: {}})
+    fleet.homes[""].names = {key(101): "Go", key(210): "Go"}
+    fleet.viewers[200] = fleet.viewers[200]._replace(**other)
+    old, new = fleet.candidates(0)[100]
+    candidates = dict.fromkeys(fleet.viewers, (old, new := new._replace(is_main_in_turn=True)))
+    assert fleet.pools(candidates, dict.fromkeys(fleet.viewers))[100] == [new]
 
 
 def singled_out(title, began, threads):
