@@ -1,14 +1,17 @@
 """Where a Codex works. After `--worktree`, `/worktree` or `/cd`, its process stays where it began."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import pairwise
 from os.path import basename
 
 from ccmux.model.screen import Pane, Screen
+from ccmux.sources.codex.fleet import Fleet
+from ccmux.sources.codex.formats.matching import Candidate
 from ccmux.sources.codex.formats.screen import possible_directories
 from ccmux.sources.codex.formats.titles import read_title
 from ccmux.sources.codex.processes import Evidence, Viewer
+from ccmux.sources.common.clock import Clock
 from ccmux.system.checkouts import top_of
 from ccmux.system.keys import may_have_drawn, may_have_read_keys
 from ccmux.system.processes import ProcessTable
@@ -50,6 +53,26 @@ class FooterWatch:
         return None
 
 
+def placed(
+    fleet: Fleet,
+    pane: str,
+    footer: FooterWatch,
+    named_by: Mapping[str, list[Candidate]],
+    candidates: list[Candidate],
+    clock: Clock,
+) -> Viewer:
+    """That pane's Codex in the directory in which it works, as far as its footer or else its title tells."""
+    viewer, title = fleet.viewers[pane], fleet.panes[pane].title
+    footer.update(fleet.panes[pane], viewer.worker.process.pid, fleet.doubt(pane, named_by[pane]), clock.now)
+    clock.is_yet_to_come(footer.check_at)
+    viewer = viewer._replace(cwd=footer.directory or viewer.began_in)
+    if footer.is_sure or viewer.invocation.prints or viewer.cwd is None:
+        return viewer
+    if of_named := _directories(named_by[pane]):
+        return by_threads(viewer, title, of_named, _directories(fleet.singled_out(pane, named_by)))
+    return _by_project(viewer, title, _directories(candidates))
+
+
 def by_threads(viewer: Viewer, title: str, of_named: set[str], of_singled_out: set[str]) -> Viewer:
     """With no footer, it is in the directory of one of the threads that its title names."""
     places = of_named
@@ -59,7 +82,7 @@ def by_threads(viewer: Viewer, title: str, of_named: set[str], of_singled_out: s
     return _among(viewer, places, Evidence.PROOF if _is_one_checkout(places) else Evidence.NONE)
 
 
-def by_project(viewer: Viewer, title: str, of_threads: set[str]) -> Viewer:
+def _by_project(viewer: Viewer, title: str, of_threads: set[str]) -> Viewer:
     """With no footer, and a title that names no thread. If it is suspended, that may be the shell's."""
     known = {*filter(None, [viewer.cwd]), *of_threads}
     places = set() if viewer.worker.process.stopped else titled(title, known)
@@ -75,6 +98,10 @@ def titled(title: str, directories: Iterable[str]) -> set[str]:
         return any(read_title(title, basename(path)).has_project for path in (directory, top_of(directory)))
 
     return set(filter(fits, directories))
+
+
+def _directories(threads: Iterable[Candidate]) -> set[str]:
+    return {thread.cwd for thread in threads if thread.cwd}
 
 
 def _among(viewer: Viewer, places: set[str], evidence: Evidence) -> Viewer:

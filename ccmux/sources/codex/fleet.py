@@ -167,7 +167,7 @@ class Fleet(Struct):
         return candidates
 
     def _shown_elsewhere(self, pane: str, daemon: Worker) -> set[str]:
-        """The threads with which the daemon's other panes began, if their titles and directories still fit."""
+        """The threads with which the daemon's other panes began, if title and directory still fit."""
         home, title = self.viewers[pane].home, self.title_of(pane)
         at_home = {key: viewer for key, viewer in self.viewers.items() if viewer.home == home}
         viewers = {key: viewer for key, viewer in at_home.items() if not viewer.worker.threads}

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ccmux.model.screen import Screen
 from ccmux.model.session import BUSY, Job, Kind, Session, State
 from ccmux.model.times import is_before, latest, plus
-from ccmux.sources.codex.directory import FooterWatch, by_project, by_threads
+from ccmux.sources.codex.directory import FooterWatch, placed
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.dialogs import has_plan_dialog, has_startup_dialog
 from ccmux.sources.codex.formats.matching import Candidate
@@ -40,6 +40,7 @@ class _Memory:
         self.thread: str | None = None
         self.switched_at: float | None = None
         self.sure_at = 0.0  # no key before this has taken it from that thread
+        self.strange_since: float | None = None  # its title has named only others' threads
         self.before: Session | None = None  # as it was last reported
         self.running: Session | None = None  # the same, while it was not suspended
         self.footer = FooterWatch(read_screen)
@@ -71,10 +72,16 @@ class Sessions:
         }
         self.commands = {command: self.commands[command] for command in left & self.commands.keys()}
         memories = {pane: self._memories[_key(viewer)] for pane, viewer in fleet.viewers.items()}
+        taken = {*(one.thread for one in memories.values()), *(one.id for one in self._without_pane.values())}
         candidates = fleet.candidates(now)
         named_by = {pane: fleet.named(pane, threads) for pane, threads in candidates.items()}
+        for pane, memory in memories.items():
+            if self._may_be_namesakes(named_by[pane], fleet.viewers[pane], memory, taken):
+                candidates[pane] = [thread for thread in candidates[pane] if thread not in named_by[pane]]
+                named_by[pane] = []
         viewers = {
-            pane: self._placed(pane, memories[pane].footer, named_by, candidates[pane]) for pane in named_by
+            pane: placed(fleet, pane, memory.footer, named_by, candidates[pane], self.clock)
+            for pane, memory in memories.items()
         }
         self._fleet = fleet = replace(fleet, viewers=viewers)
         before = {pane: self._last_shown(pane, memory) for pane, memory in memories.items()}
@@ -98,24 +105,23 @@ class Sessions:
         self.successors = {key: after for key, after in self.successors.items() if after in listed}
         return (*filter(None, sessions), *self._without_pane.values())
 
-    def _placed(
-        self,
-        pane: str,
-        footer: FooterWatch,
-        named_by: dict[str, list[Candidate]],
-        candidates: list[Candidate],
-    ) -> Viewer:
-        """In the directory in which it works, as far as its footer or else its title tells."""
-        fleet, viewer, title = self._fleet, self._fleet.viewers[pane], self._fleet.panes[pane].title
-        doubt = fleet.doubt(pane, named_by[pane])
-        footer.update(fleet.panes[pane], viewer.worker.process.pid, doubt, self.clock.now)
-        self.clock.is_yet_to_come(footer.check_at)
-        viewer = viewer._replace(cwd=footer.directory or viewer.began_in)
-        if footer.is_sure or viewer.invocation.prints or viewer.cwd is None:
-            return viewer
-        if of_named := _directories(named_by[pane]):
-            return by_threads(viewer, title, of_named, _directories(fleet.singled_out(pane, named_by)))
-        return by_project(viewer, title, _directories(candidates))
+    def _may_be_namesakes(
+        self, named: list[Candidate], viewer: Viewer, memory: _Memory, taken: set[str | None]
+    ) -> bool:
+        """For a moment, a title can fit only others' threads, whose labels would then stick to its pane.
+
+        So it is before its own thread's name is on disk, and once `close` has unloaded that thread.
+        """
+
+        def is_strange(thread: Candidate) -> bool:
+            is_anothers = thread.id in taken or thread.chosen_at < viewer.worker.started
+            return is_anothers and thread.id not in (memory.thread, viewer.invocation.resumes)
+
+        if not (named and all(map(is_strange, named))):
+            memory.strange_since = None
+        elif memory.strange_since is None:
+            memory.strange_since = self.clock.now if memory.before else 0.0  # a first look cannot wait
+        return self.clock.is_yet_to_come(plus(memory.strange_since, _SWITCHING))
 
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:
         """None after keys at rest: `/resume` of a thread of the same name may leave no sign."""
@@ -255,10 +261,6 @@ class Sessions:
             session = self._of_thread(base, daemon, thread_id, None)
             if before or session.state in BUSY or session.is_main_at_work or session.agents:
                 yield replace(session, key=key, job=Job(thread_id, session.state.value))
-
-
-def _directories(threads: Iterable[Candidate]) -> set[str]:
-    return {thread.cwd for thread in threads if thread.cwd}
 
 
 def _on_its_branch(session: Session) -> Session:

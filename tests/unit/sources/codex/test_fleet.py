@@ -13,6 +13,8 @@ from ccmux.sources.codex.formats.origin import Origin
 from ccmux.sources.codex.formats.thread import Thread
 from ccmux.sources.codex.formats.titles import Layout, read_title
 from ccmux.sources.codex.processes import Viewer, Worker
+from ccmux.sources.codex.sessions import Sessions
+from ccmux.sources.common.followers import Followers
 from ccmux.system.process_readers.base import Process
 
 NAMELESS = Layout(has_name=False)
@@ -29,10 +31,13 @@ def fleet_of(titles, threads, *, fresh=(), layout=None, unnamed=()):
     def worker(pid, held):
         return Worker(Process(pid, "codex", (), pid, None, False), held)
 
+    def rollout(origin):
+        return SimpleNamespace(thread=Thread(origin), path="rollout", is_behind=False, failure=None)
+
     origins = {key(at): Origin(created=at, cwd="/app", **more) for at, more in threads.items()}
     held = dict.fromkeys(origins, "rollout") | dict.fromkeys(map(key, fresh))
     return Fleet(
-        rollouts={one: SimpleNamespace(thread=Thread(origin)) for one, origin in origins.items()},
+        rollouts={one: rollout(origin) for one, origin in origins.items()},
         panes={at: Pane(id=at, pid=at, title=title) for at, title in titles.items()},
         viewers={
             at: Viewer(worker(at, {}), Invocation(), "", layout or Layout(), "/app", "/app") for at in titles
@@ -118,6 +123,40 @@ def test_a_new_thread_is_not_a_panes_just_because_that_began_shortly_before(othe
     old, new = fleet.candidates(0)[100]
     candidates = dict.fromkeys(fleet.viewers, (old, new := new._replace(is_main_in_turn=True)))
     assert fleet.pools(candidates, dict.fromkeys(fleet.viewers))[100] == [new]
+
+
+def watching():
+    """Gives a look at a fleet at some time: the thread of the pane that began at 100."""
+    followers = Followers(None)
+    sessions = Sessions(followers, lambda _: None)
+
+    def look(now, *arguments, resumes=None, **more):
+        fleet = fleet_of(*arguments, **more)
+        fleet.viewers[100] = fleet.viewers[100]._replace(invocation=Invocation(resumes=resumes))
+        followers.by_key = fleet.rollouts
+        shown = next(one.id for one in sessions.now(fleet, now) if one.pane == 100)
+        return shown and int(shown, 16) // 1000
+
+    return look
+
+
+@pytest.mark.parametrize(("twin", "its_pane"), [(50, {}), (150, {140: "150 | app"})])
+@pytest.mark.parametrize("is_unloaded", [False, True])
+def test_a_title_that_fits_only_a_namesake_is_believed_once_it_has_lasted(twin, its_pane, is_unloaded):
+    look, titles = watching(), {100: f"{twin} | app"} | its_pane
+    assert look(200, titles | {100: "101 | app"}, {101: {}, twin: {}}) == 101
+    threads = {twin: {}} if is_unloaded else {101: {}, twin: {}}
+    for now in (300, 302):
+        assert look(now, titles, threads, unnamed=[101]) == (None if is_unloaded else 101)
+    assert look(304, titles, threads, unnamed=[101]) == twin
+
+
+def test_but_at_once_at_a_first_look_and_for_a_thread_that_the_pane_has_made_or_was_to_resume():
+    assert watching()(200, {100: "50 | app"}, {50: {}}) == 50
+    for thread, resumes in ((150, None), (50, key(50))):
+        look = watching()
+        assert look(200, {100: "app"}, {thread: {}}, resumes=resumes) is None
+        assert look(300, {100: f"{thread} | app"}, {thread: {}}, resumes=resumes) == thread
 
 
 def singled_out(title, began, threads):
