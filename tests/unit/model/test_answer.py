@@ -111,3 +111,9 @@ def test_only_a_review_with_every_answer_is_handed_in():
 def test_a_waiting_question_reads_alike_folded_and_open():
     folded, opened = dialog("codex-waiting-question"), dialog("codex-open-question")
     assert folded.opening_keys and replace(folded, opening_keys=None) == opened
+
+
+def test_an_open_question_that_has_lost_its_heading_asks_for_a_larger_window():
+    whole = screen("codex-open-question")
+    cut = codex.read_dialog(replace(whole, rows=whole.rows[-9:]))
+    assert cut.shortfall and not cut.choices

@@ -7,7 +7,12 @@ from msgspec.structs import replace
 
 from ccmux.model.screen import PLAN, Choice, Dialog, DialogKind, OpenCall, Screen, Shortfall
 from ccmux.sources.codex.formats import approvals
-from ccmux.sources.codex.formats.questions import CHOICE, read_waiting_question, with_notes
+from ccmux.sources.codex.formats.questions import (
+    CHOICE,
+    is_waiting_question_cut,
+    read_waiting_question,
+    with_notes,
+)
 from ccmux.sources.codex.formats.screen import FOOTER, box_rows, focused_chat
 from ccmux.text import cells
 from ccmux.unwrap import indent_of, one_line, prose, rows_matching
@@ -50,6 +55,8 @@ def read_dialog(screen: Screen, calls: Sequence[OpenCall] = ()) -> Dialog:
     rows = "\n".join(chat.rows).rstrip().split("\n")
     footer = max(rows_matching(FOOTER, rows), default=None)
     if footer is None or box_rows(chat) is not None or not all(map(indent_of, rows[footer:])):
+        if is_waiting_question_cut(chat):
+            return replace(_unknown(rows), drawn_width=chat.width, shortfall=Shortfall(rows=None))
         return read_waiting_question(chat, calls) or _unknown(rows)
     while footer and FOOTER.fullmatch(rows[footer - 1]):  # in a narrow pane it has several rows
         footer -= 1

@@ -56,6 +56,11 @@ def read_waiting_question(chat: Screen, calls: Sequence[OpenCall]) -> Dialog | N
     return replace(_question(title, [*options, _OTHER if options else _ONLY_FIELD]), opening_keys=_OPEN)
 
 
+def is_waiting_question_cut(chat: Screen) -> bool:
+    """A low pane has no room for the heading above one that is open."""
+    return bool(rows_matching(_OPEN_FOOTER, chat.rows)) and not rows_matching(_QUEUE, chat.rows)
+
+
 def _questions(given: Mapping[str, object]) -> list[tuple[str, list[str]]]:
     questions = given.get("questions")
     listed = [one for one in questions if isinstance(one, dict)] if isinstance(questions, list) else []
