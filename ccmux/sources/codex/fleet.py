@@ -179,7 +179,8 @@ class Fleet(Struct):
                 its_title = self.title_of(key)
                 fits = its_title.items == title.items or its_title.shown(self.homes[home].names.get(first))
                 # Its own may have been unloaded, and this one be the next that any pane made.
-                is_there = first not in self.rollouts or self.rollouts[first].thread.cwd in other.cwds
+                places = {other.began_in, *other.cwds}
+                is_there = first not in self.rollouts or self.rollouts[first].thread.cwd in places
                 if is_there and (fits or not other.layout.has_name):
                     shown.add(first)
         return shown

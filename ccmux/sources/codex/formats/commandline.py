@@ -28,7 +28,7 @@ class Invocation(NamedTuple):
     is_utility: bool = False  # the daemon, its updater, a sandbox and the like
     prints: bool = False
     has_prompt: bool = False
-    makes_a_thread: bool = True  # as it begins
+    makes_a_thread: bool = True  # as it begins. After `resume` it may, but only if its picker is left
     resumes: str | None = None
     directory: str = ""  # from the one in which it was started
 

@@ -115,14 +115,22 @@ def test_a_task_of_the_same_name_elsewhere_cannot_be_showing_the_cleared_thread(
     assert fleet.has_cleared(100, 300)
 
 
-@pytest.mark.parametrize("other", [{"invocation": read_arguments(["codex", "resume"])}, {"cwd": "/other"}])
-def test_a_new_thread_is_not_a_panes_just_because_that_began_shortly_before(other):
+@pytest.mark.parametrize(
+    ("other", "is_the_others"),
+    [
+        ({"invocation": read_arguments(["codex", "resume"])}, False),
+        ({"began_in": "/other", "cwd": "/other"}, False),
+        ({"cwd": "/other"}, True),
+        ({"began_in": "/other", "cwd": "/other", "other_cwds": frozenset({"/app"})}, True),
+    ],
+)
+def test_a_thread_is_the_panes_that_began_just_before_only_if_that_can_have_made_it(other, is_the_others):
     fleet = fleet_of({100: "⠋ Go | app", 200: "Go | app"}, {101: {}, 210: {}})
     fleet.homes[""].names = {key(101): "Go", key(210): "Go"}
     fleet.viewers[200] = fleet.viewers[200]._replace(**other)
     old, new = fleet.candidates(0)[100]
     candidates = dict.fromkeys(fleet.viewers, (old, new := new._replace(is_main_in_turn=True)))
-    assert fleet.pools(candidates, dict.fromkeys(fleet.viewers))[100] == [new]
+    assert fleet.pools(candidates, dict.fromkeys(fleet.viewers))[100] == [old if is_the_others else new]
 
 
 def watching():
