@@ -53,12 +53,33 @@ class Fleet(Struct):
         is_only_a_project = title.is_bare and self.viewers[pane].layout.has_project
         return [] if is_only_a_project else [thread for thread in candidates if thread.is_named_by(title)]
 
+    def may_name_only_namesakes(
+        self,
+        pane: str,
+        named: list[Candidate],
+        rest: list[Candidate],
+        own: str | None,
+        taken: set[str | None],
+    ) -> bool:
+        """A title can, while its own thread gets a name, and once `close` has unloaded that thread."""
+        viewer, title = self.viewers[pane], self.title_of(pane)
+
+        def is_anothers(thread: Candidate) -> bool:
+            was_there_before = thread.id in taken or thread.chosen_at < viewer.worker.started
+            return was_there_before and thread.id not in (own, viewer.invocation.resumes)
+
+        if not (named and all(map(is_anothers, named))):
+            return False
+        is_unloaded = own is not None and own not in self.worker_of(viewer).threads
+        return is_unloaded or any(not thread.name or title.shown(thread.prompt) for thread in rest)
+
     def singled_out(self, pane: str, named_by: Mapping[str, list[Candidate]]) -> list[Candidate]:
         """Tasks with one prompt have one name. For a pane that asks, these are the only ones it can show."""
         named = named_by[pane]
         if len(named) < 2 or not self.title_of(pane).asks:
             return []
-        in_turn, ids = [thread for thread in named if thread.is_in_turn], {thread.id for thread in named}
+        in_turn = [thread for thread in named if thread.is_in_turn]
+        ids = {thread.id for thread in named}
         namesakes = [key for key, theirs in named_by.items() if any(thread.id in ids for thread in theirs)]
         if namesakes == [pane]:  # it has moved, and left a thread behind
             return in_turn

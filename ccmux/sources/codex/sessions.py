@@ -31,6 +31,8 @@ _SWITCHING = 3.0  # from the keys that begin another thread to its first sign
 _PLAN_LOOKS = (0.25, 0.5, _DRAWING, 3.0)
 _LONGEST_START = START_LOOKS[-1]
 
+_ByPane = dict[str, list[Candidate]]
+
 
 class _Memory:
     """Of one process."""
@@ -40,7 +42,7 @@ class _Memory:
         self.thread: str | None = None
         self.switched_at: float | None = None
         self.sure_at = 0.0  # no key before this has taken it from that thread
-        self.strange_since: float | None = None  # its title has named only others' threads
+        self.believes_at: float | None = None  # a title that may name only namesakes of its thread
         self.before: Session | None = None  # as it was last reported
         self.running: Session | None = None  # the same, while it was not suspended
         self.footer = FooterWatch(read_screen)
@@ -72,13 +74,7 @@ class Sessions:
         }
         self.commands = {command: self.commands[command] for command in left & self.commands.keys()}
         memories = {pane: self._memories[_key(viewer)] for pane, viewer in fleet.viewers.items()}
-        taken = {*(one.thread for one in memories.values()), *(one.id for one in self._without_pane.values())}
-        candidates = fleet.candidates(now)
-        named_by = {pane: fleet.named(pane, threads) for pane, threads in candidates.items()}
-        for pane, memory in memories.items():
-            if self._may_be_namesakes(named_by[pane], fleet.viewers[pane], memory, taken):
-                candidates[pane] = [thread for thread in candidates[pane] if thread not in named_by[pane]]
-                named_by[pane] = []
+        candidates, named_by = self._believed(memories)
         viewers = {
             pane: placed(fleet, pane, memory.footer, named_by, candidates[pane], self.clock)
             for pane, memory in memories.items()
@@ -105,23 +101,25 @@ class Sessions:
         self.successors = {key: after for key, after in self.successors.items() if after in listed}
         return (*filter(None, sessions), *self._without_pane.values())
 
-    def _may_be_namesakes(
-        self, named: list[Candidate], viewer: Viewer, memory: _Memory, taken: set[str | None]
-    ) -> bool:
-        """For a moment, a title can fit only others' threads, whose labels would then stick to its pane.
+    def _believed(self, memories: dict[str, _Memory]) -> tuple[_ByPane, _ByPane]:
+        """The threads that each may show, and those that its title names.
 
-        So it is before its own thread's name is on disk, and once `close` has unloaded that thread.
+        A namesake counts only after a wait, since its label would stay with a pane that had it for a moment.
         """
-
-        def is_strange(thread: Candidate) -> bool:
-            is_anothers = thread.id in taken or thread.chosen_at < viewer.worker.started
-            return is_anothers and thread.id not in (memory.thread, viewer.invocation.resumes)
-
-        if not (named and all(map(is_strange, named))):
-            memory.strange_since = None
-        elif memory.strange_since is None:
-            memory.strange_since = self.clock.now if memory.before else 0.0  # a first look cannot wait
-        return self.clock.is_yet_to_come(plus(memory.strange_since, _SWITCHING))
+        fleet, now = self._fleet, self.clock.now
+        taken = {*(one.thread for one in memories.values()), *(one.id for one in self._without_pane.values())}
+        candidates, named_by = fleet.candidates(now), {}
+        for pane, memory in memories.items():
+            named = named_by[pane] = fleet.named(pane, candidates[pane])
+            rest = [thread for thread in candidates[pane] if thread not in named]
+            if not fleet.may_name_only_namesakes(pane, named, rest, memory.thread, taken):
+                memory.believes_at = None
+            elif memory.believes_at is None:
+                is_first_look = memory.before is None  # which may be the only one
+                memory.believes_at = now if is_first_look else now + _SWITCHING
+            if self.clock.is_yet_to_come(memory.believes_at):
+                candidates[pane], named_by[pane] = rest, []
+        return candidates, named_by
 
     def _last_shown(self, pane: str, memory: _Memory) -> str | None:
         """None after keys at rest: `/resume` of a thread of the same name may leave no sign."""

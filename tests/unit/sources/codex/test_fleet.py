@@ -10,7 +10,7 @@ from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.commandline import Invocation, read_arguments
 from ccmux.sources.codex.formats.matching import Candidate, possible
 from ccmux.sources.codex.formats.origin import Origin
-from ccmux.sources.codex.formats.thread import Thread
+from ccmux.sources.codex.formats.thread import Thread, Turn
 from ccmux.sources.codex.formats.titles import Layout, read_title
 from ccmux.sources.codex.processes import Viewer, Worker
 from ccmux.sources.codex.sessions import Sessions
@@ -34,7 +34,7 @@ def fleet_of(titles, threads, *, fresh=(), layout=None, unnamed=()):
     def rollout(origin):
         return SimpleNamespace(thread=Thread(origin), path="rollout", is_behind=False, failure=None)
 
-    origins = {key(at): Origin(created=at, cwd="/app", **more) for at, more in threads.items()}
+    origins = {key(at): Origin(created=at, **{"cwd": "/app"} | more) for at, more in threads.items()}
     held = dict.fromkeys(origins, "rollout") | dict.fromkeys(map(key, fresh))
     return Fleet(
         rollouts={one: rollout(origin) for one, origin in origins.items()},
@@ -133,38 +133,59 @@ def test_a_thread_is_the_panes_that_began_just_before_only_if_that_can_have_made
     assert fleet.pools(candidates, dict.fromkeys(fleet.viewers))[100] == [old if is_the_others else new]
 
 
-def watching():
-    """Gives a look at a fleet at some time: the thread of the pane that began at 100."""
-    followers = Followers(None)
-    sessions = Sessions(followers, lambda _: None)
+class Watcher:
+    """Of the pane that began at 100, from one look to the next."""
 
-    def look(now, *arguments, resumes=None, **more):
-        fleet = fleet_of(*arguments, **more)
-        fleet.viewers[100] = fleet.viewers[100]._replace(invocation=Invocation(resumes=resumes))
-        followers.by_key = fleet.rollouts
-        shown = next(one.id for one in sessions.now(fleet, now) if one.pane == 100)
-        return shown and int(shown, 16) // 1000
+    def __init__(self, resumes=None):
+        self._followers, self._invocation = Followers(None), Invocation(resumes=resumes)
+        self.sessions = Sessions(self._followers, lambda _: None)
 
-    return look
+    def look(self, now, titles, threads, *, working=(), **more):
+        fleet = fleet_of(titles, threads, **more)
+        fleet.viewers[100] = fleet.viewers[100]._replace(invocation=self._invocation)
+        for at in working:
+            thread = fleet.rollouts[key(at)].thread
+            thread.turn, thread.turn_since = Turn.OPEN, at
+        self._followers.by_key = fleet.rollouts
+        self.session = next(one for one in self.sessions.now(fleet, now) if one.pane == 100)
+        return self.session.id and int(self.session.id, 16) // 1000
 
 
-@pytest.mark.parametrize(("twin", "its_pane"), [(50, {}), (150, {140: "150 | app"})])
+@pytest.mark.parametrize(
+    ("twin", "its_pane", "working"), [(50, {}, []), (150, {140: "150 | app"}, []), (150, {}, [150])]
+)
 @pytest.mark.parametrize("is_unloaded", [False, True])
-def test_a_title_that_fits_only_a_namesake_is_believed_once_it_has_lasted(twin, its_pane, is_unloaded):
-    look, titles = watching(), {100: f"{twin} | app"} | its_pane
-    assert look(200, titles | {100: "101 | app"}, {101: {}, twin: {}}) == 101
-    threads = {twin: {}} if is_unloaded else {101: {}, twin: {}}
-    for now in (300, 302):
-        assert look(now, titles, threads, unnamed=[101]) == (None if is_unloaded else 101)
-    assert look(304, titles, threads, unnamed=[101]) == twin
+def test_a_title_that_may_name_only_a_namesake_is_believed_after_a_wait(twin, its_pane, working, is_unloaded):
+    watcher, titles, both = Watcher(), {100: f"{twin} | app"} | its_pane, {101: {}, twin: {"cwd": "/b/app"}}
+    threads = {twin: both[twin]} if is_unloaded else both
+    for start in (200, 300):
+        assert watcher.look(start, titles | {100: "101 | app"}, both, working=working) == 101
+        for now in (start + 10, start + 12):
+            shown = watcher.look(now, titles, threads, unnamed=[101], working=working)
+            assert (shown, watcher.session.cwd) == (None if is_unloaded else 101, "/app")
+        assert watcher.sessions.clock.recheck_at == start + 13
+    assert watcher.look(313, titles, threads, unnamed=[101], working=working) == twin
 
 
-def test_but_at_once_at_a_first_look_and_for_a_thread_that_the_pane_has_made_or_was_to_resume():
-    assert watching()(200, {100: "50 | app"}, {50: {}}) == 50
-    for thread, resumes in ((150, None), (50, key(50))):
-        look = watching()
-        assert look(200, {100: "app"}, {thread: {}}, resumes=resumes) is None
-        assert look(300, {100: f"{thread} | app"}, {thread: {}}, resumes=resumes) == thread
+@pytest.mark.parametrize(
+    ("thread", "resumes", "unnamed"), [(150, None, [60]), (50, key(50), [60]), (50, None, [])]
+)
+def test_but_at_once_if_it_made_or_resumed_that_thread_or_none_lacks_a_name(thread, resumes, unnamed):
+    watcher, threads = Watcher(resumes), {thread: {}, 60: {}}
+    assert watcher.look(200, {100: "app"}, threads, unnamed=unnamed) is None
+    assert watcher.look(300, {100: f"{thread} | app"}, threads, unnamed=unnamed) == thread
+
+
+def test_and_at_a_first_look():
+    assert Watcher().look(200, {100: "50 | app"}, {50: {}, 60: {}}, unnamed=[60]) == 50
+
+
+def test_a_title_that_names_its_own_thread_too_causes_no_wait():
+    fleet = fleet_of({100: "Go | app"}, {50: {}, 60: {}, 101: {}}, unnamed=[60])
+    twin, unnamed, own = fleet.candidates(0)[100]
+    assert fleet.may_name_only_namesakes(100, [twin], [unnamed], own.id, set())
+    assert not fleet.may_name_only_namesakes(100, [twin, own], [unnamed], own.id, set())
+    assert fleet.may_name_only_namesakes(100, [twin], [own._replace(prompt="Go")], own.id, set())
 
 
 def singled_out(title, began, threads):
