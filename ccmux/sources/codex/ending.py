@@ -1,20 +1,25 @@
 """Ending a Codex session. Its turn, commands and subagents would go on in the daemon."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ccmux.errors import CcmuxError
 from ccmux.model.session import AT_REST, Session
+from ccmux.sources.codex.formats.thread import Thread
 from ccmux.sources.codex.processes import Viewer, Worker
 from ccmux.sources.codex.program import CODEX
 from ccmux.system.ending import end_process, run_utility
 from ccmux.system.processes import ProcessTable, program_of
 
 
-def ending(session: Session, viewer: Viewer | None, daemon: Worker | None) -> Callable[[], None]:
+def ending(
+    session: Session, viewer: Viewer | None, daemon: Worker | None, unlisted: Iterable[Thread]
+) -> Callable[[], None]:
+    """`unlisted` are the threads that no session is known to show."""
     is_in_daemon = daemon is not None and not (viewer and viewer.worker.threads)
     is_contained = daemon is not None and ProcessTable().is_contained(daemon.process.pid)
     codex = program_of(daemon.process.pid) if daemon and is_in_daemon and not is_contained else None
-    has_work = session.state not in AT_REST or bool(session.background)
+    may_have_commands = session.is_unrecorded and any(thread.commands for thread in unlisted)
+    has_work = session.state not in AT_REST or bool(session.background) or may_have_commands
     has_threads = daemon is not None and any(daemon.threads.values())
     is_starting = session.id is None and not session.is_unrecorded
     if is_in_daemon and has_work and has_threads and not is_starting and not (codex and session.id):

@@ -146,7 +146,11 @@ class CodexSource(Source):
         from ccmux.sources.codex.ending import ending  # only `close` pays for it
 
         daemon = self._fleet.daemons.get(session.config_dir or "")
-        return ending(session, None if session.job else self._fleet.viewers[session.pane or ""], daemon)
+        viewer = None if session.job else self._fleet.viewers[session.pane or ""]
+        listed = {other.id for other in self._report.sessions}
+        families = self._fleet.families(daemon) if daemon else {}
+        unlisted = [self._rollouts.by_key[key].thread for key in families if key not in listed]
+        return ending(session, viewer, daemon, unlisted)
 
     def open_calls(self, session: Session) -> list[OpenCall]:
         from ccmux.sources.codex.open_calls import open_calls  # only a request pays for it
