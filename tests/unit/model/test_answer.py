@@ -116,4 +116,5 @@ def test_a_waiting_question_reads_alike_folded_and_open():
 def test_an_open_question_that_has_lost_its_heading_asks_for_a_larger_window():
     whole = screen("codex-open-question")
     cut = codex.read_dialog(replace(whole, rows=whole.rows[-9:]))
-    assert cut.shortfall and not cut.choices
+    assert cut.shortfall and cut.drawn_width == whole.width and not cut.choices
+    assert not codex.read_dialog(replace(whole, rows=whole.rows[:9])).shortfall
