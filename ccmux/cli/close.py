@@ -13,9 +13,9 @@ from ccmux.cli.context import open_live
 from ccmux.cli.output import complain
 from ccmux.errors import CcmuxError
 from ccmux.git.worktrees import worktree_paths
+from ccmux.live import Live
 from ccmux.model.session import Session
 from ccmux.system.checkouts import checkout_at
-from ccmux.system.processes import ProcessTable
 from ccmux.text import clean, some_of
 
 
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> None:
     try:
         removal = removal_for(live, session) if arguments.worktree else None
         if removal:
-            _require_no_namesake(removal, arguments.session, session)
+            _require_no_namesake(live, removal, arguments.session, session)
         if removal and removal.losses.ignored and (arguments.force or not work_of(live, session)):
             _require_consent(removal)
     except CcmuxError as error:
@@ -63,10 +63,10 @@ def _how_to_remove(session: Session) -> str:
     return f"to remove its worktree, run: ccmux close {session.short_id} --worktree"
 
 
-def _require_no_namesake(removal: Removal, name: str, session: Session) -> None:
-    """A session that has moved keeps the name of the worktree that it has left, in any repository."""
+def _require_no_namesake(live: Live, removal: Removal, name: str, session: Session) -> None:
+    """A session that has moved keeps the name of the worktree that it has left."""
     directory, linked = removal.git.directory, worktree_paths(removal.git)[1:]
-    began_in = ProcessTable().cwd(session.pid) if session.pid else None
+    began_in = None if session.is_past else live.sources[session.program].began_in(session)
     if began_in and (checkout := checkout_at(began_in)) and checkout.is_linked:
         linked.append(checkout.top)
     if name != (folder := basename(directory)) and name in map(basename, linked):

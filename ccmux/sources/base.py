@@ -132,6 +132,10 @@ class Source:
         """Whether there is a sign that the user told it to exit."""
         return False
 
+    def began_in(self, session: Session) -> str | None:
+        """The directory in which it was started, if that is known."""
+        return None
+
     def may_have_moved_to(self, session: Session, top: str) -> bool:
         """For a session whose `cwd` is a guess: whether it could be in that checkout."""
         return True

@@ -134,6 +134,10 @@ class CodexSource(Source):
         farewell = re.compile(rf"run:?codexresume{conversation.id}")
         return screen is not None and farewell.search(squeezed("".join(screen.rows))[-_FAREWELL:]) is not None
 
+    def began_in(self, session: Session) -> str | None:
+        viewer = self._fleet.viewers.get(session.pane or "")
+        return viewer.began_in if viewer else None
+
     def may_have_moved_to(self, session: Session, top: str) -> bool:
         """Only a title that is its own, and has the project, rules a place out."""
         fleet, pane = self._fleet, session.pane or ""

@@ -223,7 +223,8 @@ def test_its_old_name_removes_its_new_worktree_unless_that_name_is_a_worktrees(s
     task = repository.worktree(home / "task")
     if was_in_a_worktree:
         Repository.made_at(home / "other").worktree(home / "shop")
-    codex = Codex(started, "shop")
+    codex = Codex(started, "elsewhere", ["-C", "../shop"])
+    codex.record("event_msg", type="thread_settings_applied", thread_settings={"cwd": str(home / "shop")})
     codex.prompt()
     codex.say()
     codex.shows("✓ codex [0]")  # the monitor keeps its label from now on
