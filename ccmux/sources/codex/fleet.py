@@ -70,7 +70,7 @@ class Fleet(Struct):
 
         if not (named and all(map(is_anothers, named))):
             return False
-        is_unloaded = own is not None and own not in self.worker_of(viewer).threads
+        is_unloaded = own is not None and own not in (thread.id for thread in rest)  # its lock may stay
         return is_unloaded or any(not thread.name or title.shown(thread.prompt) for thread in rest)
 
     def singled_out(self, pane: str, named_by: Mapping[str, list[Candidate]]) -> list[Candidate]:

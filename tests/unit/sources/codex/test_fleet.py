@@ -157,11 +157,11 @@ class Watcher:
 @pytest.mark.parametrize("is_unloaded", [False, True])
 def test_a_title_that_may_name_only_a_namesake_is_believed_after_a_wait(twin, its_pane, working, is_unloaded):
     watcher, titles, both = Watcher(), {100: f"{twin} | app"} | its_pane, {101: {}, twin: {"cwd": "/b/app"}}
-    threads = {twin: both[twin]} if is_unloaded else both
+    threads, lock = ({twin: both[twin]}, [101]) if is_unloaded else (both, [])
     for start in (200, 300):
         assert watcher.look(start, titles | {100: "101 | app"}, both, working=working) == 101
         for now in (start + 10, start + 12):
-            shown = watcher.look(now, titles, threads, unnamed=[101], working=working)
+            shown = watcher.look(now, titles, threads, unnamed=[101], working=working, fresh=lock)
             assert (shown, watcher.session.cwd) == (None if is_unloaded else 101, "/app")
         assert watcher.sessions.clock.recheck_at == start + 13
     assert watcher.look(313, titles, threads, unnamed=[101], working=working) == twin
