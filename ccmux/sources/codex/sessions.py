@@ -82,6 +82,7 @@ class Sessions:
         self._fleet = fleet = replace(fleet, viewers=viewers)
         before = {pane: self._last_shown(pane, memory) for pane, memory in memories.items()}
         sessions, shown = [], set[str | None]()
+        jobs = {*self._without_pane, *self.successors.values()}
         for pane, found in fleet.pools(candidates, before).items():
             viewer, memory = fleet.viewers[pane], memories[pane]
             worker, pool = fleet.worker_of(viewer), self._unless_untouched(pane, memory, found)
@@ -92,7 +93,8 @@ class Sessions:
                 memory.before = self._in_pane(pane, memory, pool)
             if (job := _job_key(memory.thread)) in memory.earlier_jobs:  # it has rejoined that turn
                 self.successors[job] = _key(viewer)
-            shown.update(thread_ids)
+            # A job stays one, and keeps its label, until a pane surely shows it.
+            shown.update(key for key in thread_ids if len(pool) == 1 or _job_key(key) not in jobs)
             sessions.append(memory.before)
         has_empty_pane = any(session and session.id is None for session in sessions)
         apart = (session for home in fleet.daemons for session in self._apart(home, shown, has_empty_pane))

@@ -25,8 +25,8 @@ def key(made_at):
     return f"{made_at * 1000:012x}"
 
 
-def fleet_of(titles, threads, *, fresh=(), layout=None, unnamed=()):
-    """Panes and threads go by the second in which each began. A thread's name is that too."""
+def fleet_of(titles, threads, *, fresh=(), layout=None, unnamed=(), name=None):
+    """Panes and threads go by the second in which each began. A thread's name is that too, or `name`."""
 
     def worker(pid, held):
         return Worker(Process(pid, "codex", (), pid, None, False), held)
@@ -43,7 +43,7 @@ def fleet_of(titles, threads, *, fresh=(), layout=None, unnamed=()):
             at: Viewer(worker(at, {}), Invocation(), "", layout or Layout(), "/app", "/app") for at in titles
         },
         daemons={"": worker(1, held)},
-        homes={"": SimpleNamespace(names={key(at): str(at) for at in threads if at not in unnamed})},
+        homes={"": SimpleNamespace(names={key(at): name or str(at) for at in threads if at not in unnamed})},
     )
 
 
@@ -125,8 +125,7 @@ def test_a_task_of_the_same_name_elsewhere_cannot_be_showing_the_cleared_thread(
     ],
 )
 def test_a_thread_is_the_panes_that_began_just_before_only_if_that_can_have_made_it(other, is_the_others):
-    fleet = fleet_of({100: "⠋ Go | app", 200: "Go | app"}, {101: {}, 210: {}})
-    fleet.homes[""].names = {key(101): "Go", key(210): "Go"}
+    fleet = fleet_of({100: "⠋ Go | app", 200: "Go | app"}, {101: {}, 210: {}}, name="Go")
     fleet.viewers[200] = fleet.viewers[200]._replace(**other)
     old, new = fleet.candidates(0)[100]
     candidates = dict.fromkeys(fleet.viewers, (old, new := new._replace(is_main_in_turn=True)))
@@ -147,7 +146,8 @@ class Watcher:
             thread = fleet.rollouts[key(at)].thread
             thread.turn, thread.turn_since = Turn.OPEN, at
         self._followers.by_key = fleet.rollouts
-        self.session = next(one for one in self.sessions.now(fleet, now) if one.pane == 100)
+        self.every = self.sessions.now(fleet, now)
+        self.session = self.every[0]
         return self.session.id and int(self.session.id, 16) // 1000
 
 
@@ -186,6 +186,14 @@ def test_a_title_that_names_its_own_thread_too_causes_no_wait():
     assert fleet.may_name_only_namesakes(100, [twin], [unnamed], own.id, set())
     assert not fleet.may_name_only_namesakes(100, [twin, own], [unnamed], own.id, set())
     assert fleet.may_name_only_namesakes(100, [twin], [own._replace(prompt="Go")], own.id, set())
+
+
+def test_a_job_stays_listed_while_a_pane_only_may_be_showing_it():
+    watcher, threads = Watcher(), {50: {}, 60: {}}
+    watcher.look(200, {100: "app"}, threads, working=[50, 60])
+    watcher.look(210, {100: "⠋ Go | app"}, threads, working=[50, 60], name="Go")
+    watcher.look(220, {100: "⠋ Go | app"}, threads, working=[50, 60], name="Go")
+    assert [one.id for one in watcher.every] == [None, key(50), key(60)]
 
 
 def singled_out(title, began, threads):
