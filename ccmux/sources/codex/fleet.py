@@ -131,10 +131,12 @@ class Fleet(Struct):
     def _by_title(self, pane: str, candidates: list[Candidate], before: str | None) -> list[Candidate]:
         viewer, title = self.viewers[pane], self.title_of(pane)
         worker = self.worker_of(viewer)
-        elsewhere = self._shown_elsewhere(pane, worker)
+        firsts = self._first_threads(viewer.home, worker)
+        elsewhere = self._shown_elsewhere(pane, firsts)
         pool = possible(title, viewer.cwds, candidates, elsewhere, before)
         if pool or title.is_busy or not (title.is_bare and title.has_project):
-            return pool
+            # Neither /new nor /resume leaves a thread during its turn.
+            return [one for one in pool if one.id == firsts.get(pane) and one.is_main_in_turn] or pool
         began = viewer.worker.started
         newest = max(map(created, worker.unprompted - elsewhere), default=0)
         if newest >= began:  # it may have turned to that, unless its own thread has been used since
@@ -156,7 +158,8 @@ class Fleet(Struct):
         worker = self.worker_of(viewer)
         unprompted = sorted(worker.unprompted)
         fresh = (Candidate(key, None, None, viewer.cwd, False, False, created(key)) for key in unprompted)
-        elsewhere, resumed = self._shown_elsewhere(pane, worker), viewer.invocation.resumes
+        elsewhere = self._shown_elsewhere(pane, self._first_threads(viewer.home, worker))
+        resumed = viewer.invocation.resumes
         return [
             thread
             for thread in (*candidates, *fresh)
@@ -187,23 +190,29 @@ class Fleet(Struct):
             )
         return candidates
 
-    def _shown_elsewhere(self, pane: str, daemon: Worker) -> set[str]:
-        """The threads with which the daemon's other panes began, if title and directory still fit."""
-        home, title = self.viewers[pane].home, self.title_of(pane)
+    def _first_threads(self, home: str, daemon: Worker) -> dict[str, str]:
+        """By pane, the thread with which each of the daemon's began, where that can be told."""
         at_home = {key: viewer for key, viewer in self.viewers.items() if viewer.home == home}
         viewers = {key: viewer for key, viewer in at_home.items() if not viewer.worker.threads}
         makers = (viewer.worker for viewer in viewers.values() if viewer.invocation.makes_a_thread)
-        starts = {worker.process.pid: worker.started for worker in makers}
-        firsts, shown = first_threads(starts, daemon.threads), set()
-        for key, other in viewers.items():
-            if key != pane and (first := other.invocation.resumes or firsts.get(other.worker.process.pid)):
-                its_title = self.title_of(key)
-                fits = its_title.items == title.items or its_title.shown(self.homes[home].names.get(first))
+        made = first_threads({worker.process.pid: worker.started for worker in makers}, daemon.threads)
+        firsts = {}
+        for key, viewer in viewers.items():
+            if first := viewer.invocation.resumes or made.get(viewer.worker.process.pid):
                 # Its own may have been unloaded, and this one be the next that any pane made.
-                places = {other.began_in, *other.cwds}
-                is_there = first not in self.rollouts or self.rollouts[first].thread.cwd in places
-                if is_there and (fits or not other.layout.has_name):
-                    shown.add(first)
+                rollout = self.rollouts.get(first)
+                if rollout is None or rollout.thread.cwd in {viewer.began_in, *viewer.cwds}:
+                    firsts[key] = first
+        return firsts
+
+    def _shown_elsewhere(self, pane: str, firsts: Mapping[str, str]) -> set[str]:
+        """The threads with which the other panes began, if their titles still fit those."""
+        names, title, shown = self.homes[self.viewers[pane].home].names, self.title_of(pane), set()
+        for key, first in firsts.items():
+            its_title = self.title_of(key)
+            fits = its_title.items == title.items or its_title.shown(names.get(first))
+            if key != pane and (fits or not self.viewers[key].layout.has_name):
+                shown.add(first)
         return shown
 
 

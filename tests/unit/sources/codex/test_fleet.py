@@ -196,6 +196,12 @@ def test_a_job_stays_listed_while_a_pane_only_may_be_showing_it():
     assert [one.id for one in watcher.every] == [None, key(50), key(60)]
 
 
+def test_a_pane_keeps_its_first_thread_during_its_turn_when_a_namesakes_pane_has_gone():
+    twins = {"titles": {100: "⠋ Go | app"}, "threads": {101: {}, 151: {}}, "name": "Go"}
+    assert Watcher().look(200, **twins, working=[101, 151]) == 101
+    assert Watcher().look(200, **twins, working=[151]) == 151
+
+
 def singled_out(title, began, threads):
     """The directories, for the first of the panes that began there. One more pane has another name."""
     named = [Candidate(key(at), "Go", None, cwd, busy, busy, 0) for at, (cwd, busy) in enumerate(threads)]
