@@ -10,7 +10,7 @@ from ccmux.model.times import is_before, latest, plus
 from ccmux.sources.codex.directory import FooterWatch, placed
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.dialogs import has_plan_dialog, has_startup_dialog
-from ccmux.sources.codex.formats.matching import Candidate
+from ccmux.sources.codex.formats.matching import Candidate, unless_shared
 from ccmux.sources.codex.formats.paths import created
 from ccmux.sources.codex.formats.state import describe, thread_label, without_title
 from ccmux.sources.codex.formats.thread import Command, Thread, Turn
@@ -81,12 +81,13 @@ class Sessions:
         }
         self._fleet = fleet = replace(fleet, viewers=viewers)
         before = {pane: self._last_shown(pane, memory) for pane, memory in memories.items()}
+        found = fleet.pools(candidates, before)
+        pools = {pane: self._unless_untouched(pane, memories[pane], pool) for pane, pool in found.items()}
         sessions, shown = [], set[str | None]()
         jobs = {*self._without_pane, *self.successors.values()}
-        for pane, found in fleet.pools(candidates, before).items():
+        for pane, pool in unless_shared(pools, named_by).items():
             viewer, memory = fleet.viewers[pane], memories[pane]
-            worker, pool = fleet.worker_of(viewer), self._unless_untouched(pane, memory, found)
-            thread_ids = [candidate.id for candidate in pool]
+            worker, thread_ids = fleet.worker_of(viewer), [candidate.id for candidate in pool]
             if self._is_behind(worker, thread_ids or worker.threads):
                 shown.add(memory.thread)
             else:

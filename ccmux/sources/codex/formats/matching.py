@@ -1,5 +1,6 @@
 """Which thread a pane shows. With the daemon, nothing links the two, so it is inferred."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -75,3 +76,16 @@ def possible(
         pool = [thread for thread in pool if thread.is_main_in_turn == title.is_busy] or pool
     latest = max(pool, key=lambda thread: thread.chosen_at, default=None)
     return [latest] if latest and latest.id == before else pool
+
+
+def unless_shared(
+    pools: Mapping[str, list[Candidate]], named_by: Mapping[str, list[Candidate]]
+) -> dict[str, list[Candidate]]:
+    """Two panes may show one thread. But if it has a namesake in its directory, one is likely mistaken."""
+    viewers = Counter(pool[0].id for pool in pools.values() if len(pool) == 1)
+    in_doubt = {
+        pane: [thread for thread in named_by[pane] if thread.cwd == pool[0].cwd] or pool
+        for pane, pool in pools.items()
+        if len(pool) == 1 and viewers[pool[0].id] > 1
+    }
+    return {**pools, **in_doubt}

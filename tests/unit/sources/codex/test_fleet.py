@@ -202,6 +202,12 @@ def test_a_pane_keeps_its_first_thread_during_its_turn_when_a_namesakes_pane_has
     assert Watcher().look(200, **twins, working=[151]) == 151
 
 
+@pytest.mark.parametrize(("directory", "found"), [("/app", None), ("/other", 106)])
+def test_two_panes_that_began_together_do_not_both_get_the_one_thread_still_at_work(directory, found):
+    titles, threads = dict.fromkeys((100, 101), "⠋ Go | app"), {105: {"cwd": directory}, 106: {}}
+    assert Watcher().look(200, titles, threads, working=[106], name="Go") == found
+
+
 def singled_out(title, began, threads):
     """The directories, for the first of the panes that began there. One more pane has another name."""
     named = [Candidate(key(at), "Go", None, cwd, busy, busy, 0) for at, (cwd, busy) in enumerate(threads)]
