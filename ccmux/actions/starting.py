@@ -6,7 +6,7 @@ import shutil
 import time
 import uuid
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -28,6 +28,7 @@ from ccmux.model.times import is_since
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
 from ccmux.system.processes import ProcessTable
+from ccmux.system.stored import locked
 from ccmux.tmux import notes
 from ccmux.tmux.jump import Navigator
 from ccmux.tmux.places import new_window
@@ -98,8 +99,9 @@ def start(live: Live, task: Task, tell: Callable[[str], object] = lambda _: None
         undoing.callback(server.run, ("kill-pane", "-t", pane), check=False)
         undoing.callback(notes.take_over, server, key)
         try:
-            run_in_new_pane(server, pane, hand_over(server, key, launch), _LONGEST_SHELL_START)
-            remark = _await_start(live, pane, key, began if launch.has_prompt else None)
+            with _its_turn(program, conversation):
+                run_in_new_pane(server, pane, hand_over(server, key, launch), _LONGEST_SHELL_START)
+                remark = _await_start(live, pane, key, began if launch.has_prompt else None)
             if text and not is_given:
                 began, remark = _paste(live, pane, text, remark, tell, is_fork=bool(task.parent)), None
         except BaseException:
@@ -121,9 +123,16 @@ def first_reply(live: Live, started: Started) -> str | None:
         started.pane,
         lambda session: is_since(session.prompt_taken_at, started.at) or session.state in AT_REST,
     )
-    return wait_for_reply(
-        live, Sent(replace(session, state=State.IDLE), started.text, started.at, position=0)
-    )
+    sent = Sent(replace(session, state=State.IDLE), started.text, started.at, position=0)
+    if (reply := wait_for_reply(live, sent)) is None and live.successor(session).is_unrecorded:
+        raise CcmuxError(f"ccmux cannot find the conversation in pane {started.pane}", "read its reply there")
+    return reply
+
+
+def _its_turn(program: Program, conversation: Reopening) -> AbstractContextManager[object]:
+    given = conversation.variables.get(program.config_variable or "")
+    config_dir = os.path.expanduser(given or program.usual_config_dir or "")
+    return locked(config_dir) if program.starts_singly and os.path.isdir(config_dir) else nullcontext()
 
 
 def _paste(

@@ -23,6 +23,7 @@ class Program(Struct, frozen=True, kw_only=True):
     # The command for a new session: from its directory, the id of the one to fork, flags and a prompt.
     # A prompt that it leaves out is pasted.
     start: Callable[[str, str | None, Sequence[str], str | None], list[str]] | None = None
+    starts_singly: bool = False  # since only the order of their starts pairs panes with conversations
     session_variable: str | None = None  # has the session's id, in each command that it runs
     rule_files: tuple[str, ...] = ()  # patterns for those in a project that may restrict it
     worktree_lock: str = "(?!)"  # a pattern for the reason with which it locks a worktree of its own

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -149,6 +150,16 @@ def test_a_codex_that_is_cleared_soon_after_its_first_prompt_is_at_rest():
         ccmux(lab, "new", "-C", shop.path, "--program=codex", "--worktree=task", "--wait", "Go [[ say x ]]")
         ccmux(lab, "send", "--command", "task", "/clear")
         assert until(lambda: shown(lab, "task"), lambda one: one["id"] is None)["state"] == "idle"
+
+
+def test_codex_tasks_of_one_name_that_begin_at_once_in_one_directory_get_their_own_replies():
+    def task(number):
+        prompt = f"Review [[ wait {number}; say r{number} ]]"
+        return ccmux(lab, "new", "-C", shop.path, "--program=codex", "--wait", prompt)
+
+    with CodexLab() as lab, ThreadPoolExecutor() as pool:
+        shop = Repository.made_at(lab.project())
+        assert list(pool.map(task, range(4))) == ["r0", "r1", "r2", "r3"]
 
 
 def test_a_fork_of_codexs_has_the_sandbox_that_its_parent_last_had():

@@ -56,6 +56,7 @@ CODEX = Program(
     attach=("codex", "resume"),
     resume=("codex", "resume"),
     start=_start,
+    starts_singly=True,
     session_variable="CODEX_SESSION_ID",
     rule_files=(".codex/*.toml", ".codex/hooks.json", ".codex/rules/**"),
     cwd_advice="close any dialog there, enlarge the pane, or add current-dir to tui.status_line",
