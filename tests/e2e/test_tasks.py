@@ -154,7 +154,7 @@ def test_a_codex_that_is_cleared_soon_after_its_first_prompt_is_at_rest():
 
 def test_codex_tasks_of_one_name_that_begin_at_once_in_one_directory_get_their_own_replies():
     def task(number):
-        prompt = f"Review [[ wait {number}; say r{number} ]]"
+        prompt = f"Review [[ wait {number} & say r{number} ]]"
         return ccmux(lab, "new", "-C", shop.path, "--program=codex", "--wait", prompt)
 
     with CodexLab() as lab, ThreadPoolExecutor() as pool:
