@@ -135,8 +135,9 @@ class Fleet(Struct):
         elsewhere = self._shown_elsewhere(pane, firsts)
         pool = possible(title, viewer.cwds, candidates, elsewhere, before)
         if pool or title.is_busy or not (title.is_bare and title.has_project):
-            # Neither /new nor /resume leaves a thread during its turn.
-            return [one for one in pool if one.id == firsts.get(pane) and one.is_main_in_turn] or pool
+            # It can leave a thread only at rest, so not before that one's first turn has ended.
+            first = (one for one in pool if one.id == firsts.get(pane) and one.is_main_in_turn)
+            return [one for one in first if self.rollouts[one.id].thread.turns == 1] or pool
         began = viewer.worker.started
         newest = max(map(created, worker.unprompted - elsewhere), default=0)
         if newest >= began:  # it may have turned to that, unless its own thread has been used since

@@ -52,6 +52,7 @@ class Thread:
         self.origin = origin
         self.turn = Turn.NONE
         self.turn_since: float | None = None
+        self.turns = 0  # that began in the part that was read
         self.work_since: float | None = None  # the start of the last turn, or of a goal's first
         self.last_at: float | None = None
         self._chosen_at: float | None = None
@@ -166,6 +167,7 @@ class Thread:
         self._enter(Turn.OPEN, at)
         self.has_replied = self.has_plan = False
         self._chosen_at = at
+        self.turns += 1
 
     def _roll_back(self, prompts: int, at: float | None) -> None:
         for _ in range(min(prompts, _MOST_EXCHANGES + 1)):

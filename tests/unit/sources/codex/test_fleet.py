@@ -139,12 +139,12 @@ class Watcher:
         self._followers, self._invocation = Followers(None), Invocation(resumes=resumes)
         self.sessions = Sessions(self._followers, lambda _: None)
 
-    def look(self, now, titles, threads, *, working=(), **more):
+    def look(self, now, titles, threads, *, working=(), turns=1, **more):
         fleet = fleet_of(titles, threads, **more)
         fleet.viewers[100] = fleet.viewers[100]._replace(invocation=self._invocation)
         for at in working:
             thread = fleet.rollouts[key(at)].thread
-            thread.turn, thread.turn_since = Turn.OPEN, at
+            thread.turn, thread.turn_since, thread.turns = Turn.OPEN, at, turns
         self._followers.by_key = fleet.rollouts
         self.every = self.sessions.now(fleet, now)
         self.session = self.every[0]
@@ -196,9 +196,10 @@ def test_a_job_stays_listed_while_a_pane_only_may_be_showing_it():
     assert [one.id for one in watcher.every] == [None, key(50), key(60)]
 
 
-def test_a_pane_keeps_its_first_thread_during_its_turn_when_a_namesakes_pane_has_gone():
+def test_a_pane_keeps_its_first_thread_during_its_first_turn_when_a_namesakes_pane_has_gone():
     twins = {"titles": {100: "⠋ Go | app"}, "threads": {101: {}, 151: {}}, "name": "Go"}
     assert Watcher().look(200, **twins, working=[101, 151]) == 101
+    assert Watcher().look(200, **twins, working=[101, 151], turns=2) is None
     assert Watcher().look(200, **twins, working=[151]) == 151
 
 
