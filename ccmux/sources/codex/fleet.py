@@ -204,7 +204,16 @@ class Fleet(Struct):
                 rollout = self.rollouts.get(first)
                 if rollout is None or rollout.thread.cwd in {viewer.began_in, *viewer.cwds}:
                     firsts[key] = first
-        return firsts
+        left = {self._forked_in_place(key) for key in daemon.threads if key not in firsts.values()}
+        return {key: first for key, first in firsts.items() if first not in left}
+
+    def _forked_in_place(self, key: str) -> str | None:
+        """The thread that a `/fork` has left for this one. Another pane may have resumed it since."""
+        origin = self.rollouts[key].thread.origin if key in self.rollouts else None
+        if origin is None or origin.base is None or origin.role or origin.side_chat_of:
+            return None
+        parent = self.rollouts.get(parent_id := origin.base.rollout_id)
+        return parent_id if parent and parent_id != key and parent.thread.cwd == origin.cwd else None
 
     def _shown_elsewhere(self, pane: str, firsts: Mapping[str, str]) -> set[str]:
         """The threads with which the other panes began, if their titles still fit those."""

@@ -9,7 +9,7 @@ from ccmux.model.screen import Pane
 from ccmux.sources.codex.fleet import Fleet
 from ccmux.sources.codex.formats.commandline import Invocation, read_arguments
 from ccmux.sources.codex.formats.matching import Candidate, possible
-from ccmux.sources.codex.formats.origin import Origin
+from ccmux.sources.codex.formats.origin import Base, Origin
 from ccmux.sources.codex.formats.thread import Thread, Turn
 from ccmux.sources.codex.formats.titles import Layout, read_title
 from ccmux.sources.codex.processes import Viewer, Worker
@@ -207,6 +207,12 @@ def test_a_pane_keeps_its_first_thread_during_its_first_turn_when_a_namesakes_pa
 def test_two_panes_that_began_together_do_not_both_get_the_one_thread_still_at_work(directory, found):
     titles, threads = dict.fromkeys((100, 101), "⠋ Go | app"), {105: {"cwd": directory}, 106: {}}
     assert Watcher().look(200, titles, threads, working=[106], name="Go") == found
+
+
+@pytest.mark.parametrize(("fork", "found"), [({}, [101, 150]), ({"cwd": "/other"}, [101])])
+def test_the_thread_that_a_pane_has_left_by_a_fork_may_be_another_panes(fork, found):
+    threads = {101: {}, 150: {"base": Base(key(101), 1, 1)} | fork}
+    assert shown({100: "Go | app", 300: "Go | app"}, threads, name="Go")[1] == found
 
 
 def singled_out(title, began, threads):
