@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from ccmux.errors import CcmuxError
 from ccmux.model.session import AT_REST, Session
+from ccmux.model.times import is_since
 from ccmux.sources.codex.formats.thread import Thread
 from ccmux.sources.codex.processes import Viewer, Worker
 from ccmux.sources.codex.program import CODEX
@@ -12,13 +13,14 @@ from ccmux.system.processes import ProcessTable, program_of
 
 
 def ending(
-    session: Session, viewer: Viewer | None, daemon: Worker | None, unlisted: Iterable[Thread]
+    session: Session, viewer: Viewer | None, daemon: Worker | None, pool: Iterable[Thread]
 ) -> Callable[[], None]:
-    """`unlisted` are the threads that no session is known to show."""
+    """`pool` has the threads that its pane may be showing."""
     is_in_daemon = daemon is not None and not (viewer and viewer.worker.threads)
     is_contained = daemon is not None and ProcessTable().is_contained(daemon.process.pid)
     codex = program_of(daemon.process.pid) if daemon and is_in_daemon and not is_contained else None
-    may_have_commands = session.is_unrecorded and any(thread.commands for thread in unlisted)
+    starts = (command.tool.started for thread in pool for command in thread.commands.values())
+    may_have_commands = not session.id and any(is_since(at, daemon and daemon.started) for at in starts)
     has_work = session.state not in AT_REST or bool(session.background) or may_have_commands
     has_threads = daemon is not None and any(daemon.threads.values())
     is_starting = session.id is None and not session.is_unrecorded

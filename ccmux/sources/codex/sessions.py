@@ -55,6 +55,7 @@ class Sessions:
         self.successors: dict[str, str] = {}
         self.clock = Clock(0)
         self.commands: dict[Command, list[Process]] = {}  # those whose ends only their processes tell
+        self.pools: dict[str, list[Candidate]] = {}  # by pane: the threads that it may be showing
         self._rollouts = rollouts
         self._read_screen = read_screen
         self._fleet = Fleet()
@@ -83,9 +84,10 @@ class Sessions:
         before = {pane: self._last_shown(pane, memory) for pane, memory in memories.items()}
         found = fleet.pools(candidates, before)
         pools = {pane: self._unless_untouched(pane, memories[pane], pool) for pane, pool in found.items()}
+        self.pools = unless_shared(pools, named_by)
         sessions, shown = [], set[str | None]()
         jobs = {*self._without_pane, *self.successors.values()}
-        for pane, pool in unless_shared(pools, named_by).items():
+        for pane, pool in self.pools.items():
             viewer, memory = fleet.viewers[pane], memories[pane]
             worker, thread_ids = fleet.worker_of(viewer), [candidate.id for candidate in pool]
             if self._is_behind(worker, thread_ids or worker.threads):

@@ -151,10 +151,8 @@ class CodexSource(Source):
 
         daemon = self._fleet.daemons.get(session.config_dir or "")
         viewer = None if session.job else self._fleet.viewers[session.pane or ""]
-        listed = {other.id for other in self._report.sessions}
-        families = self._fleet.families(daemon) if daemon else {}
-        unlisted = [self._rollouts.by_key[key].thread for key in families if key not in listed]
-        return ending(session, viewer, daemon, unlisted)
+        pool = self._sessions.pools.get(session.pane or "", ())
+        return ending(session, viewer, daemon, [self._rollouts.by_key[one.id].thread for one in pool])
 
     def open_calls(self, session: Session) -> list[OpenCall]:
         from ccmux.sources.codex.open_calls import open_calls  # only a request pays for it

@@ -1,6 +1,7 @@
 """When a Codex cannot be ended, because its work would go on in the daemon."""
 
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,10 +14,11 @@ from ccmux.system.process_readers.base import Process
 
 
 def test_a_pane_at_rest_whose_thread_is_in_doubt_stays_while_a_command_may_be_its_own():
-    daemon, thread = Worker(Process(os.getpid(), "codex", (), 0, None, False), {"a": "rollout"}), Thread()
+    daemon, thread = Worker(Process(os.getpid(), "codex", (), 100, None, False), {"a": "rollout"}), Thread()
     in_doubt = Session(state=State.IDLE, is_unrecorded=True)
     assert ending(in_doubt, None, daemon, [thread])
-    thread.commands["1"] = Command(None, 0)
-    assert ending(Session(state=State.IDLE), None, daemon, [thread])  # it has had no prompt
+    thread.commands["1"] = Command(SimpleNamespace(started=50), None)  # it has died with an earlier daemon
+    assert ending(in_doubt, None, daemon, [thread])
+    thread.commands["2"] = Command(SimpleNamespace(started=150), None)
     with pytest.raises(CcmuxError, match="cannot tell which thread"):
         ending(in_doubt, None, daemon, [thread])
