@@ -28,7 +28,7 @@ from ccmux.model.times import is_since
 from ccmux.sources.registry import PROGRAMS
 from ccmux.system.loop import wait_until
 from ccmux.system.processes import ProcessTable
-from ccmux.system.stored import locked
+from ccmux.system.stored import in_turn
 from ccmux.tmux import notes
 from ccmux.tmux.jump import Navigator
 from ccmux.tmux.places import new_window
@@ -36,6 +36,7 @@ from ccmux.tmux.places import new_window
 _LONGEST_ARGUMENT = 100_000  # bytes; Linux takes 128 KiB. A longer prompt is pasted
 _LONGEST_SHELL_START = 30.0  # ten may start at once
 _LONGEST_START = 90.0
+_LONGEST_QUEUE = 60.0
 _LONGEST_DRAWING = 60.0  # OpenCode takes long, on a busy machine
 _LONGEST_SILENCE = 10.0  # of a session at rest that shows no sign of its prompt
 _BACK_AT_SHELL = 1.5  # for this long, a pane must run nothing
@@ -132,7 +133,8 @@ def first_reply(live: Live, started: Started) -> str | None:
 def _its_turn(program: Program, conversation: Reopening) -> AbstractContextManager[object]:
     given = conversation.variables.get(program.config_variable or "")
     config_dir = os.path.expanduser(given or program.usual_config_dir or "")
-    return locked(config_dir) if program.starts_singly and os.path.isdir(config_dir) else nullcontext()
+    takes_turns = program.starts_singly and os.path.isdir(config_dir)
+    return in_turn(config_dir, _LONGEST_QUEUE) if takes_turns else nullcontext()
 
 
 def _paste(

@@ -10,6 +10,7 @@ import msgspec
 
 from ccmux.errors import CcmuxError
 from ccmux.system.files import make_private, open_private, open_regular
+from ccmux.system.loop import wait_until
 
 
 class Versioned(msgspec.Struct):
@@ -24,6 +25,24 @@ def locked(directory: str) -> Iterator[None]:
     descriptor = os.open(directory, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def in_turn(directory: str, seconds: float) -> Iterator[None]:
+    """Like `locked`, but after that long it goes on without the lock, whose holder may be suspended."""
+
+    def has_lock() -> bool:
+        with suppress(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        return False
+
+    descriptor = os.open(directory, os.O_RDONLY)
+    try:
+        wait_until(has_lock, seconds)
         yield
     finally:
         os.close(descriptor)
