@@ -4,6 +4,7 @@ import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
 
 import psutil
@@ -149,7 +150,8 @@ def test_a_codex_that_is_cleared_soon_after_its_first_prompt_is_at_rest():
         shop = Repository.made_at(lab.project())
         ccmux(lab, "new", "-C", shop.path, "--program=codex", "--worktree=task", "--wait", "Go [[ say x ]]")
         ccmux(lab, "send", "--command", "task", "/clear")
-        assert until(lambda: shown(lab, "task"), lambda one: one["id"] is None)["state"] == "idle"
+        # A start would pass for work for 30 seconds.
+        until(lambda: itemgetter("id", "state")(shown(lab, "task")), (None, "idle"), patience=10)
 
 
 def test_codex_tasks_of_one_name_that_begin_at_once_in_one_directory_get_their_own_replies():
