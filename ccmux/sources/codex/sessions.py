@@ -55,7 +55,7 @@ class Sessions:
         self.successors: dict[str, str] = {}
         self.clock = Clock(0)
         self.commands: dict[Command, list[Process]] = {}  # those whose ends only their processes tell
-        self.pools: dict[str, list[Candidate]] = {}  # by pane: the threads that it may be showing
+        self._pools: _ByPane = {}  # the threads that each may be showing
         self._rollouts = rollouts
         self._read_screen = read_screen
         self._fleet = Fleet()
@@ -84,10 +84,10 @@ class Sessions:
         before = {pane: self._last_shown(pane, memory) for pane, memory in memories.items()}
         found = fleet.pools(candidates, before)
         pools = {pane: self._unless_untouched(pane, memories[pane], pool) for pane, pool in found.items()}
-        self.pools = unless_shared(pools, named_by)
+        self._pools = unless_shared(pools, named_by)
         sessions, shown = [], set[str | None]()
         jobs = {*self._without_pane, *self.successors.values()}
-        for pane, pool in self.pools.items():
+        for pane, pool in self._pools.items():
             viewer, memory = fleet.viewers[pane], memories[pane]
             worker, thread_ids = fleet.worker_of(viewer), [candidate.id for candidate in pool]
             if self._is_behind(worker, thread_ids or worker.threads):
@@ -105,6 +105,11 @@ class Sessions:
         listed = keys | self._without_pane.keys()
         self.successors = {key: after for key, after in self.successors.items() if after in listed}
         return (*filter(None, sessions), *self._without_pane.values())
+
+    def possible_threads(self, pane: str | None) -> list[Thread]:
+        """One that has had no prompt has no rollout."""
+        rollouts = (self._rollouts.by_key.get(one.id) for one in self._pools.get(pane or "", ()))
+        return [rollout.thread for rollout in rollouts if rollout]
 
     def _believed(self, memories: dict[str, _Memory]) -> tuple[_ByPane, _ByPane]:
         """The threads that each may show, and those that its title names.

@@ -151,8 +151,7 @@ class CodexSource(Source):
 
         daemon = self._fleet.daemons.get(session.config_dir or "")
         viewer = None if session.job else self._fleet.viewers[session.pane or ""]
-        pool = self._sessions.pools.get(session.pane or "", ())
-        return ending(session, viewer, daemon, [self._rollouts.by_key[one.id].thread for one in pool])
+        return ending(session, viewer, daemon, self._sessions.possible_threads(session.pane))
 
     def open_calls(self, session: Session) -> list[OpenCall]:
         from ccmux.sources.codex.open_calls import open_calls  # only a request pays for it

@@ -215,6 +215,12 @@ def test_the_thread_that_a_pane_has_left_by_a_fork_may_be_another_panes(fork, fo
     assert shown({100: "Go | app", 300: "Go | app"}, threads, name="Go")[1] == found
 
 
+def test_a_pane_may_show_a_thread_that_has_no_rollout():
+    watcher = Watcher()
+    assert watcher.look(200, {100: "app | gpt"}, {101: {}}, fresh=[150], layout=NAMELESS) is None
+    assert [thread.origin.created for thread in watcher.sessions.possible_threads(100)] == [101]
+
+
 def singled_out(title, began, threads):
     """The directories, for the first of the panes that began there. One more pane has another name."""
     named = [Candidate(key(at), "Go", None, cwd, busy, busy, 0) for at, (cwd, busy) in enumerate(threads)]
