@@ -204,11 +204,10 @@ class Fleet(Struct):
                 rollout = self.rollouts.get(first)
                 if rollout is None or rollout.thread.cwd in {viewer.began_in, *viewer.cwds}:
                     firsts[key] = first
-        left = {self._forked_in_place(key) for key in daemon.threads if key not in firsts.values()}
-        return {key: first for key, first in firsts.items() if first not in left}
+        return firsts
 
     def _forked_in_place(self, key: str) -> str | None:
-        """The thread that a `/fork` has left for this one. Another pane may have resumed it since."""
+        """The thread that a `/fork` has left for this one."""
         origin = self.rollouts[key].thread.origin if key in self.rollouts else None
         if origin is None or origin.base is None or origin.role or origin.side_chat_of:
             return None
@@ -217,8 +216,12 @@ class Fleet(Struct):
 
     def _shown_elsewhere(self, pane: str, firsts: Mapping[str, str]) -> set[str]:
         """The threads with which the other panes began, if their titles still fit those."""
-        names, title, shown = self.homes[self.viewers[pane].home].names, self.title_of(pane), set()
+        viewer, title, shown = self.viewers[pane], self.title_of(pane), set()
+        names, later = self.homes[viewer.home].names, self.worker_of(viewer).threads.keys() - firsts.values()
+        left = set(map(self._forked_in_place, later))
         for key, first in firsts.items():
+            if first in left and title.shown(names.get(first)):  # this pane may have resumed it
+                continue
             its_title = self.title_of(key)
             fits = its_title.items == title.items or its_title.shown(names.get(first))
             if key != pane and (fits or not self.viewers[key].layout.has_name):

@@ -221,6 +221,11 @@ def test_a_pane_may_show_a_thread_that_has_no_rollout():
     assert [thread.origin.created for thread in watcher.sessions.possible_threads(100)] == [101]
 
 
+def test_a_forked_thread_is_not_that_of_a_pane_whose_title_does_not_name_it():
+    threads, titles = {51: {}, 60: {"base": Base(key(51), 1, 1)}}, {100: "⠋ app", 50: "⠋ Go | app"}
+    assert Watcher().look(400, titles, threads, working=[51], name="Go") is None
+
+
 def singled_out(title, began, threads):
     """The directories, for the first of the panes that began there. One more pane has another name."""
     named = [Candidate(key(at), "Go", None, cwd, busy, busy, 0) for at, (cwd, busy) in enumerate(threads)]
