@@ -56,4 +56,5 @@ def _open(path: str, length: int, thread: Thread) -> Tail:
     if not start and thread.origin and thread.origin.base and (part := next(earlier_parts(path), None)):
         thread.apply(next(slices_back(part, _EARLIER), b""))
         thread.end_earlier_part()
+    thread.turns += bool(start or (thread.origin and thread.origin.base))  # what is not read had one
     return Tail(path, start)

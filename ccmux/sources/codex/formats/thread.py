@@ -52,7 +52,7 @@ class Thread:
         self.origin = origin
         self.turn = Turn.NONE
         self.turn_since: float | None = None
-        self.turns = 0  # that began in the part that was read
+        self.turns = 0  # at least so many have begun
         self.work_since: float | None = None  # the start of the last turn, or of a goal's first
         self.last_at: float | None = None
         self._chosen_at: float | None = None
